@@ -1,0 +1,173 @@
+package model
+
+import (
+	"io/fs"
+	"time"
+)
+
+// Status is the verdict on a claim's owner.
+type Status string
+
+// The four statuses.
+const (
+	Live         Status = "live"
+	Inconclusive Status = "inconclusive"
+	Reused       Status = "reused"
+	Stale        Status = "stale"
+)
+
+// Statuses lists them by precedence: a session has the first that any of its claims has.
+var Statuses = []Status{Live, Inconclusive, Reused, Stale}
+
+// Gone reports that the owner is proven not to be there.
+func (s Status) Gone() bool { return s == Stale || s == Reused }
+
+// Label is the status as a person reads it.
+func (s Status) Label() string {
+	if s == Reused {
+		return "reused PID"
+	}
+	return string(s)
+}
+
+// Role is what a claim's owner is to the sessions around it.
+type Role string
+
+// The roles. An owner with none is an agent, or the holder of a plain lock.
+const (
+	// Editor is never signalled.
+	Editor Role = "editor"
+	// Daemon serves many sessions, and belongs to the tree of none.
+	Daemon Role = "daemon"
+	// Guard protects a file, and says nothing about the process's work.
+	Guard Role = "guard"
+)
+
+// StartKind is the spelling of a recorded start identity.
+type StartKind int
+
+// The spellings.
+const (
+	NoStart      StartKind = iota
+	StartTicks             // Linux: field 22 of stat
+	StartMicros            // macOS: microseconds since 1970
+	StartClock             // ps's lstart text, as whole seconds since 1970
+	StartUnknown           // present, in a form that we do not know
+)
+
+// Start is the owner's start time as its claim records it.
+type Start struct {
+	Kind  StartKind
+	Value uint64
+}
+
+// Origin is where a claim says that its pid means something. Empty fields were not said.
+type Origin struct {
+	OS        string
+	Host      string
+	MachineID string
+	Namespace uint64
+	Boot      string
+}
+
+// File is a claim's file as it was when read.
+type File struct {
+	Path    string
+	Dev     uint64
+	Inode   uint64
+	Mode    fs.FileMode
+	UID     int
+	Size    int64
+	ModTime time.Time
+	// Digest covers the bytes, or a symlink's target.
+	Digest string
+}
+
+// Same reports that both are one inode with the same content.
+func (f File) Same(other File) bool {
+	return f.Dev == other.Dev && f.Inode == other.Inode && f.Digest == other.Digest
+}
+
+// Removal is a format's terms for being reaped.
+type Removal struct {
+	// Never is why this file must stay whatever its verdict.
+	Never string
+	// NamedOnly is why a sweep passes this file over.
+	NamedOnly string
+	// Companions go with the claim.
+	Companions []string
+	// Coordinator is the agent's own lock, held exclusively during removal.
+	Coordinator string
+	// WholeSession keeps the file until every claim of its session is proven dead.
+	WholeSession bool
+	// Quiescent keeps the file while any process of its agent runs.
+	Quiescent bool
+	// Order sorts the files of one session, lowest first.
+	Order int
+}
+
+// Claim is a file, or a recognised process, saying that a process owns something.
+type Claim struct {
+	// Path is safe to show: it is File.Path with any secret masked. A process claim has none.
+	Path string `json:"path"`
+	PID  int    `json:"pid"`
+	Kind string `json:"kind"`
+	Verdict
+
+	File    File    `json:"-"`
+	Agent   string  `json:"-"`
+	Role    Role    `json:"-"`
+	Removal Removal `json:"-"`
+	// Entry tells apart the claims of a file that holds several.
+	Entry string `json:"-"`
+
+	// Flaw is why no pid could be read.
+	Flaw string `json:"-"`
+	// NamePID is a pid in the file's name.
+	NamePID int       `json:"-"`
+	Start   Start     `json:"-"`
+	Origin  Origin    `json:"-"`
+	Written time.Time `json:"-"`
+
+	// LockOnly says that the format is owned by kernel lock alone.
+	LockOnly bool `json:"-"`
+	// NeverLocked says that the format's writer takes no kernel lock, which spares a costly search.
+	NeverLocked bool `json:"-"`
+	// HoldFile is a sibling whose kernel lock counts as this file's.
+	HoldFile string `json:"-"`
+	// Follows is the file whose verdict this one takes while it is empty.
+	Follows string `json:"-"`
+	// Lingers says that a clean exit leaves this file too, so it is no sign of a crash.
+	Lingers bool `json:"-"`
+
+	// Conversation is what the claim is about, and Activity what it says of the work.
+	Conversation Conversation `json:"-"`
+	Activity     Activity     `json:"-"`
+}
+
+// Time is the earlier of the recorded time and the mtime.
+func (c Claim) Time() time.Time {
+	if !c.Written.IsZero() && (c.File.ModTime.IsZero() || c.Written.Before(c.File.ModTime)) {
+		return c.Written
+	}
+	return c.File.ModTime
+}
+
+// IsFile tells a file from a recognised process.
+func (c Claim) IsFile() bool { return c.File.Path != "" }
+
+// Verdict is the judgement on a claim's owner.
+type Verdict struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+	// Rule is the line of the verdict table that matched, 0 for a process claim.
+	Rule    int  `json:"rule"`
+	Expired bool `json:"expired,omitempty"`
+	// Evidence is what was compared, a fact a line.
+	Evidence []string `json:"evidence,omitempty"`
+
+	// Owner is the living owner, where one can be seen.
+	Owner Identity `json:"-"`
+	// Distrust is why a live claim may not direct a signal.
+	Distrust string `json:"-"`
+}

@@ -1,0 +1,46 @@
+package model
+
+// EventKind is what sort of thing happened.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventStart     EventKind = "start"
+	EventEnd       EventKind = "end"
+	EventDown      EventKind = "down"
+	EventMassDeath EventKind = "mass-death"
+	EventDuplicate EventKind = "duplicate"
+	EventAction    EventKind = "action"
+)
+
+// Subject is a session as an event remembers it.
+type Subject struct {
+	ID    string `json:"id"`
+	Agent string `json:"agent"`
+	Name  string `json:"name"`
+	PIDs  []int  `json:"pids,omitempty"`
+	// The rest is set for a session that ended.
+	Time  Moment `json:"time,omitzero"`
+	Exit  *Exit  `json:"exit,omitempty"`
+	Cause string `json:"cause,omitempty"`
+	State State  `json:"state,omitempty"`
+	Doing string `json:"doing,omitempty"`
+	// Survivors are the processes that outlived the owner.
+	Survivors []Member `json:"survivors,omitempty"`
+}
+
+// Event is one line of the history.
+type Event struct {
+	Time Moment    `json:"time"`
+	Kind EventKind `json:"kind"`
+	// Key is the same for every watcher that sees the same thing, so that it is recorded once.
+	Key     string `json:"key,omitempty"`
+	Message string `json:"message"`
+	// After is set when nobody was watching: it happened between After and Time.
+	After    Moment    `json:"after,omitzero"`
+	Sessions []Subject `json:"sessions,omitempty"`
+
+	Action  Action  `json:"action,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"`
+	Steps   []Step  `json:"steps,omitempty"`
+}

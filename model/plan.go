@@ -1,0 +1,126 @@
+package model
+
+import (
+	"slices"
+	"time"
+)
+
+// Action is something that the core can do.
+type Action string
+
+// The actions.
+const (
+	Stop    Action = "stop"
+	Reap    Action = "reap"
+	Undo    Action = "undo"
+	Resume  Action = "resume"
+	Pin     Action = "pin"
+	Unpin   Action = "unpin"
+	Dismiss Action = "dismiss"
+)
+
+// DefaultGrace is how long a process has between TERM and KILL.
+const DefaultGrace = 5 * time.Second
+
+// Request is an action with its targets and options.
+type Request struct {
+	Action  Action   `json:"action"`
+	Targets []string `json:"targets,omitempty"`
+
+	// PID is the text of --pid, as typed: the core is what refuses a bad one.
+	PID *string `json:"pid,omitempty"`
+	// Leftovers stops only what outlived an owner.
+	Leftovers bool          `json:"leftovers,omitempty"`
+	Grace     time.Duration `json:"grace_ns,omitempty"`
+
+	// All is every dead claim for reap, and every down session for resume.
+	All     bool `json:"all,omitempty"`
+	Expired bool `json:"expired,omitempty"`
+	Force   bool `json:"force,omitempty"`
+
+	Replace       bool `json:"replace,omitempty"`
+	KeepLeftovers bool `json:"keep_leftovers,omitempty"`
+	// Detach resumes in a tmux window, and not in the caller's terminal.
+	Detach bool `json:"detach,omitempty"`
+}
+
+// Verb is what a step does.
+type Verb string
+
+// The verbs. Spare and Keep touch nothing.
+const (
+	Signal  Verb = "stop"
+	Ask     Verb = "ask"
+	Remove  Verb = "remove"
+	Restore Verb = "restore"
+	Launch  Verb = "start"
+	Note    Verb = "note"
+	Spare   Verb = "spare"
+	Keep    Verb = "keep"
+)
+
+// Step is one process or file in a plan, with what happens to it and why.
+type Step struct {
+	Verb Verb   `json:"verb"`
+	What string `json:"what"`
+	Why  string `json:"why"`
+	// Session is the id of the row that the step belongs to.
+	Session string `json:"session,omitempty"`
+	PID     int    `json:"pid,omitempty"`
+	Path    string `json:"path,omitempty"`
+	// Key pins the very process or file, so that Apply can tell it from a successor.
+	Key string `json:"key,omitempty"`
+	// Error is set in a result when the step did not succeed.
+	Error string `json:"error,omitempty"`
+}
+
+// Acts reports whether the step changes anything.
+func (s Step) Acts() bool { return s.Verb != Spare && s.Verb != Keep }
+
+// Refusal is a guard's no.
+type Refusal struct {
+	Reason string `json:"reason"`
+	Hint   string `json:"hint"`
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// Plan is what an action would do, or the refusal to do it. Making one changes nothing.
+type Plan struct {
+	// Request has its targets resolved to row ids and paths.
+	Request Request  `json:"request"`
+	Title   string   `json:"title"`
+	Steps   []Step   `json:"steps"`
+	Refusal *Refusal `json:"refusal,omitempty"`
+}
+
+// Empty reports that there is nothing to do.
+func (p Plan) Empty() bool { return !slices.ContainsFunc(p.Steps, Step.Acts) }
+
+// Outcome is how an action went.
+type Outcome string
+
+// The outcomes.
+const (
+	Done    Outcome = "done"
+	Failed  Outcome = "failed"
+	Refused Outcome = "refused"
+)
+
+// Result is what applying a plan did.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	Summary string  `json:"summary"`
+	Hint    string  `json:"hint,omitempty"`
+	Steps   []Step  `json:"steps"`
+}
+
+// Command is a program to run, as an argv that no shell ever reads.
+type Command struct {
+	Argv []string
+	Dir  string
+	// Env sets variables; an empty value unsets one.
+	Env map[string]string
+	// Returns says that the command asks a daemon to start the agent, and exits.
+	Returns bool
+}

@@ -1,0 +1,265 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// State is what a session is doing, or what became of it.
+type State string
+
+// The states.
+const (
+	Working   State = "working"
+	Waiting   State = "waiting"
+	Idle      State = "idle"
+	Suspended State = "suspended"
+	Unknown   State = "unknown"
+	Down      State = "down"
+	Ended     State = "ended"
+)
+
+// States lists every state.
+var States = []State{Down, Waiting, Working, Idle, Suspended, Unknown, Ended}
+
+// Flag is something about a session that deserves a look.
+type Flag string
+
+// The flags.
+const (
+	Duplicate Flag = "duplicate"
+	Orphan    Flag = "orphan"
+	Leftovers Flag = "leftovers"
+	Expired   Flag = "expired"
+	Pinned    Flag = "pinned"
+)
+
+// FoldAfter is how long a dead row stays in plain view.
+const FoldAfter = 24 * time.Hour
+
+// Conversation is what it takes to find a session's files and to resume it.
+type Conversation struct {
+	Agent     string `json:"agent"`
+	SessionID string `json:"session_id,omitempty"`
+	// Root is the agent's profile folder.
+	Root string `json:"root,omitempty"`
+	Cwd  string `json:"cwd,omitempty"`
+	// Flags are the launch flags that passed the agent's allow-list.
+	Flags []string `json:"flags,omitempty"`
+	// Headless runs to completion with no person at a terminal.
+	Headless bool `json:"headless,omitempty"`
+	// Job is set for a worker that a supervisor would respawn.
+	Job string `json:"job,omitempty"`
+	// RunName is set when the agent runs under `agentwall run`.
+	RunName string `json:"run_name,omitempty"`
+}
+
+// Fill takes from other whatever c does not know.
+func (c *Conversation) Fill(other Conversation) {
+	c.Agent = cmp.Or(c.Agent, other.Agent)
+	c.SessionID = cmp.Or(c.SessionID, other.SessionID)
+	c.Root = cmp.Or(c.Root, other.Root)
+	c.Cwd = cmp.Or(c.Cwd, other.Cwd)
+	c.Job = cmp.Or(c.Job, other.Job)
+	c.RunName = cmp.Or(c.RunName, other.RunName)
+	c.Headless = c.Headless || other.Headless
+	if c.Flags == nil {
+		c.Flags = other.Flags
+	}
+}
+
+// Activity is what an agent's files say of its work. Its text has passed Summary.
+type Activity struct {
+	Name  string
+	State State
+	Since time.Time
+	// Doing is the open tool call, or what the session waits for.
+	Doing string
+	Model string
+	// Tokens of Window are in use.
+	Tokens, Window int
+	// OpenTurn says that the record stops in the middle of a turn.
+	OpenTurn bool
+	// LastWrite is when the agent last wrote its record.
+	LastWrite time.Time
+}
+
+// Fill takes from other whatever a does not know.
+func (a *Activity) Fill(other Activity) {
+	a.Name = cmp.Or(a.Name, other.Name)
+	a.Doing = cmp.Or(a.Doing, other.Doing)
+	a.Model = cmp.Or(a.Model, other.Model)
+	a.Tokens, a.Window = cmp.Or(a.Tokens, other.Tokens), cmp.Or(a.Window, other.Window)
+	a.OpenTurn = a.OpenTurn || other.OpenTurn
+	if a.State == "" {
+		a.State, a.Since = other.State, other.Since
+	}
+	if a.LastWrite.IsZero() {
+		a.LastWrite = other.LastWrite
+	}
+}
+
+// Member is a process of a session's tree.
+type Member struct {
+	Identity
+	PPID  int     `json:"ppid"`
+	Name  string  `json:"name"`
+	RSS   uint64  `json:"rss"`
+	CPU   float64 `json:"cpu"`
+	Ports []int   `json:"ports,omitempty"`
+	// Owner marks a session's owner, and Leftover a process that outlived one.
+	Owner    bool `json:"owner,omitempty"`
+	Leftover bool `json:"leftover,omitempty"`
+	// Why is how the process came to be counted, or why it is spared.
+	Why string `json:"why"`
+	// Of is the owner that the process is or was under.
+	Of Identity `json:"-"`
+}
+
+// Pane is a tmux pane.
+type Pane struct {
+	Socket string `json:"socket"`
+	ID     string `json:"id"`
+	// Label is session:window.pane.
+	Label string `json:"label"`
+	Title string `json:"-"`
+}
+
+// Session is one row: a conversation with all its claims, or a lock that belongs to none.
+type Session struct {
+	ID        string `json:"id"`
+	Agent     string `json:"agent"`
+	SessionID string `json:"session_id"`
+	Name      string `json:"name"`
+	Cwd       string `json:"cwd"`
+	User      string `json:"user"`
+	Host      string `json:"host"`
+	Status    Status `json:"status"`
+	Reason    string `json:"reason"`
+	State     State  `json:"state"`
+	Flags     []Flag `json:"flags"`
+
+	Claims    []Claim  `json:"claims"`
+	Processes []Member `json:"processes"`
+	// Spared are where the tree ends: they and all under them are not the session's.
+	Spared []Member `json:"spared,omitempty"`
+
+	// Lock marks a row that is no conversation.
+	Lock  bool   `json:"lock,omitempty"`
+	Role  Role   `json:"role,omitempty"`
+	Since Moment `json:"since,omitzero"`
+	Doing string `json:"doing,omitempty"`
+	// Cause is why the session counts as down or ended.
+	Cause string `json:"cause,omitempty"`
+
+	Model  string  `json:"model,omitempty"`
+	Tokens int     `json:"context_tokens,omitempty"`
+	Window int     `json:"context_window,omitempty"`
+	RSS    uint64  `json:"rss"`
+	CPU    float64 `json:"cpu"`
+	Ports  []int   `json:"ports,omitempty"`
+	Branch string  `json:"branch,omitempty"`
+	// Checkout is the top of the git work tree that holds Cwd.
+	Checkout string `json:"checkout,omitempty"`
+	Pane     *Pane  `json:"pane,omitempty"`
+
+	// Owners are the living owners that can be seen.
+	Owners []Identity `json:"-"`
+	// Conversation holds real paths, where Cwd above is cleaned for show.
+	Conversation Conversation `json:"-"`
+	Activity     Activity     `json:"-"`
+}
+
+// Has reports whether the session carries a flag.
+func (s Session) Has(flag Flag) bool { return slices.Contains(s.Flags, flag) }
+
+// Raise sets a flag once.
+func (s *Session) Raise(flag Flag) {
+	if !s.Has(flag) {
+		s.Flags = append(s.Flags, flag)
+	}
+}
+
+// Leftovers are the session's processes that outlived their owner.
+func (s Session) Leftovers() []Member {
+	return slices.DeleteFunc(slices.Clone(s.Processes), func(m Member) bool { return !m.Leftover })
+}
+
+// Folded reports a dead row that is old and harmless enough to be counted and not shown.
+func (s Session) Folded(now time.Time) bool {
+	return s.Status.Gone() && len(s.Processes) == 0 && !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter
+}
+
+// NeedsPerson reports a row that will not mend itself.
+func (s Session) NeedsPerson(now time.Time) bool { return s.Urgency(now) <= urgentUpTo }
+
+const urgentUpTo = 3
+
+// Urgency ranks rows for the wall, lowest first.
+func (s Session) Urgency(now time.Time) int {
+	for rank, holds := range []bool{
+		s.State == Down && !s.Folded(now),
+		s.Has(Duplicate) || s.Has(Orphan),
+		s.State == Waiting,
+		s.Has(Leftovers),
+		s.Status == Inconclusive && !s.Lock,
+		s.State == Suspended,
+		s.State == Working,
+		s.Status == Live && !s.Lock,
+		s.Status == Inconclusive,
+		s.Status == Live,
+		!s.Folded(now),
+	} {
+		if holds {
+			return rank
+		}
+	}
+	return 99
+}
+
+// SortByUrgency puts the rows that need a person first.
+func SortByUrgency(sessions []Session, now time.Time) {
+	slices.SortStableFunc(sessions, func(a, b Session) int {
+		if rank := a.Urgency(now) - b.Urgency(now); rank != 0 {
+			return rank
+		}
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+// Problem is something that could not be read or watched.
+type Problem struct {
+	Path    string `json:"path,omitempty"`
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string {
+	if p.Path == "" {
+		return p.Message
+	}
+	return p.Path + ": " + p.Message
+}
+
+// Load is how busy a host is.
+type Load struct {
+	MemUsed  uint64  `json:"mem_used"`
+	MemTotal uint64  `json:"mem_total"`
+	CPU      float64 `json:"cpu"`
+	Load1    float64 `json:"load1"`
+}
+
+// SnapshotVersion is the version of the JSON that `ls --json` prints.
+const SnapshotVersion = 1
+
+// Snapshot is the wall at one moment.
+type Snapshot struct {
+	Version  int       `json:"version"`
+	Host     string    `json:"host"`
+	Time     Moment    `json:"time"`
+	Problems []Problem `json:"problems"`
+	Sessions []Session `json:"sessions"`
+	Load     Load      `json:"load,omitzero"`
+	// Looked names the profile and lock folders that were searched.
+	Looked []string `json:"looked,omitempty"`
+}

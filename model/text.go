@@ -1,0 +1,178 @@
+package model
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Mask stands where a secret was.
+const Mask = "***"
+
+const maxSummary = 300
+
+var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x{9d})[^\x07\x1b\x{9c}]*(?:\x07|\x1b\\|\x{9c})?|\x1b[ -/]*[0-~]`)
+})
+
+// Clean makes untrusted text safe for a terminal: one line, with no escape
+// sequence, control character or change of writing direction.
+func Clean(text string) string {
+	if !strings.ContainsFunc(text, unsafeRune) {
+		return text
+	}
+	text = escapeSequence().ReplaceAllString(strings.ToValidUTF8(text, "?"), "")
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029':
+			return ' '
+		case unsafeRune(r):
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func unsafeRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+const (
+	secretWord  = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|pwd|api[_-]?key|[_-]key|auth|credential|cookie|mcp-config)[\w.-]*`
+	secretValue = `(?:"[^"]*"?|'[^']*'?|[^\s&;|]+)`
+)
+
+// secretPatterns each keep their first group and mask the rest.
+var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
+	var patterns []*regexp.Regexp
+	for _, source := range []string{
+		`(?i)(\b(?:bearer|basic)\s+)[\w.~+/=-]{6,}`,
+		`(?i)((?:^|\s)--?(?:` + secretWord + `|key|pass)\s+)` + secretValue,
+		`(?i)(\b(?:` + secretWord + `|key|pass|sig)["']?\s*=\s*)` + secretValue,
+		`(?i)(\b` + secretWord + `["']\s*:\s*|\b(?:authorization|cookie|token|password|secret|[\w-]*api[_-]?key|x-[\w-]+):\s*)(?:"[^"]*"?|[^"']+)`,
+		`(://)[^/\s@]+(@)`,
+		`((?:^|\s)(?:-u|--user)[\s=]*[^\s:]+:)\S+`,
+		`(\b(?:mysql\w*|mariadb|sshpass)\b[^|;&]*?\s-p\s?)\S+`,
+		`()\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|npm_|hf_|eyJ)[\w.-]{12,}`,
+	} {
+		patterns = append(patterns, regexp.MustCompile(source))
+	}
+	return patterns
+})
+
+// Redact masks whatever looks like a credential in a command or a sentence.
+func Redact(text string) string {
+	if !mayHoldSecret(text) {
+		return text
+	}
+	for _, pattern := range secretPatterns() {
+		text = pattern.ReplaceAllString(text, "${1}"+Mask+"${2}")
+	}
+	return longWord().ReplaceAllStringFunc(text, maskIfRandom)
+}
+
+var longWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w{32,}`) })
+
+// maskIfRandom tells a key from a long name by its digits.
+func maskIfRandom(word string) string {
+	digits := 0
+	for _, r := range word {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	if digits >= 3 {
+		return Mask
+	}
+	return word
+}
+
+// mayHoldSecret spares most titles the patterns: every one needs a sign, an
+// option, a long word or an authorization scheme.
+func mayHoldSecret(text string) bool {
+	if strings.ContainsAny(text, "=:") {
+		return true
+	}
+	for word := range strings.FieldsSeq(text) {
+		if len(word) >= 15 || word[0] == '-' || len(word) >= 5 && mentionsScheme(word) {
+			return true
+		}
+	}
+	return false
+}
+
+func mentionsScheme(word string) bool {
+	word = strings.ToLower(word)
+	return strings.HasSuffix(word, "bearer") || strings.HasSuffix(word, "basic")
+}
+
+// Summary is a title, prompt or command made fit to show and to store.
+func Summary(text string) string {
+	if len(text) > 4*maxSummary {
+		text = text[:4*maxSummary]
+	}
+	text = Redact(strings.Join(strings.Fields(Clean(text)), " "))
+	if runes := []rune(text); len(runes) > maxSummary {
+		return string(runes[:maxSummary]) + "…"
+	}
+	return text
+}
+
+// Span is a duration in its largest whole unit: 40s, 12m, 3h, 5d.
+func Span(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return strconv.Itoa(int(max(d, 0)/time.Second)) + "s"
+	case d < time.Hour:
+		return strconv.Itoa(int(d/time.Minute)) + "m"
+	case d < 48*time.Hour:
+		return strconv.Itoa(int(d/time.Hour)) + "h"
+	}
+	return strconv.Itoa(int(d/(24*time.Hour))) + "d"
+}
+
+// Size is a number of bytes in at most four characters: 410M, 1.4G.
+func Size(bytes uint64) string {
+	value := float64(bytes) / 1024
+	for _, unit := range "KMG" {
+		if value < 9.95 && unit == 'G' {
+			return fmt.Sprintf("%.1f%c", value, unit)
+		}
+		if value < 999.5 {
+			return fmt.Sprintf("%.0f%c", value, unit)
+		}
+		value /= 1024
+	}
+	return fmt.Sprintf("%.1fT", value)
+}
+
+// Count is a number with its noun: "1 file", "3 processes".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Moment is a time that JSON gives in UTC, always to the millisecond.
+type Moment struct{ time.Time }
+
+// At wraps a time, cut to what JSON keeps of it.
+func At(t time.Time) Moment { return Moment{t.Truncate(time.Millisecond)} }
+
+// MarshalJSON implements json.Marshaler.
+func (m Moment) MarshalJSON() ([]byte, error) {
+	return []byte(m.UTC().Format(`"2006-01-02T15:04:05.000Z"`)), nil
+}

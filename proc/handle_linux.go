@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"agentwall/model"
+)
+
+func pin(pid int) (handle int, ok bool) {
+	handle, err := unix.PidfdOpen(pid, 0)
+	return handle, err == nil
+}
+
+func signalHandle(handle int, signal syscall.Signal) error {
+	return unix.PidfdSendSignal(handle, signal, nil, 0)
+}
+
+func exitHandle(pid int) (int, error) {
+	fd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return -1, err
+	}
+	return fd, unix.SetNonblock(fd, true)
+}
+
+func pollNow(fd int, events int16) int16 {
+	fds := []unix.PollFd{{Fd: int32(fd), Events: events}}
+	for {
+		if _, err := unix.Poll(fds, 0); err != unix.EINTR { //nolint:errorlint // a bare errno
+			return fds[0].Revents
+		}
+	}
+}
+
+// exitOf finds the status in the zombie's stat or, once it is collected, through the pidfd.
+func exitOf(handle int, id model.Identity) (exit *model.Exit, ended bool) {
+	if pollNow(handle, unix.POLLIN) == 0 {
+		return nil, false
+	}
+	// Another user's zombie shows 0 whatever its status was.
+	if s, err := readStat(id.PID); err == nil && s.Identity == id && (s.wait != 0 || mayInspect(id.PID)) {
+		return new(model.ExitFromWait(s.wait)), true
+	}
+	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
+	if unix.IoctlPidfdInfo(handle, &info) == nil && info.Mask&unix.PIDFD_INFO_EXIT != 0 {
+		return new(model.ExitFromWait(int(info.Exit_code))), true
+	}
+	return nil, true
+}
+
+func mayInspect(pid int) bool {
+	uid, ok := UID(pid)
+	return ok && (uid == os.Getuid() || os.Getuid() == 0)
+}

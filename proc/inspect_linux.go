@@ -1,0 +1,99 @@
+package proc
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"agentwall/model"
+)
+
+func procPath(pid int, file string) string { return "/proc/" + pidPath(pid, file) }
+
+func firstLine(path string) string {
+	content, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(content))
+}
+
+var fixedFacts = sync.OnceValue(func() model.Machine {
+	host, _ := os.Hostname()
+	return model.Machine{
+		OS: "linux", Host: host, Namespace: Namespace(os.Getpid()),
+		MachineID: firstLine("/etc/machine-id"), Boot: firstLine("/proc/sys/kernel/random/boot_id"),
+	}
+})
+
+// Machine describes where we run.
+func Machine() model.Machine {
+	m := fixedFacts()
+	m.BootTime = bootTime()
+	return m
+}
+
+// Namespace is the inode of a process's pid namespace, or 0 if it cannot be read.
+func Namespace(pid int) uint64 {
+	link, _ := os.Readlink(procPath(pid, "ns/pid"))
+	inode, _ := strconv.ParseUint(strings.Trim(link, "pid:[]"), 10, 64)
+	return inode
+}
+
+// Cwd is a process's folder, or "" if it cannot be read.
+func Cwd(pid int) string {
+	dir, _ := os.Readlink(procPath(pid, "cwd"))
+	return strings.TrimSuffix(dir, " (deleted)")
+}
+
+// UID is a process's real user. The owner of its /proc entry would not do:
+// that is root for any process that guards its memory.
+func UID(pid int) (uid int, ok bool) {
+	_, rest, found := strings.Cut(firstLine(procPath(pid, "status")), "\nUid:\t")
+	if !found {
+		return 0, false
+	}
+	field, _, _ := strings.Cut(rest, "\t")
+	uid, err := strconv.Atoi(field)
+	return uid, err == nil
+}
+
+// Stamp is the time on a process's /proc entry: the wall clock when it was first looked at.
+func Stamp(pid int) time.Time {
+	info, err := os.Stat(procPath(pid, ""))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// descriptors maps a process's open descriptors to what they name.
+func descriptors(pid int) map[int]string {
+	fds, _ := numbersIn(procPath(pid, "fd"))
+	buf := buffers.Get().(*buffer)
+	defer buffers.Put(buf)
+	links := make(map[int]string, len(fds))
+	for _, fd := range fds {
+		links[fd] = buf.link(pidPath(pid, "fd/"+strconv.Itoa(fd)))
+	}
+	return links
+}
+
+func isFile(pid, fd int, file model.File) bool {
+	var st syscall.Stat_t
+	return syscall.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &st) == nil && st.Ino == file.Inode && st.Dev == file.Dev
+}
+
+// openOn lists a process's descriptors for a file.
+func openOn(pid int, file model.File) []int {
+	var fds []int
+	for fd, link := range descriptors(pid) {
+		if strings.HasPrefix(link, "/") && isFile(pid, fd, file) {
+			fds = append(fds, fd)
+		}
+	}
+	return fds
+}
+
+// HasOpen reports that a process has this very file open.
+func HasOpen(pid int, file model.File) bool { return len(openOn(pid, file)) > 0 }

@@ -1,0 +1,105 @@
+package proc
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// mount is a line of mountinfo.
+type mount struct {
+	device string
+	// root is the folder of the file system that appears at point.
+	root, point string
+	kind        string
+	options     string
+}
+
+func parseMounts(text string) []mount {
+	var mounts []mount
+	for line := range strings.Lines(text) {
+		f := strings.Fields(line)
+		dash := slices.Index(f, "-")
+		if dash < 6 || dash+2 >= len(f) {
+			continue
+		}
+		mounts = append(mounts, mount{device: f[2], root: unescape(f[3]), point: unescape(f[4]), kind: f[dash+1], options: f[len(f)-1]})
+	}
+	return mounts
+}
+
+// unescape undoes the octal escapes of mountinfo.
+func unescape(path string) string {
+	if plain, err := strconv.Unquote(`"` + strings.ReplaceAll(path, `"`, `\"`) + `"`); err == nil {
+		return plain
+	}
+	return path
+}
+
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// mountOf finds the mount that holds a path. Of two at one point, the later covers the earlier.
+func mountOf(mounts []mount, path string) (found mount, ok bool) {
+	for _, m := range mounts {
+		if within(path, m.point) && len(m.point) >= len(found.point) {
+			found, ok = m, true
+		}
+	}
+	return found, ok
+}
+
+// networked lists file systems that another kernel can write, a VM's host included.
+var networked = []string{
+	"nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "webdav", "afs", "ceph", "glusterfs", "lustre", "gpfs", "gfs2", "ocfs2",
+	"beegfs", "9p", "drvfs", "virtiofs", "vboxsf", "prl_fs", "fakeowner", "sshfs", "rclone", "s3fs", "gcsfuse", "grpcfuse",
+	"vmhgfs-fuse", "juicefs", "ceph-fuse",
+}
+
+func networkReason(kind string) string {
+	if slices.Contains(networked, strings.TrimPrefix(kind, "fuse.")) {
+		return "it lies on a network mount (" + kind + ")"
+	}
+	return ""
+}
+
+// bound reports a folder mounted from inside a file system. A btrfs subvolume only looks like one.
+func (m mount) bound() bool {
+	return m.root != "/" && m.point != "/" && !slices.Contains(strings.Split(m.options, ","), "subvol="+m.root)
+}
+
+// sharedReason says why another pid space could write to a folder, or "".
+func sharedReason(mounts []mount, dir string, inContainer bool) string {
+	m, ok := mountOf(mounts, dir)
+	if !ok {
+		return ""
+	}
+	if reason := networkReason(m.kind); reason != "" {
+		return reason
+	}
+	if inContainer && m.bound() {
+		return "its folder is mounted into this container from the host"
+	}
+	return ""
+}
+
+// visibleIn reports that a folder of ours appears, whole or in part, among another namespace's mounts.
+func visibleIn(ours, theirs []mount, dir string) bool {
+	m, ok := mountOf(ours, dir)
+	if !ok {
+		return false
+	}
+	source := filepath.Join(m.root, strings.TrimPrefix(dir, m.point))
+	return slices.ContainsFunc(theirs, func(other mount) bool {
+		return other.device == m.device && (within(source, other.root) || within(other.root, source))
+	})
+}
+
+// nested reads from a status file that the process has a second pid, in a namespace below ours.
+func nested(status string) bool {
+	_, rest, _ := strings.Cut(status, "\nNSpid:")
+	line, _, _ := strings.Cut(rest, "\n")
+	return len(strings.Fields(line)) > 1
+}

@@ -1,0 +1,46 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"agentwall/model"
+)
+
+// ErrGone says that the process has ended, or that its number is now another's.
+var ErrGone = errors.New("the process is gone")
+
+// Signal sends a signal to exactly this process, or to nobody. It is the only
+// function in agentwall that signals.
+func Signal(id model.Identity, signal syscall.Signal) error {
+	if err := model.CheckPID(int64(id.PID)); err != nil {
+		return err
+	}
+	if id.PID == 1 || id.PID == os.Getpid() {
+		return fmt.Errorf("pid %d is never signalled", id.PID)
+	}
+	// The handle pins whoever has the number now, so what is verified next is what gets the signal.
+	handle, pinned := pin(id.PID)
+	if pinned {
+		defer syscall.Close(handle)
+	}
+	p, presence := Lookup(id.PID)
+	if presence == model.Hidden {
+		return fmt.Errorf("the identity of pid %d cannot be read", id.PID)
+	}
+	if presence != model.Present || p.Identity != id || p.Zombie {
+		return ErrGone
+	}
+	var err error
+	if pinned {
+		err = signalHandle(handle, signal)
+	} else {
+		err = syscall.Kill(id.PID, signal)
+	}
+	if errors.Is(err, syscall.ESRCH) {
+		return ErrGone
+	}
+	return err
+}

@@ -1,0 +1,203 @@
+// Package proc reads processes from the kernel: the table, identities, open
+// files, kernel locks, mounts and exits. It also holds the one function that
+// signals. System calls sit in small files for each OS, and the parsers beside
+// them build everywhere, so that they are tested everywhere.
+package proc
+
+import (
+	"runtime"
+	"sync"
+	"time"
+
+	"agentwall/model"
+)
+
+// youth is how long a process is reread at every tick, since a fork is soon followed by an exec.
+const youth = 5 * time.Second
+
+// Entry is a process with the program that it runs.
+type Entry struct {
+	model.Process
+	Program model.Program
+	// Revision changes whenever Program is read anew.
+	Revision int
+}
+
+// Want says which parts of a program are worth reading.
+type Want struct {
+	// Env names the variables to keep. No other is ever copied.
+	Env map[string]bool
+	// Argv picks the executables, besides interpreters, whose arguments are read.
+	Argv func(base string) bool
+}
+
+// Table is the machine's processes, kept up to date cheaply. It is not safe for concurrent use.
+type Table struct {
+	want     Want
+	entries  map[int]*Entry
+	children map[int][]*Entry
+	cursor   cursor
+}
+
+// NewTable returns an empty table.
+func NewTable(want Want) *Table {
+	return &Table{want: want, entries: map[int]*Entry{}}
+}
+
+// Scan lists every process anew. With reread, programs are read again too,
+// which notices an exec that kept the process's name.
+func (t *Table) Scan(reread bool) error {
+	t.cursor.reset()
+	processes, err := listProcesses()
+	if err != nil {
+		return err
+	}
+	old := t.entries
+	t.entries, t.children = make(map[int]*Entry, len(processes)), nil
+	var unread []*Entry
+	for _, p := range processes {
+		entry, changed := merge(old[p.PID], p)
+		t.entries[p.PID] = entry
+		if changed || reread {
+			unread = append(unread, entry)
+		}
+	}
+	inParallel(len(unread), func(i int, buf *buffer) { t.readProgram(unread[i], buf) })
+	return nil
+}
+
+// Tick rereads the tracked pids and probes those allocated since the last
+// tick. Other entries may be out of date until the next Scan.
+func (t *Table) Tick(tracked map[int]bool) error {
+	fresh, ok := t.cursor.advance(len(t.entries))
+	if !ok {
+		if err := t.Scan(false); err != nil {
+			return err
+		}
+	}
+	for _, pid := range fresh {
+		t.Lookup(pid)
+	}
+	for pid, entry := range t.entries {
+		if tracked[pid] || time.Since(entry.Started) < youth {
+			t.Lookup(pid)
+		}
+	}
+	return nil
+}
+
+// Lookup reads one pid now, and brings the table in line with what it finds.
+func (t *Table) Lookup(pid int) (*Entry, model.Presence) {
+	p, presence := Lookup(pid)
+	old := t.entries[pid]
+	if presence != model.Present {
+		if old != nil {
+			delete(t.entries, pid)
+			t.children = nil
+		}
+		return nil, presence
+	}
+	if old == nil || old.Identity != p.Identity || old.PPID != p.PPID {
+		t.children = nil
+	}
+	entry, changed := merge(old, p)
+	t.entries[pid] = entry
+	if changed {
+		buf := buffers.Get().(*buffer)
+		t.readProgram(entry, buf)
+		buffers.Put(buf)
+	}
+	return entry, presence
+}
+
+// merge updates an entry in place where it is still the same process, and
+// reports whether its program has to be read.
+func merge(old *Entry, p model.Process) (*Entry, bool) {
+	if old == nil || old.Identity != p.Identity {
+		return &Entry{Process: p}, true
+	}
+	changed := old.Comm != p.Comm || time.Since(p.Started) < youth
+	old.Process = p
+	return old, changed
+}
+
+func (t *Table) readProgram(e *Entry, buf *buffer) {
+	if e.Kernel || e.Zombie {
+		return
+	}
+	e.Program = readProgram(e.PID, t.want, buf)
+	e.Revision++
+}
+
+// Get returns the entry for a pid as last read, or nil.
+func (t *Table) Get(pid int) *Entry { return t.entries[pid] }
+
+// Find returns the entry of a running process, or nil.
+func (t *Table) Find(id model.Identity) *Entry {
+	if e := t.entries[id.PID]; e != nil && e.Identity == id && !e.Zombie {
+		return e
+	}
+	return nil
+}
+
+// Entries is every process by pid. The caller must not change the map.
+func (t *Table) Entries() map[int]*Entry { return t.entries }
+
+// Parent returns a process's parent, or nil. A parent is never the younger,
+// which rules out a number that was reused between two reads.
+func (t *Table) Parent(e *Entry) *Entry {
+	if parent := t.entries[e.PPID]; parent != nil && parent != e && parent.Start <= e.Start {
+		return parent
+	}
+	return nil
+}
+
+// Ancestors lists a process's parent, its parent, and so on.
+func (t *Table) Ancestors(e *Entry) []*Entry {
+	var line []*Entry
+	for e = t.Parent(e); e != nil && len(line) <= len(t.entries); e = t.Parent(e) {
+		line = append(line, e)
+	}
+	return line
+}
+
+// Children lists a process's children, in no order.
+func (t *Table) Children(e *Entry) []*Entry {
+	if t.children == nil {
+		t.children = map[int][]*Entry{}
+		for _, child := range t.entries {
+			if parent := t.Parent(child); parent != nil {
+				t.children[parent.PID] = append(t.children[parent.PID], child)
+			}
+		}
+	}
+	return t.children[e.PID]
+}
+
+// Running reports that this very process is there and is no zombie. One that
+// cannot be read counts as running, so that nobody is reported gone on a guess.
+func Running(id model.Identity) bool {
+	p, presence := Lookup(id.PID)
+	return presence == model.Hidden || presence == model.Present && p.Identity == id && !p.Zombie
+}
+
+// buffer is scratch space for reading one kernel file.
+type buffer struct{ bytes []byte }
+
+var buffers = sync.Pool{New: func() any { return &buffer{bytes: make([]byte, 8192)} }}
+
+// inParallel spreads many small kernel reads over a few cores.
+func inParallel(n int, work func(i int, buf *buffer)) {
+	workers := min(runtime.GOMAXPROCS(0), 4, n/128+1)
+	var wg sync.WaitGroup
+	for w := range workers {
+		wg.Go(func() {
+			buf := buffers.Get().(*buffer)
+			defer buffers.Put(buf)
+			for i := w; i < n; i += workers {
+				work(i, buf)
+			}
+		})
+	}
+	wg.Wait()
+}

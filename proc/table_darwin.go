@@ -1,0 +1,114 @@
+package proc
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+	"golang.org/x/sys/unix"
+
+	"agentwall/model"
+)
+
+func fromKinfo(k *unix.KinfoProc) model.Process {
+	p := kinfo{
+		pid: k.Proc.P_pid, ppid: k.Eproc.Ppid, flag: k.Proc.P_flag, tty: k.Eproc.Tdev, state: k.Proc.P_stat,
+		sec: k.Proc.P_starttime.Sec, usec: k.Proc.P_starttime.Usec, comm: k.Proc.P_comm[:],
+	}.process()
+	if session, err := unix.Getsid(p.PID); err == nil {
+		p.Session = session
+	}
+	return p
+}
+
+// Lookup reads what a pid stands for now.
+func Lookup(pid int) (model.Process, model.Presence) {
+	if model.CheckPID(int64(pid)) != nil {
+		return model.Process{}, model.Absent
+	}
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return model.Process{}, probe(pid)
+	}
+	return fromKinfo(k), model.Present
+}
+
+func listProcesses() ([]model.Process, error) {
+	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	processes := make([]model.Process, 0, len(all))
+	for i := range all {
+		if all[i].Proc.P_pid > 0 {
+			processes = append(processes, fromKinfo(&all[i]))
+		}
+	}
+	return processes, err
+}
+
+func readProgram(pid int, want Want, _ *buffer) model.Program {
+	block, _ := unix.SysctlRaw("kern.procargs2", pid)
+	exe, argv, env := parseProcArgs(block)
+	if resolved, err := filepath.EvalSymlinks(exe); err == nil && filepath.IsAbs(exe) {
+		exe = resolved
+	}
+	p := model.Program{Exe: exe, Env: parseEnv(env, want.Env)}
+	if want.argvOf(p) {
+		p.Argv = argv
+		p.Script = resolveScript(pid, p)
+	}
+	return p
+}
+
+// Measure fills in memory and CPU time, which cost a call each on macOS.
+func Measure(p *model.Process) {
+	handle := process.Process{Pid: int32(p.PID)}
+	if memory, err := handle.MemoryInfo(); err == nil {
+		p.RSS = memory.RSS
+	}
+	if times, err := handle.Times(); err == nil {
+		p.CPUTime = time.Duration((times.User + times.System) * float64(time.Second))
+	}
+}
+
+// cursor has nothing to follow: one sysctl lists every process.
+type cursor struct{}
+
+func (*cursor) reset() {}
+
+func (*cursor) advance(int) (pids []int, ok bool) { return nil, false }
+
+// Machine describes where we run.
+var Machine = sync.OnceValue(func() model.Machine {
+	m := model.Machine{OS: "darwin"}
+	m.Host, _ = os.Hostname()
+	m.Boot, _ = unix.Sysctl("kern.bootsessionuuid")
+	if boot, err := unix.SysctlTimeval("kern.boottime"); err == nil {
+		m.BootTime = time.Unix(boot.Unix())
+	}
+	return m
+})
+
+// Namespace is 0: macOS has no pid namespaces.
+func Namespace(int) uint64 { return 0 }
+
+// Cwd is a process's folder, or "" if it cannot be read.
+func Cwd(pid int) string {
+	dir, _ := (&process.Process{Pid: int32(pid)}).Cwd()
+	return dir
+}
+
+// UID is a process's real user.
+func UID(pid int) (uid int, ok bool) {
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0, false
+	}
+	return int(k.Eproc.Pcred.P_ruid), true
+}
+
+// Stamp is unknown on macOS, whose start times do not move with the clock.
+func Stamp(int) time.Time { return time.Time{} }
+
+// HasOpen is not asked on macOS, for the same reason.
+func HasOpen(int, model.File) bool { return false }

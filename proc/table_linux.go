@@ -1,0 +1,189 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentwall/model"
+)
+
+// maxKernelFile bounds a command line or an environment.
+const maxKernelFile = 4 << 20
+
+var errForeignProc = errors.New("/proc belongs to another pid namespace, so no process can be identified")
+
+// procDir is /proc, opened once and checked to number processes as we do.
+var procDir = sync.OnceValues(func() (int, error) {
+	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
+		return -1, errForeignProc
+	}
+	return unix.Open("/proc", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+})
+
+func pidPath(pid int, file string) string { return strconv.Itoa(pid) + "/" + file }
+
+// read returns a file under /proc that the kernel hands over whole. The bytes last until the next read.
+func (b *buffer) read(path string) ([]byte, error) {
+	dir, err := procDir()
+	if err != nil {
+		return nil, err
+	}
+	fd, err := unix.Openat(dir, path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	for size := 0; ; {
+		n, err := unix.Read(fd, b.bytes[size:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if size += n; size < len(b.bytes) || size >= maxKernelFile {
+			return b.bytes[:size], nil
+		}
+		b.bytes = append(b.bytes, make([]byte, len(b.bytes))...)
+	}
+}
+
+func (b *buffer) link(path string) string {
+	dir, _ := procDir()
+	n, err := unix.Readlinkat(dir, path, b.bytes)
+	if err != nil {
+		return ""
+	}
+	return string(b.bytes[:n])
+}
+
+func (b *buffer) stat(pid int, boot time.Time) (stat, error) {
+	line, err := b.read(pidPath(pid, "stat"))
+	if err != nil {
+		return stat{}, err
+	}
+	return parseStat(line, boot)
+}
+
+func readStat(pid int) (stat, error) {
+	buf := buffers.Get().(*buffer)
+	defer buffers.Put(buf)
+	return buf.stat(pid, bootTime())
+}
+
+// bootTime is exact to the clock's resolution, where /proc/stat gives whole seconds.
+func bootTime() time.Time {
+	var up unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) // cannot fail for this clock
+	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
+}
+
+// Lookup reads what a pid stands for now.
+func Lookup(pid int) (model.Process, model.Presence) {
+	if probe(pid) == model.Absent {
+		return model.Process{}, model.Absent
+	}
+	s, err := readStat(pid)
+	switch {
+	case err != nil:
+		return model.Process{}, probe(pid)
+	case s.thread:
+		return model.Process{}, model.Thread
+	}
+	return s.Process, model.Present
+}
+
+// numbersIn lists the entries of a folder whose names are numbers.
+func numbersIn(path string) ([]int, error) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(-1)
+	numbers := make([]int, 0, len(names))
+	for _, name := range names {
+		if name[0] >= '0' && name[0] <= '9' {
+			numbers = append(numbers, int(decimal([]byte(name))))
+		}
+	}
+	return numbers, err
+}
+
+func listProcesses() ([]model.Process, error) {
+	if _, err := procDir(); err != nil {
+		return nil, err
+	}
+	pids, err := numbersIn("/proc")
+	if err != nil {
+		return nil, err
+	}
+	all, boot := make([]model.Process, len(pids)), bootTime()
+	inParallel(len(pids), func(i int, buf *buffer) {
+		if s, err := buf.stat(pids[i], boot); err == nil {
+			all[i] = s.Process
+		}
+	})
+	read := all[:0]
+	for _, p := range all {
+		if p.PID != 0 {
+			read = append(read, p)
+		}
+	}
+	return read, nil
+}
+
+func readProgram(pid int, want Want, buf *buffer) model.Program {
+	p := model.Program{Exe: buf.link(pidPath(pid, "exe"))}
+	if p.Exe != "" {
+		if block, err := buf.read(pidPath(pid, "environ")); err == nil {
+			p.Env = parseEnv(block, want.Env)
+		}
+	}
+	if want.argvOf(p) {
+		if block, err := buf.read(pidPath(pid, "cmdline")); err == nil {
+			p.Argv = parseArgv(block)
+			p.Script = resolveScript(pid, p)
+		}
+	}
+	return p
+}
+
+// Measure fills in memory and CPU time. Linux has read them with the rest.
+func Measure(*model.Process) {}
+
+// cursor follows the kernel's pid counter.
+type cursor struct{ before, last int }
+
+func lastPID() int {
+	buf := buffers.Get().(*buffer)
+	defer buffers.Put(buf)
+	line, _ := buf.read("loadavg")
+	return int(decimal(bytes.TrimSpace(line[bytes.LastIndexByte(line, ' ')+1:])))
+}
+
+func (c *cursor) reset() {
+	c.last = lastPID()
+	c.before = c.last
+}
+
+// advance lists the pids allocated lately, or says that a full scan is
+// needed or cheaper. It goes two ticks back, because a number is allocated a
+// moment before its process can be seen.
+func (c *cursor) advance(tableSize int) (pids []int, ok bool) {
+	now := lastPID()
+	if c.last == 0 || now < c.last || now-c.before > 4*tableSize {
+		return nil, false
+	}
+	for pid := c.before + 1; pid <= now; pid++ {
+		pids = append(pids, pid)
+	}
+	c.before, c.last = c.last, now
+	return pids, true
+}

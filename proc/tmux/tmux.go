@@ -1,0 +1,168 @@
+// Package tmux finds, shows and opens tmux panes. It addresses panes by id
+// alone, since tmux matches names by prefix, and it changes no option of the
+// user's. Whatever it passes to tmux stays text.
+package tmux
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"agentwall/model"
+)
+
+const patience = 3 * time.Second
+
+// Server is a tmux server. With no socket it is the user's default one.
+type Server struct {
+	Socket string
+	// Env is the environment of the tmux command, and so of a server that it starts. Nil is ours.
+	Env []string
+}
+
+// SocketOf takes the socket from the value of $TMUX: socket,pid,session.
+func SocketOf(variable string) string {
+	for range 2 {
+		comma := strings.LastIndexByte(variable, ',')
+		if comma < 0 {
+			return ""
+		}
+		variable = variable[:comma]
+	}
+	return variable
+}
+
+// Current is the server that we run in, if any.
+func Current() (Server, bool) {
+	socket := SocketOf(os.Getenv("TMUX"))
+	return Server{Socket: socket}, socket != ""
+}
+
+// Ours reports a socket that belongs to the calling user. A tmux server can
+// make its client run commands, so no other is ever spoken to.
+func Ours(socket string) bool {
+	var st syscall.Stat_t
+	return syscall.Stat(socket, &st) == nil && st.Mode&syscall.S_IFMT == syscall.S_IFSOCK && int(st.Uid) == os.Getuid()
+}
+
+// Argv is the command line for one or more tmux commands.
+func (s Server) Argv(commands ...[]string) []string {
+	argv := []string{"tmux", "-u"}
+	if s.Socket != "" {
+		argv = append(argv, "-S", s.Socket)
+	}
+	for i, command := range commands {
+		if i > 0 {
+			argv = append(argv, ";")
+		}
+		for _, arg := range command {
+			// Even in an argv, tmux ends a command at a trailing semicolon.
+			if rest, ok := strings.CutSuffix(arg, ";"); ok {
+				arg = rest + `\;`
+			}
+			argv = append(argv, arg)
+		}
+	}
+	return argv
+}
+
+func (s Server) run(commands ...[]string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	argv := s.Argv(commands...)
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	var stderr bytes.Buffer
+	cmd.Env, cmd.Stderr, cmd.WaitDelay = s.Env, &stderr, time.Second
+	out, err := cmd.Output()
+	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
+		err = errors.New(model.Clean(message))
+	}
+	if err != nil {
+		return "", fmt.Errorf("tmux %s: %w", commands[0][0], err)
+	}
+	return string(out), nil
+}
+
+// Literal makes text safe for an argument that tmux expands as a format.
+func Literal(text string) string { return strings.ReplaceAll(text, "#", "##") }
+
+const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}"
+
+// Panes maps the first process of every living pane to that pane. A dead pane still reports its old pid.
+func (s Server) Panes() (map[int]model.Pane, error) {
+	out, err := s.run([]string{"list-panes", "-a", "-F", paneFormat})
+	panes := map[int]model.Pane{}
+	for line := range strings.Lines(out) {
+		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 5)
+		if len(f) < 5 || f[2] != "0" || !validID(f[0]) {
+			continue
+		}
+		if pid, err := model.ParsePID(f[1]); err == nil {
+			panes[pid] = model.Pane{Socket: s.Socket, ID: f[0], Label: model.Clean(f[3]), Title: model.Clean(f[4])}
+		}
+	}
+	return panes, err
+}
+
+// validID keeps out the empty target, which tmux resolves to some other pane.
+func validID(pane string) bool {
+	number, ok := strings.CutPrefix(pane, "%")
+	_, err := strconv.ParseUint(number, 10, 32)
+	return ok && err == nil
+}
+
+var errNoPane = errors.New("no such tmux pane")
+
+// Capture returns a pane's screen as clean lines with credentials masked, less the blank ones at the end.
+func (s Server) Capture(pane string) ([]string, error) { return s.capture(pane) }
+
+func (s Server) capture(pane string, options ...string) ([]string, error) {
+	if !validID(pane) {
+		return nil, errNoPane
+	}
+	out, err := s.run(append([]string{"capture-pane", "-p", "-t", pane}, options...))
+	var lines []string
+	for line := range strings.Lines(strings.TrimRight(out, " \n")) {
+		lines = append(lines, model.Redact(model.Clean(strings.TrimRight(line, " \n"))))
+	}
+	return lines, err
+}
+
+// Jump shows a pane in the client that we run in.
+func (s Server) Jump(pane string) error {
+	if !validID(pane) {
+		return errNoPane
+	}
+	if _, err := s.run([]string{"select-window", "-t", pane}, []string{"select-pane", "-t", pane}); err != nil {
+		return err
+	}
+	_, err := s.run([]string{"switch-client", "-t", pane})
+	return err
+}
+
+// AttachArgv is the command that attaches a terminal to a pane.
+func (s Server) AttachArgv(pane string) ([]string, error) {
+	if !validID(pane) {
+		return nil, errNoPane
+	}
+	return s.Argv([]string{"select-window", "-t", pane}, []string{"select-pane", "-t", pane}, []string{"attach-session", "-t", pane}), nil
+}
+
+// Tell shows a message in the status line of every attached client.
+func (s Server) Tell(text string) error {
+	clients, err := s.run([]string{"list-clients", "-F", "#{client_name}"})
+	// The message also goes through strftime.
+	message := strings.ReplaceAll(Literal(model.Clean(text)), "%", "%%")
+	for client := range strings.FieldsSeq(clients) {
+		_, shown := s.run([]string{"display-message", "-d", "10000", "-c", client, "--", message})
+		err = errors.Join(err, shown)
+	}
+	return err
+}

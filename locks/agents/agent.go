@@ -1,0 +1,159 @@
+// Package agents knows each coding agent: where its claims lie and how they
+// read, how its processes look, what it is doing, and the steps to stop and
+// resume it. It only reads and describes; the action core carries steps out.
+package agents
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// Agent is one program. Embed base for the answers that it has none to.
+type Agent interface {
+	// Name is the agent's name in rows and ids.
+	Name() string
+	// Traits are the executables and variables that the scanner must read for it.
+	Traits() Traits
+	// Root is the agent's profile folder under a home and an environment.
+	Root(home string, env Env) string
+	// Places are the folders that hold its claims.
+	Places(site Site) []locks.Place
+	// Recognise says whether a process is this agent, by its executable or script and never by a substring.
+	Recognise(p model.Program) (Sighting, bool)
+	// Mark reads what the agent puts in its children's environment.
+	Mark(env Env) (Mark, bool)
+	// Describe reads a conversation's own record.
+	Describe(c model.Conversation, look Look) locks.Summary
+	// Find lists the conversations on record in a profile whose id starts with a prefix.
+	Find(root, prefix string, files *locks.Reader) []model.Conversation
+	// Stopper is the agent's own way to stop a session, or nil where a signal is right.
+	Stopper(s model.Session, home string) (*Stopper, error)
+	// Resume is the command that brings a conversation back.
+	Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error)
+	// Failure is the cause that the agent recorded for a resume that failed, or "".
+	Failure(c model.Conversation, files *locks.Reader) string
+}
+
+// Env is the allowed part of an environment.
+type Env = map[string]string
+
+// Traits is what the scanner reads on an agent's behalf.
+type Traits struct {
+	// Programs are executables whose arguments Recognise needs. Interpreters' are always read.
+	Programs []string
+	// Settings are the variables that Root, Places and Recognise read, and Marks those that Mark reads.
+	Settings, Marks []string
+	// WritesClaims says that a running agent soon has a file, so a young process without one is only starting.
+	WritesClaims bool
+}
+
+// Site is everywhere that one user's claims of an agent may lie.
+type Site struct {
+	Home string
+	UID  int
+	// Env is the caller's own, and is empty under --home.
+	Env Env
+	// Roots are the agent's profiles, and Workspaces the known project folders.
+	Roots, Workspaces []string
+	// Temp is the user's temporary folder. It is "" under --home, which confines the search.
+	Temp  string
+	Files *locks.Reader
+}
+
+// Part is what a recognised process does for its agent.
+type Part int
+
+// The parts.
+const (
+	// Runner runs a conversation.
+	Runner Part = iota
+	// Server is a daemon that many conversations share.
+	Server
+	// Helper owns nothing: a wrapper, a client, a one-off command.
+	Helper
+)
+
+// Sighting is a recognised process.
+type Sighting struct {
+	Part Part
+	// Conversation has what the arguments and environment say. A claim file overrules its SessionID.
+	Conversation model.Conversation
+}
+
+// Mark is an agent's stamp on a process that it started. Either field may be missing.
+type Mark struct {
+	PID       int
+	SessionID string
+}
+
+// Look is what Describe may use besides the conversation.
+type Look struct {
+	Files *locks.Reader
+	// Owner is the living owner, if there is one.
+	Owner *model.Process
+	// Shared says that the owner is a daemon.
+	Shared bool
+	// Alone says that no other process of this agent runs in the same folder.
+	Alone bool
+	// Busy says that the owner has started a process that is still running.
+	Busy bool
+	// Title returns the title of the owner's tmux pane, or "".
+	Title func() string
+}
+
+// Stopper is an agent's own way to stop a session: a command, or a request.
+type Stopper struct {
+	What, Why string
+	Command   *model.Command
+	Request   func(ctx context.Context) error
+	// OwnerStays says that the owner serves others too, and gets no signal.
+	OwnerStays bool
+}
+
+// All lists the built-in agents.
+func All() []Agent {
+	return []Agent{claude{}, claudeIDE{}}
+}
+
+// base answers for an agent that has nothing to say.
+type base struct{}
+
+func (base) Traits() Traits                                  { return Traits{} }
+func (base) Root(string, Env) string                         { return "" }
+func (base) Places(Site) []locks.Place                       { return nil }
+func (base) Recognise(model.Program) (Sighting, bool)        { return Sighting{}, false }
+func (base) Mark(Env) (Mark, bool)                           { return Mark{}, false }
+func (base) Describe(model.Conversation, Look) locks.Summary { return locks.Summary{} }
+func (base) Stopper(model.Session, string) (*Stopper, error) { return nil, nil }
+
+func (base) Find(string, string, *locks.Reader) []model.Conversation { return nil }
+func (base) Failure(model.Conversation, *locks.Reader) string        { return "" }
+
+func (base) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
+	return model.Command{}, &model.Refusal{
+		Reason: fmt.Sprintf("%s has no way to resume a session", c.Agent),
+		Hint:   "start it again as you usually do",
+	}
+}
+
+// rootFrom is the folder that a variable names, or else the default under home.
+func rootFrom(env Env, variable, home string, standard ...string) string {
+	if dir := env[variable]; filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	return filepath.Join(append([]string{home}, standard...)...)
+}
+
+// profileEnv sets a profile's variable, or unsets it for the default profile, where setting it can move other files.
+func profileEnv(variable, root, standard string) Env {
+	if root == standard {
+		root = ""
+	}
+	return Env{variable: root}
+}
+
+func one(claim model.Claim) []model.Claim { return []model.Claim{claim} }

@@ -1,0 +1,71 @@
+package agents
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentwall/model"
+)
+
+// Boundary is a kind of process at which a session's tree ends, because it serves more than that session.
+type Boundary string
+
+// The boundaries that a process's program shows.
+const (
+	Multiplexer    Boundary = "a terminal multiplexer"
+	TextEditor     Boundary = "an editor"
+	SSHMaster      Boundary = "an ssh master"
+	KeyAgent       Boundary = "a key agent"
+	ServiceManager Boundary = "a service manager"
+)
+
+var boundaries = func() map[string]Boundary {
+	byName := map[string]Boundary{}
+	for kind, names := range map[Boundary]string{
+		Multiplexer: "tmux tmate screen SCREEN zellij dtach abduco byobu wezterm-mux-server mosh-server shpool herdr",
+		TextEditor: "vi vim vim.basic vim.tiny vim.gtk3 vim.nox gvim nvim emacs Emacs emacs-gtk emacs-nox nano hx helix kak micro " +
+			"code code-insiders code-server codium cursor windsurf zed zed-editor sublime_text idea goland pycharm webstorm",
+		KeyAgent:       "ssh-agent gpg-agent keyboxd dirmngr scdaemon gnome-keyring-daemon gnome-keyring-d git-credential-cache--daemon",
+		ServiceManager: "systemd init launchd runsv runsvdir s6-svscan s6-supervise supervisord openrc-init dinit",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = kind
+		}
+	}
+	return byName
+}()
+
+// editorFolders mark editors whose executable has a general name, such as Electron or node.
+var editorFolders = []string{"/Visual Studio Code.app/", "/Cursor.app/", "/Windsurf.app/", "/.vscode-server/", "/.cursor-server/"}
+
+// Hosted are the variables that a multiplexer or an editor sets for what it starts.
+var Hosted = []string{"TMUX", "STY", "ZELLIJ_SESSION_NAME", "NVIM", "VIM_TERMINAL", "INSIDE_EMACS", "VSCODE_PID", "VSCODE_IPC_HOOK_CLI"}
+
+// BoundaryOf says whether a tree ends at a process. Here the kernel's short
+// name counts too: it can only spare a process, and ssh-agent hides all else.
+func BoundaryOf(comm string, p model.Program) Boundary {
+	base := p.Base()
+	short, _, _ := strings.Cut(comm, ":")
+	for _, name := range []string{base, short} {
+		if kind, ok := boundaries[name]; ok {
+			return kind
+		}
+	}
+	switch {
+	case base == "ssh" && (strings.HasSuffix(firstArg(p.Argv), "[mux]") || slices.ContainsFunc(p.Args(), makesMaster)):
+		return SSHMaster
+	case strings.HasPrefix(comm, "PM2 v"), p.Script != "" && filepath.Base(p.Script) == "supervisord":
+		return ServiceManager
+	case !strings.Contains(p.Exe, "/extensions/") && slices.ContainsFunc(editorFolders, func(dir string) bool { return strings.Contains(p.Exe, dir) }):
+		return TextEditor
+	}
+	return ""
+}
+
+func makesMaster(arg string) bool {
+	if setting := strings.ToLower(arg); strings.Contains(setting, "controlmaster") {
+		return !strings.HasSuffix(setting, "no")
+	}
+	return strings.HasPrefix(arg, "-") && strings.Contains(arg, "M") && strings.Trim(arg[1:], "46AaCfGgKkMNnqsTtVvXxYy") == ""
+}

@@ -1,0 +1,120 @@
+package agents
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// claude is Claude Code.
+type claude struct{ base }
+
+const claudeProfile = "CLAUDE_CONFIG_DIR"
+
+var claudeFlags = allowList{
+	"--model": oneValue, "--fallback-model": oneValue, "--effort": oneValue, "--agent": oneValue,
+	"--permission-mode": oneValue, "--setting-sources": oneValue, "--autocompact": oneValue,
+	"--add-dir": manyValues, "--tools": manyValues, "--allowedTools": manyValues, "--allowed-tools": manyValues,
+	"--disallowedTools": manyValues, "--disallowed-tools": manyValues,
+	"--dangerously-skip-permissions": noValue, "--allow-dangerously-skip-permissions": noValue,
+	"--restricted": noValue, "--safe-mode": noValue, "--bare": noValue, "--strict-mcp-config": noValue,
+	"--disable-slash-commands": noValue, "--ide": noValue, "--chrome": noValue, "--no-chrome": noValue, "--verbose": noValue,
+}
+
+// claudeCommands run no conversation of their own. A background worker keeps
+// the argv of a spare, and is known by its marker alone.
+var claudeCommands = []string{
+	"bg-pty-host", "bg-spare", "--bg-pty-host", "--bg-spare", "accept-program", "agents", "attach", "auth", "auto-mode", "config",
+	"doctor", "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "remote-control", "respawn", "rm",
+	"setup-token", "stop", "ultrareview", "update", "upgrade", "--chrome-native-host", "--claude-in-chrome-mcp", "--ripgrep",
+}
+
+func (claude) Name() string { return "claude" }
+
+func (claude) Traits() Traits {
+	return Traits{
+		Programs: []string{"claude"},
+		Settings: []string{claudeProfile, "XDG_STATE_HOME"},
+		Marks: []string{
+			"CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_MESSAGING_SOCKET",
+			"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_JOB_DIR",
+		},
+		WritesClaims: true,
+	}
+}
+
+func (claude) Root(home string, env Env) string { return rootFrom(env, claudeProfile, home, ".claude") }
+
+func (claude) Places(site Site) []locks.Place {
+	state := rootFrom(site.Env, "XDG_STATE_HOME", site.Home, ".local", "state")
+	places := []locks.Place{{Dir: filepath.Join(state, "claude", "locks"), Kind: "version lock", Match: suffixed(".lock"), Parse: parseVersionLock}}
+	for _, root := range site.Roots {
+		places = append(places,
+			locks.Place{Dir: filepath.Join(root, "sessions"), Kind: "session marker", Match: claudeMarkerName, Parse: func(c locks.Content) []model.Claim {
+				return one(parseClaudeMarker(c, root, site.Files))
+			}},
+			locks.Place{Dir: root, Name: "daemon.lock", Kind: "daemon lock", Parse: parseClaudeDaemon})
+	}
+	for _, dir := range site.Workspaces {
+		places = append(places, locks.Place{Dir: filepath.Join(dir, ".claude"), Name: "scheduled_tasks.lock", Kind: "scheduler lock", Parse: parseSchedulerLock})
+	}
+	return places
+}
+
+func (claude) Recognise(p model.Program) (Sighting, bool) {
+	native := strings.HasSuffix(filepath.Dir(p.Exe), "/claude/versions")
+	if p.Base() != "claude" && !native && !runsPackage(p, "@anthropic-ai/claude-code") {
+		return Sighting{}, false
+	}
+	args := p.Args()
+	switch {
+	case firstArg(args) == "daemon":
+		return Sighting{Part: Server}, true
+	// The binary doubles as its own search tools, under their names.
+	case slices.Contains([]string{"rg", "ugrep", "bfs", "grep", "find"}, filepath.Base(firstArg(p.Argv))),
+		strings.Contains(firstArg(p.Argv), " bg-"),
+		slices.Contains(claudeCommands, firstArg(args)),
+		hasFlag(args, "--version", "-v", "--help", "-h", "--bg", "--background"):
+		return Sighting{Part: Helper}, true
+	}
+	c := model.Conversation{Flags: claudeFlags.filter(args), Headless: hasFlag(args, "-p", "--print")}
+	if c.SessionID = uuid(option(args, "--session-id")); !hasFlag(args, "--fork-session") {
+		c.SessionID = cmp.Or(c.SessionID, uuid(option(args, "--resume", "-r")))
+	}
+	return Sighting{Conversation: c}, true
+}
+
+// Mark prefers the socket's name to CLAUDE_PID: MCP servers get no CLAUDE_PID, so theirs is an outer session's.
+func (claude) Mark(env Env) (Mark, bool) {
+	socket := strings.TrimSuffix(filepath.Base(env["CLAUDE_CODE_MESSAGING_SOCKET"]), ".sock")
+	mark := Mark{PID: cmp.Or(pidIn(socket), pidIn(env["CLAUDE_PID"])), SessionID: sessionID(env["CLAUDE_CODE_SESSION_ID"])}
+	return mark, mark != Mark{}
+}
+
+func (a claude) Stopper(s model.Session, home string) (*Stopper, error) {
+	c := s.Conversation
+	if c.Job == "" {
+		return nil, nil
+	}
+	return &Stopper{
+		What: "claude stop " + c.Job, Why: "its supervisor would restart it after a signal",
+		Command: &model.Command{Argv: []string{"claude", "stop", c.Job}, Env: profileEnv(claudeProfile, c.Root, a.Root(home, nil))},
+	}, nil
+}
+
+func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+	if claudeTranscript(c, files, true) == "" {
+		return model.Command{}, &model.Refusal{
+			Reason: "Claude Code has no transcript of it, as when a session was never given a prompt",
+			Hint:   "there is no conversation to bring back: start a new one with `claude`",
+		}
+	}
+	return model.Command{
+		Argv: append([]string{"claude", "--resume", c.SessionID}, claudeFlags.filter(c.Flags)...),
+		Dir:  c.Cwd, Env: profileEnv(claudeProfile, c.Root, a.Root(home, nil)),
+	}, nil
+}

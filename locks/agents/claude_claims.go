@@ -1,0 +1,105 @@
+package agents
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+func claudeMarkerName(name string) bool {
+	number, ok := strings.CutSuffix(name, ".json")
+	return ok && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+// claudeClaim reads the fields that Claude Code's own files share.
+func claudeClaim(c locks.Content, timeKey string) (model.Claim, gjson.Result) {
+	claim, doc := locks.JSONClaim(c, "pid")
+	claim.NeverLocked = true
+	claim.Written = locks.Time(doc.Get(timeKey))
+	claim.Start = locks.StartOf(doc.Get("procStart"))
+	claim.Origin = locks.Domain(doc.Get("pidDomain").Str)
+	if claim.Start.Kind == model.NoStart && doc.Get("procStartFt").Exists() {
+		claim.Origin.OS = "windows"
+	}
+	return claim, doc
+}
+
+func parseClaudeMarker(c locks.Content, root string, files *locks.Reader) model.Claim {
+	claim, doc := claudeClaim(c, "startedAt")
+	number := strings.TrimSuffix(c.Name(), ".json")
+	claim.NamePID = pidIn(number)
+	claim.Conversation = model.Conversation{
+		SessionID: sessionID(doc.Get("sessionId").Str), Root: root, Cwd: folder(doc.Get("cwd").Str),
+		Headless: doc.Get("entrypoint").Str == "sdk-cli",
+	}
+	if id := claim.Conversation.SessionID; doc.Get("kind").Str == "bg" {
+		claim.Conversation.Job = cmp.Or(sessionID(doc.Get("jobId").Str), id[:min(8, len(id))])
+	}
+	claim.Activity = claudeStatus(doc)
+	claim.Removal.Companions = claudeKeys(filepath.Dir(c.Path), number, doc.Get("procStart").String(), files)
+	return claim
+}
+
+func claudeStatus(doc gjson.Result) model.Activity {
+	a := model.Activity{Name: model.Summary(doc.Get("name").Str), Since: locks.Time(doc.Get("statusUpdatedAt"))}
+	switch doc.Get("status").Str {
+	case "busy":
+		a.State = model.Working
+	case "waiting":
+		a.State, a.Doing = model.Waiting, model.Summary(doc.Get("waitingFor").Str)
+	case "idle":
+		a.State = model.Idle
+	case "shell":
+		a.State, a.Doing = model.Idle, "a background command is running"
+	default:
+		a.State = model.Unknown
+	}
+	return a
+}
+
+// claudeKeys finds a marker's key files, and leaves out one that a newer process with the same pid wrote.
+func claudeKeys(dir, number, procStart string, files *locks.Reader) []string {
+	names, _ := files.List(dir)
+	var keys []string
+	first, _ := slices.BinarySearch(names, number+".")
+	for _, name := range names[first:] {
+		if !strings.HasPrefix(name, number+".") {
+			break
+		}
+		if path := filepath.Join(dir, name); strings.HasSuffix(name, ".key") {
+			if start := gjson.GetBytes(locks.Slurp(path), "procStart").String(); start == "" || procStart == "" || start == procStart {
+				keys = append(keys, path)
+			}
+		}
+	}
+	return keys
+}
+
+func parseClaudeDaemon(c locks.Content) []model.Claim {
+	claim, _ := claudeClaim(c, "startedAt")
+	claim.Role, claim.Activity.Name = model.Daemon, "claude daemon"
+	return one(claim)
+}
+
+// parseVersionLock reads <version>.lock and <version>#<pid>.lock, which guard a binary against updates.
+func parseVersionLock(c locks.Content) []model.Claim {
+	claim, _ := claudeClaim(c, "acquiredAt")
+	version, pid, _ := strings.Cut(strings.TrimSuffix(c.Name(), ".lock"), "#")
+	claim.Role, claim.NamePID, claim.Activity.Name = model.Guard, pidIn(pid), model.Summary("version "+version)
+	return one(claim)
+}
+
+// parseSchedulerLock leaves the session id out, since it stays old after /clear. The owner ties it to its row.
+func parseSchedulerLock(c locks.Content) []model.Claim {
+	claim, _ := claudeClaim(c, "acquiredAt")
+	project := filepath.Dir(filepath.Dir(c.Path))
+	claim.Role, claim.Conversation.Cwd = model.Guard, project
+	claim.Activity.Name = model.Summary("scheduler " + filepath.Base(project))
+	return one(claim)
+}

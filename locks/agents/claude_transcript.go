@@ -1,0 +1,212 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// claudeTranscript finds a conversation's transcript. The project folder's
+// name is lossy and may be cut short, so with search every project is tried.
+func claudeTranscript(c model.Conversation, files *locks.Reader, search bool) string {
+	if c.SessionID == "" || c.Root == "" {
+		return ""
+	}
+	projects := filepath.Join(c.Root, "projects")
+	names := []string{dashed(c.Cwd)}
+	if search {
+		all, _ := files.List(projects)
+		names = append(names, all...)
+	}
+	for _, name := range names {
+		path := filepath.Join(projects, name, c.SessionID+".jsonl")
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// dashed is a folder's name among the projects: a dash for each UTF-16 unit that is no ASCII letter or digit.
+func dashed(dir string) string {
+	var name strings.Builder
+	for _, r := range dir {
+		if alphanumeric(r) {
+			name.WriteRune(r)
+		} else {
+			name.WriteString(strings.Repeat("-", max(1, utf16.RuneLen(r))))
+		}
+	}
+	return name.String()
+}
+
+func (claude) Describe(c model.Conversation, look Look) locks.Summary {
+	path := claudeTranscript(c, look.Files, look.Owner != nil || c.Cwd == "")
+	// A title lies further back, and a marker usually gives the name.
+	wantTitle := c.Cwd == ""
+	key := "tail"
+	if wantTitle {
+		key = "titled"
+	}
+	s, _ := look.Files.Summarise(key, path, func() locks.Summary { return readClaudeTail(path, wantTitle) })
+	return s
+}
+
+func (claude) Find(root, prefix string, files *locks.Reader) []model.Conversation {
+	var found []model.Conversation
+	projects, _ := files.List(filepath.Join(root, "projects"))
+	for _, project := range projects {
+		dir := filepath.Join(root, "projects", project)
+		names, _ := files.List(dir)
+		for _, name := range names {
+			if id, ok := strings.CutSuffix(name, ".jsonl"); ok && strings.HasPrefix(id, prefix) && ValidID(id) {
+				found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: launchFolder(filepath.Join(dir, name))})
+			}
+		}
+	}
+	return found
+}
+
+// launchFolder is the first folder on record. Later lines follow the agent's shell around.
+func launchFolder(transcript string) string {
+	for line := range locks.Forwards(transcript, locks.MaxClaim) {
+		if cwd := folder(gjson.GetBytes(line, "cwd").Str); cwd != "" {
+			return cwd
+		}
+	}
+	return ""
+}
+
+// claudeTail gathers a transcript's state, newest line first.
+type claudeTail struct {
+	model.Activity
+	// turnKnown is set once a line has shown whether the last turn is over, and turnRead at its start.
+	turnKnown, turnRead     bool
+	answered                []string
+	custom, made, lastAsked string
+}
+
+func readClaudeTail(path string, wantTitle bool) locks.Summary {
+	var t claudeTail
+	for line := range locks.Backwards(path) {
+		// Bookkeeping lines are large, and say so at their start.
+		if bytes.HasPrefix(line, []byte(`{"type":"api-request`)) {
+			continue
+		}
+		t.read(gjson.ParseBytes(line))
+		if t.Tokens > 0 && t.turnRead && (!wantTitle || t.custom != "") {
+			break
+		}
+	}
+	t.Name = model.Summary(cmp.Or(t.custom, t.made, t.lastAsked))
+	return locks.Summary{Activity: t.Activity}
+}
+
+func (t *claudeTail) read(line gjson.Result) {
+	if line.Get("isSidechain").Bool() {
+		return
+	}
+	switch line.Get("type").Str {
+	case "custom-title":
+		t.custom = cmp.Or(t.custom, line.Get("customTitle").Str)
+	case "ai-title":
+		t.made = cmp.Or(t.made, line.Get("aiTitle").Str)
+	case "last-prompt":
+		t.lastAsked = cmp.Or(t.lastAsked, line.Get("lastPrompt").Str)
+	case "system":
+		if line.Get("subtype").Str == "turn_duration" {
+			t.turn(false)
+			t.turnRead = true
+		}
+	case "call-started":
+		t.call(line.Get("toolUseId").Str, line)
+	case "assistant":
+		t.reply(line.Get("message"))
+	case "user":
+		t.input(line)
+	}
+}
+
+func (t *claudeTail) turn(open bool) {
+	if !t.turnKnown {
+		t.OpenTurn, t.turnKnown, t.turnRead = open, true, !open
+	}
+}
+
+func (t *claudeTail) call(id string, call gjson.Result) {
+	if !t.turnRead && !slices.Contains(t.answered, id) {
+		t.turn(true)
+		t.Doing, t.turnRead = describeCall(call.Get("name").Str, call.Get("input")), true
+	}
+}
+
+func (t *claudeTail) reply(message gjson.Result) {
+	calls := message.Get(`content.#(type=="tool_use")#`).Array()
+	for _, call := range calls {
+		t.call(call.Get("id").Str, call)
+	}
+	reason := message.Get("stop_reason").Str
+	t.turn(reason == "tool_use" || reason == "" && len(calls) > 0)
+	// The calls of one reply are a line each, and an older reply has none open.
+	t.turnRead = t.turnRead || len(calls) == 0
+	if usage := message.Get("usage"); t.Tokens == 0 {
+		t.Tokens = int(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
+		if t.Tokens > 0 {
+			t.Model = model.Summary(message.Get("model").Str)
+			t.Window = claudeWindow(t.Model, t.Tokens)
+		}
+	}
+}
+
+func (t *claudeTail) input(line gjson.Result) {
+	content := line.Get("message.content")
+	text := cmp.Or(content.Str, content.Get(`#(type=="text").text`).Str)
+	results := content.Get(`#(type=="tool_result")#.tool_use_id`).Array()
+	for _, id := range results {
+		t.answered = append(t.answered, id.Str)
+	}
+	switch {
+	case strings.HasPrefix(text, "[Request interrupted"):
+		t.turn(false)
+	case len(results) > 0:
+		t.turn(true)
+	// Slash commands, shell escapes and compaction leave user lines that start no turn.
+	case !line.Get("isMeta").Bool() && !line.Get("isCompactSummary").Bool() && !strings.HasPrefix(text, "<"):
+		t.turn(true)
+		t.turnRead = true
+	}
+}
+
+// claudeWindow is the context that Claude Code's own /context counts against. Transcripts do not record it.
+func claudeWindow(name string, tokens int) int {
+	window := 400_000
+	if strings.Contains(name, "-4") || strings.Contains(name, "-3") {
+		window = 200_000
+	}
+	if tokens > window {
+		return 1_000_000
+	}
+	return window
+}
+
+// describeCall says what a tool call does: a shell command as it is, any other tool with its subject.
+func describeCall(tool string, input gjson.Result) string {
+	if command := cmp.Or(input.Get("command").Str, input.Get("cmd").Str); command != "" {
+		return model.Summary(command)
+	}
+	for _, key := range []string{"file_path", "filePath", "path", "notebook_path"} {
+		if path := input.Get(key).Str; path != "" {
+			return model.Summary(tool + " " + filepath.Base(path))
+		}
+	}
+	return model.Summary(tool + " " + cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str))
+}

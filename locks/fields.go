@@ -1,0 +1,138 @@
+package locks
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/model"
+)
+
+const emptyFlaw = "the file is empty, and may be about to be written"
+
+// JSON parses a claim's content as a JSON object, or says why it is none.
+func JSON(c Content) (doc gjson.Result, flaw string) {
+	text := strings.TrimSpace(c.Text())
+	if text == "" {
+		return doc, emptyFlaw
+	}
+	if !json.Valid([]byte(text)) {
+		return doc, "the file is not valid JSON"
+	}
+	if doc = gjson.Parse(text); !doc.IsObject() {
+		return gjson.Result{}, "the file is JSON, but not an object"
+	}
+	return doc, ""
+}
+
+// JSONClaim starts a claim from a JSON object with its pid at the given key.
+func JSONClaim(c Content, key string) (model.Claim, gjson.Result) {
+	doc, flaw := JSON(c)
+	if flaw != "" {
+		return model.Claim{Flaw: flaw}, doc
+	}
+	// Parsers disagree on which of two equal keys counts.
+	count := 0
+	for name := range doc.ForEach {
+		if name.Str == key {
+			count++
+		}
+	}
+	if count > 1 {
+		return model.Claim{Flaw: "the file has more than one " + key}, doc
+	}
+	return PIDClaim(doc.Get(key)), doc
+}
+
+// PIDClaim starts a claim from a JSON number, or from one in quotes.
+func PIDClaim(value gjson.Result) model.Claim {
+	switch value.Type {
+	case gjson.Number:
+		return TextClaim(value.Raw)
+	case gjson.String:
+		return TextClaim(value.Str)
+	default:
+		return model.Claim{Flaw: "the file names no pid"}
+	}
+}
+
+// TextClaim starts a claim from a pid as text.
+func TextClaim(text string) model.Claim {
+	text = strings.TrimSpace(text)
+	if n := len(text); n > 2 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') {
+		text = text[1 : n-1]
+	}
+	if text == "" {
+		return model.Claim{Flaw: emptyFlaw}
+	}
+	pid, err := model.ParsePID(text)
+	if err != nil {
+		return model.Claim{Flaw: err.Error()}
+	}
+	return model.Claim{PID: pid}
+}
+
+// zonedLayouts all carry a zone. A time without one could be hours off, and the mtime serves better.
+var zonedLayouts = []string{
+	time.RFC3339Nano, "2006-01-02 15:04:05.999999999Z07:00", "2006-01-02T15:04:05.999999999Z0700",
+	"2006-01-02 15:04:05.999999999Z0700", "2006-01-02 15:04:05.999999999 Z0700", "2006-01-02 15:04:05.999999999 UTC",
+	time.RFC1123Z, "Mon, 02 Jan 2006 15:04:05 GMT",
+}
+
+// Time reads a date with its zone, or seconds, milliseconds, microseconds or
+// nanoseconds since 1970. Anything else gives the zero time.
+func Time(value gjson.Result) time.Time {
+	text := strings.TrimSpace(value.String())
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		// Only the years 2001 to 2286 have ten digits of seconds, which tells the unit.
+		for _, perSecond := range []float64{1, 1e3, 1e6, 1e9} {
+			if seconds := number / perSecond; seconds >= 1e9 && seconds < 1e10 {
+				return time.UnixMicro(int64(number * (1e6 / perSecond)))
+			}
+		}
+		return time.Time{}
+	}
+	for _, layout := range zonedLayouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// StartOf reads a recorded start: ticks, or the clock text of ps, taken as UTC.
+func StartOf(value gjson.Result) model.Start {
+	text := strings.Join(strings.Fields(value.String()), " ")
+	if text == "" {
+		return model.Start{}
+	}
+	// Ticks stay below this for 3,000 years of uptime; Windows times and epoch microseconds do not.
+	const maxTicks = 1e13
+	if ticks, err := strconv.ParseUint(text, 10, 64); err == nil && ticks < maxTicks {
+		return model.Start{Kind: model.StartTicks, Value: ticks}
+	}
+	if t, err := time.Parse("Mon Jan 2 15:04:05 2006", text); err == nil && t.Unix() > 0 {
+		return model.Start{Kind: model.StartClock, Value: uint64(t.Unix())}
+	}
+	return model.Start{Kind: model.StartUnknown}
+}
+
+// Domain reads where a pid holds: "linux:MACHINE:pid:[NAMESPACE]", "darwin", "win32:…".
+func Domain(text string) model.Origin {
+	system, rest, _ := strings.Cut(text, ":")
+	if system == "win32" {
+		system = "windows"
+	}
+	if system != "linux" || rest == "" {
+		return model.Origin{OS: system}
+	}
+	machine, inode, _ := strings.Cut(rest, ":pid:")
+	namespace, err := strconv.ParseUint(strings.Trim(inode, "[]"), 10, 64)
+	if err != nil {
+		return model.Origin{OS: "linux, in an unknown pid namespace"}
+	}
+	return model.Origin{OS: system, MachineID: machine, Namespace: namespace}
+}

@@ -1,0 +1,138 @@
+// Package locks reads, watches and removes claim files. Reading never blocks,
+// never follows a link and never takes a lock. Remove is the one function that
+// removes an agent's file, and only the action core calls it.
+package locks
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"agentwall/model"
+)
+
+// MaxClaim is the size above which a file is not read as a claim.
+const MaxClaim = 1 << 20
+
+var (
+	errTooLarge   = errors.New("it is larger than 1 MiB")
+	errNotRegular = errors.New("not a regular file")
+)
+
+// Content is a file with its bytes, a symlink with its target, or a folder.
+type Content struct {
+	model.File
+	Bytes []byte
+}
+
+// Name is the file's base name.
+func (c Content) Name() string { return filepath.Base(c.Path) }
+
+// Text is the bytes as UTF-8, whatever byte order mark they were saved with.
+func (c Content) Text() string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), c.Bytes)
+	return string(text)
+}
+
+func describe(path string, info fs.FileInfo) model.File {
+	file := model.File{Path: path, Mode: info.Mode(), Size: info.Size(), ModTime: info.ModTime()}
+	if st, ok := info.Sys().(*syscall.Stat_t); ok {
+		file.Dev, file.Inode, file.UID = uint64(st.Dev), st.Ino, int(st.Uid) //nolint:unconvert // 32 bits on macOS
+	}
+	return file
+}
+
+// Stat describes a file without reading it.
+func Stat(path string) (model.File, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return model.File{Path: path}, err
+	}
+	return describe(path, info), nil
+}
+
+// Read takes a claim file whole. With an error it still describes what it could.
+func Read(path string) (Content, error) {
+	content, held, err := hold(path)
+	if held != nil {
+		_ = held.Close()
+	}
+	return content, err
+}
+
+// hold reads a file and leaves it open, which keeps its inode from being reused. Only a regular file is opened.
+func hold(path string) (content Content, held *os.File, err error) {
+	if content.File, err = Stat(path); err != nil {
+		return content, nil, err
+	}
+	switch mode := content.Mode; {
+	case mode.IsDir():
+		return content, nil, nil
+	case mode&fs.ModeSymlink != 0:
+		var target string
+		target, err = os.Readlink(path)
+		content.Bytes = []byte(target)
+	case mode.IsRegular():
+		var info fs.FileInfo
+		if held, info, err = openRegular(path, syscall.O_NOFOLLOW); err != nil {
+			return content, nil, err
+		}
+		if content.File = describe(path, info); content.Size > MaxClaim {
+			return content, held, errTooLarge
+		}
+		content.Bytes, err = io.ReadAll(io.LimitReader(held, MaxClaim))
+	default:
+		return content, nil, fmt.Errorf("it is a %s, %w", kindOf(mode), errNotRegular)
+	}
+	sum := sha256.Sum256(content.Bytes)
+	content.Digest = hex.EncodeToString(sum[:])
+	return content, held, err
+}
+
+// openRegular cannot hang on a FIFO that takes the file's place.
+func openRegular(path string, flags int) (*os.File, fs.FileInfo, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC|flags, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	_ = syscall.SetNonblock(fd, false) // keeps the file out of Go's poller
+	file := os.NewFile(uintptr(fd), path)
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("it is a %s, %w", kindOf(info.Mode()), errNotRegular)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+func kindOf(mode fs.FileMode) string {
+	switch {
+	case mode&fs.ModeNamedPipe != 0:
+		return "FIFO"
+	case mode&fs.ModeSocket != 0:
+		return "socket"
+	case mode.IsDir():
+		return "folder"
+	}
+	return "device"
+}
+
+// Cause is an error without the path that its reader already knows, and that may hold a secret.
+func Cause(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	return err.Error()
+}

@@ -1,0 +1,216 @@
+package locks
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"agentwall/model"
+)
+
+const (
+	// settled is the age from which an unchanged mtime means an unchanged file, however coarse the clock.
+	settled = 2 * time.Second
+	// A file that is being rewritten in place gets a few more reads before it counts as garbled.
+	tornTries = 3
+	tornPause = 5 * time.Millisecond
+	tornAge   = 200 * time.Millisecond
+)
+
+// Place is a folder that holds claims of one format.
+type Place struct {
+	Dir string
+	// Kind names the format for people: "session marker".
+	Kind string
+	// Name is the one file that can hold a claim, or else Match picks among the folder's names.
+	Name  string
+	Match func(name string) bool
+	// Parse gives a regular file's claims, or none if it proves to be no claim.
+	// It is also asked about a file that could not be read, with no bytes, for what its name tells.
+	Parse func(Content) []model.Claim
+	// Links lets Parse see symlinks, whose bytes are their target.
+	Links bool
+	// Sparse is for one of very many folders: it is watched only while it holds a claim.
+	Sparse bool
+	// Required makes a missing folder a problem.
+	Required bool
+}
+
+// Holds reports whether a file of this name would be read.
+func (p Place) Holds(name string) bool {
+	return name == p.Name || p.Match != nil && p.Match(name)
+}
+
+// memo remembers what was made of files, until they change or go unused.
+type memo[T any] struct{ now, before map[string]remembered[T] }
+
+type remembered[T any] struct {
+	file  model.File
+	value T
+}
+
+func (m *memo[T]) get(key string, file model.File, compute func() T) T {
+	old, ok := m.now[key]
+	if !ok {
+		old, ok = m.before[key]
+	}
+	if !ok || old.file != file {
+		old = remembered[T]{file: file, value: compute()}
+		if time.Since(file.ModTime).Abs() < settled {
+			return old.value
+		}
+	}
+	if m.now == nil {
+		m.now = map[string]remembered[T]{}
+	}
+	m.now[key] = old
+	return old.value
+}
+
+func (m *memo[T]) turn() { m.before, m.now = m.now, make(map[string]remembered[T], len(m.now)) }
+
+type listing struct {
+	names []string
+	err   error
+}
+
+type parsed struct {
+	claims []model.Claim
+	err    error
+}
+
+// Reader reads claims and agents' records, and skips the work for files that
+// have not changed. The zero value is ready. It is not safe for concurrent use.
+type Reader struct {
+	listings   memo[listing]
+	claims     memo[parsed]
+	activities memo[Summary]
+}
+
+// Turn starts a new scan, and drops what the last did not use. With fresh, no claim is taken from memory.
+func (r *Reader) Turn(fresh bool) {
+	r.listings.turn()
+	r.claims.turn()
+	r.activities.turn()
+	if fresh {
+		r.listings.before, r.claims.before = nil, nil
+	}
+}
+
+// List gives the sorted names in a folder. The caller must not change them.
+func (r *Reader) List(dir string) ([]string, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := r.listings.get(dir, describe(dir, info), func() listing {
+		folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		if err != nil {
+			return listing{err: err}
+		}
+		defer folder.Close()
+		names, err := folder.Readdirnames(-1)
+		slices.Sort(names)
+		return listing{names, err}
+	})
+	return l.names, l.err
+}
+
+// Claims reads every claim in a place. What cannot be read is a problem, and spoils nothing else.
+func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Problem) {
+	names := []string{place.Name}
+	if place.Match != nil {
+		var err error
+		if names, err = r.List(place.Dir); err != nil && (place.Required || !missing(err)) {
+			problems = append(problems, problem(place.Dir, err))
+		}
+	}
+	for _, name := range names {
+		if name == "" || !place.Holds(name) || isAside(name) {
+			continue
+		}
+		path := filepath.Join(place.Dir, name)
+		file, err := Stat(path)
+		p := parsed{err: err}
+		if err == nil {
+			p = r.claims.get(place.Kind+path, file, func() parsed { return readSettled(place, path) })
+		}
+		if p.err != nil && !missing(p.err) {
+			if path = place.Dir; len(p.claims) > 0 {
+				path = p.claims[0].Path
+			}
+			problems = append(problems, problem(path, p.err))
+		}
+		claims = append(claims, p.claims...)
+	}
+	return claims, problems
+}
+
+func missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func problem(path string, err error) model.Problem {
+	return model.Problem{Path: model.Clean(path), Message: Cause(err)}
+}
+
+func readSettled(place Place, path string) parsed {
+	for try := 1; ; try++ {
+		p := readOnce(place, path)
+		torn := p.err == nil && len(p.claims) == 1 && p.claims[0].Flaw != "" && time.Since(p.claims[0].File.ModTime).Abs() < tornAge
+		if !torn || try == tornTries {
+			return p
+		}
+		time.Sleep(tornPause)
+	}
+}
+
+func readOnce(place Place, path string) parsed {
+	content, err := Read(path)
+	if missing(err) {
+		return parsed{err: err}
+	}
+	readable := err == nil && (content.Mode.IsRegular() || place.Links && content.Mode&fs.ModeSymlink != 0)
+	if !readable {
+		content.Bytes = nil
+	}
+	claims := place.Parse(content)
+	for i := range claims {
+		c := &claims[i]
+		c.File = content.File
+		if c.Kind == "" {
+			c.Kind = place.Kind
+		}
+		if c.Path == "" {
+			c.Path = path
+		}
+		c.Path = model.Clean(c.Path)
+		if !readable {
+			markUnread(c, err)
+		}
+	}
+	return parsed{claims, err}
+}
+
+// markUnread makes a claim of something that is there but gave no bytes.
+func markUnread(c *model.Claim, err error) {
+	c.PID, c.LockOnly, c.Follows = 0, false, ""
+	switch {
+	case err != nil:
+		c.Flaw = "cannot be read: " + Cause(err)
+		c.Removal.Never = "no copy of it can be kept"
+	case c.File.Mode.IsDir():
+		c.Flaw = "a folder, which names no owner"
+		c.Removal.NamedOnly = "a folder lock gives no sign of its holder"
+		if entries, err := os.ReadDir(c.File.Path); err != nil || len(entries) > 0 {
+			c.Removal.Never = "it is a folder with something in it"
+		}
+	default:
+		c.Flaw = "a symlink, which is not followed"
+		c.Removal.NamedOnly = "it is a symlink"
+	}
+}

@@ -1,0 +1,94 @@
+package locks
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"iter"
+	"os"
+
+	"agentwall/model"
+)
+
+const (
+	firstChunk = 32 << 10
+	// maxTail bounds what is read of a transcript, so that its size costs nothing.
+	maxTail = 4 << 20
+)
+
+// Summary is what an agent's record says of a conversation.
+type Summary struct {
+	Conversation model.Conversation
+	Activity     model.Activity
+}
+
+// Summarise makes a summary of a file, or recalls it if the file is unchanged.
+// The key tells apart summaries of the same file. A missing file gives none.
+func (r *Reader) Summarise(key, path string, summarise func() Summary) (Summary, bool) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return Summary{}, false
+	}
+	s := r.activities.get(key+path, describe(path, info), summarise)
+	s.Activity.LastWrite = info.ModTime()
+	return s, true
+}
+
+// Slurp returns a small regular file's bytes, or nothing.
+func Slurp(path string) []byte {
+	file, _, err := openRegular(path, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.LimitReader(file, MaxClaim))
+	return content
+}
+
+// Backwards yields a file's last lines, newest first, from at most its last 4 MiB.
+func Backwards(path string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		file, info, err := openRegular(path, 0)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		var partial []byte
+		end, floor := info.Size(), max(0, info.Size()-maxTail)
+		for size := int64(firstChunk); end > floor; size = min(2*size, MaxClaim) {
+			start := max(floor, end-size)
+			chunk := make([]byte, end-start, int(end-start)+len(partial))
+			if _, err := file.ReadAt(chunk, start); err != nil {
+				return
+			}
+			partial, end = append(chunk, partial...), start
+			for cut := bytes.LastIndexByte(partial, '\n'); cut >= 0; cut = bytes.LastIndexByte(partial, '\n') {
+				if line := partial[cut+1:]; len(line) > 0 && !yield(line) {
+					return
+				}
+				partial = partial[:cut]
+			}
+		}
+		if floor == 0 && len(partial) > 0 {
+			yield(partial)
+		}
+	}
+}
+
+// Forwards yields the lines of at most the first limit bytes of a file. A line lasts until the next.
+func Forwards(path string, limit int64) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		file, _, err := openRegular(path, 0)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		lines := bufio.NewScanner(io.LimitReader(file, limit))
+		lines.Buffer(nil, int(limit))
+		for lines.Scan() {
+			if !yield(lines.Bytes()) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,217 @@
+package locks
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentwall/model"
+)
+
+const (
+	asidePrefix = ".agentwall-"
+	asideSuffix = ".aside"
+	// Quarantine is how long a file stays set aside, so that a writer who had it open can show.
+	Quarantine = 100 * time.Millisecond
+	// coordinatorPatience is how long an agent's own lock is waited for.
+	coordinatorPatience = 2 * time.Second
+)
+
+// ErrChanged says that a file is no longer the one that was judged.
+var ErrChanged = errors.New("it changed since it was judged, so it stays")
+
+// ErrLocked says that a process took a kernel lock on the file.
+var ErrLocked = errors.New("a process now holds a kernel lock on it, so it stays")
+
+// Doomed is a file as it was judged, with the name that it is set aside under.
+type Doomed struct {
+	File  model.File
+	Aside string
+}
+
+// Doom picks a name in the same folder that no agent reads.
+func Doom(file model.File) Doomed { return Doomed{File: file, Aside: asideName(file.Path)} }
+
+func asideName(path string) string {
+	return filepath.Join(filepath.Dir(path), asidePrefix+rand.Text()+asideSuffix)
+}
+
+func isAside(name string) bool {
+	return strings.HasPrefix(name, asidePrefix) && strings.HasSuffix(name, asideSuffix)
+}
+
+// Group is a claim and its companions. They go together or stay together.
+type Group struct {
+	Files []Doomed
+	// Coordinator is the agent's own lock, if it has one.
+	Coordinator string
+}
+
+// Remove removes each group whose files are still exactly as judged, and
+// returns an error for each that it left. POSIX cannot compare and unlink in
+// one step, so a file is renamed, compared again, and put back if it differs.
+func Remove(groups []Group) []error {
+	errs := make([]error, len(groups))
+	coordinators := map[string]error{}
+	for i, g := range groups {
+		if _, tried := coordinators[g.Coordinator]; !tried && g.Coordinator != "" {
+			release, err := coordinate(g.Coordinator)
+			if coordinators[g.Coordinator] = err; err == nil {
+				defer release() // held for the whole batch
+			}
+		}
+		if errs[i] = coordinators[g.Coordinator]; errs[i] == nil {
+			errs[i] = setAside(g.Files)
+		}
+	}
+	if slices.Contains(errs, nil) {
+		time.Sleep(Quarantine)
+	}
+	for i, g := range groups {
+		if errs[i] == nil {
+			errs[i] = finish(g.Files)
+		}
+	}
+	return errs
+}
+
+func setAside(files []Doomed) error {
+	for i, d := range files {
+		held, err := verify(d.File.Path, d.File)
+		if err != nil {
+			return putBack(files[:i], err)
+		}
+		if err = renameExclusive(d.File.Path, d.Aside); err != nil {
+			closeIfOpen(held)
+			return putBack(files[:i], changedIfMissing(err))
+		}
+		// Closing before this would let a successor have the same inode number.
+		err = unchanged(d.Aside, d.File)
+		closeIfOpen(held)
+		if err != nil {
+			return putBack(files[:i+1], err)
+		}
+	}
+	return nil
+}
+
+func finish(files []Doomed) error {
+	for _, d := range files {
+		if err := unchanged(d.Aside, d.File); err != nil {
+			return putBack(files, err)
+		}
+	}
+	for i, d := range files {
+		if err := os.Remove(d.Aside); err != nil {
+			return putBack(files[i:], errors.New(Cause(err)))
+		}
+	}
+	return nil
+}
+
+func unchanged(path string, want model.File) error {
+	held, err := verify(path, want)
+	closeIfOpen(held)
+	return err
+}
+
+// verify opens a file and checks that it is the one judged, and that nobody locks it.
+func verify(path string, want model.File) (*os.File, error) {
+	content, held, err := hold(path)
+	switch {
+	case err != nil:
+		err = changedIfMissing(err)
+	case !content.Same(want) || !content.ModTime.Equal(want.ModTime) || content.UID != want.UID:
+		err = ErrChanged
+	case held != nil && locked(held):
+		err = ErrLocked
+	}
+	if err != nil {
+		closeIfOpen(held)
+		return nil, err
+	}
+	return held, nil
+}
+
+func changedIfMissing(err error) error {
+	if missing(err) {
+		return ErrChanged
+	}
+	return errors.New(Cause(err))
+}
+
+func closeIfOpen(file *os.File) {
+	if file != nil {
+		_ = file.Close()
+	}
+}
+
+// locked tries the lock, which is exact where the kernel's table is not. Neither kind of lock sees the other.
+func locked(file *os.File) bool {
+	query := unix.Flock_t{Type: unix.F_WRLCK}
+	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &query) == nil && query.Type != unix.F_UNLCK {
+		return true
+	}
+	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+	return errors.Is(err, unix.EWOULDBLOCK)
+}
+
+func putBack(files []Doomed, cause error) error {
+	for _, d := range files {
+		if err := PutBack(d); err != nil {
+			cause = fmt.Errorf("%w; %w", cause, err)
+		}
+	}
+	return cause
+}
+
+// PutBack returns a set-aside file to its name, if it is still set aside. It never overwrites.
+func PutBack(d Doomed) error {
+	if !isAside(filepath.Base(d.Aside)) || filepath.Dir(d.Aside) != filepath.Dir(d.File.Path) {
+		return fmt.Errorf("%s is no file that agentwall set aside", model.Clean(d.Aside))
+	}
+	if err := renameExclusive(d.Aside, d.File.Path); err != nil && !missing(err) {
+		return fmt.Errorf("it could not get its name back (%s), and is kept as %s", Cause(err), model.Clean(d.Aside))
+	}
+	return nil
+}
+
+// coordinate takes an agent's own lock exclusively, creating its file as the agent would.
+func coordinate(path string) (release func(), err error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CREAT|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the agent's own lock %s: %w", filepath.Base(path), err)
+	}
+	for deadline := time.Now().Add(coordinatorPatience); ; time.Sleep(10 * time.Millisecond) {
+		if err = unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); err == nil {
+			return func() { _ = unix.Close(fd) }, nil
+		}
+		if time.Now().After(deadline) {
+			_ = unix.Close(fd)
+			return nil, fmt.Errorf("the agent is holding its own lock %s", filepath.Base(path))
+		}
+	}
+}
+
+// linkThenUnlink renames without overwriting on file systems that have no call for it, such as NFS.
+func linkThenUnlink(from, to string) error {
+	if info, err := os.Lstat(from); err == nil && info.IsDir() {
+		if _, err := os.Lstat(to); err == nil {
+			return fs.ErrExist
+		}
+		return os.Rename(from, to)
+	}
+	if err := unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, to, 0); err != nil {
+		return err
+	}
+	return unix.Unlink(from)
+}

@@ -1,0 +1,155 @@
+package locks
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/fsnotify/fsnotify"
+
+	"agentwall/model"
+)
+
+const (
+	maxWatches = 512
+	// maxKqueueEntries keeps macOS, which opens every entry of a watched folder, within its descriptors.
+	maxKqueueEntries = 256
+)
+
+// Watcher hints that claims may have changed. It is never more than a hint:
+// the caller also rescans on a timer, which is all that is left when watches run out.
+type Watcher struct {
+	// Changed holds at most one hint.
+	Changed chan struct{}
+
+	notify  *fsnotify.Watcher
+	failure error
+	watched map[string]uint64 // the inode that each folder had
+
+	mu     sync.Mutex
+	places map[string][]Place
+	// awaited are the folders on the way to a place.
+	awaited map[string]bool
+}
+
+// NewWatcher never fails. Where the system gives no watches, Sync reports that as a problem.
+func NewWatcher() *Watcher {
+	w := &Watcher{Changed: make(chan struct{}, 1), watched: map[string]uint64{}}
+	if w.notify, w.failure = fsnotify.NewWatcher(); w.failure == nil {
+		go w.relay()
+	}
+	return w
+}
+
+// Close ends all watches.
+func (w *Watcher) Close() {
+	if w.notify != nil {
+		_ = w.notify.Close()
+	}
+}
+
+func (w *Watcher) hint() {
+	select {
+	case w.Changed <- struct{}{}:
+	default:
+	}
+}
+
+func (w *Watcher) relay() {
+	for {
+		select {
+		case event, open := <-w.notify.Events:
+			if !open {
+				return
+			}
+			if w.matters(event.Name) {
+				w.hint()
+			}
+		case _, open := <-w.notify.Errors: // an overflow: anything may have changed
+			if !open {
+				return
+			}
+			w.hint()
+		}
+	}
+}
+
+func (w *Watcher) matters(path string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	name := filepath.Base(path)
+	return w.awaited[path] || slices.ContainsFunc(w.places[filepath.Dir(path)], func(p Place) bool { return p.Holds(name) })
+}
+
+// Sync watches exactly these places. For a folder that is missing it watches
+// the nearest one above, and a folder that was replaced is watched anew.
+func (w *Watcher) Sync(places []Place) []model.Problem {
+	if w.failure != nil {
+		return polling(w.failure)
+	}
+	byDir, awaited, wanted := map[string][]Place{}, map[string]bool{}, map[string]uint64{}
+	for _, place := range places {
+		byDir[place.Dir] = append(byDir[place.Dir], place)
+		for dir := place.Dir; !awaited[dir]; dir = filepath.Dir(dir) {
+			awaited[dir] = true
+			if info, err := os.Stat(dir); err == nil && info.IsDir() {
+				wanted[dir] = describe(dir, info).Inode
+				break
+			}
+		}
+	}
+	w.mu.Lock()
+	w.places, w.awaited = byDir, awaited
+	w.mu.Unlock()
+
+	active := w.notify.WatchList()
+	for dir, inode := range w.watched {
+		if wanted[dir] != inode || !slices.Contains(active, dir) {
+			_ = w.notify.Remove(dir) // a folder that has gone took its watch along
+			delete(w.watched, dir)
+		}
+	}
+	var failure error
+	for _, dir := range slices.Sorted(maps.Keys(wanted)) {
+		if _, has := w.watched[dir]; has {
+			continue
+		}
+		if err := w.add(dir); err == nil {
+			w.watched[dir] = wanted[dir]
+		} else if !missing(err) && !os.IsPermission(err) {
+			failure = err
+		}
+	}
+	if failure != nil {
+		return polling(failure)
+	}
+	return nil
+}
+
+func (w *Watcher) add(dir string) error {
+	if len(w.watched) >= maxWatches {
+		return fmt.Errorf("more than %d folders", maxWatches)
+	}
+	if runtime.GOOS == "darwin" {
+		if entries, _ := os.ReadDir(dir); len(entries) > maxKqueueEntries {
+			return fmt.Errorf("a folder has more than %d entries", maxKqueueEntries)
+		}
+	}
+	before := len(w.notify.WatchList())
+	if err := w.notify.Add(dir); err != nil {
+		return err
+	}
+	// Something may have been written before the watch began. A second name for a watched folder adds no watch.
+	if len(w.notify.WatchList()) > before {
+		w.hint()
+	}
+	return nil
+}
+
+func polling(err error) []model.Problem {
+	return []model.Problem{{Message: "cannot watch every folder (" + Cause(err) + "), so some changes show only at the next refresh"}}
+}

@@ -11,7 +11,8 @@ import (
 type Record struct {
 	Conversation
 	Name string `json:"name"`
-	// Boot and Namespace are where the identities below hold.
+	// Machine, Boot and Namespace are where the identities below hold.
+	Machine   string     `json:"machine,omitempty"`
 	Boot      string     `json:"boot"`
 	Namespace uint64     `json:"namespace,omitempty"`
 	Owners    []Identity `json:"owners,omitempty"`
@@ -40,6 +41,8 @@ type Ending struct {
 	Moved bool `json:"moved,omitempty"`
 	// Rebooted says that the machine restarted under it.
 	Rebooted bool `json:"rebooted,omitempty"`
+	// WithWatcher says that it went unseen because the watcher was killed too.
+	WithWatcher bool `json:"with_watcher,omitempty"`
 	// Company counts the other interactive sessions that ended in the same second.
 	Company int `json:"company,omitempty"`
 
@@ -52,6 +55,22 @@ type Ending struct {
 
 // Together is how close two endings must be to count as one event.
 const Together = time.Second
+
+// Place notes the machine that a record's identities belong to.
+func (r *Record) Place(m Machine) { r.Machine, r.Boot, r.Namespace = m.name(), m.Boot, m.Namespace }
+
+// Foreign reports a record of another host or container that shares the state folder.
+func (r Record) Foreign(m Machine) bool {
+	return r.Machine != m.name() || r.Boot == m.Boot && r.Namespace != m.Namespace
+}
+
+// name leaves out the host name of a Mac, which changes with the network.
+func (m Machine) name() string {
+	if m.MachineID == "" && m.OS == "linux" {
+		return m.Host
+	}
+	return m.MachineID
+}
 
 // StoppedByUs reports that our own stop ended every owner.
 func (r Record) StoppedByUs() bool {

@@ -152,6 +152,8 @@ type Session struct {
 	Doing string `json:"doing,omitempty"`
 	// Cause is why the session counts as down or ended.
 	Cause string `json:"cause,omitempty"`
+	// Dismissed marks a dead row that a person has put out of sight.
+	Dismissed bool `json:"dismissed,omitempty"`
 
 	Model  string  `json:"model,omitempty"`
 	Tokens int     `json:"context_tokens,omitempty"`
@@ -166,6 +168,10 @@ type Session struct {
 
 	// Owners are the living owners that can be seen.
 	Owners []Identity `json:"-"`
+	// Shared says that the owner is a daemon, which is no part of this session's tree.
+	Shared bool `json:"-"`
+	// Outside says that the session is evidence only: it is not shown, and not acted on.
+	Outside bool `json:"-"`
 	// Conversation holds real paths, where Cwd above is cleaned for show.
 	Conversation Conversation `json:"-"`
 	Activity     Activity     `json:"-"`
@@ -188,7 +194,7 @@ func (s Session) Leftovers() []Member {
 
 // Folded reports a dead row that is old and harmless enough to be counted and not shown.
 func (s Session) Folded(now time.Time) bool {
-	return s.Status.Gone() && len(s.Processes) == 0 && !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter
+	return s.Status.Gone() && len(s.Processes) == 0 && (s.Dismissed || !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter)
 }
 
 // NeedsPerson reports a row that will not mend itself.
@@ -260,6 +266,10 @@ type Snapshot struct {
 	Problems []Problem `json:"problems"`
 	Sessions []Session `json:"sessions"`
 	Load     Load      `json:"load,omitzero"`
+	// Watching says that a headless watcher runs on the host.
+	Watching bool `json:"watching"`
+	// Headline is the last mass death, while any of its sessions is still down.
+	Headline *Event `json:"headline,omitempty"`
 	// Looked names the profile and lock folders that were searched.
 	Looked []string `json:"looked,omitempty"`
 }

@@ -157,3 +157,9 @@ func profileEnv(variable, root, standard string) Env {
 }
 
 func one(claim model.Claim) []model.Claim { return []model.Claim{claim} }
+
+// Plain stands for the program behind a plain pid or lock file, of which nothing is known.
+type Plain struct{ base }
+
+// Name implements Agent.
+func (Plain) Name() string { return locks.PlainAgent }

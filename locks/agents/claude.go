@@ -60,7 +60,7 @@ func (claude) Places(site Site) []locks.Place {
 			locks.Place{Dir: root, Name: "daemon.lock", Kind: "daemon lock", Parse: parseClaudeDaemon})
 	}
 	for _, dir := range site.Workspaces {
-		places = append(places, locks.Place{Dir: filepath.Join(dir, ".claude"), Name: "scheduled_tasks.lock", Kind: "scheduler lock", Parse: parseSchedulerLock})
+		places = append(places, locks.Place{Dir: filepath.Join(dir, ".claude"), Name: "scheduled_tasks.lock", Kind: "scheduler lock", Sparse: true, Parse: parseSchedulerLock})
 	}
 	return places
 }

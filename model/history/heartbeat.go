@@ -1,0 +1,111 @@
+package history
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	watchersDir = "watchers"
+	// leftFile's mtime is when a watcher last left of its own accord.
+	leftFile = "left"
+)
+
+// WatcherKind tells the headless watcher, which sends alerts, from a dashboard.
+type WatcherKind string
+
+// The kinds of watcher.
+const (
+	Headless  WatcherKind = "watch"
+	Dashboard WatcherKind = "dashboard"
+)
+
+// Heartbeat is a running watcher's file. Its lock says that the watcher lives, and its mtime when it last looked.
+type Heartbeat struct {
+	store *Store
+	file  *os.File
+}
+
+// Gap is the time in which nobody watched.
+type Gap struct {
+	// Since is the last heartbeat, or zero if there never was one.
+	Since time.Time
+	// Killed says that the last watcher did not leave of its own accord.
+	Killed bool
+	// Covered says that another watcher is running, so there was no gap.
+	Covered bool
+}
+
+// StartHeartbeat announces a watcher, and says how the one before it ended.
+func (s *Store) StartHeartbeat(kind WatcherKind) (*Heartbeat, Gap, error) {
+	var gap Gap
+	// Under this lock, no other starter can take our file for a dead one before we have locked it.
+	unlock, err := s.Lock("write", lockPatience)
+	if err != nil {
+		return nil, gap, err
+	}
+	defer unlock()
+	if err := s.prepare(watchersDir); err != nil {
+		return nil, gap, err
+	}
+	entries, _ := os.ReadDir(s.path(watchersDir))
+	for _, entry := range entries {
+		path := s.path(watchersDir, entry.Name())
+		if info, err := entry.Info(); err == nil && info.ModTime().After(gap.Since) {
+			gap.Since, gap.Killed = info.ModTime(), entry.Name() != leftFile
+		}
+		if held(path) {
+			gap.Covered = true
+		} else {
+			_ = os.Remove(path)
+		}
+	}
+	for {
+		// Busy is a reader's glance at the new file.
+		file, err := lockFile(s.path(watchersDir, string(kind)+"-"+rand.Text()))
+		if !errors.Is(err, ErrBusy) {
+			return &Heartbeat{store: s, file: file}, gap, err
+		}
+	}
+}
+
+// Beat notes that the watcher has just looked.
+func (h *Heartbeat) Beat() {
+	now := time.Now()
+	_ = os.Chtimes(h.file.Name(), now, now)
+}
+
+// Stop ends the heartbeat. A watcher that was told to go by a signal is not
+// clean: whatever ended it may have ended the agents too.
+func (h *Heartbeat) Stop(clean bool) {
+	if clean {
+		h.Beat()
+		_ = os.Rename(h.file.Name(), h.store.path(watchersDir, leftFile))
+	}
+	_ = h.file.Close()
+}
+
+// Watching reports that a headless watcher is running.
+func (s *Store) Watching() bool {
+	entries, _ := os.ReadDir(s.path(watchersDir))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), string(Headless)) && held(s.path(watchersDir, entry.Name())) {
+			return true
+		}
+	}
+	return false
+}
+
+func held(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
+}

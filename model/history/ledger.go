@@ -1,0 +1,102 @@
+package history
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"agentwall/model"
+)
+
+const (
+	ledgerFile = "sessions.json"
+	// A session that is over is remembered this long, and this many of them, unless it is pinned.
+	keepRecords = 30 * 24 * time.Hour
+	maxRecords  = 500
+)
+
+type cachedLedger struct {
+	info   fs.FileInfo
+	ledger model.Ledger
+}
+
+// Ledger returns the known sessions. The caller must not change them.
+func (s *Store) Ledger() (model.Ledger, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	info, err := os.Stat(s.path(ledgerFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return model.Ledger{}, nil
+	}
+	if err != nil {
+		return model.Ledger{}, err
+	}
+	if old := s.ledger.info; old != nil && os.SameFile(old, info) && old.ModTime().Equal(info.ModTime()) && old.Size() == info.Size() {
+		return s.ledger.ledger, nil
+	}
+	ledger, err := s.readLedger()
+	if err == nil {
+		s.ledger = cachedLedger{info, ledger}
+	}
+	return ledger, err
+}
+
+func (s *Store) readLedger() (model.Ledger, error) {
+	var read model.Ledger
+	err := s.Check()
+	if err == nil {
+		err = readJSON(s.path(ledgerFile), &read)
+	}
+	if err != nil || read == nil {
+		return model.Ledger{}, err
+	}
+	maps.DeleteFunc(read, func(_ string, r *model.Record) bool { return r == nil })
+	return read, nil
+}
+
+// Update changes the ledger under the writers' lock, and logs the events that
+// the change returns. The events go first: if we die in between, the change is
+// made again, and their keys keep them from being logged twice.
+func (s *Store) Update(change func(model.Ledger) []model.Event) error {
+	unlock, err := s.Lock("write", lockPatience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	ledger, err := s.readLedger()
+	if errors.Is(err, errDamaged) {
+		// It is kept for a person to look at, and the ledger starts again.
+		err = os.Rename(s.path(ledgerFile), s.path(ledgerFile+".damaged"))
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.append(change(ledger)); err != nil {
+		return err
+	}
+	prune(ledger)
+	return writeJSON(s.path(ledgerFile), ledger)
+}
+
+func prune(ledger model.Ledger) {
+	last := func(id string) time.Time {
+		if r := ledger[id]; r.Ending != nil {
+			return r.Ending.Time.Time
+		}
+		return ledger[id].Seen.Time
+	}
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(ledger)), func(id string) bool { return ledger[id].Pinned })
+	slices.SortFunc(ids, func(a, b string) int { return last(b).Compare(last(a)) })
+	over := 0
+	for _, id := range ids {
+		if r := ledger[id]; r.Ending == nil && r.Cleared.IsZero() {
+			continue
+		}
+		if over++; over > maxRecords || time.Since(last(id)) > keepRecords {
+			delete(ledger, id)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"agentwall/model"
+)
+
+const (
+	logFile    = "history.jsonl"
+	oldLogFile = "history.1.jsonl"
+	// maxLog is the size at which the log becomes the old log, so the history holds between one and two of it.
+	maxLog = 4 << 20
+	// keyWindow is how far back a key is looked for. A repeat comes at once or never.
+	keyWindow = 256 << 10
+)
+
+// Append logs events. When it returns nil they are on the disk.
+func (s *Store) Append(events ...model.Event) error {
+	unlock, err := s.Lock("write", lockPatience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return s.append(events)
+}
+
+func (s *Store) append(events []model.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	path := s.path(logFile)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
+		if err := os.Rename(path, s.path(oldLogFile)); err != nil {
+			return err
+		}
+	}
+	recent := tail(path, keyWindow)
+	var lines []byte
+	// A writer that died or ran out of disk left half a line, which must not swallow ours.
+	if len(recent) > 0 && recent[len(recent)-1] != '\n' {
+		lines = append(lines, '\n')
+	}
+	recent = append(tail(s.path(oldLogFile), int64(keyWindow-len(recent))), recent...)
+	for _, event := range events {
+		if event.Key != "" && hasKey(recent, event.Key) {
+			continue
+		}
+		line, err := json.Marshal(event)
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(lines)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func hasKey(log []byte, key string) bool {
+	quoted, _ := json.Marshal(key)
+	for line := range bytes.Lines(log) {
+		if bytes.Contains(line, append([]byte(`"key":`), quoted...)) && json.Valid(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func tail(path string, size int64) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if end, err := file.Seek(0, io.SeekEnd); err == nil {
+		content, _ := io.ReadAll(io.NewSectionReader(file, max(0, end-size), size))
+		return content
+	}
+	return nil
+}
+
+// parse skips what is no event: the half line of a writer that was cut off.
+func parse(log []byte) []model.Event {
+	var events []model.Event
+	for line := range bytes.Lines(log) {
+		var event model.Event
+		if json.Unmarshal(line, &event) == nil && event.Kind != "" {
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
+// Recent returns the last events cheaply, in the order that they were logged.
+func (s *Store) Recent() []model.Event {
+	recent := tail(s.path(logFile), keyWindow)
+	return parse(append(tail(s.path(oldLogFile), int64(keyWindow-len(recent))), recent...))
+}
+
+// Events returns the history from a time on, in the order that it was logged.
+func (s *Store) Events(since time.Time) ([]model.Event, error) {
+	feed := s.Feed()
+	defer feed.Close()
+	all, err := feed.Next()
+	events := all[:0]
+	for _, event := range all {
+		if !event.Time.Before(since) {
+			events = append(events, event)
+		}
+	}
+	return events, err
+}
+
+// Feed reads the history as it grows, across rotations.
+type Feed struct {
+	store   *Store
+	file    *os.File
+	started bool
+	partial []byte
+}
+
+// Feed starts at the oldest event.
+func (s *Store) Feed() *Feed { return &Feed{store: s} }
+
+// Next returns the events logged since the last call.
+func (f *Feed) Next() ([]model.Event, error) {
+	if err := f.store.Check(); err != nil {
+		return nil, err
+	}
+	current, err := os.Open(f.store.path(logFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if !f.started {
+		f.started = true
+		f.file, _ = os.Open(f.store.path(oldLogFile))
+	}
+	events := f.drain()
+	switch {
+	case current == nil:
+	case sameFile(f.file, current):
+		_ = current.Close()
+	default:
+		f.Close()
+		f.file, f.partial = current, nil
+		events = append(events, f.drain()...)
+	}
+	return events, nil
+}
+
+func (f *Feed) drain() []model.Event {
+	if f.file == nil {
+		return nil
+	}
+	more, _ := io.ReadAll(f.file)
+	all := append(f.partial, more...) //nolint:gocritic // partial is replaced below
+	whole := bytes.LastIndexByte(all, '\n') + 1
+	f.partial = bytes.Clone(all[whole:])
+	return parse(all[:whole])
+}
+
+func sameFile(a, b *os.File) bool {
+	if a == nil {
+		return false
+	}
+	infoA, _ := a.Stat()
+	infoB, _ := b.Stat()
+	return os.SameFile(infoA, infoB)
+}
+
+// Close releases the file.
+func (f *Feed) Close() {
+	if f.file != nil {
+		_ = f.file.Close()
+	}
+}

@@ -1,0 +1,153 @@
+// Package history is agentwall's state folder: the event log, the ledger of
+// known sessions, the copies of reaped files and the watchers' heartbeats. Any
+// number of agentwall processes can share one. Everything in it is private.
+package history
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+)
+
+// Format is the version of the folder's layout and of every file in it.
+const Format = 1
+
+// lockPatience bounds the wait for another writer, which may be suspended.
+const lockPatience = 5 * time.Second
+
+// ErrBusy says that another process holds a lock.
+var ErrBusy = errors.New("another agentwall holds the lock")
+
+// Store is one state folder. It is created at the first write.
+type Store struct {
+	dir string
+
+	mu     sync.Mutex
+	ledger cachedLedger
+}
+
+// Open touches nothing.
+func Open(dir string) *Store { return &Store{dir: dir} }
+
+// Dir is the state folder.
+func (s *Store) Dir() string { return s.dir }
+
+func (s *Store) path(parts ...string) string {
+	return filepath.Join(append([]string{s.dir}, parts...)...)
+}
+
+// Check refuses a folder that a later agentwall wrote, which we could damage.
+func (s *Store) Check() error {
+	_, err := s.format()
+	return err
+}
+
+func (s *Store) format() (stamped bool, err error) {
+	text, err := os.ReadFile(s.path("format"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version != Format {
+		return false, fmt.Errorf("%s is not in format %d, the one that this agentwall reads: upgrade agentwall", s.dir, Format)
+	}
+	return true, nil
+}
+
+// prepare makes the folder, or one inside it, ready for writing.
+func (s *Store) prepare(parts ...string) error {
+	stamped, err := s.format()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.path(parts...), 0o700); err != nil || stamped {
+		return err
+	}
+	return errors.Join(os.Chmod(s.dir, 0o700), replace(s.path("format"), []byte(strconv.Itoa(Format)+"\n")))
+}
+
+// replace writes a file whole or not at all, and onto the disk.
+func replace(path string, content []byte) error {
+	return renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+func writeJSON[T any](path string, value T) error {
+	content, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return replace(path, append(content, '\n'))
+}
+
+// readJSON leaves value alone if the file is missing.
+func readJSON[T any](path string, value *T) error {
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(content, value); err != nil {
+		return fmt.Errorf("%s is %w: %w", path, errDamaged, err)
+	}
+	return nil
+}
+
+var errDamaged = errors.New("damaged")
+
+// Lock takes a named lock, waiting for at most patience. It ends with the process that holds it.
+func (s *Store) Lock(name string, patience time.Duration) (unlock func(), err error) {
+	if err := s.prepare("locks"); err != nil {
+		return nil, err
+	}
+	path := s.path("locks", name)
+	for deadline := time.Now().Add(patience); ; time.Sleep(2 * time.Millisecond) {
+		file, err := lockFile(path)
+		if err == nil {
+			return func() { release(file) }, nil
+		}
+		if !errors.Is(err, ErrBusy) || time.Now().After(deadline) {
+			return nil, err
+		}
+	}
+}
+
+// lockFile creates and locks a file. Holders unlink theirs, so the lock counts only if the name still leads to it.
+func lockFile(path string) (*os.File, error) {
+	for {
+		file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+		if err != nil {
+			return nil, err
+		}
+		if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+			_ = file.Close()
+			if errors.Is(err, unix.EWOULDBLOCK) {
+				return nil, ErrBusy
+			}
+			return nil, fmt.Errorf("lock %s: %w", path, err)
+		}
+		held, _ := file.Stat()
+		if named, err := os.Stat(path); err == nil && os.SameFile(held, named) {
+			return file, nil
+		}
+		_ = file.Close()
+	}
+}
+
+func release(file *os.File) {
+	_ = os.Remove(file.Name())
+	_ = file.Close()
+}

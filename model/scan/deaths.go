@@ -1,0 +1,151 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/history"
+	"agentwall/proc"
+)
+
+const (
+	// exiting is how long an agent may take from removing its marker to exiting.
+	exiting = 5 * time.Second
+	// remembered is how long a sign of life or an exit is kept after it could have been logged.
+	remembered = time.Minute
+)
+
+// sign is a conversation as it was last seen alive.
+type sign struct {
+	at, stateSince time.Time
+	state          model.State
+	doing          string
+	filed          bool
+	// unfiled is when its owner was first seen running without the marker that it had.
+	unfiled time.Time
+}
+
+// lifeline is what a scanner has seen of sessions living and ending.
+type lifeline struct {
+	signs map[string]sign
+	exits map[model.Identity]proc.Death
+	// endings are those of the last scan's dead rows.
+	endings map[string]model.Ending
+	// watching is set for a scanner that runs on, and gap is the time before it started.
+	watching bool
+	gap      history.Gap
+}
+
+func newLifeline() lifeline {
+	return lifeline{signs: map[string]sign{}, exits: map[model.Identity]proc.Death{}, endings: map[string]model.Ending{}}
+}
+
+func (l *lifeline) since(id string, state model.State, now time.Time) time.Time {
+	if before, ok := l.signs[id]; ok && before.state == state {
+		return before.stateSince
+	}
+	return now
+}
+
+func (l *lifeline) saw(row *model.Session, now time.Time) sign {
+	before := l.signs[row.ID]
+	s := sign{at: now, state: row.State, stateSince: l.since(row.ID, row.State, now), doing: row.Doing}
+	s.filed = slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && c.Status == model.Live && c.Role == "" })
+	if !s.filed && before.filed {
+		s.unfiled = now
+	} else if !s.filed {
+		s.unfiled = before.unfiled
+	}
+	// On its way out, an agent's files no longer say what it was doing.
+	if s.leaving(now) {
+		s.state, s.doing = before.state, before.doing
+	}
+	return s
+}
+
+func (s sign) leaving(now time.Time) bool { return !s.unfiled.IsZero() && now.Sub(s.unfiled) < exiting }
+
+func (l *lifeline) turn(alive map[string]sign, ledger model.Ledger, now time.Time) {
+	for id, s := range l.signs {
+		r := ledger[id]
+		if _, ok := alive[id]; !ok && (now.Sub(s.at) < remembered || r != nil && r.Ending == nil) {
+			alive[id] = s
+		}
+	}
+	l.signs = alive
+	for id, death := range l.exits {
+		if now.Sub(death.Time) > remembered {
+			delete(l.exits, id)
+		}
+	}
+}
+
+// ending works out how a conversation lost its owner, adding to what any other watcher has noted.
+func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
+	var e model.Ending
+	if record.Ending != nil {
+		if e = *record.Ending; e.Logged {
+			return e
+		}
+	}
+	sameBoot := record.Boot == p.view.Machine.Boot
+	e.Rebooted = len(record.Owners) > 0 && !sameBoot
+	e.Moved = sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
+	e.ClaimLeft = e.ClaimLeft || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return leftBy(c, record) })
+	e.OpenTurn = row.Activity.OpenTurn
+	e.Survivors = row.Leftovers()
+	last, seen := p.life.signs[row.ID]
+	e.State, e.Doing = cmp.Or(e.State, last.state, row.Activity.State), cmp.Or(e.Doing, last.doing, row.Activity.Doing)
+
+	at := p.now
+	for _, owner := range record.Owners {
+		if death, ok := p.life.exits[owner]; ok && (at.Equal(p.now) || death.Time.After(at)) {
+			at, e.Exit = death.Time, cmp.Or(death.Exit, e.Exit)
+		}
+	}
+	if last.leaving(at) && last.unfiled.Before(at) {
+		at = last.unfiled
+	}
+	switch {
+	case seen && (e.Time.IsZero() || at.Before(e.Time.Time)):
+		e.Time, e.After = model.At(at), model.Moment{}
+	case e.Time.IsZero():
+		p.dateUnseen(&e, row, record)
+	}
+	return e
+}
+
+// leftBy reports a marker that a clean exit would have removed. An earlier owner's says nothing of this one.
+func leftBy(c model.Claim, record model.Record) bool {
+	mine := len(record.Owners) == 0 || c.PID == 0 || slices.ContainsFunc(record.Owners, func(id model.Identity) bool { return id.PID == c.PID })
+	return c.IsFile() && !c.Lingers && c.Role == "" && mine
+}
+
+// dateUnseen bounds an ending that this scanner did not see.
+func (p *pass) dateUnseen(e *model.Ending, row *model.Session, record model.Record) {
+	written := lastWrite(row)
+	if len(record.Owners) == 0 || !p.life.watching {
+		e.Time = model.At(slices.MaxFunc([]time.Time{written, record.Seen.Time}, time.Time.Compare))
+		return
+	}
+	gap := p.life.gap
+	e.Time, e.After = model.At(p.now), record.Seen
+	if gap.Since.After(record.Seen.Time) {
+		e.After = model.At(gap.Since)
+		// One that wrote well after the last heartbeat outlived the watcher.
+		e.WithWatcher = gap.Killed && !gap.Covered && !written.After(gap.Since.Add(2*exiting))
+	}
+	if e.Rebooted && p.view.Machine.BootTime.After(e.After.Time) {
+		e.Time = model.At(p.view.Machine.BootTime)
+	}
+}
+
+func ownerGone(pid int, e model.Ending) string {
+	if e.Moved {
+		return fmt.Sprintf("pid %d has let go of it", pid)
+	}
+	return fmt.Sprintf("pid %d is not running", pid)
+}

@@ -1,0 +1,170 @@
+package scan
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/proc"
+)
+
+// judged is a claim with its verdict.
+type judged struct {
+	model.Claim
+	outside bool
+}
+
+// sharing remembers, until the next full scan, which folders another pid space can write to.
+type sharing struct {
+	mounts      proc.Mounts
+	reasons     map[string]string
+	inContainer map[string]bool
+}
+
+func newSharing() sharing {
+	return sharing{mounts: proc.ReadMounts(), reasons: map[string]string{}, inContainer: map[string]bool{}}
+}
+
+func (s sharing) of(dir string) string {
+	reason, known := s.reasons[dir]
+	if !known {
+		reason = s.mounts.Shared(dir)
+		s.reasons[dir] = reason
+	}
+	return reason
+}
+
+// withContainers finds the profiles that hold another namespace's records from this boot, and are mounted into it.
+func (p *pass) withContainers(claims []found) map[string]bool {
+	namespaces := map[string]map[uint64]bool{}
+	for _, c := range claims {
+		if ns := c.Origin.Namespace; ns != 0 && ns != p.view.Machine.Namespace && c.File.ModTime.After(p.view.Machine.BootTime) {
+			if namespaces[c.profile] == nil {
+				namespaces[c.profile] = map[uint64]bool{}
+			}
+			namespaces[c.profile][ns] = true
+		}
+	}
+	shared := map[string]bool{}
+	for profile, foreign := range namespaces {
+		key := fmt.Sprint(profile, foreign)
+		if _, known := p.sharing.inContainer[key]; !known {
+			p.sharing.inContainer[key] = p.sharing.mounts.InContainer(profile, foreign)
+		}
+		shared[profile] = p.sharing.inContainer[key]
+	}
+	return shared
+}
+
+// judge observes each claim's owner after its file was read, so that a new owner cannot be missed.
+func (p *pass) judge(claims []found) {
+	containers, owning := p.withContainers(claims), map[string]model.Identity{}
+	byPath := map[string]model.Verdict{}
+	p.claims = make([]judged, 0, len(claims))
+	for _, f := range claims {
+		c := f.Claim
+		o := model.Observation{Now: p.now, Machine: p.view.Machine, Shared: p.sharing.of(filepath.Dir(c.File.Path))}
+		if o.Shared == "" && containers[f.profile] {
+			o.Shared = "its folder is shared with a container"
+		}
+		version := fmt.Sprint(c.File.Inode, c.File.Digest, c.Entry)
+		c.Verdict = p.verdict(c, o, p.owning[version])
+		if !c.Owner.IsZero() {
+			owning[version] = c.Owner
+			c.PID, c.Distrust = c.Owner.PID, p.distrust(c)
+		}
+		byPath[c.File.Path] = c.Verdict
+		p.claims = append(p.claims, judged{c, f.outside})
+	}
+	p.owning = owning
+	for i := range p.claims {
+		c := &p.claims[i]
+		if v, ok := byPath[c.Follows]; ok && c.File.Size == 0 && c.Rule == unreadableRule {
+			v.Reason = "empty, so it goes by " + model.Clean(filepath.Base(c.Follows)) + ": " + v.Reason
+			c.Verdict = v
+		}
+	}
+}
+
+// The rules of the verdict table that the scanner has to tell apart.
+const (
+	unreadableRule = 4
+	// From this rule on, the named process exists, and a contrary sign can matter.
+	firstStartRule = 8
+)
+
+// verdict gathers the costlier observations only where they could change the outcome.
+func (p *pass) verdict(c model.Claim, o model.Observation, seenOwner model.Identity) model.Verdict {
+	var e *proc.Entry
+	if c.PID > 0 {
+		if e, o.Presence = p.table.Lookup(c.PID); e != nil {
+			o.Process, o.SeenOwning = e.Process, e.Identity == seenOwner
+		}
+	}
+	if c.NamePID > 0 && (c.Flaw != "" || o.Presence == model.Hidden) {
+		named, presence := p.table.Lookup(c.NamePID)
+		o.NameRunning = presence == model.Hidden || named != nil && !named.Zombie
+	}
+	v := model.Judge(c, o)
+	if v.Status == model.Live && c.NeverLocked {
+		return v
+	}
+	if o.Lock = p.lockOn(c, v.Status != model.Live); !o.Lock.Holder.IsZero() {
+		p.table.Lookup(o.Lock.Holder.PID)
+	}
+	doubted := e != nil && v.Rule >= firstStartRule && v.Status != model.Live
+	if doubted {
+		o.HasOpen, o.ProcStamp, o.Expected = proc.HasOpen(e.PID, c.File), proc.Stamp(e.PID), p.expected(c, e)
+	}
+	if doubted || o.Lock != (model.KernelLock{}) {
+		return model.Judge(c, o)
+	}
+	return v
+}
+
+func (p *pass) lockOn(c model.Claim, doubted bool) model.KernelLock {
+	// Reading the kernel's lock table takes milliseconds. A format that is never locked gets it before an action.
+	if c.NeverLocked && p.query.Depth != Fresh {
+		return model.KernelLock{}
+	}
+	search := doubted && !c.NeverLocked || p.query.Depth == Fresh && doubted
+	if c.HoldFile != "" {
+		if hold, err := locks.Stat(filepath.Join(filepath.Dir(c.File.Path), c.HoldFile)); err == nil && hold.Mode.IsRegular() {
+			if lock := p.kernel.On(hold, c.PID, search); lock.Held {
+				return lock
+			}
+		}
+	}
+	// A registry's lock says nothing of its entries.
+	if !c.File.Mode.IsRegular() && !c.File.Mode.IsDir() || c.Entry != "" {
+		return model.KernelLock{}
+	}
+	return p.kernel.On(c.File, c.PID, search)
+}
+
+// expected reports that a process is the kind of program that writes this claim.
+func (p *pass) expected(c model.Claim, e *proc.Entry) bool {
+	f := p.factsOf(e)
+	if c.Role == model.Editor {
+		return f.boundary == agents.TextEditor
+	}
+	return f.is(c.Agent)
+}
+
+// distrust says why a file may not direct a signal at the process that it names.
+func (p *pass) distrust(c model.Claim) string {
+	if c.File.Mode&fs.ModeSymlink == 0 && c.File.Mode.Perm()&0o022 != 0 {
+		return fmt.Sprintf("others can write %s (mode %04o)", c.Path, c.File.Mode.Perm())
+	}
+	owner := p.table.Find(c.Owner)
+	if owner == nil {
+		return ""
+	}
+	if uid := p.standingOf(owner).uid; c.File.UID != 0 && c.File.UID != uid {
+		return fmt.Sprintf("%s belongs to %s, but pid %d to %s", c.Path, p.userName(c.File.UID), owner.PID, p.userName(uid))
+	}
+	return ""
+}

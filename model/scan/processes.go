@@ -1,0 +1,115 @@
+package scan
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/proc"
+)
+
+// facts are what a process's program says, worked out once for each exec.
+type facts struct {
+	revision int
+	// agent is set if the process is recognised.
+	agent    agents.Agent
+	sighting agents.Sighting
+	marks    []stamp
+	boundary agents.Boundary
+	standing *standing
+}
+
+// stamp is one agent's mark on a process.
+type stamp struct {
+	agent agents.Agent
+	agents.Mark
+}
+
+// standing is whose a process is. It costs more reads, so it is asked for only where it matters.
+type standing struct {
+	uid int
+	// ours is the caller's own process, and in scope one with the right home as well.
+	ours, inScope bool
+	// nested is in another pid namespace, where the pids in its environment mean something else.
+	nested bool
+}
+
+func (p *pass) readProcesses() {
+	if p.query.Depth == Tick {
+		p.problem("", p.table.Tick(p.tracked))
+	} else {
+		p.problem("", p.table.Scan(true))
+	}
+	p.tracked = map[int]bool{}
+	if p.query.Depth != Tick || len(p.facts) > 2*len(p.table.Entries()) {
+		p.facts = make(map[model.Identity]*facts, len(p.table.Entries()))
+	}
+	for _, e := range p.table.Entries() {
+		if e.Zombie || e.Kernel {
+			continue
+		}
+		f := p.factsOf(e)
+		if f.agent != nil {
+			p.sighted, p.tracked[e.PID] = append(p.sighted, e), true
+			p.view.Running[f.agent.Name()]++
+		}
+		if len(f.marks) > 0 {
+			p.marked, p.tracked[e.PID] = append(p.marked, e), true
+		}
+	}
+	slices.SortFunc(p.sighted, byAge)
+}
+
+func byAge(a, b *proc.Entry) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.PID-b.PID) }
+
+func (s *Scanner) factsOf(e *proc.Entry) *facts {
+	if f := s.facts[e.Identity]; f != nil && f.revision == e.Revision {
+		return f
+	}
+	f := &facts{revision: e.Revision, boundary: agents.BoundaryOf(e.Comm, e.Program)}
+	for _, agent := range s.agents {
+		if f.agent == nil && len(e.Program.Argv) > 0 {
+			if sighting, ok := agent.Recognise(e.Program); ok {
+				f.agent, f.sighting = agent, sighting
+			}
+		}
+		if len(e.Program.Env) > 0 {
+			if mark, ok := agent.Mark(e.Program.Env); ok {
+				f.marks = append(f.marks, stamp{agent, mark})
+			}
+		}
+	}
+	s.facts[e.Identity] = f
+	return f
+}
+
+func (s *Scanner) standingOf(e *proc.Entry) standing {
+	f := s.factsOf(e)
+	if f.standing == nil {
+		uid, known := proc.UID(e.PID)
+		namespace := proc.Namespace(e.PID)
+		st := standing{uid: uid, ours: known && uid == s.scope.UID, nested: namespace != 0 && namespace != proc.Machine().Namespace}
+		st.inScope = st.ours && (!s.scope.Confined || s.scope.isHome(e.Program.Env["HOME"]))
+		f.standing = &st
+	}
+	return *f.standing
+}
+
+// is reports that a process is recognised as this agent, in any part.
+func (f *facts) is(agent string) bool { return f.agent != nil && f.agent.Name() == agent }
+
+func (f *facts) plays(part agents.Part) bool { return f.agent != nil && f.sighting.Part == part }
+
+// nameOf never includes arguments, which can hold credentials.
+func (s *Scanner) nameOf(e *proc.Entry) string {
+	name := e.Comm
+	switch f := s.factsOf(e); {
+	case f.agent != nil:
+		name = f.agent.Name()
+	case e.Program.Script != "":
+		name = e.Program.Base() + " " + filepath.Base(e.Program.Script)
+	}
+	return model.Summary(name)
+}

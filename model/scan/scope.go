@@ -1,0 +1,51 @@
+package scan
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Scope is whose sessions are shown and may be acted on. Evidence is gathered beyond it.
+type Scope struct {
+	Home string
+	UID  int
+	// Confined keeps to Home and to the processes whose HOME it is.
+	Confined bool
+	// Env is the caller's environment, less what would lead out of a confined home.
+	Env map[string]string
+	// Dirs hold plain pid and lock files, and Workspaces are project folders.
+	Dirs, Workspaces []string
+}
+
+// NewScope is the caller's own scope, or with confined that of the given home alone.
+func NewScope(home string, confined bool) Scope {
+	scope := Scope{Home: filepath.Clean(home), UID: os.Getuid(), Confined: confined, Env: map[string]string{}}
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); !confined || scope.holds(value) {
+			scope.Env[name] = value
+		}
+	}
+	if cwd, err := os.Getwd(); err == nil && (!confined || scope.holds(cwd)) {
+		scope.Workspaces = []string{cwd}
+	}
+	return scope
+}
+
+// holds reports a path inside the home.
+func (s Scope) holds(path string) bool {
+	rel, err := filepath.Rel(s.Home, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// isHome allows for another spelling of the same folder.
+func (s Scope) isHome(dir string) bool {
+	return dir != "" && (filepath.Clean(dir) == s.Home || resolved(dir) == resolved(s.Home))
+}
+
+func resolved(dir string) string {
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	}
+	return dir
+}

@@ -123,4 +123,6 @@ type Command struct {
 	Env map[string]string
 	// Returns says that the command asks a daemon to start the agent, and exits.
 	Returns bool
+	// Silent says that the agent writes no claim until it is prompted, so its process must do as proof.
+	Silent bool
 }

@@ -102,8 +102,16 @@ func (a claude) Stopper(s model.Session, home string) (*Stopper, error) {
 	}
 	return &Stopper{
 		What: "claude stop " + c.Job, Why: "its supervisor would restart it after a signal",
-		Command: &model.Command{Argv: []string{"claude", "stop", c.Job}, Env: profileEnv(claudeProfile, c.Root, a.Root(home, nil))},
+		Command: &model.Command{Argv: []string{"claude", "stop", c.Job}, Env: a.profile(c.Root, home)},
 	}, nil
+}
+
+// profile sets the variable for the default folder too if the account file lies there, as it does only with the variable set.
+func (a claude) profile(root, home string) Env {
+	if _, err := locks.Stat(filepath.Join(home, ".claude.json")); err != nil && locks.Slurp(filepath.Join(root, ".claude.json")) != nil {
+		return Env{claudeProfile: root}
+	}
+	return profileEnv(claudeProfile, root, a.Root(home, nil))
 }
 
 func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
@@ -115,6 +123,6 @@ func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (
 	}
 	return model.Command{
 		Argv: append([]string{"claude", "--resume", c.SessionID}, claudeFlags.filter(c.Flags)...),
-		Dir:  c.Cwd, Env: profileEnv(claudeProfile, c.Root, a.Root(home, nil)),
+		Dir:  c.Cwd, Env: a.profile(c.Root, home),
 	}, nil
 }

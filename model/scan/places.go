@@ -138,6 +138,9 @@ func (g *gathering) visitAgents(inScope bool) {
 		if !inScope && len(site.Roots)+len(site.Workspaces) == 0 {
 			continue
 		}
+		if inScope {
+			g.view.Roots[agent.Name()] = site.Roots
+		}
 		for _, root := range site.Roots {
 			if shown := model.Clean(root); inScope && !slices.Contains(g.view.Looked, shown) {
 				g.view.Looked = append(g.view.Looked, shown)

@@ -48,6 +48,8 @@ type View struct {
 	Places []Visited
 	// Running counts the recognised processes of each agent, whoever's they are.
 	Running map[string]int
+	// Roots are each agent's profiles in the scope.
+	Roots   map[string][]string
 	Machine model.Machine
 }
 
@@ -153,7 +155,7 @@ func (s *Scanner) Scan(query Query) *View {
 	}
 	machine := proc.Machine()
 	p := &pass{Scanner: s, query: query, now: time.Now(), rows: map[string]*model.Session{}, owned: map[model.Identity][]*model.Session{}}
-	p.view = &View{Machine: machine, Running: map[string]int{}, Snapshot: model.Snapshot{
+	p.view = &View{Machine: machine, Running: map[string]int{}, Roots: map[string][]string{}, Snapshot: model.Snapshot{
 		Version: model.SnapshotVersion, Host: model.Clean(machine.Host), Time: model.At(p.now),
 		Problems: []model.Problem{}, Sessions: []model.Session{},
 	}}

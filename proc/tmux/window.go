@@ -17,8 +17,7 @@ const homeSession = "agentwall"
 type Window struct {
 	server Server
 	pane   string
-	// Label is session:window.
-	Label string
+	label  string
 }
 
 // Open runs an argv of at least two words in a new window, without switching
@@ -38,7 +37,7 @@ func (s Server) Open(name, dir string, argv []string) (*Window, error) {
 	if !validID(pane) {
 		return nil, fmt.Errorf("tmux named no pane: %q", out)
 	}
-	w := &Window{server: s, pane: pane, Label: model.Clean(label)}
+	w := &Window{server: s, pane: pane, label: model.Clean(label)}
 	_, err = s.run(
 		[]string{"set-option", "-p", "-t", pane, "remain-on-exit", "on"},
 		append([]string{"respawn-pane", "-k", "-t", pane, "-c", Literal(dir), "--"}, argv...))
@@ -67,6 +66,9 @@ func (s Server) ownSession() string {
 	}
 	return found
 }
+
+// Where names the window for a person.
+func (w *Window) Where() string { return "tmux window " + w.label }
 
 // Ended reports whether the window's command has ended, with its status and last words.
 func (w *Window) Ended() (cause string, ended bool) {

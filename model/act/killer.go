@@ -1,0 +1,170 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"syscall"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/scan"
+	"agentwall/proc"
+)
+
+const (
+	stopPoll = 25 * time.Millisecond
+	// killPatience is how long processes may take to go after KILL before they are reported as survivors.
+	killPatience = 5 * time.Second
+	// maxFreezes bounds the search for new members of a tree that cannot be held still.
+	maxFreezes = 50
+)
+
+// victim is a member of a tree that is being ended, with what it has been sent.
+type victim struct {
+	model.Member
+	row                    string
+	frozen, termed, killed bool
+	failure                string
+}
+
+// killer ends trees one process at a time, and follows them as they fork.
+type killer struct {
+	*Core
+	jobs        []stopJob
+	known       map[model.Identity]*victim
+	order       []*victim
+	interrupted bool
+}
+
+func newKiller(c *Core, jobs []stopJob) *killer {
+	k := &killer{Core: c, jobs: jobs, known: map[model.Identity]*victim{}}
+	for _, job := range jobs {
+		for _, m := range job.members {
+			k.enlist(m, job)
+		}
+	}
+	return k
+}
+
+func (k *killer) enlist(m model.Member, job stopJob) {
+	if k.known[m.Identity] == nil {
+		v := &victim{Member: m}
+		if len(job.rows) > 0 {
+			v.row = job.rows[0].ID
+		}
+		k.known[m.Identity], k.order = v, append(k.order, v)
+	}
+}
+
+// living are the members that still run and that a signal can reach.
+func (k *killer) living() []*victim {
+	return slices.DeleteFunc(slices.Clone(k.order), func(v *victim) bool { return v.failure != "" || !proc.Running(v.Identity) })
+}
+
+// look scans for new members, and reports whether it found any.
+func (k *killer) look(depth scan.Depth) bool {
+	before := len(k.order)
+	view := k.scanner.Scan(scan.Query{Depth: depth, Bare: true})
+	for _, row := range view.All() {
+		for _, job := range k.jobs {
+			if !slices.ContainsFunc(job.rows, func(r model.Session) bool { return r.ID == row.ID }) {
+				continue
+			}
+			for _, m := range row.Processes {
+				// A new owner of the same session, and all under it, was never part of the plan.
+				if m.Leftover && job.whole || !m.Owner && !job.owner.IsZero() && m.Of == job.owner {
+					k.enlist(m, job)
+				}
+			}
+		}
+	}
+	var roots []model.Identity
+	for _, v := range k.living() {
+		roots = append(roots, v.Identity)
+	}
+	below, _ := k.scanner.Tree(roots)
+	for _, m := range below {
+		k.enlist(m, stopJob{})
+	}
+	return len(k.order) > before
+}
+
+func (k *killer) send(v *victim, signal syscall.Signal) bool {
+	err := k.Signal(v.Identity, signal)
+	if err != nil && !errors.Is(err, proc.ErrGone) {
+		v.failure = model.Clean(err.Error())
+	}
+	return err == nil
+}
+
+// freeze holds a tree still until no new member appears. Otherwise a child
+// forked just before its parent's end would be adopted and never found.
+func (k *killer) freeze(eligible func(*victim) bool) {
+	for range maxFreezes {
+		for _, v := range k.living() {
+			if !v.frozen && eligible(v) {
+				v.frozen = k.send(v, syscall.SIGSTOP)
+			}
+		}
+		// A fork that was under way when the signal came shows only at the second look.
+		if !k.look(scan.Tick) && !k.look(scan.Tick) {
+			return
+		}
+	}
+}
+
+// terminate sends TERM once to each member, and then CONT, without which a suspended one cannot act on it.
+func (k *killer) terminate() {
+	// A shell takes the terminal back from a job that stops, which could then not exit in good order.
+	k.freeze(func(v *victim) bool {
+		p, _ := proc.Lookup(v.PID)
+		return p.TTY == 0
+	})
+	living := k.living()
+	for _, v := range living {
+		if !v.termed {
+			v.termed = k.send(v, syscall.SIGTERM)
+		}
+	}
+	for _, v := range living {
+		k.send(v, syscall.SIGCONT)
+		v.frozen = false
+	}
+}
+
+func (k *killer) await(ctx context.Context, id model.Identity, patience time.Duration) {
+	for deadline := time.Now().Add(patience); proc.Running(id) && time.Now().Before(deadline) && pause(ctx, stopPoll); {
+		k.look(scan.Tick)
+	}
+}
+
+// run returns when no member is left and a full scan finds no new one, or when some will not go.
+func (k *killer) run(ctx context.Context, grace time.Duration) {
+	for deadline := time.Now().Add(grace); ; {
+		// What a process starts in order to clean up is left alone while that process lives.
+		if !slices.ContainsFunc(k.living(), func(v *victim) bool { return v.termed }) {
+			k.terminate()
+		}
+		if k.interrupted = !pause(ctx, min(stopPoll, grace)); k.interrupted || k.finished() {
+			return
+		}
+		if time.Now().After(deadline) {
+			break
+		}
+	}
+	for deadline := time.Now().Add(killPatience); time.Now().Before(deadline); time.Sleep(stopPoll) {
+		k.freeze(func(v *victim) bool { return !v.killed })
+		for _, v := range k.living() {
+			v.killed = k.send(v, syscall.SIGKILL) || v.killed
+		}
+		if k.finished() {
+			return
+		}
+	}
+}
+
+func (k *killer) finished() bool {
+	k.look(scan.Tick)
+	return len(k.living()) == 0 && !k.look(scan.Full)
+}

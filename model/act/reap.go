@@ -1,0 +1,193 @@
+package act
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"agentwall/locks"
+	"agentwall/model"
+	"agentwall/model/history"
+)
+
+// sameReaps drops the jobs whose file is not the one that the plan named, and returns a step for each that the plan lost.
+func (d *draft) sameReaps(plan model.Plan) (lost []model.Step) {
+	named := keys(plan, model.Remove)
+	d.reaps = slices.DeleteFunc(d.reaps, func(j reapJob) bool {
+		return slices.ContainsFunc(j.steps, func(s model.Step) bool { return !named[s.Key] })
+	})
+	kept := map[string]bool{}
+	for _, job := range d.reaps {
+		for _, step := range job.steps {
+			kept[step.Key] = true
+		}
+	}
+	for _, step := range plan.Steps {
+		if step.Verb == model.Remove && !kept[step.Key] {
+			step.Verb, step.Why = model.Keep, "it changed or went after the plan was made"
+			lost = append(lost, step)
+		}
+	}
+	return lost
+}
+
+func (d *draft) applyReap(plan model.Plan) model.Result {
+	lost := d.sameReaps(plan)
+	if len(lost) > 0 && !d.Request.All {
+		return refused(changed(lost[0].What + " is not the file that was judged"))
+	}
+	result := d.runReaps()
+	if result.Steps = append(result.Steps, lost...); len(lost) > 0 {
+		result.Summary += fmt.Sprintf("; %d changed meanwhile and stayed", len(lost))
+	}
+	return result
+}
+
+// runReaps keeps a copy of every file, and only then removes any.
+func (d *draft) runReaps() model.Result {
+	noCopy := func(err error) model.Result {
+		return refused(&model.Refusal{
+			Reason: "no copy can be kept for undo, so nothing is removed: " + model.Clean(err.Error()),
+			Hint:   "make " + model.Clean(d.store.Dir()) + " writable, or free some space there",
+		})
+	}
+	unlock, err := d.store.LockReaping()
+	if err != nil {
+		return noCopy(err)
+	}
+	defer unlock()
+	if _, err := d.recoverLocked(); err != nil {
+		return noCopy(err)
+	}
+	groups, copies := d.copyAll()
+	batch, err := d.store.Begin(slices.Concat(copies...))
+	if err != nil {
+		return noCopy(err)
+	}
+	errs := locks.Remove(groups)
+	batch.Copies = nil
+	for i := range groups {
+		if errs[i] == nil {
+			batch.Copies = append(batch.Copies, copies[i]...)
+		}
+	}
+	result := d.reapResult(errs)
+	if err := errors.Join(d.store.Commit(batch), d.clearRows(errs)); err != nil {
+		result.Hint = "the state folder could not be updated: " + model.Clean(err.Error())
+	}
+	return result
+}
+
+// copyAll reads each file again. If that is no longer what was judged, Remove will refuse it.
+func (d *draft) copyAll() (groups []locks.Group, copies [][]history.Copy) {
+	for _, job := range d.reaps {
+		group, own := locks.Group{Coordinator: job.claim.Removal.Coordinator}, []history.Copy(nil)
+		for i, file := range job.files {
+			content, err := locks.Read(file.Path)
+			doomed := locks.Doom(file)
+			if err != nil || !content.Same(file) {
+				doomed.File.Digest = "changed before it was copied"
+			}
+			group.Files = append(group.Files, doomed)
+			own = append(own, history.Copy{
+				Session: job.row.ID, Shown: job.steps[i].Path, Path: []byte(file.Path), Aside: []byte(doomed.Aside),
+				Mode: file.Mode, UID: file.UID, ModTime: file.ModTime, Content: content.Bytes,
+			})
+		}
+		groups, copies = append(groups, group), append(copies, own)
+	}
+	return groups, copies
+}
+
+func (d *draft) reapResult(errs []error) model.Result {
+	result := model.Result{Outcome: model.Done}
+	removed := 0
+	var troubles []string
+	for i, job := range d.reaps {
+		for _, step := range job.steps {
+			if step.Key = ""; errs[i] != nil {
+				step.Error = errs[i].Error()
+			} else {
+				removed++
+			}
+			result.Steps = append(result.Steps, step)
+		}
+		if errs[i] == nil {
+			continue
+		}
+		troubles = append(troubles, job.claim.Path+": "+errs[i].Error())
+		// In a sweep, a lock that came back to life is no trouble. A file that could not be put back is.
+		switch guarded := errs[i] == locks.ErrChanged || errs[i] == locks.ErrLocked; { //nolint:errorlint // wrapped, it was not put back
+		case !guarded:
+			result.Outcome = model.Failed
+		case !d.Request.All && result.Outcome == model.Done:
+			result.Outcome = model.Refused
+		}
+	}
+	result.Summary = "removed " + model.Count(removed, "file")
+	if len(d.rows) == 1 {
+		result.Summary = "reaped " + d.rows[0].Name + ": " + result.Summary
+	}
+	if len(troubles) > 0 {
+		result.Summary += "; " + strings.Join(troubles[:min(3, len(troubles))], "; ")
+	}
+	return result
+}
+
+// clearRows notes the dead conversations that have lost their last claim, which keeps them resumable and off the wall.
+func (d *draft) clearRows(errs []error) error {
+	left, rows := map[string]int{}, map[string]model.Session{}
+	for _, row := range d.rows {
+		if !row.Lock && row.Status != model.Live && d.Request.Action == model.Reap {
+			left[row.ID], rows[row.ID] = len(row.Claims), row
+		}
+	}
+	for i, job := range d.reaps {
+		if errs[i] == nil {
+			left[job.row.ID]--
+		}
+	}
+	maps.DeleteFunc(rows, func(id string, _ model.Session) bool { return left[id] > 0 })
+	return d.amend(slices.Collect(maps.Values(rows)), func(record *model.Record, _ model.Session) { record.Cleared = model.At(time.Now()) })
+}
+
+// Recover gives their names back to the files that an interrupted reap left set aside.
+func (c *Core) Recover() (restored int, err error) {
+	if !c.store.Interrupted() {
+		return 0, nil
+	}
+	unlock, err := c.store.LockReaping()
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	return c.recoverLocked()
+}
+
+func (c *Core) recoverLocked() (restored int, err error) {
+	batches, err := c.store.Pending()
+	for _, batch := range batches {
+		var notes []string
+		// A copy stays for undo unless its file is back.
+		batch.Copies = slices.DeleteFunc(batch.Copies, func(saved history.Copy) bool {
+			doomed := locks.Doomed{File: model.File{Path: string(saved.Path)}, Aside: string(saved.Aside)}
+			if _, err := locks.Stat(doomed.Aside); err == nil {
+				if err := locks.PutBack(doomed); err != nil {
+					notes = append(notes, saved.Shown+": "+err.Error())
+					return false
+				}
+				restored++
+			}
+			_, missing := locks.Stat(doomed.File.Path)
+			return missing == nil
+		})
+		message := strings.Join(append([]string{"put back " + model.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
+		err = errors.Join(err, c.store.Commit(batch), c.store.Append(model.Event{
+			Time: model.At(time.Now()), Kind: model.EventAction, Action: model.Undo, Outcome: model.Done, Message: message,
+		}))
+	}
+	return restored, err
+}

@@ -1,0 +1,183 @@
+package act
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentwall/locks"
+	"agentwall/model"
+	"agentwall/model/history"
+	"agentwall/model/scan"
+)
+
+const (
+	resumePoll = 100 * time.Millisecond
+	// An owner counts as back once it has held its claim for steadyClaim, or with no claim has run for steadyProcess.
+	steadyClaim   = 500 * time.Millisecond
+	steadyProcess = 4 * time.Second
+	// resumePatience is how long an agent may take to claim its session.
+	resumePatience = 20 * time.Second
+	// daemonPatience covers the longest that a daemon's own resume command waits.
+	daemonPatience = 125 * time.Second
+)
+
+// applyResumes brings sessions back one after another. One that fails does not hold up the rest.
+func (c *Core) applyResumes(ctx context.Context, plan model.Plan, terminal *Terminal) model.Result {
+	total := model.Result{Outcome: model.Done, Steps: []model.Step{}}
+	var summaries []string
+	for _, step := range plan.Steps {
+		if step.Verb != model.Launch || ctx.Err() != nil {
+			continue
+		}
+		request := plan.Request
+		request.All, request.Targets = false, []string{step.Session}
+		result := c.applyResume(ctx, plan, request, terminal)
+		summaries, total.Steps = append(summaries, result.Summary), append(total.Steps, result.Steps...)
+		if result.Outcome != model.Done && total.Outcome != model.Failed {
+			total.Outcome = result.Outcome
+		}
+		total.Hint = cmp.Or(total.Hint, result.Hint)
+	}
+	total.Summary = cmp.Or(strings.Join(summaries, "; "), "nothing to resume")
+	return total
+}
+
+func (c *Core) applyResume(ctx context.Context, plan model.Plan, request model.Request, terminal *Terminal) model.Result {
+	// Held until the new owner is live, so that a second resume either waits for none or sees it.
+	unlock, err := c.store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte(request.Targets[0]))), 0)
+	if errors.Is(err, history.ErrBusy) {
+		return refused(&model.Refusal{Reason: "another resume of this session is under way", Hint: "wait for that one to finish"})
+	}
+	if err != nil {
+		return refused(&model.Refusal{Reason: "a second resume could not be kept out: " + model.Clean(err.Error()), Hint: "make the state folder writable"})
+	}
+	d := c.draw(request)
+	result, launched := d.resume(ctx, plan, terminal)
+	unlock()
+	result = d.record(result)
+	if launched != nil {
+		launched.Release()
+	}
+	return result
+}
+
+func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal) (model.Result, Launched) {
+	if d.Refusal != nil {
+		return refused(changed(d.Refusal.Reason)), nil
+	}
+	if refusal := d.sameStops(plan); refusal != nil {
+		return refused(refusal), nil
+	}
+	job := d.resumes[0]
+	launcher := d.Detached
+	if !d.Request.Detach && !job.command.Returns {
+		if terminal == nil {
+			return refused(&model.Refusal{Reason: "there is no terminal to resume in", Hint: "add --detach for a tmux window"}), nil
+		}
+		launcher = terminal
+	}
+	result := d.makeWay(ctx, job)
+	if result.Outcome != model.Done {
+		result.Summary = job.row.Name + " was not resumed: " + result.Summary
+		return result, nil
+	}
+	launched, where, err := d.launch(ctx, launcher, job)
+	step := d.Steps[len(d.Steps)-1]
+	if step.Key = ""; err != nil {
+		cause := cmp.Or(d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), model.Summary(err.Error()))
+		step.Error, result.Outcome, result.Summary = cause, model.Failed, job.row.Name+" did not come back: "+cause
+		result.Hint = "mend the cause and resume again; the conversation is untouched"
+	} else {
+		result.Summary = "resumed " + job.row.Name + where
+	}
+	result.Steps = append(result.Steps, step)
+	return result, launched
+}
+
+// makeWay stops what the plan named, and retires every claim that is dead after that.
+func (d *draft) makeWay(ctx context.Context, job resumeJob) model.Result {
+	result := model.Result{Outcome: model.Done}
+	// Once its claims are gone, only the ledger knows the session's folder and profile, and that it is down.
+	if job.row.State != "" {
+		_ = d.amend([]model.Session{job.row}, func(record *model.Record, row model.Session) {
+			if row.State == model.Down && len(record.Owners) == 0 && record.Ending == nil {
+				record.Ending = &model.Ending{Time: row.Since, ClaimLeft: true, Logged: true}
+			}
+		})
+	}
+	if len(d.stops) > 0 {
+		if result = d.runStops(ctx); result.Outcome != model.Done {
+			return result
+		}
+		// Stopping takes time and leaves files, so the guards are run again.
+		request := d.Request
+		request.Replace, request.KeepLeftovers = slices.ContainsFunc(d.stops, stopJob.ownerStays), true
+		again := d.draw(request)
+		if again.Refusal != nil {
+			return refused(again.Refusal)
+		}
+		d.reaps = again.reaps
+	}
+	if len(d.reaps) == 0 {
+		return result
+	}
+	retired := d.runReaps()
+	retired.Steps = append(result.Steps, retired.Steps...)
+	return retired
+}
+
+// launch starts the agent, and waits until its owner is live or it has failed.
+func (d *draft) launch(ctx context.Context, launcher Launcher, job resumeJob) (launched Launched, where string, err error) {
+	if job.command.Returns {
+		ctx, cancel := context.WithTimeout(ctx, daemonPatience)
+		defer cancel()
+		// A daemon's client can report failure after the session has started.
+		err = runToEnd(ctx, job.command)
+		if pid, _ := d.ownerOf(job.row.ID); pid != 0 {
+			return nil, fmt.Sprintf(" as pid %d", pid), nil
+		}
+		return nil, "", cmp.Or(err, errors.New("its command succeeded, but no owner appeared"))
+	}
+	if launched, err = launcher.Launch(job.row.Name, job.command); err != nil {
+		return nil, "", err
+	}
+	silent := job.command.Silent || !d.scanner.Agent(job.row.Agent).Traits().WritesClaims
+	began := time.Now()
+	for claimed := began; ; {
+		cause, ended := launched.Ended()
+		if ended {
+			launched.Close()
+			return nil, "", errors.New(cause)
+		}
+		pid, filed := d.ownerOf(job.row.ID)
+		if !filed {
+			claimed = time.Now()
+		}
+		where = fmt.Sprintf(" in %s, as pid %d", launched.Where(), pid)
+		switch late := time.Since(began) > resumePatience || !pause(ctx, resumePoll); {
+		case filed && time.Since(claimed) > steadyClaim, pid != 0 && silent && time.Since(began) > steadyProcess:
+			_ = d.scanner.Remember() // the next scan by anyone would do the same
+			return launched, where, nil
+		case late && pid != 0:
+			return launched, where + "; it has not claimed the session yet, and may be asking something", nil
+		case late:
+			return launched, "", fmt.Errorf("it runs in %s, but no owner has appeared: %s", launched.Where(), launched.LastWords())
+		}
+	}
+}
+
+// ownerOf is a row's living owner, and whether a file says so.
+func (d *draft) ownerOf(id string) (pid int, filed bool) {
+	for _, row := range d.scanner.Scan(scan.Query{Bare: true}).Sessions {
+		if row.ID == id && len(row.Owners) > 0 {
+			return row.Owners[0].PID, slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && c.Status == model.Live && c.Role == "" })
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,197 @@
+package act
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/scan"
+)
+
+// resumeJob is one conversation to bring back.
+type resumeJob struct {
+	row     model.Session
+	command model.Command
+}
+
+func (d *draft) planResume() error {
+	if d.Request.All {
+		return d.planResumeDown()
+	}
+	targets, err := d.targets(d.resolveOnRecord)
+	if err != nil {
+		return err
+	}
+	// A path would stop naming the session once its file is retired.
+	d.Request.Targets = nil
+	for _, t := range targets {
+		if !slices.Contains(d.Request.Targets, t.row.ID) {
+			d.Request.Targets = append(d.Request.Targets, t.row.ID)
+			if err := d.resumeRow(t.row); err != nil {
+				return err
+			}
+		}
+	}
+	d.titled("resume")
+	return d.needsWindows()
+}
+
+func (d *draft) needsWindows() error {
+	if len(d.resumes) > 1 && !d.Request.Detach {
+		return refuse("add --detach for a tmux window each", "one terminal cannot hold "+model.Count(len(d.resumes), "session"))
+	}
+	return nil
+}
+
+// planResumeDown takes every down row that can come back, and says why the others cannot.
+func (d *draft) planResumeDown() error {
+	for _, row := range d.view.Sessions {
+		if row.State != model.Down {
+			continue
+		}
+		before := *d
+		err := refuse("", "down for more than a day; name it to resume it")
+		if !row.Folded(d.view.Time.Time) {
+			err = d.resumeRow(row)
+		}
+		if err != nil {
+			*d = before
+			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: asRefusal(err).Reason, Session: row.ID})
+		}
+	}
+	d.titled("resume")
+	return d.needsWindows()
+}
+
+// resolveOnRecord also finds a conversation that only the agent's own records know.
+func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
+	t, err := resolve(view, text)
+	if !errors.Is(err, ErrNotFound) {
+		return t, err
+	}
+	var found []model.Session
+	for _, agent := range d.scanner.Agents() {
+		prefix := strings.TrimPrefix(text, agent.Name()+":")
+		if len(prefix) < minPrefix || !agents.ValidID(prefix) {
+			continue
+		}
+		for _, root := range view.Roots[agent.Name()] {
+			for _, c := range agent.Find(root, prefix, &locks.Reader{}) {
+				c.Agent = agent.Name()
+				found = append(found, model.Session{
+					ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Name: c.SessionID, Status: model.Stale, Conversation: c,
+				})
+			}
+		}
+	}
+	switch len(found) {
+	case 0:
+		return t, err
+	case 1:
+		return target{row: found[0], handle: found[0].ID}, nil
+	}
+	return t, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d conversations", text, len(found)))
+}
+
+func (d *draft) resumeRow(row model.Session) error {
+	agent, files := d.scanner.Agent(row.Agent), &locks.Reader{}
+	if row.Lock {
+		return refuse("reap removes a dead one", row.Name+" is a lock, with no conversation to resume")
+	}
+	if row.SessionID == "" {
+		return refuse("name its session id: `agentwall resume ID`", "nothing says which conversation "+row.Name+" had")
+	}
+	if err := d.vacate(row, agent, files); err != nil {
+		return err
+	}
+	for _, c := range agent.Find(row.Conversation.Root, row.SessionID, files) {
+		if c.SessionID == row.SessionID {
+			row.Conversation.Fill(c)
+		}
+	}
+	command, err := agent.Resume(row.Conversation, d.scanner.Scope().Home, files)
+	if err != nil {
+		refusal := asRefusal(err)
+		return refuse(refusal.Hint, row.Name+" cannot be resumed: "+refusal.Reason)
+	}
+	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
+		return refuse("make that folder again: elsewhere, the agent would work on other files",
+			fmt.Sprintf("the folder of %s is gone or unknown (%s)", row.Name, model.Clean(command.Dir)))
+	}
+	shown := model.Clean(strings.Join(command.Argv, " "))
+	if command, err = d.prepare(command); err != nil {
+		return err
+	}
+	where := "in this terminal"
+	if command.Returns {
+		where = "through its own daemon"
+	} else if d.Request.Detach {
+		if where, err = d.Detached.Describe(); err != nil {
+			return err
+		}
+	}
+	if name := row.Conversation.RunName; name != "" {
+		if command, err = d.underRun(command, name); err != nil {
+			return err
+		}
+		where += ", under run"
+	}
+	if row.Status != model.Live && !d.Request.KeepLeftovers {
+		d.stopLeftovers(row)
+	}
+	d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return !c.Status.Gone() }), terms{named: true})
+	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID, Key: "resume " + row.ID})
+	d.rows, d.resumes = append(d.rows, row), append(d.resumes, resumeJob{row, command})
+	return nil
+}
+
+// vacate refuses while anything on the machine may own the conversation, or with --replace plans its owners' stop.
+func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reader) error {
+	for _, other := range d.view.All() {
+		if other.Agent != row.Agent {
+			continue
+		}
+		if other.SessionID == "" && other.Status == model.Live && !other.Lock && other.Conversation.Cwd == row.Conversation.Cwd {
+			// A process that names no session can only have this one if it was written to since that started.
+			written := agent.Describe(row.Conversation, agents.Look{Files: files}).Activity.LastWrite
+			if owner := d.scanner.Inspect(other.Owners[0].PID); written.After(owner.Started) {
+				return refuse(fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", other.ID),
+					fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
+			}
+		}
+		if other.SessionID != row.SessionID {
+			continue
+		}
+		for _, c := range other.Claims {
+			switch {
+			case c.Status == model.Inconclusive:
+				return refuse("if you know that its owner is gone: `agentwall reap --force "+c.Path+"`", row.Name+" may still have an owner: "+c.Reason)
+			case c.Status == model.Live && other.Outside:
+				return refuse("stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
+			case c.Status == model.Live && !d.Request.Replace:
+				return refuse("two agents on one conversation corrupt it; --replace stops this one first", row.Name+" is live: "+c.Reason)
+			}
+		}
+	}
+	return d.replace(row)
+}
+
+func (d *draft) replace(row model.Session) error {
+	if row.Status == model.Live && len(row.Owners) == 0 {
+		return directs(row.Claims[0], row.Name)
+	}
+	for _, owner := range row.Owners {
+		if _, err := chooseOwner(target{row: row, claims: row.Claims}, owner.PID); err != nil {
+			return err
+		}
+		if err := d.stopOwner(row, owner, !d.Request.KeepLeftovers); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package act
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentwall/model"
+	"agentwall/proc"
+)
+
+// askPatience bounds an agent's own stop command or request.
+const askPatience = 20 * time.Second
+
+var stopVerbs = []model.Verb{model.Signal, model.Ask, model.Note}
+
+// sameStops keeps the jobs that the plan named, and refuses an owner that it did not.
+func (d *draft) sameStops(plan model.Plan) *model.Refusal {
+	named := keys(plan, stopVerbs...)
+	for key := range keys(d.Plan, stopVerbs...) {
+		if !named[key] && strings.HasPrefix(key, "owner ") {
+			return changed("another process owns the session now, or its owner has another session")
+		}
+	}
+	d.stops = slices.DeleteFunc(d.stops, func(j stopJob) bool {
+		// An owner that died meanwhile leaves what the plan named under it.
+		return j.owner.IsZero() && !slices.ContainsFunc(plan.Steps, func(s model.Step) bool { return s.Verb == model.Signal && s.Session == j.rows[0].ID })
+	})
+	return nil
+}
+
+func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
+	if refusal := d.sameStops(plan); refusal != nil {
+		return refused(refusal)
+	}
+	if len(d.stops) == 0 {
+		return model.Result{Outcome: model.Done, Summary: "nothing was left to stop"}
+	}
+	result := d.runStops(ctx)
+	if result.Outcome == model.Done {
+		result.Summary = strings.Replace(d.Title, "stop", "stopped", 1) + ": " + result.Summary
+	}
+	return result
+}
+
+// runStops ends every job's tree within one grace period.
+func (d *draft) runStops(ctx context.Context) model.Result {
+	grace := cmp.Or(d.Request.Grace, model.DefaultGrace)
+	// The ledger must say so first, or a watcher would report a death. A stop does not depend on it.
+	_ = d.scanner.Remember()
+	d.markStopped(true)
+	k := newKiller(d.Core, d.stops)
+	var steps []model.Step
+	for _, job := range d.stops {
+		if job.stopper == nil {
+			continue
+		}
+		step := model.Step{Verb: model.Ask, What: job.stopper.What, Why: job.stopper.Why, Session: job.rows[0].ID}
+		if err := d.ask(ctx, job); err != nil {
+			step.Error = model.Summary(err.Error())
+			d.markStopped(false)
+			return model.Result{Outcome: model.Failed, Summary: step.What + " failed: " + step.Error, Hint: "no signal was sent", Steps: append(steps, step)}
+		}
+		steps = append(steps, step)
+		if !job.ownerStays() {
+			k.await(ctx, job.owner, grace)
+		}
+	}
+	k.run(ctx, grace)
+	result := k.result()
+	if result.Steps = append(steps, result.Steps...); result.Outcome != model.Done {
+		d.markStopped(false)
+	}
+	if len(k.order) == 0 {
+		result.Summary = "it had no process of its own to end"
+	}
+	return result
+}
+
+func (d *draft) ask(ctx context.Context, job stopJob) error {
+	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	defer cancel()
+	if job.stopper.Request != nil {
+		return job.stopper.Request(ctx)
+	}
+	command, err := d.prepare(*job.stopper.Command)
+	if err != nil {
+		return err
+	}
+	return runToEnd(ctx, command)
+}
+
+// markStopped notes the owners that we set out to end, or takes that back for those that live on.
+func (d *draft) markStopped(stopping bool) {
+	for _, job := range d.stops {
+		if job.owner.IsZero() || job.ownerStays() || !stopping && !proc.Running(job.owner) {
+			continue
+		}
+		rows := slices.DeleteFunc(slices.Clone(job.rows), func(row model.Session) bool { return row.Lock || row.Outside })
+		_ = d.amend(rows, func(record *model.Record, _ model.Session) {
+			record.Stopped = slices.DeleteFunc(record.Stopped, func(id model.Identity) bool { return id == job.owner })
+			if stopping {
+				record.Stopped = append(record.Stopped, job.owner)
+			}
+		})
+	}
+}
+
+func (k *killer) result() model.Result {
+	result := model.Result{Outcome: model.Done}
+	var survivors []string
+	killed := 0
+	for _, v := range k.order {
+		step := processStep(model.Signal, v.Member, v.row)
+		switch {
+		case proc.Running(v.Identity):
+			step.Error = cmp.Or(v.failure, "it is still running")
+			survivors = append(survivors, fmt.Sprintf("%s (%s)", step.What, step.Error))
+		case v.killed:
+			step.Why, killed = "ended by KILL", killed+1
+		case v.termed:
+			step.Why = "ended after TERM"
+		default:
+			step.Why = "ended by itself"
+		}
+		result.Steps = append(result.Steps, step)
+	}
+	result.Summary = model.Count(len(k.order), "process") + " ended"
+	if killed > 0 {
+		result.Summary += fmt.Sprintf(", %d by KILL", killed)
+	}
+	if len(survivors) > 0 {
+		result.Outcome, result.Hint = model.Failed, "a process of another user, or one stuck in the kernel, cannot be ended from here"
+		result.Summary = model.Count(len(survivors), "process") + " survived: " + strings.Join(survivors[:min(3, len(survivors))], ", ")
+	}
+	if k.interrupted && len(survivors) > 0 {
+		result.Hint = "the stop was interrupted; run it again to finish"
+	}
+	return result
+}

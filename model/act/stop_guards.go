@@ -1,0 +1,97 @@
+package act
+
+import (
+	"fmt"
+	"slices"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/scan"
+)
+
+// signallable refuses a process that must never be the target of a stop.
+func signallable(pid int, s scan.Subject) error {
+	who := fmt.Sprintf("pid %d (%s)", pid, s.Name)
+	switch {
+	case pid == 1:
+		return refuse("check where the number came from", "pid 1 is the init process, and everything runs under it")
+	case s.Presence == model.Absent || s.Zombie:
+		return refuse("there is nothing to stop; if a file names it, reap that", fmt.Sprintf("pid %d is not running", pid))
+	case s.Presence == model.Thread || s.Kernel:
+		return refuse("the number was reused; check where it came from", fmt.Sprintf("%d is a thread, not a process", pid))
+	case s.Presence == model.Hidden:
+		return refuse("run agentwall as its user", fmt.Sprintf("pid %d exists, but cannot be identified", pid))
+	case s.Ancestor:
+		return refuse("run the stop from another terminal", who+" is agentwall itself, or a process that it runs under")
+	case !s.Ours:
+		return refuse("run agentwall as "+s.User+", or as root with --user "+s.User, who+" belongs to "+s.User)
+	case !s.InScope:
+		return refuse("leave out --home to act on it", who+" has another HOME than --home")
+	case s.Boundary == agents.Multiplexer, s.Boundary == agents.TextEditor:
+		return refuse("close it yourself if you mean to", fmt.Sprintf("%s is %s, with more in it than this session", who, s.Boundary))
+	}
+	return nil
+}
+
+// directs refuses a claim that may not send a signal to anyone.
+func directs(c model.Claim, name string) error {
+	switch {
+	case c.Status == model.Reused:
+		return refuse("that process is a stranger; reap removes the file and leaves it alone", name+" has a reused PID: "+c.Reason)
+	case c.Status != model.Live:
+		return refuse("stop it where it runs; `agentwall check` shows the evidence", fmt.Sprintf("%s is %s: %s", name, c.Status, c.Reason))
+	case c.Owner.IsZero():
+		return refuse("stop it where it runs", name+" is live, but "+c.Reason)
+	case c.Role == model.Editor:
+		return refuse("close the editor yourself if you mean to", fmt.Sprintf("the pid in %s is an editor's", c.Path))
+	case c.Role == model.Guard:
+		return refuse(fmt.Sprintf("if you mean its holder, use --pid %d", c.PID), name+" guards a file, and is no session")
+	case c.Distrust != "":
+		return refuse("fix the file's owner or mode (chmod go-w) if you trust it", c.Distrust+", so it directs no signal")
+	}
+	return nil
+}
+
+// chooseOwner picks the one owner that a target, and any --pid, name.
+func chooseOwner(t target, pid int) (model.Identity, error) {
+	var owners []model.Identity
+	var objection error
+	for _, c := range t.claims {
+		if pid != 0 && c.PID != pid {
+			continue
+		}
+		if err := directs(c, t.row.Name); err == nil && !slices.Contains(owners, c.Owner) {
+			owners = append(owners, c.Owner)
+		} else if objection == nil {
+			objection = err
+		}
+	}
+	switch {
+	case pid == 0 && !t.byPath && len(t.row.Owners) > 1 && len(owners) > 0:
+		return model.Identity{}, refuse(fmt.Sprintf("say which one goes: --pid %d or --pid %d", t.row.Owners[0].PID, t.row.Owners[1].PID),
+			fmt.Sprintf("%s has %d live owners", t.row.Name, len(t.row.Owners)))
+	case len(owners) > 0:
+		return owners[0], nil
+	case objection != nil:
+		return model.Identity{}, objection
+	}
+	return model.Identity{}, refuse("`agentwall check` shows its owners", fmt.Sprintf("pid %d is no owner of %s", pid, t.row.Name))
+}
+
+// disowned refuses a bare pid that some file names in vain, since that file is where the number most likely came from.
+func disowned(view *scan.View, id model.Identity) error {
+	for _, row := range view.All() {
+		if slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.Identity == id }) {
+			return nil
+		}
+	}
+	for _, row := range view.Sessions {
+		for _, c := range row.Claims {
+			if c.PID == id.PID && c.Status != model.Live {
+				return refuse("if you do mean this process, reap that file first",
+					fmt.Sprintf("%s names pid %d, and is %s: %s", c.Path, c.PID, c.Status.Label(), c.Reason))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,201 @@
+package act
+
+import (
+	"fmt"
+	"slices"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+)
+
+// stopJob is one tree to end.
+type stopJob struct {
+	// rows are the sessions that lose their owner or their leftovers.
+	rows []model.Session
+	// owner is zero when only leftovers are stopped.
+	owner   model.Identity
+	members []model.Member
+	// whole also takes the leftovers that the rows turn out to have.
+	whole   bool
+	stopper *agents.Stopper
+}
+
+func (j stopJob) ownerStays() bool { return j.stopper != nil && j.stopper.OwnerStays }
+
+func (d *draft) planStop() error {
+	pid := 0
+	if d.Request.PID != nil {
+		var err error
+		if pid, err = model.ParsePID(*d.Request.PID); err != nil {
+			return refuse("check where the number came from: a missing or empty pid file gives such values", err.Error())
+		}
+	}
+	switch {
+	case len(d.Request.Targets) > 0:
+	case pid != 0:
+		return d.planStopPID(pid)
+	case d.Request.Leftovers:
+		for _, row := range d.view.Sessions {
+			if row.Has(model.Leftovers) {
+				d.rows = append(d.rows, row)
+				d.stopLeftovers(row)
+			}
+		}
+		d.Title = "stop all leftovers"
+		return nil
+	}
+	targets, err := d.targets(resolve)
+	if err != nil {
+		return err
+	}
+	for _, t := range targets {
+		d.rows = append(d.rows, t.row)
+		if err := d.planStopTarget(t, pid); err != nil {
+			return err
+		}
+	}
+	if d.titled("stop"); !slices.ContainsFunc(d.stops, func(j stopJob) bool { return !j.owner.IsZero() }) {
+		d.titled("stop the leftovers of")
+	}
+	return nil
+}
+
+func (d *draft) planStopTarget(t target, pid int) error {
+	onlyLeftovers := d.Request.Leftovers || t.row.Status.Gone() && t.row.Has(model.Leftovers)
+	// A stale claim has nothing to stop. A reused one is refused, since its number is a stranger's.
+	dead := pid == 0 && t.row.Status == model.Stale
+	if pid == 0 && t.row.Status != model.Inconclusive && onlyLeftovers || dead {
+		d.stopLeftovers(t.row)
+		return nil
+	}
+	owner, err := chooseOwner(t, pid)
+	if err != nil {
+		return err
+	}
+	return d.stopOwner(t.row, owner, len(t.row.Owners) == 1)
+}
+
+func (d *draft) planStopPID(pid int) error {
+	subject := d.scanner.Inspect(pid)
+	if err := signallable(pid, subject); err != nil {
+		return err
+	}
+	for _, row := range d.view.Sessions {
+		// A daemon named by its pid is meant whole, and not as one of its threads.
+		if slices.Contains(row.Owners, subject.Identity) && !row.Shared && row.Role != model.Guard {
+			d.rows = append(d.rows, row)
+			d.titled(fmt.Sprintf("stop pid %d of", pid))
+			return d.stopOwner(row, subject.Identity, len(row.Owners) == 1)
+		}
+	}
+	if err := disowned(d.view, subject.Identity); err != nil {
+		return err
+	}
+	d.Title = fmt.Sprintf("stop pid %d (%s)", pid, subject.Name)
+	return d.stopOwner(model.Session{Name: subject.Name}, subject.Identity, true)
+}
+
+func (d *draft) stopLeftovers(row model.Session) {
+	job := stopJob{rows: []model.Session{row}, members: row.Leftovers(), whole: true}
+	if len(job.members) > 0 {
+		d.addStop(job, row, row.Spared)
+	}
+}
+
+// stopOwner plans the end of one owner and its tree, and with whole of the
+// row's leftovers too. The row has no id for a process that is no session's.
+func (d *draft) stopOwner(row model.Session, owner model.Identity, whole bool) error {
+	if err := signallable(owner.PID, d.scanner.Inspect(owner.PID)); err != nil {
+		return err
+	}
+	stopper, err := d.scanner.Agent(row.Agent).Stopper(row, d.scanner.Scope().Home)
+	if err != nil {
+		return err
+	}
+	job := stopJob{owner: owner, stopper: stopper, whole: whole, rows: []model.Session{row}}
+	if row.Shared && stopper == nil {
+		return refuse(fmt.Sprintf("`agentwall stop --pid %d` stops the daemon with all its sessions", owner.PID), row.Name+" runs inside a shared daemon")
+	}
+	spared := row.Spared
+	if !job.ownerStays() {
+		job.rows = slices.DeleteFunc(d.view.All(), func(other model.Session) bool { return !slices.Contains(other.Owners, owner) })
+		var below []model.Member
+		job.members, below = d.scanner.Tree([]model.Identity{owner})
+		spared = slices.Concat(spared, below)
+		if err := d.hostsOthers(row, below); err != nil {
+			return err
+		}
+	}
+	for _, owned := range job.rows {
+		for _, m := range owned.Processes {
+			if m.Of == owner || m.Leftover && job.whole {
+				job.members = append(job.members, m)
+			}
+		}
+	}
+	d.addStop(job, row, spared)
+	return nil
+}
+
+// hostsOthers refuses a daemon whose end would take down sessions that the plan promises to spare.
+func (d *draft) hostsOthers(row model.Session, spared []model.Member) error {
+	if row.Role != model.Daemon {
+		return nil
+	}
+	hosted := slices.DeleteFunc(d.view.All(), func(other model.Session) bool {
+		return other.Agent != row.Agent || !slices.ContainsFunc(spared, func(m model.Member) bool { return slices.Contains(other.Owners, m.Identity) })
+	})
+	if len(hosted) == 0 {
+		return nil
+	}
+	return refuse("stop those first: "+ids(hosted), fmt.Sprintf("%s is a shared daemon, with %s under it", row.Name, model.Count(len(hosted), "session")))
+}
+
+func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
+	listed := map[model.Identity]bool{}
+	job.members = slices.DeleteFunc(job.members, func(m model.Member) bool {
+		twice := listed[m.Identity]
+		listed[m.Identity] = true
+		return twice
+	})
+	if job.stopper != nil {
+		d.add(model.Step{Verb: model.Ask, What: job.stopper.What, Why: job.stopper.Why, Session: row.ID, Key: ownerKey(row.ID, job.owner)})
+	}
+	for _, m := range job.members {
+		step := processStep(model.Signal, m, row.ID)
+		if m.Identity == job.owner {
+			step.Key, step.Why = ownerKey(row.ID, job.owner), "its owner"
+			if row.ID == "" {
+				step.Why = "named by --pid"
+			}
+		} else if job.owner.IsZero() {
+			step.Key = leftoverKey(row.ID)
+		}
+		d.add(step)
+	}
+	for _, other := range job.rows {
+		if other.ID != row.ID && !other.Lock {
+			d.add(model.Step{Verb: model.Note, What: other.Name + " ends too", Why: "it has the same owner", Session: other.ID, Key: ownerKey(other.ID, job.owner)})
+		}
+	}
+	for _, m := range spared {
+		if !listed[m.Identity] {
+			listed[m.Identity] = true
+			d.add(processStep(model.Spare, m, row.ID))
+		}
+	}
+	d.stops = append(d.stops, job)
+}
+
+func ownerKey(row string, owner model.Identity) string { return "owner " + owner.String() + " " + row }
+
+// leftoverKey is the row's, since leftovers come and go as any tree's members do.
+func leftoverKey(row string) string { return "leftovers " + row }
+
+func processStep(verb model.Verb, m model.Member, row string) model.Step {
+	why := m.Why
+	if m.Leftover {
+		why = "leftover, " + why
+	}
+	return model.Step{Verb: verb, What: fmt.Sprintf("pid %d %s", m.PID, m.Name), Why: why, Session: row, PID: m.PID}
+}

@@ -1,0 +1,155 @@
+package act
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentwall/locks"
+	"agentwall/model"
+	"agentwall/model/scan"
+)
+
+const minPrefix = 4
+
+// ErrNotFound marks a target that names no session and no claim.
+var ErrNotFound = errors.New("no such thing")
+
+// target is a row, or with a path just that file's claims in it.
+type target struct {
+	row    model.Session
+	claims []model.Claim
+	// handle names the same thing again, whatever rows come and go.
+	handle string
+	byPath bool
+}
+
+// pathOf reads a target as a path: as typed, or inside a lock's row id.
+func pathOf(text string) (path string, ok bool) {
+	if agent, rest, found := strings.Cut(text, ":"); found && filepath.IsAbs(rest) && !strings.Contains(agent, "/") {
+		text = rest
+	}
+	if _, err := locks.Stat(text); err != nil {
+		return "", false
+	}
+	path, err := filepath.Abs(text)
+	return path, err == nil
+}
+
+func pathsIn(targets []string) []string {
+	var paths []string
+	for _, text := range targets {
+		if path, ok := pathOf(text); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Check judges one target. For a path, the verdict is that file's own.
+func (c *Core) Check(text string) (model.Session, error) {
+	t, err := resolve(c.scanner.Scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn([]string{text})}), text)
+	if err == nil && t.byPath {
+		t.row.Claims, t.row.Status, t.row.Reason = t.claims, t.claims[0].Status, t.claims[0].Reason
+	}
+	return t.row, err
+}
+
+// targets resolves a request's targets, and pins them in the plan.
+func (d *draft) targets(find func(*scan.View, string) (target, error)) ([]target, error) {
+	if len(d.Request.Targets) == 0 {
+		return nil, refuse("`agentwall ls` shows the ids", "no target was named")
+	}
+	var targets []target
+	handles := []string{}
+	for _, text := range d.Request.Targets {
+		t, err := find(d.view, text)
+		if err != nil {
+			return nil, err
+		}
+		if t.row.Outside {
+			return nil, refuse("run agentwall as its user, without --home", fmt.Sprintf("%s lies outside this home", model.Clean(text)))
+		}
+		if !slices.Contains(handles, t.handle) {
+			targets, handles = append(targets, t), append(handles, t.handle)
+		}
+	}
+	d.Request.Targets = handles
+	return targets, nil
+}
+
+func resolve(view *scan.View, text string) (target, error) {
+	if strings.TrimSpace(text) == "" {
+		return target{}, notFound("an unset variable, perhaps? `agentwall ls` shows the ids", "the target is empty")
+	}
+	rows := slices.DeleteFunc(view.All(), func(row model.Session) bool { return row.Outside })
+	matches := func(match func(model.Session) bool) []model.Session {
+		return slices.DeleteFunc(slices.Clone(rows), func(row model.Session) bool { return !match(row) })
+	}
+	found := matches(func(row model.Session) bool { return row.ID == text })
+	if len(found) == 0 {
+		found = matches(func(row model.Session) bool { return row.SessionID == text })
+	}
+	path, isPath := pathOf(text)
+	if len(found) == 0 && isPath {
+		return resolvePath(view, path)
+	}
+	if len(found) == 0 {
+		found = matches(func(row model.Session) bool {
+			prefix := strings.TrimPrefix(text, row.Agent+":")
+			return len(prefix) >= minPrefix && strings.HasPrefix(row.SessionID, prefix)
+		})
+	}
+	switch len(found) {
+	case 0:
+		return target{}, unknown(text, matches(func(row model.Session) bool { return row.Name == text }))
+	case 1:
+		return target{row: found[0], claims: found[0].Claims, handle: found[0].ID}, nil
+	}
+	return target{}, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d sessions", text, len(found)))
+}
+
+func resolvePath(view *scan.View, path string) (target, error) {
+	file, _ := locks.Stat(path)
+	for _, row := range view.All() {
+		claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool {
+			return c.File.Inode != file.Inode || c.File.Dev != file.Dev || filepath.Base(c.File.Path) != filepath.Base(path)
+		})
+		if len(claims) > 0 && claims[0].Entry != "" {
+			return target{}, refuse("name an entry by its id, which `agentwall ls` shows", claims[0].Path+" is a registry of several owners")
+		}
+		if len(claims) > 0 {
+			return target{row: row, claims: claims, handle: path, byPath: true}, nil
+		}
+	}
+	return target{}, notFound("for a folder of pid files, use --dir", model.Clean(path)+" is not a lock or pid file")
+}
+
+func notFound(hint, reason string) error {
+	return fmt.Errorf("%w: %w", ErrNotFound, refuse(hint, reason))
+}
+
+func unknown(text string, named []model.Session) error {
+	hint := "`agentwall ls` shows the ids"
+	switch _, notPID := model.ParsePID(text); {
+	case len(named) > 0:
+		hint = "names can change and repeat, so give the id: " + ids(named)
+	case strings.Contains(text, "/"):
+		return notFound(hint, "there is no file "+model.Clean(text))
+	case notPID == nil:
+		hint = "to stop a process by its number, use `agentwall stop --pid " + strings.TrimSpace(text) + "`"
+	case len(text) < minPrefix:
+		hint = fmt.Sprintf("a prefix needs %d characters or more", minPrefix)
+	}
+	return notFound(hint, fmt.Sprintf("no session or lock matches %q", model.Clean(text)))
+}
+
+func ids(rows []model.Session) string {
+	var all []string
+	for _, row := range rows[:min(len(rows), 5)] {
+		all = append(all, row.ID)
+	}
+	return strings.Join(all, ", ")
+}

@@ -145,6 +145,8 @@ type Session struct {
 	// Spared are where the tree ends: they and all under them are not the session's.
 	Spared []Member `json:"spared,omitempty"`
 
+	// Via is the host or user that the row was fetched from, and "" for our own.
+	Via string `json:"via,omitempty"`
 	// Lock marks a row that is no conversation.
 	Lock  bool   `json:"lock,omitempty"`
 	Role  Role   `json:"role,omitempty"`
@@ -175,6 +177,14 @@ type Session struct {
 	// Conversation holds real paths, where Cwd above is cleaned for show.
 	Conversation Conversation `json:"-"`
 	Activity     Activity     `json:"-"`
+}
+
+// Ref names the row on a wall of several hosts and users, where two can have one id.
+func (s Session) Ref() string {
+	if s.Via == "" {
+		return s.ID
+	}
+	return "@" + s.Via + " " + s.ID
 }
 
 // Has reports whether the session carries a flag.

@@ -103,13 +103,13 @@ func writtenElsewhere(c Claim, o Observation) (Verdict, bool) {
 	const moot = ", so its pid means nothing here"
 	switch {
 	case from.OS != "" && from.OS != here.OS:
-		return decide(Inconclusive, "written on another system ("+Clean(from.OS)+")"+moot)
+		return decide(Inconclusive, "other system: written on "+Summary(from.OS)+moot)
 	case from.Host != "" && !sameHost(from.Host, here.Host):
-		return decide(Inconclusive, "written on another host ("+Clean(from.Host)+")"+moot)
+		return decide(Inconclusive, "other host: written on "+Summary(from.Host)+moot)
 	case from.Namespace != 0 && from.Namespace != here.Namespace:
-		return decide(Inconclusive, "written in another pid namespace (a container or its host)"+moot)
+		return decide(Inconclusive, "other pid namespace: a container or its host wrote it"+moot)
 	case from.MachineID != "" && from.MachineID != here.MachineID:
-		return decide(Inconclusive, "written on another machine"+moot)
+		return decide(Inconclusive, "other machine: written under another machine id"+moot)
 	case o.Shared != "" && !vouched(from, here):
 		return decide(Inconclusive, o.Shared+", and the file does not say where it was written")
 	}

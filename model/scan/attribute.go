@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 
 	"agentwall/locks/agents"
@@ -93,7 +94,7 @@ func (g *growth) trace(e *proc.Entry) (from origin, why string, ok bool) {
 		}
 		// A process that only lost its own claim is no leftover of itself, and nor is a live process's child.
 		if owner := g.table.Find(from.of); owner == nil || len(g.owned[from.of]) > 0 || g.factsOf(owner).plays(agents.Server) {
-			return from, "seen under it", true
+			return from, cmp.Or(from.why, "seen under it"), true
 		}
 		return from, "", false
 	}

@@ -19,6 +19,8 @@ type origin struct {
 	of model.Identity
 	// led says that its kernel session was made inside the tree, so that all in that session belong.
 	led bool
+	// why is how it was first found.
+	why string
 }
 
 // growth is the trees of one scan.
@@ -111,6 +113,7 @@ func (g *growth) walk(row *model.Session, e *proc.Entry, from origin, why string
 		row.Raise(model.Leftovers)
 	}
 	row.Processes = append(row.Processes, m)
+	from.why = why
 	from.led = !m.Owner && (e.Session == e.PID || from.led)
 	// One process can own a conversation and a pid file. The conversation is the better memory.
 	if _, taken := g.taken[e.Identity]; !taken || !row.Lock {

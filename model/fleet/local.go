@@ -1,0 +1,69 @@
+// Package fleet puts this machine, other users and other hosts behind one
+// interface. Every plan is made and applied by the core where its target lives.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/act"
+	"agentwall/model/history"
+	"agentwall/model/scan"
+	"agentwall/proc/tmux"
+)
+
+// ErrNoPane says that a session is shown in no tmux pane.
+var ErrNoPane = errors.New("it is in no tmux pane")
+
+// Local is the caller's own scope on this machine.
+type Local struct {
+	*act.Core
+	Scanner *scan.Scanner
+	Store   *history.Store
+	// Interval is the time between two refreshes.
+	Interval time.Duration
+}
+
+// Snapshot scans once, and remembers the living sessions so that they can be resumed as they were launched.
+func (l *Local) Snapshot() model.Snapshot {
+	snapshot := l.Scanner.Scan(scan.Query{Depth: scan.Full}).Snapshot
+	if err := l.Scanner.Remember(); err != nil {
+		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + model.Clean(err.Error())})
+	}
+	return snapshot
+}
+
+// Watch publishes snapshots until ctx ends.
+func (l *Local) Watch(ctx context.Context, kind history.WatcherKind, publish func(model.Snapshot)) {
+	_, _ = l.Recover() // a failure shows again, with its cause, at the next reap
+	l.Scanner.Watch(ctx, kind, l.Interval, publish)
+}
+
+// Refresh makes a running Watch look again now.
+func (l *Local) Refresh() { l.Scanner.Refresh() }
+
+// Events are the latest of the history.
+func (l *Local) Events() []model.Event { return l.Store.Recent() }
+
+// Screen is what a session's pane shows.
+func (l *Local) Screen(row model.Session) ([]string, error) {
+	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
+		return nil, ErrNoPane
+	}
+	return tmux.Server{Socket: row.Pane.Socket}.Capture(row.Pane.ID)
+}
+
+// Jump shows a session's pane. If that is not on the server that we run in, it returns the command that attaches to it.
+func (l *Local) Jump(row model.Session) (*model.Command, error) {
+	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
+		return nil, ErrNoPane
+	}
+	server := tmux.Server{Socket: row.Pane.Socket}
+	if current, _ := tmux.Current(); current.Socket == server.Socket {
+		return nil, server.Jump(row.Pane.ID)
+	}
+	argv, err := server.AttachArgv(row.Pane.ID)
+	return &model.Command{Argv: argv, Env: map[string]string{"TMUX": ""}}, err
+}

@@ -1,0 +1,102 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Note is the one thing to know about a row now, in a few words.
+func (s Session) Note() string {
+	var notes []string
+	if s.Has(Duplicate) {
+		notes = append(notes, fmt.Sprintf("%d owners", s.ownerCount()))
+	}
+	if s.Has(Orphan) {
+		notes = append(notes, "orphan")
+	}
+	if left := s.Leftovers(); len(left) > 0 {
+		note := fmt.Sprintf("%d left", len(left))
+		for _, m := range left {
+			if len(m.Ports) > 0 {
+				note += fmt.Sprintf(", :%d", m.Ports[0])
+				break
+			}
+		}
+		notes = append(notes, note)
+	}
+	switch {
+	case s.Status == Live && s.Lock:
+		notes = append(notes, s.holder())
+	case s.Status == Live:
+		notes = append(notes, s.Doing)
+	case s.Status == Stale:
+		notes = append(notes, cmp.Or(s.Cause, s.Reason))
+	case s.Has(Expired):
+		notes = append(notes, "expired", s.Reason)
+	default:
+		notes = append(notes, s.Reason)
+	}
+	return strings.TrimSuffix(strings.Join(notes, ", "), ", ")
+}
+
+func (s Session) ownerCount() int {
+	pids := map[int]bool{}
+	for _, c := range s.Claims {
+		if c.Status == Live {
+			pids[c.PID] = true
+		}
+	}
+	return len(pids)
+}
+
+func (s Session) holder() string {
+	for _, m := range s.Processes {
+		if m.Owner {
+			return fmt.Sprintf("pid %d %s", m.PID, m.Name)
+		}
+	}
+	return s.Reason
+}
+
+// ContextUse is how full the context window is, as "61%", or "" if that is not known.
+func (s Session) ContextUse() string {
+	switch {
+	case s.Tokens == 0:
+		return ""
+	case s.Window == 0:
+		return fmt.Sprintf("%dk", (s.Tokens+500)/1000)
+	}
+	return fmt.Sprintf("%d%%", (100*s.Tokens+s.Window/2)/s.Window)
+}
+
+// Tally counts the rows that stand out, as words for a header.
+type Tally struct {
+	Sessions, Locks, Down, Duplicate, Waiting, Working, Leftovers int
+	RSS                                                           uint64
+	CPU                                                           float64
+}
+
+// Tally adds up the rows that are not folded away.
+func (s Snapshot) Tally() Tally {
+	var t Tally
+	for _, row := range s.Sessions {
+		if !row.Folded(s.Time.Time) {
+			t.Add(row)
+		}
+	}
+	return t
+}
+
+// Add counts one row.
+func (t *Tally) Add(row Session) {
+	for count, holds := range map[*int]bool{
+		&t.Sessions: !row.Lock, &t.Locks: row.Lock, &t.Down: row.State == Down, &t.Duplicate: row.Has(Duplicate),
+		&t.Waiting: row.State == Waiting, &t.Working: row.State == Working, &t.Leftovers: row.Has(Leftovers),
+	} {
+		if holds {
+			*count++
+		}
+	}
+	t.RSS, t.CPU = t.RSS+row.RSS, t.CPU+row.CPU
+}

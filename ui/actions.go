@@ -1,0 +1,192 @@
+package ui
+
+import (
+	"context"
+	"io"
+	"os/exec"
+	"slices"
+	"strconv"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"agentwall/model"
+	"agentwall/model/act"
+)
+
+type plannedMsg struct {
+	dialog *dialog
+	plan   model.Plan
+}
+
+type appliedMsg struct {
+	plan   model.Plan
+	result model.Result
+}
+
+type jumpedMsg struct {
+	name   string
+	attach *model.Command
+	err    error
+}
+
+// asks is the handler of a key that acts on the chosen rows.
+func asks(action model.Action) func(*dashboard) tea.Cmd {
+	return func(d *dashboard) tea.Cmd {
+		rows := d.list.chosen()
+		if len(rows) == 0 {
+			return nil
+		}
+		request := model.Request{Action: action, Detach: d.options.Detach && action == model.Resume}
+		for _, row := range rows {
+			request.Targets = append(request.Targets, row.Ref())
+		}
+		if action == model.Stop && len(rows) == 1 && rows[0].Has(model.Duplicate) {
+			d.dialog = chooser(request, rows[0], d.clock())
+			return nil
+		}
+		return d.plan(request)
+	}
+}
+
+func (d *dashboard) reapAll() tea.Cmd { return d.plan(model.Request{Action: model.Reap, All: true}) }
+
+func (d *dashboard) undo() tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }
+
+func (d *dashboard) pin() tea.Cmd {
+	if slices.ContainsFunc(d.list.chosen(), func(row model.Session) bool { return !row.Has(model.Pinned) }) {
+		return asks(model.Pin)(d)
+	}
+	return asks(model.Unpin)(d)
+}
+
+// plan opens a dialog that swallows keys until its plan is there.
+func (d *dashboard) plan(request model.Request) tea.Cmd {
+	pending := &dialog{}
+	d.dialog = pending
+	return func() tea.Msg {
+		soonest := time.After(typeAhead)
+		plan := d.backend.Plan(request)
+		if !harmless(plan) {
+			<-soonest
+		}
+		return plannedMsg{pending, plan}
+	}
+}
+
+// harmless is a plan that needs no question, because it touches only agentwall's own state.
+func harmless(plan model.Plan) bool {
+	return plan.Refusal == nil && slices.Contains([]model.Action{model.Pin, model.Unpin, model.Dismiss}, plan.Request.Action)
+}
+
+func (d *dashboard) planned(msg plannedMsg) tea.Cmd {
+	if d.dialog != msg.dialog {
+		return nil
+	}
+	if harmless(msg.plan) {
+		return d.apply(msg.plan)
+	}
+	d.dialog.show(msg.plan, d.clock())
+	return nil
+}
+
+func (d *dashboard) closeDialog() {
+	d.dialog = nil
+	d.arrange()
+}
+
+// answer handles a key while a dialog is open. Only y confirms.
+func (d *dashboard) answer(key string) tea.Cmd {
+	box := d.dialog
+	choice, _ := strconv.Atoi(key)
+	switch {
+	case key == "esc":
+	case !box.ready || d.clock().Sub(box.shownAt) < drawing:
+		return nil
+	case box.scrollBy(key):
+		return nil
+	case key == "y" && box.confirms():
+		return d.apply(box.plan)
+	case choice >= 1 && choice <= len(box.owners):
+		request := box.plan.Request
+		request.PID = new(strconv.Itoa(box.owners[choice-1].PID))
+		return d.plan(request)
+	}
+	d.closeDialog()
+	return nil
+}
+
+func (d *dashboard) apply(plan model.Plan) tea.Cmd {
+	d.closeDialog()
+	clear(d.list.marks)
+	if plan.Request.Action == model.Resume && !plan.Request.Detach {
+		handover := &handover{ctx: d.ctx, backend: d.backend, plan: plan}
+		return tea.Exec(handover, func(error) tea.Msg { return appliedMsg{plan, handover.result} })
+	}
+	d.running = append(d.running, plan.Title)
+	// The action starts here, and not in a command, which Bubble Tea drops if it is quitting.
+	done := make(chan model.Result, 1)
+	d.acting.Go(func() { done <- d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil) })
+	return func() tea.Msg { return appliedMsg{plan, <-done} }
+}
+
+func (d *dashboard) applied(msg appliedMsg) {
+	if i := slices.Index(d.running, msg.plan.Title); i >= 0 {
+		d.running = slices.Delete(d.running, i, i+1)
+	}
+	switch result := msg.result; {
+	case result.Outcome == model.Done && result.Hint != "":
+		d.tell(caution, "✓ "+result.Summary+"; "+result.Hint)
+	case result.Outcome == model.Done && msg.plan.Request.Action == model.Reap:
+		d.tell(good, "✓ "+result.Summary+" (u undoes)")
+	case result.Outcome == model.Done:
+		d.tell(good, "✓ "+result.Summary)
+	case d.dialog == nil && !d.filter.Focused():
+		d.dialog = report(msg.plan, result, d.clock())
+	default:
+		d.tell(bad, string(result.Outcome)+": "+result.Summary)
+	}
+}
+
+// handover is a resume that has the terminal until its agent exits.
+type handover struct {
+	ctx      context.Context
+	backend  Backend
+	plan     model.Plan
+	terminal act.Terminal
+	result   model.Result
+}
+
+func (h *handover) SetStdin(r io.Reader)  { h.terminal.In = r }
+func (h *handover) SetStdout(w io.Writer) { h.terminal.Out = w }
+func (h *handover) SetStderr(w io.Writer) { h.terminal.Err = w }
+
+func (h *handover) Run() error {
+	h.result = h.backend.Apply(h.ctx, h.plan, &h.terminal)
+	return nil
+}
+
+func (d *dashboard) jump() tea.Cmd {
+	row, ok := d.list.selected()
+	if !ok || d.page == helpPage || d.page == eventsPage {
+		return nil
+	}
+	return func() tea.Msg {
+		attach, err := d.backend.Jump(row)
+		return jumpedMsg{row.Name, attach, err}
+	}
+}
+
+func (d *dashboard) jumped(msg jumpedMsg) tea.Cmd {
+	switch {
+	case msg.err != nil:
+		d.tell(caution, "cannot jump to "+msg.name+": "+model.Clean(msg.err.Error()))
+	case msg.attach != nil:
+		cmd := exec.Command(msg.attach.Argv[0], msg.attach.Argv[1:]...)
+		cmd.Env = act.Environ(*msg.attach)
+		return tea.ExecProcess(cmd, func(err error) tea.Msg { return jumpedMsg{name: msg.name, err: err} })
+	case d.options.ExitOnJump:
+		return d.leave()
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"agentwall/model"
+	"agentwall/proc/tmux"
+)
+
+const targetHelp = "TARGET is a row's id, its session id, 4 or more characters that start one, or the path of a lock or pid file."
+
+// actionCommand wires a command to the core. Check rejects flags that do not go together.
+func (a *app) actionCommand(cmd *cobra.Command, request *model.Request, check func() error) *cobra.Command {
+	var how consent
+	cmd.ValidArgsFunction = a.completeTargets
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request.Targets = args
+		if err := check(); err != nil {
+			return err
+		}
+		return a.act(cmd.Context(), *request, how)
+	}
+	cmd.Flags().BoolVarP(&how.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVarP(&how.dryRun, "dry-run", "n", false, "show the plan and stop")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	request := &model.Request{Action: model.Stop}
+	cmd := a.actionCommand(&cobra.Command{
+		Use:   "stop [TARGET...]",
+		Short: "Stop a session's whole process tree, or its leftovers",
+		Long: "Stop a session's whole process tree, or a dead session's leftovers: TERM, and KILL after the grace.\n" +
+			"Multiplexers, editors, shared daemons and other sessions are spared.\n" + targetHelp,
+		Example: "  agentwall stop 7be1\n  agentwall stop /run/myapp/app.pid --yes\n  agentwall stop --pid 41822 --dry-run\n  agentwall stop --leftovers",
+	}, request, func() error {
+		switch {
+		case request.PID != nil && (request.Leftovers || len(request.Targets) > 1):
+			return usage("--pid names one process", "give it alone, or with the one session that it owns")
+		case request.PID == nil && !request.Leftovers && len(request.Targets) == 0:
+			return usage("stop needs a target, --pid N or --leftovers", "`agentwall ls` shows the targets")
+		case request.Grace < 0:
+			return usage("--grace cannot be negative", "try --grace 5s")
+		}
+		// In a request, zero means the default.
+		request.Grace = max(request.Grace, 1)
+		return nil
+	})
+	cmd.Flags().Var(optional{&request.PID, "N"}, "pid", "stop this process and its tree; with a duplicate, the owner that goes")
+	cmd.Flags().BoolVar(&request.Leftovers, "leftovers", false, "stop only what outlived its owner; with no target, of every session")
+	cmd.Flags().DurationVar(&request.Grace, "grace", model.DefaultGrace, "time between TERM and KILL")
+	return cmd
+}
+
+func (a *app) reapCommand() *cobra.Command {
+	request := &model.Request{Action: model.Reap}
+	cmd := a.actionCommand(&cobra.Command{
+		Use:     "reap [TARGET...]",
+		Short:   "Remove the claims whose owner is gone",
+		Long:    "Remove stale and reused claims, keeping a copy for undo. A live claim is never removed.\n" + targetHelp,
+		Example: "  agentwall reap --all\n  agentwall reap --all --dir /run/myapp --yes\n  agentwall reap /run/myapp/app.pid",
+	}, request, func() error {
+		switch {
+		case request.All == (len(request.Targets) > 0):
+			return usage("reap needs either targets or --all", "`agentwall reap --all --dry-run` shows what would go")
+		case request.All && request.Force:
+			return usage("--force does not go with --all", "name each inconclusive claim that you are sure of, or use --all --expired")
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&request.All, "all", false, "reap every stale and reused claim")
+	cmd.Flags().BoolVar(&request.Expired, "expired", false, "with --all, also the inconclusive claims that have expired")
+	cmd.Flags().BoolVar(&request.Force, "force", false, "take a named claim although it is inconclusive")
+	return cmd
+}
+
+func (a *app) undoCommand() *cobra.Command {
+	return a.actionCommand(&cobra.Command{
+		Use:     "undo",
+		Short:   "Put back the files of the last reap",
+		Long:    "Put back the files of the last reap, with their modes and times. It never overwrites a file.",
+		Example: "  agentwall undo",
+		Args:    cobra.NoArgs,
+	}, &model.Request{Action: model.Undo}, func() error { return nil })
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	request := &model.Request{Action: model.Resume}
+	cmd := a.actionCommand(&cobra.Command{
+		Use:   "resume [TARGET...]",
+		Short: "Bring a conversation back, in its folder and with its flags",
+		Long: "Stop a dead session's leftovers, retire its claims and run the agent's own resume command: in a new window\n" +
+			"inside tmux or with --detach, and otherwise in this terminal. It is refused while the session may have an owner.\n" + targetHelp,
+		Example: "  agentwall resume 7be1\n  agentwall resume 7be1 --replace\n  agentwall resume --down --detach --yes",
+	}, request, func() error {
+		if request.All == (len(request.Targets) > 0) {
+			return usage("resume needs either targets or --down", "`agentwall ls` shows the targets")
+		}
+		// With --json this terminal is the report's.
+		if _, inTmux := tmux.Current(); inTmux || a.json {
+			request.Detach = true
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&request.All, "down", false, "resume every session that went down in the last day")
+	cmd.Flags().BoolVar(&request.Replace, "replace", false, "stop a live owner first")
+	cmd.Flags().BoolVar(&request.KeepLeftovers, "keep-leftovers", false, "leave the session's leftovers running")
+	cmd.Flags().BoolVar(&request.Detach, "detach", false, "resume in a new tmux window")
+	return cmd
+}

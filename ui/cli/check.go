@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"agentwall/model"
+	"agentwall/model/act"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check TARGET",
+		Short: "Give the verdict on one session or lock, with its evidence",
+		Long: "Give the verdict on one session or lock, with its evidence.\n" + targetHelp + "\n" +
+			"Exits 0 if it is live, 10 stale, 11 reused, 12 inconclusive, and 13 if there is no such thing.",
+		Example:           "  agentwall check 7be1\n  agentwall check /run/myapp/app.pid --json",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeTargets,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.check(args[0]) },
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) check(target string) error {
+	backend, err := a.backend()
+	if err != nil {
+		return err
+	}
+	row, err := backend.Check(target)
+	if err != nil {
+		return a.unchecked(err)
+	}
+	if a.json {
+		err = printJSON(a.out, row)
+	} else {
+		a.printVerdict(row)
+	}
+	if code, dead := map[model.Status]int{model.Stale: exitStale, model.Reused: exitReused, model.Inconclusive: exitInconclusive}[row.Status]; dead && err == nil {
+		return &failure{code: code}
+	}
+	return err
+}
+
+func (a *app) unchecked(err error) error {
+	refusal, ok := errors.AsType[*model.Refusal](err)
+	if !ok {
+		return failed(err, "")
+	}
+	if a.json {
+		_ = printJSON(a.out, struct {
+			Error *model.Refusal `json:"error"`
+		}{refusal})
+	}
+	if errors.Is(err, act.ErrNotFound) {
+		return &failure{exitNotFound, refusal.Reason, refusal.Hint}
+	}
+	return usage(refusal.Reason, refusal.Hint)
+}
+
+func (a *app) printVerdict(row model.Session) {
+	fmt.Fprintf(a.out, "%s: %s\n  %s (%s)\n", row.Status.Label(), row.Reason, row.Name, row.ID)
+	if !row.Lock {
+		fmt.Fprintf(a.out, "  state: %s\n", joinWords(string(row.State), row.Cause, row.Doing))
+	}
+	if len(row.Flags) > 0 {
+		fmt.Fprintf(a.out, "  flags: %s\n", joinWords(row.Flags...))
+	}
+	for _, c := range row.Claims {
+		fmt.Fprintf(a.out, "  claim: %s (%s)\n    %s: %s\n", cmp.Or(c.Path, "no file"), c.Kind, c.Status.Label(), c.Reason)
+		for _, fact := range c.Evidence {
+			fmt.Fprintf(a.out, "    %s\n", fact)
+		}
+	}
+	for _, m := range row.Processes {
+		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", map[bool]string{true: "leftover", false: "process"}[m.Leftover], m.PID, m.Name, model.Size(m.RSS), m.Why)
+	}
+	for _, m := range row.Spared {
+		fmt.Fprintf(a.out, "  spared: pid %d %s, %s\n", m.PID, m.Name, m.Why)
+	}
+}
+
+func joinWords[T ~string](words ...T) string {
+	line := ""
+	for _, word := range words {
+		if word != "" && line != "" {
+			line += ", "
+		}
+		line += string(word)
+	}
+	return line
+}
+
+// completeTargets offers the rows' ids. Where none fits, the shell goes on to file names.
+func (a *app) completeTargets(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	local, err := a.open()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	rows := local.Snapshot().Sessions
+	var offers []cobra.Completion
+	for i, handle := range shortHandles(rows) {
+		offers = append(offers, cobra.CompletionWithDesc(handle, joinWords(rows[i].Name, rows[i].Status.Label())))
+	}
+	return offers, cobra.ShellCompDirectiveDefault
+}

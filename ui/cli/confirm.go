@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"agentwall/model"
+	"agentwall/model/act"
+)
+
+// consent is how far an action may go without asking.
+type consent struct{ yes, dryRun bool }
+
+// actionReport is the JSON of every action. It has no result if the plan was not applied.
+type actionReport struct {
+	Version int           `json:"version"`
+	Plan    model.Plan    `json:"plan"`
+	Result  *model.Result `json:"result,omitempty"`
+}
+
+// act plans, shows the plan, asks, applies and reports.
+func (a *app) act(ctx context.Context, request model.Request, how consent) error {
+	backend, err := a.backend()
+	if err != nil {
+		return err
+	}
+	if !how.dryRun {
+		if restored, _ := backend.Recover(); restored > 0 {
+			fmt.Fprintf(a.errOut, "agentwall: put back %s that an interrupted reap had set aside\n", model.Count(restored, "file"))
+		}
+	}
+	report := actionReport{Version: model.SnapshotVersion, Plan: backend.Plan(request)}
+	refusal := report.Plan.Refusal
+	if refusal == nil && !a.json {
+		printPlan(a.out, report.Plan)
+	}
+	if refusal == nil && !how.dryRun && !how.yes && !report.Plan.Empty() {
+		refusal = a.ask(report.Plan)
+	}
+	switch {
+	case refusal != nil:
+		report.Result = &model.Result{Outcome: model.Refused, Summary: refusal.Reason, Hint: refusal.Hint, Steps: []model.Step{}}
+	case how.dryRun:
+	case report.Plan.Empty():
+		report.Result = &model.Result{Outcome: model.Done, Summary: "nothing to do", Steps: []model.Step{}}
+	default:
+		// A signal must not end us between a STOP and its CONT, or between a rename and its unlink.
+		ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		report.Result = new(backend.Apply(ctx, report.Plan, &act.Terminal{In: a.in, Out: a.out, Err: a.errOut}))
+	}
+	return a.conclude(report)
+}
+
+func (a *app) ask(plan model.Plan) *model.Refusal {
+	if !isTerminal(a.in) {
+		return &model.Refusal{Reason: "there is no terminal to ask at", Hint: "add --yes to go ahead, or --dry-run to see the plan"}
+	}
+	if a.json {
+		printPlan(a.errOut, plan)
+	}
+	discardTypeAhead(a.in)
+	fmt.Fprint(a.errOut, "Go ahead? [y/N] ")
+	answer, _ := bufio.NewReader(a.in).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+		return nil
+	}
+	return &model.Refusal{Reason: "not confirmed, so nothing was touched"}
+}
+
+func printPlan(out io.Writer, plan model.Plan) {
+	if !plan.Empty() {
+		fmt.Fprintf(out, "Plan: %s\n", plan.Title)
+	}
+	for _, step := range plan.Steps {
+		fmt.Fprintf(out, "  %-7s %s (%s)\n", step.Verb, step.What, step.Why)
+	}
+	if plan.Empty() {
+		fmt.Fprintln(out, "Nothing to do.")
+	}
+}
+
+func (a *app) conclude(report actionReport) error {
+	if a.json {
+		if err := printJSON(a.out, report); err != nil {
+			return err
+		}
+	}
+	switch result := report.Result; {
+	case result == nil:
+	case result.Outcome == model.Refused:
+		return &failure{exitRefused, "refused: " + result.Summary, result.Hint}
+	case result.Outcome == model.Failed:
+		return &failure{exitFailed, result.Summary, result.Hint}
+	case !report.Plan.Empty():
+		if !a.json {
+			fmt.Fprintln(a.out, "Done:", result.Summary)
+		}
+		if result.Hint != "" {
+			fmt.Fprintln(a.errOut, "agentwall:", result.Hint)
+		}
+	}
+	return nil
+}

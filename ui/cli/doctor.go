@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+
+	"agentwall/locks"
+	"agentwall/model"
+	"agentwall/model/fleet"
+	"agentwall/model/scan"
+	"agentwall/proc"
+)
+
+// diagnosis is what doctor reports.
+type diagnosis struct {
+	Version  int             `json:"version"`
+	Checks   []finding       `json:"checks"`
+	Places   []placeReport   `json:"places"`
+	Skipped  []model.Problem `json:"skipped"`
+	Problems []model.Problem `json:"problems"`
+}
+
+type finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+type placeReport struct {
+	Agent  string `json:"agent"`
+	Kind   string `json:"kind"`
+	Path   string `json:"path"`
+	Exists bool   `json:"exists"`
+	Claims int    `json:"claims"`
+	Shared string `json:"shared,omitempty"`
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Show what is watched, what is skipped, and why",
+		Example: "  agentwall doctor\n  agentwall doctor --dir /run/myapp",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			local, err := a.open()
+			if err != nil {
+				return err
+			}
+			d := a.diagnose(local)
+			if a.json {
+				return printJSON(a.out, d)
+			}
+			a.printDiagnosis(d)
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) diagnose(local *fleet.Local) diagnosis {
+	view := local.Scanner.Scan(scan.Query{Depth: scan.Fresh, Bare: true})
+	d := diagnosis{Version: model.SnapshotVersion, Problems: view.Problems, Places: []placeReport{}, Skipped: skipped(view)}
+	var watched []locks.Place
+	for _, visited := range view.Places {
+		path := filepath.Join(visited.Dir, visited.Name)
+		_, err := os.Stat(path)
+		// Of the very many folders that could hold a claim, only those that do are worth a line.
+		if visited.Parse != nil && (!visited.Sparse || visited.Claims > 0) {
+			d.Places = append(d.Places, placeReport{visited.Agent, visited.Kind, model.Clean(path), err == nil, visited.Claims, visited.Shared})
+			watched = append(watched, visited.Place)
+		}
+	}
+	d.Checks = []finding{
+		{"agentwall", true, fmt.Sprintf("%s on %s (%s)", a.version, view.Host, view.Machine.OS)},
+		scopeFinding(local.Scanner.Scope()), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
+	}
+	return d
+}
+
+func scopeFinding(scope scan.Scope) finding {
+	if scope.Confined {
+		return finding{"scope", true, scope.Home + ", and only processes whose HOME it is"}
+	}
+	return finding{"scope", true, scope.Home + ", your own processes, and the profiles that they use"}
+}
+
+func (a *app) configFinding() finding {
+	if _, err := os.Stat(a.configFile); err != nil {
+		return finding{"config", true, "none at " + a.configFile + ", so the defaults hold"}
+	}
+	return finding{"config", true, a.configFile}
+}
+
+func stateFinding(local *fleet.Local) finding {
+	dir := local.Store.Dir()
+	if err := local.Store.Check(); err != nil {
+		return finding{"state", false, err.Error()}
+	}
+	existing := dir
+	for _, err := os.Stat(existing); os.IsNotExist(err); _, err = os.Stat(existing) {
+		existing = filepath.Dir(existing)
+	}
+	if err := unix.Access(existing, unix.W_OK); err != nil {
+		return finding{"state", false, fmt.Sprintf("%s cannot be written (%v), so reap and resume are refused", dir, err)}
+	}
+	if local.Store.Interrupted() {
+		return finding{"state", false, dir + " holds an unfinished reap; the next action or dashboard puts its files back"}
+	}
+	return finding{"state", true, dir}
+}
+
+func folderFinding(places []locks.Place) finding {
+	watcher := locks.NewWatcher()
+	defer watcher.Close()
+	if problems := watcher.Sync(places); len(problems) > 0 {
+		return finding{"folders", false, problems[0].Message}
+	}
+	return finding{"folders", true, "changes are noticed at once"}
+}
+
+func exitFinding() finding {
+	self, _ := proc.Lookup(os.Getpid())
+	watch, err := proc.WatchExit(self.Identity)
+	if err != nil {
+		return finding{"exits", false, "the kernel gives no process handles (" + err.Error() + "), so deaths show at the next refresh"}
+	}
+	watch.Close()
+	return finding{"exits", true, "deaths are noticed at once"}
+}
+
+func tmuxFinding() finding {
+	path, err := exec.LookPath("tmux")
+	if err != nil {
+		return finding{"tmux", false, "not on the PATH: no panes, and no resume --detach"}
+	}
+	return finding{"tmux", true, path}
+}
+
+// skipped lists the files in folders of plain locks that are not taken for claims, and the sessions outside the scope.
+func skipped(view *scan.View) []model.Problem {
+	list, claimed, outside := []model.Problem{}, map[string]bool{}, 0
+	for _, row := range view.All() {
+		for _, c := range row.Claims {
+			claimed[c.File.Path] = true
+		}
+		if row.Outside && row.Status == model.Live {
+			outside++
+		}
+	}
+	for _, visited := range view.Places {
+		if !visited.Required {
+			continue
+		}
+		entries, _ := os.ReadDir(visited.Dir)
+		for _, entry := range entries {
+			why := "not named like a pid or lock file"
+			if visited.Holds(entry.Name()) {
+				why = "data, and no claim of ownership"
+			}
+			if path := filepath.Join(visited.Dir, entry.Name()); !claimed[path] {
+				list = append(list, model.Problem{Path: model.Redact(model.Clean(path)), Message: why})
+			}
+		}
+	}
+	if outside > 0 {
+		list = append(list, model.Problem{Message: model.Count(outside, "live session") + " of another user or home: read as evidence, never shown or touched"})
+	}
+	return list
+}
+
+func (a *app) printDiagnosis(d diagnosis) {
+	for _, f := range d.Checks {
+		fmt.Fprintf(a.out, "%-4s %-9s %s\n", map[bool]string{true: "ok", false: "note"}[f.OK], f.Name, model.Clean(f.Detail))
+	}
+	fmt.Fprintln(a.out, "\nWatched:")
+	var absent []string
+	for _, p := range d.Places {
+		if p.Exists {
+			fmt.Fprintf(a.out, "  %s: %s\n", p.Path, joinWords(p.Agent, model.Count(p.Claims, p.Kind), p.Shared))
+		} else if !slices.Contains(absent, p.Path) {
+			absent = append(absent, p.Path)
+		}
+	}
+	if len(absent) > 0 {
+		fmt.Fprintf(a.out, "\nNot there yet, and picked up when they appear:\n  %s\n", strings.Join(absent, "\n  "))
+	}
+	for i, list := range [][]model.Problem{d.Skipped, d.Problems} {
+		if len(list) > 0 {
+			fmt.Fprintf(a.out, "\n%s:\n", []string{"Skipped", "Problems"}[i])
+		}
+		for _, item := range list {
+			fmt.Fprintf(a.out, "  %s\n", item)
+		}
+	}
+}

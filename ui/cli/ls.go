@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"agentwall/model"
+)
+
+func (a *app) lsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "ls",
+		Short:   "List every session and lock",
+		Example: "  agentwall ls\n  agentwall ls --dir /run/myapp --json",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context()) },
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) list(context.Context) error {
+	backend, err := a.backend()
+	if err != nil {
+		return err
+	}
+	snapshot := backend.Snapshot()
+	if a.json {
+		return printJSON(a.out, snapshot)
+	}
+	for _, problem := range snapshot.Problems {
+		fmt.Fprintln(a.errOut, "agentwall:", problem)
+	}
+	if len(snapshot.Sessions) == 0 {
+		fmt.Fprintf(a.out, "No agents or locks found. Looked in %s.\nTry `agentwall demo`, or add a folder of pid files with --dir.\n", strings.Join(snapshot.Looked, ", "))
+		return nil
+	}
+	cells, _, _ := term.GetSize(int(a.out.Fd()))
+	for line := range strings.Lines(table(snapshot)) {
+		if line = strings.TrimRight(line, " \n"); cells > 0 {
+			line = ansi.Truncate(line, cells, "…")
+		}
+		fmt.Fprintln(a.out, line)
+	}
+	return nil
+}
+
+func table(snapshot model.Snapshot) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "SESSION\tAGENT\tOWNER\tSTATE\tFOR\tMEM\tTARGET\tNOW")
+	handles := shortHandles(snapshot.Sessions)
+	for i, row := range snapshot.Sessions {
+		age, memory := "-", "-"
+		if !row.Since.IsZero() {
+			age = model.Span(snapshot.Time.Sub(row.Since.Time))
+		}
+		if row.RSS > 0 {
+			memory = model.Size(row.RSS)
+		}
+		fmt.Fprintln(w, strings.Join([]string{
+			ansi.Truncate(row.Name, 32, "…"), row.Agent, row.Status.Label(), string(row.State), age, memory, handles[i], row.Note(),
+		}, "\t"))
+	}
+	_ = w.Flush() // a strings.Builder takes every write
+	return text.String()
+}
+
+// shortHandles gives each row a short text that works as a target.
+func shortHandles(rows []model.Session) []string {
+	const short = 8
+	prefix := func(row model.Session) string {
+		if len(row.SessionID) != 36 {
+			return row.SessionID
+		}
+		return row.SessionID[:short]
+	}
+	uses := map[string]int{}
+	for _, row := range rows {
+		uses[prefix(row)]++
+	}
+	handles := make([]string, len(rows))
+	for i, row := range rows {
+		if handles[i] = row.ID; uses[prefix(row)] == 1 {
+			handles[i] = cmp.Or(prefix(row), row.ID)
+		}
+		if row.Lock && len(row.Claims) == 1 && row.ID == row.Agent+":"+row.Claims[0].Path {
+			handles[i] = row.Claims[0].Path
+		}
+	}
+	return handles
+}

@@ -1,0 +1,119 @@
+// Package cli is agentwall's commands. They parse flags, print and ask, and
+// leave every decision to the core.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"agentwall/model"
+	"agentwall/proc/tmux"
+	"agentwall/ui"
+)
+
+// The exit codes.
+const (
+	exitFailed  = 1
+	exitUsage   = 2
+	exitRefused = 3
+
+	exitStale        = 10
+	exitReused       = 11
+	exitInconclusive = 12
+	exitNotFound     = 13
+)
+
+// failure ends a command with an exit code. With no message, all has been said already.
+type failure struct {
+	code          int
+	message, hint string
+}
+
+func (f *failure) Error() string { return f.message }
+
+func usage(message, hint string) error { return &failure{exitUsage, message, hint} }
+
+func failed(err error, hint string) error { return &failure{exitFailed, err.Error(), hint} }
+
+// Main runs a command line and returns its exit code. The version is "" unless the build stamped one.
+func Main(args []string, version string) int {
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, version: versionOf(version)}
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err == nil {
+		return 0
+	}
+	f, ok := errors.AsType[*failure](err)
+	if !ok {
+		// What is not ours comes from the parsing of flags and arguments.
+		f = &failure{exitUsage, err.Error(), "see `" + cmd.CommandPath() + " --help`"}
+	}
+	if f.message != "" {
+		fmt.Fprintln(a.errOut, "agentwall:", model.Clean(strings.Join(strings.Fields(f.message), " ")))
+	}
+	if f.hint != "" {
+		fmt.Fprintln(a.errOut, "hint:", model.Clean(f.hint))
+	}
+	return f.code
+}
+
+// versionOf falls back on what the Go toolchain recorded, as after `go install`.
+func versionOf(stamped string) string {
+	if info, ok := debug.ReadBuildInfo(); stamped == "" && ok && info.Main.Version != "" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return stamped
+}
+
+func (a *app) root() *cobra.Command {
+	var options ui.Options
+	root := &cobra.Command{
+		Use:   "agentwall",
+		Short: "Watch and control the coding agents on a machine",
+		Long: "agentwall shows every coding agent and lock on a machine, says whether each owner is really there,\n" +
+			"and stops, reaps and resumes without hitting the wrong thing. With no command it opens the dashboard,\n" +
+			"or prints `ls` when its output is not a terminal.",
+		Example:       "  agentwall\n  agentwall demo\n  agentwall --dir /run/myapp --read-only",
+		Version:       a.version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.json || !isTerminal(a.out) {
+				return a.list(cmd.Context())
+			}
+			backend, err := a.backend()
+			if err != nil {
+				return err
+			}
+			_, options.Detach = tmux.Current()
+			return a.dashboard(cmd.Context(), backend, options)
+		},
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	a.scopeFlags(root)
+	a.jsonFlag(root)
+	root.Flags().BoolVar(&options.ReadOnly, "read-only", false, "turn off every key that acts")
+	root.AddCommand(
+		a.lsCommand(), a.checkCommand(), a.stopCommand(), a.reapCommand(), a.undoCommand(), a.resumeCommand(),
+		a.doctorCommand(), a.demoCommand(), standInCommand(),
+	)
+	return root
+}
+
+func (a *app) dashboard(ctx context.Context, backend ui.Backend, options ui.Options) error {
+	if err := ui.Run(ctx, backend, options); err != nil {
+		return failed(err, "`agentwall ls` needs no terminal")
+	}
+	return nil
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -1,0 +1,164 @@
+package ui
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"agentwall/model"
+)
+
+// page is what fills the screen between the header and the footer.
+type page int
+
+const (
+	listPage page = iota
+	eventsPage
+	helpPage
+)
+
+// dashboard is the one Bubble Tea model. Its parts are plain structs.
+type dashboard struct {
+	ctx     context.Context
+	backend Backend
+	options Options
+	feed    feed
+	clock   func() time.Time
+
+	width, height int
+	snapshot      model.Snapshot
+	loaded, quit  bool
+
+	page page
+	// scroll is how far the help, the events or the details are scrolled.
+	scroll   int
+	list     list
+	expanded bool
+	filter   textinput.Model
+	dialog   *dialog
+	notice   notice
+
+	events  []model.Event
+	screens map[string][]string
+	// fetching is set while events and screens are being read, so that slow reads do not pile up.
+	fetching bool
+	cpu      map[string][]float64
+	cpuAt    time.Time
+
+	running []string
+	acting  *sync.WaitGroup
+}
+
+func newDashboard(ctx context.Context, backend Backend, options Options) *dashboard {
+	filter := textinput.New()
+	filter.Prompt = "/"
+	filter.SetStyles(textinput.Styles{})
+	return &dashboard{
+		ctx: ctx, backend: backend, options: options, feed: make(feed, 1), clock: time.Now,
+		list: list{marks: map[string]bool{}}, filter: filter, acting: &sync.WaitGroup{},
+	}
+}
+
+// Init implements tea.Model.
+func (d *dashboard) Init() tea.Cmd { return d.feed.next }
+
+// Update implements tea.Model.
+func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		d.width, d.height = msg.Width, msg.Height
+		cmd = d.fetch()
+	case model.Snapshot:
+		d.take(msg)
+		cmd = tea.Batch(d.feed.next, d.fetch())
+	case tea.KeyPressMsg:
+		cmd = d.press(msg)
+	case tea.PasteMsg:
+		if d.filter.Focused() {
+			cmd = d.typeFilter(msg)
+		}
+	case plannedMsg:
+		cmd = d.planned(msg)
+	case appliedMsg:
+		d.applied(msg)
+	case jumpedMsg:
+		cmd = d.jumped(msg)
+	case fetchedMsg:
+		cmd = d.fetched(msg)
+	}
+	return d, cmd
+}
+
+func (d *dashboard) take(snapshot model.Snapshot) {
+	d.snapshot, d.loaded = snapshot, true
+	d.sampleCPU()
+	d.arrange()
+}
+
+// arrange rebuilds the list. While a dialog is open, the rows keep their places.
+func (d *dashboard) arrange() { d.list.arrange(d.snapshot, d.filter.Value(), d.dialog != nil) }
+
+func (d *dashboard) now() time.Time { return d.snapshot.Time.Time }
+
+// View implements tea.Model.
+func (d *dashboard) View() tea.View {
+	view := tea.NewView(d.render())
+	view.AltScreen = true
+	return view
+}
+
+func (d *dashboard) render() string {
+	if d.width == 0 || !d.loaded {
+		return ""
+	}
+	top := append([]string{d.header()}, d.banner()...)
+	lines := slices.Concat(top, pad(d.body(max(0, d.height-len(top)-1)), d.height-len(top)-1), []string{d.footer()})
+	for i, line := range lines {
+		lines[i] = clip(line, d.width)
+	}
+	return strings.Join(lines[max(0, len(lines)-d.height):], "\n")
+}
+
+func (d *dashboard) body(height int) []string {
+	if d.dialog != nil && d.dialog.ready {
+		box := d.dialog.render(d.width, height)
+		return append(pad(d.listLines(height-len(box)), height-len(box)), box...)
+	}
+	switch d.page {
+	case helpPage:
+		return d.scrolled(d.helpLines(), height)
+	case eventsPage:
+		return d.scrolled(d.eventPage(), height)
+	default:
+		rows := d.listHeight(height)
+		return append(pad(d.listLines(rows), rows), d.detailLines(height-rows)...)
+	}
+}
+
+// listHeight leaves the rest to the details: whatever the list does not need, or most of the screen when asked.
+func (d *dashboard) listHeight(height int) int {
+	const fewestDetails = 6
+	needs := d.list.height() + 1
+	switch _, selected := d.list.selected(); {
+	case !selected:
+		return height
+	case d.expanded:
+		return min(needs, max(2, height/4))
+	case height-needs >= fewestDetails:
+		return needs
+	case height >= 36:
+		return height - 12
+	}
+	return height
+}
+
+// scrolled shows a window on some lines, and says how many more there are.
+func (d *dashboard) scrolled(lines []string, height int) []string {
+	return window(lines, &d.scroll, height, "J")
+}

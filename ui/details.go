@@ -1,0 +1,145 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentwall/model"
+)
+
+const (
+	// twoColumns is the width from which the pane's screen stands beside the rest.
+	twoColumns = 130
+	// shownClaims bounds the evidence of a session with very many files.
+	shownClaims  = 12
+	recentEvents = 4
+)
+
+func label(word string) string { return " " + faint.Render(fit(word, 8)) }
+
+// detailLines shows all that is known of the selected row.
+func (d *dashboard) detailLines(height int) []string {
+	row, ok := d.list.selected()
+	if !ok || height < 2 {
+		return nil
+	}
+	title := bold.Render(row.Name) + "  " + faint.Render(row.ID)
+	screen, cells, key := d.screens[row.Ref()], d.width, "space"
+	beside := len(screen) > 0 && d.width >= twoColumns
+	if beside {
+		cells = d.width / 2
+	}
+	if d.expanded {
+		key = "J"
+	}
+	lines := slices.Concat(d.factLines(row, cells), claimLines(row, cells), processLines(row, cells), d.rowEvents(row, cells))
+	if room := max(height-2-len(lines), map[bool]int{true: 10}[d.expanded]); !beside && len(screen) > 0 && room >= 3 {
+		lines = append(lines, label("screen"))
+		for _, line := range lastLines(screen, room) {
+			lines = append(lines, faint.Render(" │ ")+line)
+		}
+	}
+	lines = window(lines, &d.scroll, height-1, key)
+	if beside {
+		lines = pad(lines, height-1)
+		for i, line := range pad(lastLines(screen, height-1), height-1) {
+			lines[i] = fit(lines[i], cells) + faint.Render(" │ ") + line
+		}
+	}
+	return append([]string{rule(title, d.width)}, lines...)
+}
+
+// lastLines is the end of a screen, with each run of blank lines cut to one.
+func lastLines(screen []string, n int) []string {
+	lines := slices.CompactFunc(slices.Clone(screen), func(a, b string) bool { return a == "" && b == "" })
+	return lines[max(0, len(lines)-n):]
+}
+
+func (d *dashboard) factLines(row model.Session, cells int) []string {
+	lines := hang(label("owner"), statusStyle(row.Status).Render(row.Status.Label())+": "+row.Reason, cells)
+	add := func(word string, parts ...string) {
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+			lines = append(lines, hang(label(word), strings.Join(parts, ", "), cells)...)
+		}
+	}
+	if !row.Lock {
+		state := stateStyle(row.State).Render(string(row.State))
+		if !row.Since.IsZero() {
+			state += " since " + stamp(row.Since.Time, d.now())
+		}
+		add("state", state, row.Cause)
+		add(map[bool]string{true: "doing", false: "was on"}[row.Status == model.Live], row.Doing)
+	}
+	var flags []string
+	for _, flag := range row.Flags {
+		flags = append(flags, string(flag))
+	}
+	add("flags", flags...)
+	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", row.User))
+	if row.Tokens > 0 {
+		add("model", row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))
+	}
+	return lines
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}
+
+func claimLines(row model.Session, cells int) []string {
+	var lines []string
+	for i, c := range row.Claims[:min(len(row.Claims), shownClaims)] {
+		lines = append(lines, hang(label("claim"), cmp.Or(c.Path, "no file")+" "+faint.Render("("+c.Kind+")"), cells)...)
+		if i > 0 {
+			lines = append(lines, hang(label(""), statusStyle(c.Status).Render(c.Status.Label())+": "+c.Reason, cells)...)
+		}
+		for _, fact := range c.Evidence {
+			lines = append(lines, styled(faint, hang(strings.Repeat(" ", 11), fact, cells))...)
+		}
+	}
+	if more := len(row.Claims) - shownClaims; more > 0 {
+		lines = append(lines, label("")+faint.Render(fmt.Sprintf("and %d more: see agentwall check", more)))
+	}
+	return lines
+}
+
+// processLines draws the tree. Members come in the order of a walk, so a parent is always above its children.
+func processLines(row model.Session, cells int) []string {
+	var lines []string
+	depth := map[int]int{}
+	for i, m := range row.Processes {
+		indent := ""
+		if above, ok := depth[m.PPID]; ok && !m.Owner {
+			depth[m.PID], indent = above+1, strings.Repeat("  ", min(above, 6))+faint.Render("└ ")
+		} else {
+			depth[m.PID] = 0
+		}
+		note := ports(m.Ports)
+		if m.Leftover {
+			note = strings.TrimSpace(note + " " + caution.Render("leftover"))
+		} else if indent == "" {
+			note = strings.TrimSpace(note + " " + faint.Render(m.Why))
+		}
+		name := fit(fmt.Sprintf("%s%d %s", indent, m.PID, m.Name), max(14, min(32, cells-32)))
+		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(map[int]string{0: "tree"}[i]), name, model.Size(m.RSS), m.CPU, note))
+	}
+	for _, m := range row.Spared {
+		lines = append(lines, hang(label("spared"), fmt.Sprintf("%d %s: %s", m.PID, m.Name, m.Why), cells)...)
+	}
+	return lines
+}
+
+func (d *dashboard) rowEvents(row model.Session, cells int) []string {
+	var lines []string
+	for _, event := range slices.Backward(d.events) {
+		if len(lines) < recentEvents && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.ID == row.ID }) {
+			lines = append(lines, clip(label(map[int]string{0: "events"}[len(lines)])+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
+		}
+	}
+	return lines
+}

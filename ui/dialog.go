@@ -1,0 +1,137 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"agentwall/model"
+)
+
+const (
+	// typeAhead is the least time from a key to its dialog, so that a y typed with that key is swallowed.
+	typeAhead = 150 * time.Millisecond
+	// drawing is how long a dialog takes to reach the screen.
+	drawing = 20 * time.Millisecond
+)
+
+// dialog shows a plan, a refusal, a failure, or the owners to choose from. It
+// holds the plan itself, so nothing that happens to the list can change its target.
+type dialog struct {
+	// ready is false while the plan is being made.
+	ready   bool
+	shownAt time.Time
+	plan    model.Plan
+	// outcome heads a refusal or a failure.
+	outcome model.Outcome
+	owners  []model.Member
+	scroll  int
+	// overflows is set by the last drawing if there was more than fitted.
+	overflows bool
+}
+
+func (b *dialog) show(plan model.Plan, now time.Time) {
+	b.ready, b.shownAt, b.plan = true, now, plan
+	if plan.Refusal != nil {
+		b.outcome = model.Refused
+	}
+}
+
+func report(plan model.Plan, result model.Result, now time.Time) *dialog {
+	plan.Refusal = &model.Refusal{Reason: result.Summary, Hint: result.Hint}
+	plan.Steps = slices.DeleteFunc(slices.Clone(result.Steps), func(s model.Step) bool { return s.Verb == model.Launch })
+	return &dialog{ready: true, shownAt: now, plan: plan, outcome: result.Outcome}
+}
+
+func chooser(request model.Request, row model.Session, now time.Time) *dialog {
+	owners := slices.DeleteFunc(slices.Clone(row.Processes), func(m model.Member) bool { return !m.Owner })
+	slices.SortFunc(owners, func(a, b model.Member) int { return int(int64(a.Start - b.Start)) })
+	return &dialog{ready: true, shownAt: now, owners: owners[:min(9, len(owners))], plan: model.Plan{Request: request, Title: "stop which owner of " + row.Name + "?"}}
+}
+
+func (b *dialog) confirms() bool { return b.outcome == "" && !b.plan.Empty() }
+
+func (b *dialog) scrollBy(key string) bool {
+	step, ok := map[string]int{"j": 1, "down": 1, "k": -1, "up": -1, "J": 10, "pgdown": 10, "K": -10, "pgup": -10}[key]
+	b.scroll += step
+	return ok && b.overflows
+}
+
+func (b *dialog) footer() string {
+	switch {
+	case !b.ready:
+		return faint.Render("planning…")
+	case len(b.owners) > 0:
+		return hint(fmt.Sprint("1-", len(b.owners)), "see the plan") + "  " + hint("any other key", "cancel")
+	case b.confirms():
+		return hint("y", "confirm") + "  " + hint("any other key", "cancel")
+	}
+	return hint("any key", "close")
+}
+
+func (b *dialog) render(cells, height int) []string {
+	frame, title := caution, b.plan.Title
+	switch {
+	case b.outcome != "":
+		frame, title = bad.Bold(false), title+": "+string(b.outcome)
+	case b.confirms():
+		title += "?"
+	}
+	inner := max(1, cells-4)
+	content := b.content(inner)
+	b.overflows = len(content) > height-2
+	title = clip(title, cells-6)
+	lines := []string{frame.Render("╭─ ") + bold.Render(title) + frame.Render(" "+strings.Repeat("─", max(0, cells-width(title)-5))+"╮")}
+	for _, line := range window(content, &b.scroll, height-2, "j") {
+		lines = append(lines, frame.Render("│ ")+fit(line, inner)+frame.Render(" │"))
+	}
+	return append(lines, frame.Render("╰"+strings.Repeat("─", max(0, cells-2))+"╯"))
+}
+
+func (b *dialog) content(cells int) []string {
+	var lines []string
+	for i, m := range b.owners {
+		age := map[int]string{0: ", the oldest", len(b.owners) - 1: ", the newest"}[i]
+		lines = append(lines, hang(bold.Render(fmt.Sprint(i+1))+"  ", fmt.Sprintf("pid %d%s  ", m.PID, age)+faint.Render(m.Why), cells)...)
+	}
+	if refusal := b.plan.Refusal; refusal != nil {
+		lines = hang("", refusal.Reason, cells)
+		if refusal.Hint != "" {
+			lines = append(lines, hang(faint.Render("hint: "), refusal.Hint, cells)...)
+		}
+	} else if b.plan.Empty() && len(b.owners) == 0 {
+		lines = []string{"Nothing to do."}
+	}
+	for _, step := range b.plan.Steps {
+		lines = append(lines, stepLines(step, cells)...)
+	}
+	return lines
+}
+
+func stepLines(step model.Step, cells int) []string {
+	style, why := caution, step.Why
+	switch {
+	case step.Error != "":
+		style, why = bad, step.Error
+	case !step.Acts():
+		style = good
+	case step.Verb == model.Launch || step.Verb == model.Restore:
+		style = active
+	}
+	lead := style.Render(fit(string(step.Verb), 8))
+	if line := lead + fit(step.What, max(22, width(step.What))) + "  " + faint.Render(why); width(line) <= cells {
+		return []string{line}
+	}
+	return append(hang(lead, step.What, cells), styled(faint, hang(strings.Repeat(" ", 10), why, cells))...)
+}
+
+// styled styles each line by itself, so that any of them can be shown without the others.
+func styled(style lipgloss.Style, lines []string) []string {
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}

@@ -1,0 +1,102 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"agentwall/model"
+)
+
+// noticeLife is how long the outcome of a key stays on the screen.
+const noticeLife = 8 * time.Second
+
+// notice is a passing message.
+type notice struct {
+	text  string
+	style lipgloss.Style
+	at    time.Time
+}
+
+func (d *dashboard) tell(style lipgloss.Style, text string) {
+	d.notice = notice{text: text, style: style, at: d.clock()}
+}
+
+func (d *dashboard) header() string {
+	t := d.snapshot.Tally()
+	title := bold.Render(d.snapshot.Host)
+	for _, label := range []string{d.options.Label, map[bool]string{true: "read-only"}[d.options.ReadOnly]} {
+		if label != "" {
+			title += " " + caution.Render(label)
+		}
+	}
+	total := model.Count(t.Sessions, "session")
+	if t.Locks > 0 && d.width >= 100 {
+		total += ", " + model.Count(t.Locks, "lock")
+	}
+	left := title + "  " + total
+	if counts := tallyWords(t); counts != "" {
+		if left += ": " + counts; width(left) > d.width {
+			left = title + "  " + counts
+		}
+	}
+	for _, right := range d.figures() {
+		if line := spread(left, faint.Render(right), d.width); line != left {
+			return line
+		}
+	}
+	return left
+}
+
+func tallyWords(t model.Tally) string {
+	var words []string
+	for _, part := range []struct {
+		count int
+		word  string
+		style lipgloss.Style
+	}{{t.Down, "down", bad}, {t.Duplicate, "duplicate", bad}, {t.Waiting, "waiting", stateStyle(model.Waiting)}, {t.Working, "working", active}} {
+		if part.count > 0 {
+			words = append(words, part.style.Render(fmt.Sprint(part.count, " ", part.word)))
+		}
+	}
+	return strings.Join(words, "  ")
+}
+
+// figures are the right end of the header, from the longest form to the shortest.
+func (d *dashboard) figures() []string {
+	load := d.snapshot.Load
+	if load.MemTotal == 0 {
+		return nil
+	}
+	memory := fmt.Sprintf("mem %s/%s", model.Size(load.MemUsed), model.Size(load.MemTotal))
+	busy := fmt.Sprintf("cpu %.0f%%  load %.1f  %s", load.CPU, load.Load1, memory)
+	return []string{busy, memory}
+}
+
+// banner is the one line under the header: the most pressing thing to say, if there is any.
+func (d *dashboard) banner() []string {
+	problems := d.snapshot.Problems
+	switch headline := d.snapshot.Headline; {
+	case len(d.running) > 0:
+		return []string{active.Render("… " + strings.Join(d.running, "; "))}
+	case d.notice.text != "" && d.clock().Sub(d.notice.at) < noticeLife:
+		return []string{d.notice.style.Render(d.notice.text)}
+	case headline != nil:
+		return []string{d.pointer(bad, "! "+stamp(headline.Time.Time, d.now())+" "+headline.Message)}
+	case len(problems) == 1:
+		return []string{d.pointer(caution, "! "+problems[0].String())}
+	case len(problems) > 1:
+		return []string{d.pointer(caution, fmt.Sprintf("! %d problems: %s", len(problems), problems[0]))}
+	case d.height > len(d.list.rows)+3:
+		// The line is kept while there is room, so that a message does not push the list down.
+		return []string{""}
+	}
+	return nil
+}
+
+func (d *dashboard) pointer(style lipgloss.Style, text string) string {
+	const more = "e: events"
+	return spread(style.Render(clip(text, d.width-len(more)-2)), faint.Render(more), d.width)
+}

@@ -1,0 +1,137 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"agentwall/model"
+)
+
+// orders are the ways to sort. The first keeps the order of urgency, which also breaks the others' ties.
+var orders = []struct {
+	name    string
+	compare func(a, b model.Session) int
+}{
+	{"need", func(model.Session, model.Session) int { return 0 }},
+	{"name", func(a, b model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
+	{"memory", func(a, b model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
+	{"CPU", func(a, b model.Session) int { return cmp.Compare(b.CPU, a.CPU) }},
+	{"newest", func(a, b model.Session) int { return b.Since.Compare(a.Since.Time) }},
+}
+
+// list is the rows in the order shown. The cursor and the marks hold identities, never places.
+type list struct {
+	rows   []model.Session
+	cursor string
+	marks  map[string]bool
+	order  int
+	// folded counts the old dead rows that are left out, unless unfolded is set.
+	folded   int
+	unfolded bool
+	// top is the first line in view.
+	top int
+}
+
+func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
+	was, now := l.index(), snapshot.Time.Time
+	places, present := map[string]int{}, map[string]bool{}
+	for i, row := range l.rows {
+		places[row.Ref()] = i - len(l.rows)
+	}
+	l.rows, l.folded = nil, 0
+	words := strings.Fields(strings.ToLower(filter))
+	for _, row := range snapshot.Sessions {
+		switch {
+		case !matches(row, words):
+		case row.Folded(now) && !l.unfolded && len(words) == 0:
+			l.folded++
+		default:
+			l.rows, present[row.Ref()] = append(l.rows, row), true
+		}
+	}
+	model.SortByUrgency(l.rows, now)
+	slices.SortStableFunc(l.rows, orders[l.order].compare)
+	if hold {
+		slices.SortStableFunc(l.rows, func(a, b model.Session) int { return places[a.Ref()] - places[b.Ref()] })
+	}
+	// A mark that cannot be seen must not be acted on.
+	for ref := range l.marks {
+		if !present[ref] {
+			delete(l.marks, ref)
+		}
+	}
+	if l.index() < 0 {
+		l.moveTo(was)
+	}
+}
+
+func matches(row model.Session, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	fields := []string{row.Name, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, row.Status.Label(), string(row.State), row.Doing}
+	for _, flag := range row.Flags {
+		fields = append(fields, string(flag))
+	}
+	text := strings.ToLower(strings.Join(fields, "\n"))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+func (l *list) index() int {
+	return slices.IndexFunc(l.rows, func(row model.Session) bool { return row.Ref() == l.cursor })
+}
+
+func (l *list) selected() (model.Session, bool) {
+	if i := l.index(); i >= 0 {
+		return l.rows[i], true
+	}
+	return model.Session{}, false
+}
+
+func (l *list) moveTo(i int) {
+	if len(l.rows) > 0 {
+		l.cursor = l.rows[max(0, min(i, len(l.rows)-1))].Ref()
+	}
+}
+
+// nextNeeding moves to the next row that needs a person, round the end of the list.
+func (l *list) nextNeeding(now time.Time) bool {
+	for step, from := 1, l.index(); step <= len(l.rows); step++ {
+		if i := (from + step) % len(l.rows); l.rows[i].NeedsPerson(now) {
+			l.moveTo(i)
+			return true
+		}
+	}
+	return false
+}
+
+// chosen are the marked rows, or else the one under the cursor.
+func (l *list) chosen() []model.Session {
+	return slices.DeleteFunc(slices.Clone(l.rows), func(row model.Session) bool {
+		return !l.marks[row.Ref()] && (len(l.marks) > 0 || row.Ref() != l.cursor)
+	})
+}
+
+func (l *list) toggleMark() {
+	if l.marks[l.cursor] {
+		delete(l.marks, l.cursor)
+	} else if l.index() >= 0 {
+		l.marks[l.cursor] = true
+	}
+	l.moveTo(l.index() + 1)
+}
+
+func (l *list) toggleAllMarks() {
+	if len(l.marks) > 0 {
+		clear(l.marks)
+		return
+	}
+	for _, row := range l.rows {
+		l.marks[row.Ref()] = true
+	}
+}
+
+// height is the number of lines that the whole list takes.
+func (l *list) height() int { return len(l.rows) + min(l.folded, 1) }

@@ -1,0 +1,85 @@
+// Package ui is the dashboard. It draws snapshots and confirms plans, and
+// decides nothing: every guard is the core's. Update only routes, each part of
+// the screen has its own file, and all I/O happens in commands.
+package ui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+
+	"agentwall/model"
+	"agentwall/model/act"
+	"agentwall/model/history"
+	"agentwall/model/scan"
+)
+
+// Backend is what the dashboard shows and acts through.
+type Backend interface {
+	Watch(ctx context.Context, kind history.WatcherKind, publish func(model.Snapshot))
+	Refresh()
+	Plan(model.Request) model.Plan
+	Apply(ctx context.Context, plan model.Plan, terminal *act.Terminal) model.Result
+	Events() []model.Event
+	Screen(model.Session) ([]string, error)
+	Jump(model.Session) (*model.Command, error)
+}
+
+// Options are the dashboard's settings.
+type Options struct {
+	ReadOnly bool
+	// Detach resumes in a new window, and not in the dashboard's own terminal.
+	Detach bool
+	// ExitOnJump closes the dashboard after a jump, as a popup should.
+	ExitOnJump bool
+	// Label stands beside the host's name.
+	Label string
+}
+
+// Run shows the dashboard until a person quits it or a signal ends it.
+func Run(ctx context.Context, backend Backend, options Options) error {
+	// Bubble Tea does not listen for a closed terminal.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
+	defer stop()
+	watching, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
+
+	d := newDashboard(ctx, backend, options)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { backend.Watch(watching, history.Dashboard, d.feed.put) })
+	_, err := tea.NewProgram(d, tea.WithContext(ctx)).Run()
+	if d.quit {
+		leave(scan.ErrQuit)
+	}
+	leave(nil)
+	// A stop that is cut short would leave its tree half ended.
+	if len(d.running) > 0 && ctx.Err() == nil {
+		_, _ = os.Stderr.WriteString("agentwall: finishing the action under way\n")
+	}
+	d.acting.Wait()
+	watcher.Wait()
+	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
+		return nil
+	}
+	return err
+}
+
+// feed hands the newest snapshot to the screen, and never makes the scanner wait for it.
+type feed chan model.Snapshot
+
+func (f feed) put(snapshot model.Snapshot) {
+	for {
+		select {
+		case f <- snapshot:
+			return
+		case <-f:
+		}
+	}
+}
+
+func (f feed) next() tea.Msg { return <-f }

@@ -1,0 +1,84 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+func width(text string) int { return ansi.StringWidth(text) }
+
+// clip cuts text to a width, with an ellipsis.
+func clip(text string, cells int) string {
+	if cells <= 0 {
+		return ""
+	}
+	return ansi.Truncate(text, cells, "…")
+}
+
+// fit makes text exactly this wide, flush left.
+func fit(text string, cells int) string {
+	text = clip(text, cells)
+	return text + strings.Repeat(" ", max(0, cells-width(text)))
+}
+
+// fitRight makes text exactly this wide, flush right.
+func fitRight(text string, cells int) string {
+	text = clip(text, cells)
+	return strings.Repeat(" ", max(0, cells-width(text))) + text
+}
+
+// spread puts one text at each end of a line. The right one goes first if there is no room.
+func spread(left, right string, cells int) string {
+	if gap := cells - width(left) - width(right); gap >= 2 {
+		return left + strings.Repeat(" ", gap) + right
+	}
+	return left
+}
+
+// hang wraps text after a lead, with later lines indented under the first.
+func hang(lead, text string, cells int) []string {
+	lines := strings.Split(ansi.Wrap(text, max(10, cells-width(lead)), "/"), "\n")
+	for i := range lines {
+		if lines[i] = lead + lines[i]; i == 0 {
+			lead = strings.Repeat(" ", width(lead))
+		}
+	}
+	return lines
+}
+
+// pad makes lines exactly this many.
+func pad(lines []string, height int) []string {
+	height = max(0, height)
+	return append(lines[:min(len(lines), height)], make([]string, max(0, height-len(lines)))...)
+}
+
+// window shows lines from an offset, which it keeps in range, and names the key that shows more.
+func window(lines []string, offset *int, height int, key string) []string {
+	if height <= 0 {
+		return nil
+	}
+	*offset = max(0, min(*offset, len(lines)-height))
+	shown := slices.Clone(lines[*offset:min(len(lines), *offset+height)])
+	if more := len(lines) - *offset - height; more > 0 && height > 1 {
+		shown[height-1] = faint.Render(fmt.Sprintf("  … %d more lines (%s)", more+1, key))
+	}
+	return shown
+}
+
+// rule is a line across the screen with a title in it.
+func rule(title string, cells int) string {
+	title = clip(title, cells-4)
+	return faint.Render("─ ") + title + faint.Render(" "+strings.Repeat("─", max(0, cells-width(title)-3)))
+}
+
+// stamp is a time of day, with the date if that is not today's.
+func stamp(t, now time.Time) string {
+	if t, now = t.Local(), now.Local(); t.YearDay() != now.YearDay() || t.Year() != now.Year() {
+		return t.Format("Jan 2 15:04:05")
+	}
+	return t.Format(time.TimeOnly)
+}

@@ -46,7 +46,7 @@ func unsafeRune(r rune) bool {
 }
 
 const (
-	secretWord  = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|pwd|api[_-]?key|[_-]key|auth|credential|cookie|mcp-config)[\w.-]*`
+	secretWord  = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|pwd|api[_-]?key|[_-]key|auth(?:oriz|oris|[^o\s=:"']|\b)|credential|cookie|mcp-config)[\w.-]*`
 	secretValue = `(?:"[^"]*"?|'[^']*'?|[^\s&;|]+)`
 )
 
@@ -54,11 +54,10 @@ const (
 var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	var patterns []*regexp.Regexp
 	for _, source := range []string{
-		`(?i)(\b(?:bearer|basic)\s+)[\w.~+/=-]{6,}`,
 		`(?i)((?:^|\s)--?(?:` + secretWord + `|key|pass)\s+)` + secretValue,
 		`(?i)(\b(?:` + secretWord + `|key|pass|sig)["']?\s*=\s*)` + secretValue,
 		`(?i)(\b` + secretWord + `["']\s*:\s*|\b(?:authorization|cookie|token|password|secret|[\w-]*api[_-]?key|x-[\w-]+):\s*)(?:"[^"]*"?|[^"']+)`,
-		`(://)[^/\s@]+(@)`,
+		`(://)[^/\s]+(@)`,
 		`((?:^|\s)(?:-u|--user)[\s=]*[^\s:]+:)\S+`,
 		`(\b(?:mysql\w*|mariadb|sshpass)\b[^|;&]*?\s-p\s?)\S+`,
 		`()\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|npm_|hf_|eyJ)[\w.-]{12,}`,
@@ -73,10 +72,23 @@ func Redact(text string) string {
 	if !mayHoldSecret(text) {
 		return text
 	}
+	text = schemeValue().ReplaceAllStringFunc(text, maskUnlessProse)
 	for _, pattern := range secretPatterns() {
 		text = pattern.ReplaceAllString(text, "${1}"+Mask+"${2}")
 	}
 	return longWord().ReplaceAllStringFunc(text, maskIfRandom)
+}
+
+var schemeValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:bearer|basic)\s+[\w.~+/=-]{6,}`) })
+
+// maskUnlessProse tells "Basic dXNlcjpw" from "basic validation" by what follows the first letter.
+func maskUnlessProse(phrase string) string {
+	const longestWord = 16
+	value := strings.Fields(phrase)[1]
+	if len(value) <= longestWord && !strings.ContainsFunc(strings.TrimRight(value[1:], "."), func(r rune) bool { return !unicode.IsLower(r) }) {
+		return phrase
+	}
+	return strings.TrimSuffix(phrase, value) + Mask
 }
 
 var longWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w{32,}`) })
@@ -116,10 +128,9 @@ func mentionsScheme(word string) bool {
 
 // Summary is a title, prompt or command made fit to show and to store.
 func Summary(text string) string {
-	if len(text) > 4*maxSummary {
-		text = text[:4*maxSummary]
-	}
-	text = Redact(strings.Join(strings.Fields(Clean(text)), " "))
+	// Padding goes before the cut, which could otherwise leave half a secret in view that no pattern knows.
+	text = strings.Join(strings.Fields(Clean(text[:min(len(text), 64*maxSummary)])), " ")
+	text = Redact(text[:min(len(text), 4*maxSummary)])
 	if runes := []rune(text); len(runes) > maxSummary {
 		return string(runes[:maxSummary]) + "…"
 	}

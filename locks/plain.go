@@ -38,7 +38,13 @@ func PlainFile(path string) Place {
 	return Place{Dir: filepath.Dir(path), Name: filepath.Base(path), Kind: "pid file", Parse: parsePlain, Links: true}
 }
 
+func dependencyFile(name string) bool { return slices.Contains(dependencyFiles, strings.ToLower(name)) }
+
 func plainName(name string) bool {
+	// Many are too large to read as a claim, which would be reported as a problem.
+	if dependencyFile(name) {
+		return false
+	}
 	return pidName(name) || lockName(name) || strings.HasSuffix(name, ".json") || strings.HasPrefix(name, ".#")
 }
 
@@ -56,7 +62,7 @@ func lockName(name string) bool {
 }
 
 func parsePlain(c Content) []model.Claim {
-	if slices.Contains(dependencyFiles, strings.ToLower(c.Name())) {
+	if dependencyFile(c.Name()) {
 		return nil
 	}
 	claim, ok := plainClaim(c)

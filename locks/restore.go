@@ -34,7 +34,9 @@ func stage(path string, c Content) error {
 	case c.Mode&fs.ModeSymlink != 0:
 		err = os.Symlink(string(c.Bytes), path)
 	case c.Mode.IsDir():
-		err = os.Mkdir(path, c.Mode.Perm())
+		if err = os.Mkdir(path, 0o700); err == nil {
+			err = os.Chmod(path, c.Mode.Perm()) // the umask applies to Mkdir
+		}
 	default:
 		err = writeNew(path, c)
 	}

@@ -105,7 +105,7 @@ func (d *dashboard) answer(key string) tea.Cmd {
 		return nil
 	case box.scrollBy(key):
 		return nil
-	case key == "y" && box.confirms():
+	case key == "y" && box.confirms() && !box.cramped:
 		return d.apply(box.plan)
 	case choice >= 1 && choice <= len(box.owners):
 		request := box.plan.Request

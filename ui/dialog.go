@@ -31,6 +31,8 @@ type dialog struct {
 	scroll  int
 	// overflows is set by the last drawing if there was more than fitted.
 	overflows bool
+	// cramped is set by the last drawing if no line of the plan fitted.
+	cramped bool
 }
 
 func (b *dialog) show(plan model.Plan, now time.Time) {
@@ -64,6 +66,8 @@ func (b *dialog) footer() string {
 	switch {
 	case !b.ready:
 		return faint.Render("planning…")
+	case b.cramped:
+		return caution.Render("too small to show the plan") + "  " + hint("esc", "cancel")
 	case len(b.owners) > 0:
 		return hint(fmt.Sprint("1-", len(b.owners)), "see the plan") + "  " + hint("any other key", "cancel")
 	case b.confirms():
@@ -82,7 +86,7 @@ func (b *dialog) render(cells, height int) []string {
 	}
 	inner := max(1, cells-4)
 	content := b.content(inner)
-	b.overflows = len(content) > height-2
+	b.overflows, b.cramped = len(content) > height-2, height <= 2
 	title = clip(title, cells-6)
 	lines := []string{frame.Render("╭─ ") + bold.Render(title) + frame.Render(" "+strings.Repeat("─", max(0, cells-width(title)-5))+"╮")}
 	for _, line := range window(content, &b.scroll, height-2, "j") {

@@ -37,9 +37,11 @@ func (d *dashboard) header() string {
 		total += ", " + model.Count(t.Locks, "lock")
 	}
 	left := title + "  " + total
-	if counts := tallyWords(t); counts != "" {
-		if left += ": " + counts; width(left) > d.width {
-			left = title + "  " + counts
+	if counts := tallyWords(t); len(counts) > 0 {
+		left += ": " + strings.Join(counts, "  ")
+		// The total gives way first, and then whole counts, the least pressing first.
+		for ; width(left) > d.width && len(counts) > 0; counts = counts[:len(counts)-1] {
+			left = title + "  " + strings.Join(counts, "  ")
 		}
 	}
 	for _, right := range d.figures() {
@@ -50,7 +52,7 @@ func (d *dashboard) header() string {
 	return left
 }
 
-func tallyWords(t model.Tally) string {
+func tallyWords(t model.Tally) []string {
 	var words []string
 	for _, part := range []struct {
 		count int
@@ -61,7 +63,7 @@ func tallyWords(t model.Tally) string {
 			words = append(words, part.style.Render(fmt.Sprint(part.count, " ", part.word)))
 		}
 	}
-	return strings.Join(words, "  ")
+	return words
 }
 
 // figures are the right end of the header, from the longest form to the shortest.
@@ -89,7 +91,7 @@ func (d *dashboard) banner() []string {
 		return []string{d.pointer(caution, "! "+problems[0].String())}
 	case len(problems) > 1:
 		return []string{d.pointer(caution, fmt.Sprintf("! %d problems: %s", len(problems), problems[0]))}
-	case d.height > len(d.list.rows)+3:
+	case d.height > d.list.height()+3:
 		// The line is kept while there is room, so that a message does not push the list down.
 		return []string{""}
 	}

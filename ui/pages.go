@@ -40,8 +40,12 @@ func (d *dashboard) eventPage() []string {
 	if len(d.events) == 0 {
 		return append(lines, faint.Render(" Nothing has happened yet."))
 	}
-	for _, event := range slices.Backward(d.events[max(0, len(d.events)-shownEvents):]) {
-		lead := " " + faint.Render(stamp(event.Time.Time, d.now())) + " "
+	events, cells := d.events[max(0, len(d.events)-shownEvents):], 0
+	for _, event := range events {
+		cells = max(cells, len(stamp(event.Time.Time, d.now())))
+	}
+	for _, event := range slices.Backward(events) {
+		lead := " " + faint.Render(fitRight(stamp(event.Time.Time, d.now()), cells)) + " "
 		if d.width >= narrow {
 			lead += eventStyle(event).Render(fit(string(event.Kind), 11))
 		}

@@ -38,8 +38,8 @@ func TestFate(t *testing.T) {
 
 func TestEndingsOfOneSecondAreOneEvent(t *testing.T) {
 	l := Ledger{"running": {}}
-	for id, ms := range map[string]time.Duration{"a": 0, "b": 900, "batch": 100, "cleared": 200, "stopped": 300, "unseen": 400, "later": 5000} {
-		l[id] = &Record{Name: id, Ending: &Ending{Time: At(noon.Add(ms * time.Millisecond))}}
+	for id, ms := range map[string]int{"a": 0, "b": 900, "batch": 100, "cleared": 200, "stopped": 300, "unseen": 400, "later": 5000} {
+		l[id] = &Record{Name: id, Ending: &Ending{Time: At(noon.Add(time.Duration(ms) * time.Millisecond))}}
 	}
 	l["batch"].Headless, l["cleared"].Ending.Moved, l["stopped"].Stopped, l["unseen"].Ending.After = true, true, []Identity{{5, 1}}, At(noon)
 	waves := l.Waves()

@@ -195,7 +195,7 @@ func ownerHidden(c Claim, o Observation) (Verdict, bool) {
 
 // startOffset is how far the recorded start lies from the real one, in the
 // record's own unit. It is not comparable if this system keeps another kind.
-func startOffset(c Claim, o Observation) (offset int64, comparable bool) {
+func startOffset(c Claim, o Observation) (offset int64, ok bool) {
 	switch {
 	case c.Start.Kind == StartTicks && o.Machine.OS == "linux", c.Start.Kind == StartMicros && o.Machine.OS == "darwin":
 		return int64(o.Process.Start - c.Start.Value), true
@@ -206,7 +206,7 @@ func startOffset(c Claim, o Observation) (offset int64, comparable bool) {
 }
 
 func startEqual(c Claim, o Observation) (Verdict, bool) {
-	if offset, comparable := startOffset(c, o); !comparable || offset != 0 {
+	if offset, ok := startOffset(c, o); !ok || offset != 0 {
 		return undecided()
 	}
 	// Ticks count from boot, so an early daemon can get the same pid and ticks twice.
@@ -224,8 +224,8 @@ func startDiffers(c Claim, o Observation) (Verdict, bool) {
 	if c.Start.Kind == NoStart {
 		return undecided()
 	}
-	offset, comparable := startOffset(c, o)
-	if !comparable {
+	offset, ok := startOffset(c, o)
+	if !ok {
 		return decide(Inconclusive, fmt.Sprintf("pid %d is running, but its recorded start time is in a form that cannot be compared", c.PID))
 	}
 	if c.Start.Kind == StartClock {

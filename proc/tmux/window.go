@@ -3,6 +3,7 @@ package tmux
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,12 +41,22 @@ func (s Server) Open(name, dir string, argv []string) (*Window, error) {
 	w := &Window{server: s, pane: pane, label: model.Clean(label)}
 	_, err = s.run(
 		[]string{"set-option", "-p", "-t", pane, "remain-on-exit", "on"},
-		append([]string{"respawn-pane", "-k", "-t", pane, "-c", Literal(dir), "--"}, argv...))
+		append([]string{"respawn-pane", "-k", "-t", pane, "-c", literalPath(dir), "--"}, argv...))
 	if err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
+}
+
+// literalPath is Literal for text that is never drawn. tmux takes any #s before a [ for a style, and leaves them as they are.
+func literalPath(path string) string {
+	return regexp.MustCompile(`#+\[?`).ReplaceAllStringFunc(path, func(run string) string {
+		if strings.HasSuffix(run, "[") {
+			return run
+		}
+		return Literal(run)
+	})
 }
 
 // ownSession is the id of the session that we run in, else of the home session, else "".

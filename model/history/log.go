@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"agentwall/model"
@@ -47,9 +48,9 @@ func (s *Store) append(events []model.Event) error {
 	if len(recent) > 0 && recent[len(recent)-1] != '\n' {
 		lines = append(lines, '\n')
 	}
-	recent = append(tail(s.path(oldLogFile), int64(keyWindow-len(recent))), recent...)
+	recent = s.withOlder(recent)
 	for _, event := range events {
-		if event.Key != "" && hasKey(recent, event.Key) {
+		if event.Key != "" && (hasKey(recent, event.Key) || hasKey(lines, event.Key)) {
 			continue
 		}
 		line, err := json.Marshal(event)
@@ -64,6 +65,11 @@ func (s *Store) append(events []model.Event) error {
 	}
 	_, err = file.Write(lines)
 	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// withOlder fills the key window from the old log, which may end in half a line.
+func (s *Store) withOlder(recent []byte) []byte {
+	return slices.Concat(tail(s.path(oldLogFile), int64(keyWindow-len(recent))), []byte{'\n'}, recent)
 }
 
 func hasKey(log []byte, key string) bool {
@@ -103,8 +109,7 @@ func parse(log []byte) []model.Event {
 
 // Recent returns the last events cheaply, in the order that they were logged.
 func (s *Store) Recent() []model.Event {
-	recent := tail(s.path(logFile), keyWindow)
-	return parse(append(tail(s.path(oldLogFile), int64(keyWindow-len(recent))), recent...))
+	return parse(s.withOlder(tail(s.path(logFile), keyWindow)))
 }
 
 // Events returns the history from a time on, in the order that it was logged.
@@ -125,7 +130,6 @@ func (s *Store) Events(since time.Time) ([]model.Event, error) {
 type Feed struct {
 	store   *Store
 	file    *os.File
-	started bool
 	partial []byte
 }
 
@@ -141,19 +145,24 @@ func (f *Feed) Next() ([]model.Event, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if !f.started {
-		f.started = true
-		f.file, _ = os.Open(f.store.path(oldLogFile))
-	}
 	events := f.drain()
-	switch {
-	case current == nil:
-	case sameFile(f.file, current):
+	if current != nil && sameFile(f.file, current) {
 		_ = current.Close()
-	default:
-		f.Close()
-		f.file, f.partial = current, nil
-		events = append(events, f.drain()...)
+		return events, nil
+	}
+	// A whole log may have been written and rotated since the last call.
+	old, _ := os.Open(f.store.path(oldLogFile))
+	for _, file := range []*os.File{old, current} {
+		switch {
+		case file == nil:
+		case sameFile(f.file, file):
+			_ = file.Close()
+			events = append(events, f.drain()...)
+		default:
+			f.Close()
+			f.file, f.partial = file, nil
+			events = append(events, f.drain()...)
+		}
 	}
 	return events, nil
 }

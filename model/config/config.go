@@ -40,10 +40,15 @@ type Duration struct{ time.Duration }
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) (err error) {
 	if d.Duration, err = time.ParseDuration(strings.TrimSpace(string(text))); err != nil || d.Duration < 0 {
-		return errors.New(`want a time span with its unit, such as "2s" or "10m"`)
+		return spanError(text)
 	}
 	return nil
 }
+
+// spanError is a value that is no time span. It keeps the value only to find its line.
+type spanError string
+
+func (spanError) Error() string { return `want a time span with its unit, such as "2s" or "10m"` }
 
 // File is where the config lies, and StateDir the state, for a home and an environment.
 func File(home string, env map[string]string) string {
@@ -108,6 +113,11 @@ func located(err error, text string) error {
 		return mistake(line, strings.Join(unknown.Errors[0].Key(), "."), "no such key")
 	}
 	bad, ok := errors.AsType[*toml.DecodeError](err)
+	// The decoder gives no position for a value without quotes.
+	if span, bare := errors.AsType[spanError](err); bare && !ok {
+		line, key := findBare(text, string(span))
+		return mistake(line, key, span.Error())
+	}
 	if !ok {
 		return errors.New(model.Clean(strings.TrimPrefix(err.Error(), "toml: ")))
 	}

@@ -202,7 +202,14 @@ func (p *pass) rememberedID(owner model.Identity, agent string) string {
 
 // conclude gives a row the status of its best claim.
 func (p *pass) conclude(row *model.Session) {
-	slices.SortStableFunc(row.Claims, func(a, b model.Claim) int { return rank(a.Status) - rank(b.Status) })
+	// Of two live owners, the one that waits or works speaks for the row.
+	quiet := func(c model.Claim) int {
+		if c.Status == model.Live && (c.Activity.State == model.Waiting || c.Activity.State == model.Working) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(row.Claims, func(a, b model.Claim) int { return cmp.Or(rank(a.Status)-rank(b.Status), quiet(a)-quiet(b)) })
 	row.Status, row.Reason = model.Stale, "its owner is gone, and no claim is left"
 	if len(row.Claims) > 0 {
 		row.Status, row.Reason = row.Claims[0].Status, row.Claims[0].Reason

@@ -1,0 +1,192 @@
+package act
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"agentwall/model"
+	"agentwall/proc/proctest"
+)
+
+func (f *fixture) resumes() []string {
+	return slices.DeleteFunc(strings.Split(f.read("launches"), "\n"), func(line string) bool { return !strings.Contains(line, "--resume") })
+}
+
+// remember is an `ls` while the session lives.
+func (f *fixture) remember() {
+	f.t.Helper()
+	f.rows()
+	if err := f.scanner.Remember(); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func TestResumeStopsLeftoversRetiresClaimsAndBringsTheSessionBack(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session, tree := f.busy("crashed")
+	neighbour := f.DeadClaude(proctest.UUID(), "neighbour", dead(0))
+	older := f.DeadClaude(session.ID, "crashed", dead(1))
+	session.Kill()
+	f.do(resume(session.ID))
+	f.gone(tree...)
+	f.present(false, session.Marker, older)
+	f.present(true, neighbour)
+	if row := f.row(session.RowID); row.Status != model.Live || len(row.Claims) != 1 || len(row.Flags) > 0 {
+		t.Errorf("%+v", row)
+	}
+}
+
+func TestResumeRestoresFolderProfileAndAllowedFlagsEvenAfterAReap(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	folder, profile := f.Path("odd #{x}; dir"), f.Path("work-profile")
+	f.Write("odd #{x}; dir/file", "")
+	session := f.Claude(proctest.Claude{Dir: folder, Env: []string{"CLAUDE_CONFIG_DIR=" + profile}, Args: []string{
+		"--model", "opus", "--mcp-config", `{"token":"hunter2"}`, "--permission-mode=plan", "delete everything",
+	}})
+	f.remember()
+	session.Kill()
+	f.restart().do(reap(session.ID))
+	f.restart().do(resume(session.ID))
+	want := folder + "|" + profile + "|--resume " + session.ID + " --model opus --permission-mode=plan"
+	if got := f.resumes(); !slices.Equal(got, []string{want}) {
+		t.Errorf("ran %q, want %q", got, want)
+	}
+}
+
+func TestResumeFindsAConversationThatWasNeverSeen(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	id := proctest.UUID()
+	_ = os.Remove(f.DeadClaude(id, "gone", dead(0)))
+	if f.do(resume(id[:6])); !slices.Equal(f.resumes(), []string{f.Path("proj") + "||--resume " + id}) {
+		t.Errorf("ran %q", f.resumes())
+	}
+}
+
+func TestResumeIsRefusedWhileAnyOwnerMayLive(t *testing.T) {
+	t.Parallel()
+	f, elsewhere := newFixture(t), proctest.NewHome(t)
+
+	here := f.Claude(proctest.Claude{Dir: f.Path("run")})
+	f.DeadClaude(here.ID, "an earlier owner", dead(0))
+	f.refuses(resume(here.ID), "is live")
+	_ = os.Remove(here.Marker)
+	f.refuses(resume(here.ID), "is live")
+
+	far := elsewhere.Claude(proctest.Claude{})
+	f.DeadClaude(far.ID, "moved", dead(1))
+	replace := resume(far.ID)
+	replace.Replace = true
+	f.refuses(replace, "live outside this home")
+
+	doubted := proctest.UUID()
+	f.DeadClaude(doubted, "doubted", dead(2))
+	f.Write(".claude/sessions/7.json", `{"pid":7,"sessionId":"`+doubted+`","pidDomain":"win32:x"}`)
+	f.refuses(resume(doubted), "may still have an owner")
+	if len(f.resumes()) > 0 {
+		t.Errorf("ran %q", f.resumes())
+	}
+}
+
+func TestReplaceStopsTheLiveOwnerFirst(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session, tree := f.busy("old")
+	request := resume(session.ID)
+	request.Replace = true
+	f.do(request)
+	f.gone(append(tree, session.Child)...)
+	if row := f.row(session.RowID); len(row.Owners) != 1 || !strings.HasSuffix(f.resumes()[0], "--model sonnet") {
+		t.Errorf("%+v ran %q", row, f.resumes())
+	}
+}
+
+func TestKeptLeftoversStayLeftoversBesideTheNewOwner(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session, tree := f.busy("crashed")
+	session.Kill()
+	request := resume(session.ID)
+	request.KeepLeftovers = true
+	f.do(request)
+	f.untouched(tree...)
+	f = f.restart()
+	f.do(model.Request{Action: model.Stop, Leftovers: true, Targets: []string{session.ID}})
+	f.gone(tree...)
+	f.expect(session.ID, model.Live)
+}
+
+func TestTwoResumesAtOnceStartOneAgent(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	id := proctest.UUID()
+	f.DeadClaude(id, "wanted twice", dead(0))
+	outcomes := make([]model.Outcome, 6)
+	var planned, finished sync.WaitGroup
+	planned.Add(len(outcomes))
+	for i := range outcomes {
+		finished.Go(func() {
+			rival := f.restart()
+			plan := rival.Plan(resume(id))
+			planned.Done()
+			planned.Wait()
+			outcomes[i] = rival.apply(plan).Outcome
+		})
+	}
+	finished.Wait()
+	if slices.Sort(outcomes); outcomes[0] != model.Done || outcomes[1] != model.Refused || len(f.resumes()) != 1 {
+		t.Errorf("outcomes %v, launches %q", outcomes, f.resumes())
+	}
+}
+
+func TestAFailedResumeLeavesTheSessionDownAndResumable(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	id := proctest.UUID()
+	f.DeadClaude(id, "unlucky", dead(0))
+	f.Write("fail-to-start", "")
+	if result := f.apply(f.Plan(resume(id))); result.Outcome != model.Failed || f.row("claude:"+id).State != model.Down {
+		t.Fatalf("%+v; the row is %+v", result, f.row("claude:"+id))
+	}
+	_ = os.Remove(f.Path("fail-to-start"))
+	f.do(resume(id))
+}
+
+func TestResumeSaysWhyItCannot(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	unprompted, homeless := proctest.UUID(), f.Claude(proctest.Claude{Dir: f.projectIn("doomed")})
+	f.Write(".claude/sessions/"+deadPID(0)+".json", proctest.Marker(dead(0), unprompted, f.Path("proj"), ""))
+	f.refuses(resume(unprompted), "no transcript")
+	homeless.Kill()
+	_ = os.RemoveAll(f.Path("doomed"))
+	f.refuses(resume(homeless.ID), "folder")
+	f.refuses(resume(f.Write("run/app.pid", deadPID(1))), "no conversation")
+	// Nothing from an agent's file may become a flag.
+	f.refuses(resume(f.Write(".claude/sessions/"+deadPID(2)+".json", proctest.Marker(dead(2), "--dangerously-skip-permissions", f.Path("proj"), ""))), "no conversation")
+	f.present(true, homeless.Marker)
+}
+
+func (f *fixture) projectIn(name string) string {
+	f.Write(name+"/file", "")
+	return f.Path(name)
+}
+
+func TestAPermissionPromptIsWaiting(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session := f.Claude(proctest.Claude{Status: "waiting", Tool: "true", Env: []string{`STANDIN_FIELDS=,"waitingFor":"permission prompt"`}})
+	if row := f.row(session.RowID); row.State != model.Waiting || row.Doing != "allow true?" {
+		t.Errorf("%s: %s", row.State, row.Doing)
+	}
+	// What a marker says of the work holds only while its owner lives.
+	if session.Signal(syscall.SIGKILL); session.Wait().Signal != 9 || f.row(session.RowID).State != model.Down {
+		t.Errorf("it is %s", f.row(session.RowID).State)
+	}
+}

@@ -1,0 +1,93 @@
+package scan
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/config"
+	"agentwall/model/history"
+	"agentwall/proc/proctest"
+)
+
+func TestMain(m *testing.M) { proctest.Main(m, nil) }
+
+// never is a refresh so slow that only a hint or an exit can explain a new snapshot.
+const never = time.Hour
+
+func storeOf(h *proctest.Home) *history.Store { return history.Open(config.StateDir(h.Dir, nil)) }
+
+func scannerOf(h *proctest.Home) *Scanner {
+	scope := NewScope(h.Dir, true)
+	scope.Dirs = []string{h.Path("run")}
+	return New(scope, agents.All(), storeOf(h))
+}
+
+func find(sessions []model.Session, id string) model.Session {
+	if i := slices.IndexFunc(sessions, func(row model.Session) bool { return row.ID == id }); i >= 0 {
+		return sessions[i]
+	}
+	return model.Session{}
+}
+
+// watcher is a running Watch.
+type watcher struct {
+	t      *testing.T
+	cancel context.CancelCauseFunc
+	done   sync.WaitGroup
+
+	mu     sync.Mutex
+	latest model.Snapshot
+}
+
+func startWatcher(t *testing.T, h *proctest.Home, refresh time.Duration) *watcher {
+	t.Helper()
+	ctx, cancel := context.WithCancelCause(context.Background())
+	w := &watcher{t: t, cancel: cancel}
+	w.done.Go(func() {
+		scannerOf(h).Watch(ctx, history.Headless, refresh, func(s model.Snapshot) {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.latest = s
+		})
+	})
+	t.Cleanup(func() { w.stop(ErrQuit) })
+	proctest.Eventually(t, "the first snapshot", func() bool { return w.snapshot().Version != 0 })
+	return w
+}
+
+func (w *watcher) stop(cause error) {
+	w.cancel(cause)
+	w.done.Wait()
+}
+
+func (w *watcher) snapshot() model.Snapshot {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.latest
+}
+
+// await waits for a row to have a status. With none, it waits for the row to go.
+func (w *watcher) await(id string, status model.Status) model.Session {
+	w.t.Helper()
+	var row model.Session
+	proctest.Eventually(w.t, id+" is "+string(status), func() bool {
+		row = find(w.snapshot().Sessions, id)
+		return row.Status == status
+	})
+	return row
+}
+
+func events(h *proctest.Home, kinds ...model.EventKind) []model.Event {
+	return slices.DeleteFunc(storeOf(h).Recent(), func(e model.Event) bool { return !slices.Contains(kinds, e.Kind) })
+}
+
+func awaitEvents(t *testing.T, h *proctest.Home, n int, kinds ...model.EventKind) []model.Event {
+	t.Helper()
+	proctest.Eventually(t, model.Count(n, string(kinds[0])+" event"), func() bool { return len(events(h, kinds...)) >= n })
+	return events(h, kinds...)
+}

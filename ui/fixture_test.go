@@ -75,7 +75,7 @@ func busyWall() model.Snapshot {
 	down.Processes = []model.Member{{Identity: model.Identity{PID: 4500}, PPID: 1, Name: "node", RSS: 200 << 20, Leftover: true, Ports: []int{3001}}}
 	twice := session("auth-refactor", 4010, model.Live, model.Working)
 	twice.Flags, twice.Processes = []model.Flag{model.Duplicate}, []model.Member{member(4710, 1, "claude", true), member(4711, 4710, "cargo", false), member(4010, 1, "claude", true)}
-	twice.Owners = []model.Identity{twice.Processes[0].Identity, twice.Processes[2].Identity}
+	twice.Claims = append(twice.Claims, idle(twice.Name, 4710).Claims...)
 	waiting := session("db-migrate", 4008, model.Live, model.Waiting)
 	waiting.Doing = "allow make migrate?"
 	rows := []model.Session{

@@ -52,7 +52,7 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	d := newDashboard(ctx, backend, options)
 	var watcher sync.WaitGroup
 	watcher.Go(func() { backend.Watch(watching, history.Dashboard, d.feed.put) })
-	_, err := tea.NewProgram(d, tea.WithContext(ctx)).Run()
+	_, err := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())).Run()
 	if d.quit {
 		leave(scan.ErrQuit)
 	}
@@ -67,6 +67,14 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 		return nil
 	}
 	return err
+}
+
+// environment spells NO_COLOR as Bubble Tea wants it: any value counts, but it reads only a boolean.
+func environment() []string {
+	if os.Getenv("NO_COLOR") != "" {
+		return append(os.Environ(), "NO_COLOR=1")
+	}
+	return os.Environ()
 }
 
 // feed hands the newest snapshot to the screen, and never makes the scanner wait for it.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/user"
@@ -136,15 +135,3 @@ func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
 
 // backend is what rows come from and actions go to.
 func (a *app) backend() (*fleet.Local, error) { return a.open() }
-
-func printJSON[T any](out *os.File, value T) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	if isTerminal(out) {
-		encoder.SetIndent("", "  ")
-	}
-	if err := encoder.Encode(value); err != nil {
-		return failed(err, "")
-	}
-	return nil
-}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
@@ -53,9 +52,7 @@ func (a *app) list(context.Context) error {
 }
 
 func table(snapshot model.Snapshot) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "SESSION\tAGENT\tOWNER\tSTATE\tFOR\tMEM\tTARGET\tNOW")
+	lines := [][]string{{"SESSION", "AGENT", "OWNER", "STATE", "FOR", "MEM", "TARGET", "NOW"}}
 	handles := shortHandles(snapshot.Sessions)
 	for i, row := range snapshot.Sessions {
 		age, memory := "-", "-"
@@ -65,11 +62,28 @@ func table(snapshot model.Snapshot) string {
 		if row.RSS > 0 {
 			memory = model.Size(row.RSS)
 		}
-		fmt.Fprintln(w, strings.Join([]string{
+		lines = append(lines, []string{
 			ansi.Truncate(row.Name, 32, "…"), row.Agent, row.Status.Label(), string(row.State), age, memory, handles[i], row.Note(),
-		}, "\t"))
+		})
 	}
-	_ = w.Flush() // a strings.Builder takes every write
+	return align(lines)
+}
+
+// align pads columns by their width on a terminal. text/tabwriter counts runes, which wide characters put out of line.
+func align(lines [][]string) string {
+	widths := make([]int, len(lines[0]))
+	for _, line := range lines {
+		for i, cell := range line {
+			widths[i] = max(widths[i], ansi.StringWidth(cell))
+		}
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		for i, cell := range line {
+			text.WriteString(cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
+		}
+		text.WriteString("\n")
+	}
 	return text.String()
 }
 

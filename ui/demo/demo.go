@@ -52,7 +52,12 @@ func Start(ctx context.Context) (p *Playground, err error) {
 	if p.census, p.alive, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	if p.home, err = os.MkdirTemp("", homePrefix); err != nil {
+	// The stand-ins run in other folders, where a relative TMPDIR would mean something else.
+	temp, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return nil, err
+	}
+	if p.home, err = os.MkdirTemp(temp, homePrefix); err != nil {
 		return nil, err
 	}
 	// The janitor removes the home once everything else has gone, even if we are killed.

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+)
+
+func printJSON[T any](out *os.File, value T) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if isTerminal(out) {
+		encoder.SetIndent("", "  ")
+	}
+	err := encoder.Encode(value)
+	if err == nil {
+		_, err = out.WriteString(escapeControls(text.String()))
+	}
+	if err != nil {
+		return failed(err, "")
+	}
+	return nil
+}
+
+// escapeControls spells out the control characters that JSON lets through and a terminal obeys.
+// A plan's targets are real paths, so they cannot be cleaned.
+func escapeControls(encoded string) string {
+	var text strings.Builder
+	for _, r := range encoded {
+		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			fmt.Fprintf(&text, `\u%04x`, r)
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
+}

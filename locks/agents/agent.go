@@ -116,7 +116,7 @@ type Stopper struct {
 
 // All lists the built-in agents.
 func All() []Agent {
-	return []Agent{claude{}, claudeIDE{}}
+	return append([]Agent{claude{}, claudeIDE{}}, others()...)
 }
 
 // base answers for an agent that has nothing to say.

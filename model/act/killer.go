@@ -107,8 +107,11 @@ func (k *killer) freeze(eligible func(*victim) bool) {
 				v.frozen = k.send(v, syscall.SIGSTOP)
 			}
 		}
-		// A fork that was under way when the signal came shows only at the second look.
-		if !k.look(scan.Tick) && !k.look(scan.Tick) {
+		if k.look(scan.Tick) {
+			continue
+		}
+		// A fork that was under way when the signal came shows only at a second look.
+		if !k.look(scan.Tick) {
 			return
 		}
 	}

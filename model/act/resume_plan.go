@@ -144,7 +144,8 @@ func (d *draft) resumeRow(row model.Session) error {
 	if row.Status != model.Live && !d.Request.KeepLeftovers {
 		d.stopLeftovers(row)
 	}
-	d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return !c.Status.Gone() }), terms{named: true})
+	// A file that must stay is a step of the plan, and no reason to refuse.
+	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return !c.Status.Gone() }), terms{named: true})
 	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID, Key: "resume " + row.ID})
 	d.rows, d.resumes = append(d.rows, row), append(d.resumes, resumeJob{row, command})
 	return nil

@@ -72,22 +72,11 @@ func (w *watcher) snapshot() model.Snapshot {
 }
 
 // await waits for a row to have a status. With none, it waits for the row to go.
-func (w *watcher) await(id string, status model.Status) model.Session {
+func (w *watcher) await(id string, status model.Status) {
 	w.t.Helper()
 	var row model.Session
 	proctest.Eventually(w.t, id+" is "+string(status), func() bool {
 		row = find(w.snapshot().Sessions, id)
 		return row.Status == status
 	})
-	return row
-}
-
-func events(h *proctest.Home, kinds ...model.EventKind) []model.Event {
-	return slices.DeleteFunc(storeOf(h).Recent(), func(e model.Event) bool { return !slices.Contains(kinds, e.Kind) })
-}
-
-func awaitEvents(t *testing.T, h *proctest.Home, n int, kinds ...model.EventKind) []model.Event {
-	t.Helper()
-	proctest.Eventually(t, model.Count(n, string(kinds[0])+" event"), func() bool { return len(events(h, kinds...)) >= n })
-	return events(h, kinds...)
 }

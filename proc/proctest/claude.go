@@ -165,7 +165,7 @@ func (s *standIn) work(tool, server string) {
 	for i, script := range []string{server, tool} {
 		cmd := exec.Command("sh", "-c", script)
 		if cmd.Env = env; i == 1 {
-			cmd.Env, cmd.SysProcAttr = append(env, "CLAUDE_PID="+strconv.Itoa(s.self.PID)), &syscall.SysProcAttr{Setsid: true}
+			cmd.Env, cmd.SysProcAttr = append(cmd.Env, "CLAUDE_PID="+strconv.Itoa(s.self.PID)), &syscall.SysProcAttr{Setsid: true}
 		}
 		if script != "" && cmd.Start() == nil {
 			go func() { _ = cmd.Wait() }()

@@ -53,7 +53,7 @@ func playTool(ctx context.Context, name string) error {
 	rename(name)
 	if name == "server" {
 		if listener, err := net.Listen("tcp", "127.0.0.1:0"); err == nil {
-			defer listener.Close()
+			defer func() { _ = listener.Close() }()
 		}
 	}
 	<-ctx.Done()

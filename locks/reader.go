@@ -31,6 +31,7 @@ type Place struct {
 	Match func(name string) bool
 	// Parse gives a regular file's claims, or none if it proves to be no claim.
 	// It is also asked about a file that could not be read, with no bytes, for what its name tells.
+	// Without Parse, the place is only watched.
 	Parse func(Content) []model.Claim
 	// Links lets Parse see symlinks, whose bytes are their target.
 	Links bool
@@ -123,6 +124,9 @@ func (r *Reader) List(dir string) ([]string, error) {
 // Claims reads every claim in a place. What cannot be read is a problem, and spoils nothing else.
 func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Problem) {
 	names := []string{place.Name}
+	if place.Parse == nil {
+		return nil, nil
+	}
 	if place.Match != nil {
 		var err error
 		if names, err = r.List(place.Dir); err != nil && (place.Required || !missing(err)) {

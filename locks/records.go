@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"time"
 
 	"agentwall/model"
 )
@@ -20,6 +21,8 @@ const (
 type Summary struct {
 	Conversation model.Conversation
 	Activity     model.Activity
+	// ShellCall is when the open shell call was recorded, for agents whose records do not show an approval prompt.
+	ShellCall time.Time
 }
 
 // Summarise makes a summary of a file, or recalls it if the file is unchanged.
@@ -30,7 +33,9 @@ func (r *Reader) Summarise(key, path string, summarise func() Summary) (Summary,
 		return Summary{}, false
 	}
 	s := r.activities.get(key+path, describe(path, info), summarise)
-	s.Activity.LastWrite = info.ModTime()
+	if s.Activity.LastWrite.IsZero() {
+		s.Activity.LastWrite = info.ModTime()
+	}
 	return s, true
 }
 

@@ -16,6 +16,8 @@ type Record struct {
 	Boot      string     `json:"boot"`
 	Namespace uint64     `json:"namespace,omitempty"`
 	Owners    []Identity `json:"owners,omitempty"`
+	// Children are the members of its tree that carry no mark to be found by.
+	Children []Identity `json:"children,omitempty"`
 	// Shared says that the owner is a daemon, which outlives its sessions.
 	Shared bool `json:"shared,omitempty"`
 	// Seen is when these owners were first seen.

@@ -42,6 +42,8 @@ const FoldAfter = 24 * time.Hour
 type Conversation struct {
 	Agent     string `json:"agent"`
 	SessionID string `json:"session_id,omitempty"`
+	// Likely is the session that a process which names none seems to have. It is shown, and never directs an action.
+	Likely string `json:"likely,omitempty"`
 	// Root is the agent's profile folder.
 	Root string `json:"root,omitempty"`
 	Cwd  string `json:"cwd,omitempty"`
@@ -59,6 +61,7 @@ type Conversation struct {
 func (c *Conversation) Fill(other Conversation) {
 	c.Agent = cmp.Or(c.Agent, other.Agent)
 	c.SessionID = cmp.Or(c.SessionID, other.SessionID)
+	c.Likely = cmp.Or(other.Likely, c.Likely)
 	c.Root = cmp.Or(c.Root, other.Root)
 	c.Cwd = cmp.Or(c.Cwd, other.Cwd)
 	c.Job = cmp.Or(c.Job, other.Job)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"agentwall/locks"
 	"agentwall/model"
@@ -84,7 +85,7 @@ type Sighting struct {
 	Conversation model.Conversation
 }
 
-// Mark is an agent's stamp on a process that it started. Either field may be missing.
+// Mark is an agent's stamp on a process that it started. Either field may be missing, or both.
 type Mark struct {
 	PID       int
 	SessionID string
@@ -99,8 +100,8 @@ type Look struct {
 	Shared bool
 	// Alone says that no other process of this agent runs in the same folder.
 	Alone bool
-	// Busy says that the owner has started a process that is still running.
-	Busy bool
+	// LatestTool is when the newest of the owner's running tools started.
+	LatestTool time.Time
 	// Title returns the title of the owner's tmux pane, or "".
 	Title func() string
 }
@@ -116,7 +117,7 @@ type Stopper struct {
 
 // All lists the built-in agents.
 func All() []Agent {
-	return append([]Agent{claude{}, claudeIDE{}}, others()...)
+	return append([]Agent{claude{}, claudeIDE{}, newCodex(), copilot{}, gemini{}, opencode{}}, others()...)
 }
 
 // base answers for an agent that has nothing to say.

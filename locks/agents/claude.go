@@ -116,10 +116,7 @@ func (a claude) profile(root, home string) Env {
 
 func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
 	if claudeTranscript(c, files, true) == "" {
-		return model.Command{}, &model.Refusal{
-			Reason: "Claude Code has no transcript of it, as when a session was never given a prompt",
-			Hint:   "there is no conversation to bring back: start a new one with `claude`",
-		}
+		return model.Command{}, neverPrompted("Claude Code", "claude")
 	}
 	return model.Command{
 		Argv: append([]string{"claude", "--resume", c.SessionID}, claudeFlags.filter(c.Flags)...),

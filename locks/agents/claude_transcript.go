@@ -197,16 +197,3 @@ func claudeWindow(name string, tokens int) int {
 	}
 	return window
 }
-
-// describeCall says what a tool call does: a shell command as it is, any other tool with its subject.
-func describeCall(tool string, input gjson.Result) string {
-	if command := cmp.Or(input.Get("command").Str, input.Get("cmd").Str); command != "" {
-		return model.Summary(command)
-	}
-	for _, key := range []string{"file_path", "filePath", "path", "notebook_path"} {
-		if path := input.Get(key).Str; path != "" {
-			return model.Summary(tool + " " + filepath.Base(path))
-		}
-	}
-	return model.Summary(tool + " " + cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str))
-}

@@ -151,8 +151,10 @@ func (d *draft) clearRows(errs []error) error {
 		}
 	}
 	maps.DeleteFunc(rows, func(id string, _ model.Session) bool { return left[id] > 0 })
-	return d.amend(slices.Collect(maps.Values(rows)), func(record *model.Record, _ model.Session) { record.Cleared = model.At(time.Now()) })
+	return d.amend(slices.Collect(maps.Values(rows)), clearRecord)
 }
+
+func clearRecord(record *model.Record, _ model.Session) { record.Cleared = model.At(time.Now()) }
 
 // Recover gives their names back to the files that an interrupted reap left set aside.
 func (c *Core) Recover() (restored int, err error) {

@@ -95,9 +95,18 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 		result.Hint = "mend the cause and resume again; the conversation is untouched"
 	} else {
 		result.Summary = "resumed " + job.row.Name + where
+		d.clearNameless(job.row)
 	}
 	result.Steps = append(result.Steps, step)
 	return result, launched
+}
+
+// clearNameless takes a dead row that was known only by its pid off the wall, once what seemed to be its session is back.
+func (d *draft) clearNameless(resumed model.Session) {
+	rows := slices.DeleteFunc(slices.Clone(d.view.Sessions), func(row model.Session) bool {
+		return row.State != model.Down || row.SessionID != "" || row.Agent != resumed.Agent || row.Conversation.Likely != resumed.SessionID
+	})
+	_ = d.amend(rows, clearRecord) // at worst the row stays
 }
 
 // makeWay stops what the plan named, and retires every claim that is dead after that.

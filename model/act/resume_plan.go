@@ -104,7 +104,11 @@ func (d *draft) resumeRow(row model.Session) error {
 		return refuse("reap removes a dead one", row.Name+" is a lock, with no conversation to resume")
 	}
 	if row.SessionID == "" {
-		return refuse("name its session id: `agentwall resume ID`", "nothing says which conversation "+row.Name+" had")
+		hint := "name its session id: `agentwall resume ID`"
+		if likely := row.Conversation.Likely; likely != "" {
+			hint = "going by its folder and times, it is `agentwall resume " + likely + "`"
+		}
+		return refuse(hint, "nothing says which conversation "+row.Name+" had")
 	}
 	if err := d.vacate(row, agent, files); err != nil {
 		return err

@@ -29,9 +29,10 @@ const (
 
 // Config is the config file. Paths in it are absolute once it is loaded.
 type Config struct {
-	Dirs       []string `toml:"dirs"`
-	Workspaces []string `toml:"workspaces"`
-	Refresh    Duration `toml:"refresh"`
+	Dirs       []string       `toml:"dirs"`
+	Workspaces []string       `toml:"workspaces"`
+	Refresh    Duration       `toml:"refresh"`
+	Sources    []model.Source `toml:"source"`
 }
 
 // Duration is a time span written as "90s" or "10m".
@@ -67,13 +68,13 @@ func xdg(dir, home, standard string) string {
 	return filepath.Join(home, standard)
 }
 
-// Load reads a config file. A missing one gives the defaults.
-func Load(path, home string) (Config, error) {
+// Load reads a config file. A missing one gives the defaults. Taken are the names that no source may have.
+func Load(path, home string, taken ...string) (Config, error) {
 	text, err := read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Config{}, err
 	}
-	config, mistake := Parse(text, home)
+	config, mistake := Parse(text, home, taken...)
 	if mistake != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, mistake)
 	}
@@ -94,7 +95,7 @@ func read(path string) (string, error) {
 }
 
 // Parse reads a config's text.
-func Parse(text, home string) (Config, error) {
+func Parse(text, home string, taken ...string) (Config, error) {
 	config := Config{Refresh: Duration{DefaultRefresh}}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&config); err != nil {
 		return config, located(err, text)
@@ -103,6 +104,7 @@ func Parse(text, home string) (Config, error) {
 	c.paths("dirs", config.Dirs)
 	c.paths("workspaces", config.Workspaces)
 	c.require(config.Refresh.Duration >= minRefresh, "refresh", "must be at least "+minRefresh.String())
+	c.sources(config.Sources, taken)
 	return config, c.err
 }
 

@@ -19,7 +19,7 @@ func (p *pass) describe() {
 	for _, row := range p.rows {
 		record := p.ledger[row.ID]
 		if record != nil {
-			recall(row, record)
+			fillFrom(record, row)
 		}
 		for _, c := range row.Claims {
 			// A guard speaks for its own row only, and a dead claim does not speak for a new owner.
@@ -51,8 +51,8 @@ func (p *pass) describe() {
 	p.life.turn(alive, p.ledger, p.now)
 }
 
-// recall fills in what was seen earlier. What is true of one owner says nothing of the next.
-func recall(row *model.Session, record *model.Record) {
+// fillFrom fills in what was seen earlier. What is true of one owner says nothing of the next.
+func fillFrom(record *model.Record, row *model.Session) {
 	known := record.Conversation
 	if row.Status == model.Live && !slices.ContainsFunc(row.Owners, func(id model.Identity) bool { return slices.Contains(record.Owners, id) }) {
 		known.Headless, known.Job, known.RunName = false, "", ""
@@ -75,21 +75,27 @@ func blend(marker, record model.Activity) model.Activity {
 	return marker
 }
 
+func (p *pass) firstOwner(row *model.Session) *proc.Entry {
+	if len(row.Owners) == 0 {
+		return nil
+	}
+	return p.table.Find(row.Owners[0])
+}
+
 func (p *pass) look(row *model.Session) agents.Look {
 	look := agents.Look{Files: &p.files, Shared: row.Shared, Title: func() string { return "" }}
-	if len(row.Owners) == 0 {
-		return look
-	}
-	owner := p.table.Find(row.Owners[0])
+	owner := p.firstOwner(row)
 	if owner == nil {
 		return look
 	}
 	look.Owner = &owner.Process
 	look.Title = func() string { return p.paneTitle(owner) }
-	look.Busy = slices.ContainsFunc(row.Processes, func(m model.Member) bool {
-		e := p.table.Find(m.Identity)
-		return e != nil && e.Session != owner.Session && e.PPID == owner.PID
-	})
+	for _, m := range row.Processes {
+		// A tool gets a kernel session of its own, and a server or a relaunch does not.
+		if e := p.table.Find(m.Identity); e != nil && e.Session != owner.Session && e.Started.After(look.LatestTool) {
+			look.LatestTool = e.Started
+		}
+	}
 	look.Alone = true
 	for _, other := range p.rows {
 		if other != row && other.Agent == row.Agent && other.Status == model.Live && other.Conversation.Cwd == row.Conversation.Cwd {
@@ -130,6 +136,10 @@ func (p *pass) label(row *model.Session, record *model.Record) {
 
 func (p *pass) describeLive(row *model.Session) {
 	a := row.Activity
+	// A turn that an earlier owner left open is not this one's work.
+	if first := p.firstOwner(row); first != nil && a.OpenTurn && !a.Since.IsZero() && a.Since.Before(first.Started) {
+		a.State, a.Doing = model.Idle, ""
+	}
 	row.State, row.Doing = cmp.Or(a.State, model.Unknown), a.Doing
 	since := a.Since
 	for i, id := range row.Owners {

@@ -49,6 +49,7 @@ type notes struct {
 	machine  model.Machine
 	watching bool
 	live     []model.Session
+	children map[string][]model.Identity
 	// basis is the ledger that the scan read. Where another writer has moved on since, the notes are old.
 	basis   model.Ledger
 	endings map[string]model.Ending
@@ -60,13 +61,13 @@ type notes struct {
 func (s *Scanner) notes() notes {
 	p := s.last
 	n := notes{now: p.now, machine: p.view.Machine, watching: s.life.watching, basis: p.ledger, endings: maps.Clone(s.life.endings)}
-	n.exits = map[model.Identity]model.Ending{}
+	n.exits, n.children = map[model.Identity]model.Ending{}, map[string][]model.Identity{}
 	for id, death := range s.life.exits {
 		n.exits[id] = model.Ending{Time: model.At(death.Time), Exit: death.Exit}
 	}
 	for _, row := range p.view.Sessions {
 		if row.Status == model.Live && !row.Lock && len(row.Owners) > 0 {
-			n.live = append(n.live, row)
+			n.live, n.children[row.ID] = append(n.live, row), p.unmarked(row)
 			if last := s.life.signs[row.ID]; last.leaving(p.now) {
 				n.leaving = append(n.leaving, last.unfiled)
 			}
@@ -165,6 +166,10 @@ func (n notes) noteLive(ledger model.Ledger, row model.Session) []model.Event {
 	owners := slices.SortedFunc(slices.Values(row.Owners), func(a, b model.Identity) int { return a.PID - b.PID })
 	joined := len(events) > 0 || slices.ContainsFunc(owners, func(id model.Identity) bool { return !slices.Contains(record.Owners, id) })
 	record.Conversation, record.Name, record.Owners, record.Shared = row.Conversation, row.Name, owners, row.Shared
+	// Those that have gone are dropped only when there is a new one to note.
+	if slices.ContainsFunc(n.children[row.ID], func(id model.Identity) bool { return !slices.Contains(record.Children, id) }) {
+		record.Children = n.children[row.ID]
+	}
 	if len(record.Flags) == 0 {
 		record.Flags = nil
 	}

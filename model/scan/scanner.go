@@ -99,7 +99,7 @@ func New(scope Scope, known []agents.Agent, store *history.Store) *Scanner {
 
 func wanted(known []agents.Agent) proc.Want {
 	env, programs := map[string]bool{"HOME": true}, map[string]bool{"ssh": true}
-	for _, name := range agents.Hosted {
+	for _, name := range slices.Concat(agents.Hosted, terminalVariables) {
 		env[name] = true
 	}
 	for _, agent := range known {
@@ -168,6 +168,7 @@ func (s *Scanner) Scan(query Query) *View {
 	p.readProcesses()
 	p.judge(p.readClaims())
 	p.group()
+	p.recall()
 	p.growTrees()
 	p.describe()
 	p.publish()

@@ -111,7 +111,7 @@ func (a *app) open() (*fleet.Local, error) {
 		return nil, err
 	}
 	a.configFile = config.File(scope.Home, scope.Env)
-	if a.config, err = config.Load(a.configFile, scope.Home); err != nil {
+	if a.config, err = config.Load(a.configFile, scope.Home, agents.Names()...); err != nil {
 		return nil, usage(err.Error(), "mend that line; docs/config.md lists every key")
 	}
 	dirs, err := absolute("dir", a.dirs)
@@ -129,7 +129,7 @@ func (a *app) open() (*fleet.Local, error) {
 
 func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
 	store := history.Open(config.StateDir(scope.Home, scope.Env))
-	scanner := scan.New(scope, agents.All(), store)
+	scanner := scan.New(scope, agents.WithSources(settings.Sources), store)
 	return &fleet.Local{Core: act.New(scanner, store), Scanner: scanner, Store: store, Interval: settings.Refresh.Duration}
 }
 

@@ -1,0 +1,49 @@
+package agents
+
+import (
+	"cmp"
+	"path/filepath"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// shellStart is how long an agent may take from recording a shell call to starting it.
+const shellStart = 2500 * time.Millisecond
+
+// describeCall says what a tool call does: a shell command as it is, any other tool with its subject.
+func describeCall(tool string, input gjson.Result) string {
+	if command := cmp.Or(input.Get("command").Str, input.Get("cmd").Str); command != "" {
+		return model.Summary(command)
+	}
+	for _, key := range []string{"file_path", "filePath", "path", "notebook_path"} {
+		if path := input.Get(key).Str; path != "" {
+			return model.Summary(tool + " " + filepath.Base(path))
+		}
+	}
+	return model.Summary(tool + " " + cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str))
+}
+
+func awaitApproval(a *model.Activity) {
+	if a.State = model.Waiting; a.Doing != "" {
+		a.Doing = "allow " + a.Doing + "?"
+	}
+}
+
+// judgeShellCall is for records that show a call awaiting approval as running: no process has started for it.
+func judgeShellCall(s *locks.Summary, look Look) {
+	call := s.ShellCall
+	if call.After(look.Owner.Started) && time.Since(call) > shellStart && look.LatestTool.Before(call.Add(-time.Second)) {
+		awaitApproval(&s.Activity)
+	}
+}
+
+func neverPrompted(agent, program string) error {
+	return &model.Refusal{
+		Reason: agent + " has no transcript of it, as when a session was never given a prompt",
+		Hint:   "there is no conversation to bring back: start a new one with `" + program + "`",
+	}
+}

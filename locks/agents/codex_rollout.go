@@ -1,0 +1,119 @@
+package agents
+
+import (
+	"cmp"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// listRollouts yields each thread's id and rollout, newest day first: sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl.
+func listRollouts(root string, files *locks.Reader) iter.Seq2[string, string] {
+	var walk func(dir string, depth int, yield func(string, string) bool) bool
+	walk = func(dir string, depth int, yield func(string, string) bool) bool {
+		names, _ := files.List(dir)
+		for _, name := range slices.Backward(names) {
+			stem, isRollout := strings.CutSuffix(name, ".jsonl")
+			id := uuid(stem[max(0, len(stem)-36):])
+			if isRollout && id != "" && !yield(id, filepath.Join(dir, name)) || !isRollout && depth > 0 && !walk(filepath.Join(dir, name), depth-1, yield) {
+				return false
+			}
+		}
+		return true
+	}
+	return func(yield func(string, string) bool) { walk(filepath.Join(root, "sessions"), 3, yield) }
+}
+
+// rolloutIndex remembers where each thread's rollout is, since finding one can mean listing years of folders.
+type rolloutIndex struct {
+	mu    sync.Mutex
+	paths map[string]string
+}
+
+func (x *rolloutIndex) find(root, id string, files *locks.Reader) string {
+	const mostRemembered, newest = 1000, 200
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	path, searched := x.paths[root+id]
+	if path != "" {
+		return path
+	}
+	seen := 0
+	for other, candidate := range listRollouts(root, files) {
+		// A rollout that was missing before can only have been made lately.
+		if seen++; other == id || searched && seen > newest {
+			path = map[bool]string{true: candidate}[other == id]
+			break
+		}
+	}
+	if len(x.paths) >= mostRemembered || x.paths == nil {
+		x.paths = map[string]string{}
+	}
+	x.paths[root+id] = path
+	return path
+}
+
+func rolloutStart(path string) model.Conversation {
+	for line := range locks.Forwards(path, locks.MaxClaim) {
+		return model.Conversation{Cwd: folder(gjson.GetBytes(line, "payload.cwd").Str)}
+	}
+	return model.Conversation{}
+}
+
+// rollout is the end of a thread's record.
+type rollout struct {
+	locks.Summary
+	// turn is the open turn's id.
+	turn     string
+	answered []string
+}
+
+func readRollout(path string) rollout {
+	r := rollout{Summary: locks.Summary{Conversation: rolloutStart(path)}}
+	a := &r.Activity
+	for line := range locks.Backwards(path) {
+		r.read(gjson.ParseBytes(line))
+		if a.State != "" && a.Model != "" && a.Window > 0 {
+			break
+		}
+	}
+	if a.State == "" && (a.Doing != "" || len(r.answered) > 0) {
+		// The turn began before the part that was read.
+		a.State, a.OpenTurn = model.Working, true
+	}
+	return r
+}
+
+func (r *rollout) read(line gjson.Result) {
+	a, payload := &r.Activity, line.Get("payload")
+	kind := cmp.Or(payload.Get("type").Str, line.Get("type").Str)
+	a.Window = cmp.Or(a.Window, int(payload.Get("model_context_window").Int()), int(payload.Get("info.model_context_window").Int()))
+	switch {
+	case kind == "turn_context":
+		a.Model = cmp.Or(a.Model, model.Summary(payload.Get("model").Str))
+	case kind == "token_count", kind == "token_usage_record":
+		a.Tokens = cmp.Or(a.Tokens, int(payload.Get("info.last_token_usage.total_tokens").Int()), int(payload.Get("usage.total_tokens").Int()))
+	case a.State != "":
+	case kind == "task_started":
+		a.State, a.OpenTurn, a.Since, r.turn = model.Working, true, locks.Time(line.Get("timestamp")), payload.Get("turn_id").Str
+	case kind == "task_complete", kind == "turn_aborted":
+		a.State, a.Doing, a.Since = model.Idle, "", locks.Time(line.Get("timestamp"))
+	case strings.HasSuffix(kind, "_call_output"):
+		r.answered = append(r.answered, payload.Get("call_id").Str)
+	case isCodexCall(kind) && a.Doing == "" && !slices.Contains(r.answered, payload.Get("call_id").Str):
+		a.Doing = describeCodexCall(payload)
+	}
+}
+
+func isCodexCall(kind string) bool { return kind == "function_call" || kind == "custom_tool_call" }
+
+func describeCodexCall(payload gjson.Result) string {
+	return describeCall(payload.Get("name").Str, gjson.Parse(payload.Get("arguments").Str))
+}

@@ -1,0 +1,173 @@
+package agents
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// copilot is the GitHub Copilot CLI.
+type copilot struct{ base }
+
+const copilotProfile = "COPILOT_HOME"
+
+var (
+	copilotFlags = allowList{
+		"--model": oneValue, "--reasoning-effort": oneValue, "--agent": oneValue, "--mode": oneValue, "--add-dir": oneValue,
+		"--allow-tool": manyValues, "--deny-tool": manyValues, "--available-tools": manyValues, "--excluded-tools": manyValues,
+		"--deny-url": manyValues, "--disable-mcp-server": oneValue, "--disable-builtin-mcps": noValue, "--disallow-temp-dir": noValue,
+		"--allow-all": noValue, "--allow-all-tools": noValue, "--allow-all-paths": noValue, "--allow-all-urls": noValue, "--yolo": noValue,
+		"--autopilot": noValue, "--plan": noValue, "--experimental": noValue, "--screen-reader": noValue,
+	}
+	copilotCommands = strings.Fields("app login help init config update version workflow sessions memories plugin mcp skill instruction lsp sandbox completion")
+)
+
+func (copilot) Name() string { return "copilot" }
+
+func (copilot) Traits() Traits {
+	return Traits{
+		Programs: []string{"copilot"}, Settings: []string{copilotProfile},
+		Marks: []string{"COPILOT_LOADER_PID", "COPILOT_AGENT_SESSION_ID", "COPILOT_CLI"}, WritesClaims: true,
+	}
+}
+
+func (copilot) Root(home string, env Env) string {
+	return rootFrom(env, copilotProfile, home, ".copilot")
+}
+
+// Places leaves out the package cache, whose inuse files look the same and are no sessions.
+func (copilot) Places(site Site) []locks.Place {
+	var places []locks.Place
+	for _, root := range site.Roots {
+		state := filepath.Join(root, "session-state")
+		places = append(places, locks.Place{Dir: state, Match: ValidID}, idePlace(filepath.Join(root, "ide"), "pid"))
+		ids, _ := site.Files.List(state)
+		for _, id := range ids {
+			if ValidID(id) {
+				places = append(places, locks.Place{
+					Dir: filepath.Join(state, id), Kind: "session lock", Sparse: true, Match: copilotLockName,
+					Parse: func(c locks.Content) []model.Claim { return one(parseCopilotLock(c, root, id)) },
+				})
+			}
+		}
+	}
+	return places
+}
+
+func copilotLockName(name string) bool {
+	return strings.HasPrefix(name, "inuse.") && strings.HasSuffix(name, ".lock")
+}
+
+func parseCopilotLock(c locks.Content, root, id string) model.Claim {
+	claim, stem := locks.TextClaim(c.Text()), strings.TrimSuffix(c.Name(), ".lock")
+	claim.NamePID, claim.HoldFile = pidIn(strings.TrimPrefix(stem, "inuse.")), stem+".hold"
+	claim.Removal.Companions = []string{filepath.Join(filepath.Dir(c.Path), claim.HoldFile)}
+	claim.Conversation = model.Conversation{SessionID: id, Root: root}
+	return claim
+}
+
+// Recognise wants a second sign, since AWS has a copilot too.
+func (copilot) Recognise(p model.Program) (Sighting, bool) {
+	args := p.Args()
+	id := cmp.Or(uuid(option(args, "--resume", "-r")), uuid(option(args, "--session-id")))
+	packaged := strings.Contains(p.Exe, "/@github/copilot-") || strings.Contains(p.Exe, "/copilot-cli/")
+	if native := p.Base() == "copilot" && (packaged || id != ""); !native {
+		return Sighting{Part: Helper}, runsPackage(p, "@github/copilot")
+	}
+	switch {
+	case slices.Contains(copilotCommands, firstArg(args)) || hasFlag(args, "--version", "-v", "--help", "-h"):
+		return Sighting{Part: Helper}, true
+	// A server owns what its locks say, and nothing besides.
+	case hasFlag(args, "--acp", "--server", "--headless"):
+		return Sighting{Part: Helper, Conversation: model.Conversation{Headless: true}}, true
+	}
+	return Sighting{Conversation: model.Conversation{SessionID: id, Flags: copilotFlags.filter(args), Headless: hasFlag(args, "-p", "--prompt")}}, true
+}
+
+func (copilot) Mark(env Env) (Mark, bool) {
+	mark := Mark{PID: pidIn(env["COPILOT_LOADER_PID"]), SessionID: sessionID(env["COPILOT_AGENT_SESSION_ID"])}
+	return mark, mark != Mark{}
+}
+
+func (copilot) Describe(c model.Conversation, look Look) locks.Summary {
+	if c.SessionID == "" {
+		return locks.Summary{}
+	}
+	dir := filepath.Join(c.Root, "session-state", c.SessionID)
+	events, workspace := filepath.Join(dir, "events.jsonl"), filepath.Join(dir, "workspace.yaml")
+	s, _ := look.Files.Summarise("workspace", workspace, func() locks.Summary { return readCopilotWorkspace(workspace) })
+	work, _ := look.Files.Summarise("events", events, func() locks.Summary { return readCopilotEvents(events) })
+	work.Activity.Fill(s.Activity)
+	s.Activity = work.Activity
+	s.Activity.State = cmp.Or(s.Activity.State, model.Idle)
+	return s
+}
+
+func readCopilotWorkspace(path string) locks.Summary {
+	var workspace struct{ Cwd, Name string }
+	_ = yaml.Unmarshal(locks.Slurp(path), &workspace) // what cannot be read stays unknown
+	return locks.Summary{Conversation: model.Conversation{Cwd: folder(workspace.Cwd)}, Activity: model.Activity{Name: model.Summary(workspace.Name)}}
+}
+
+func readCopilotEvents(path string) locks.Summary {
+	var a model.Activity
+	var finished []string
+	waiting := false
+	for line := range locks.Backwards(path) {
+		event := gjson.ParseBytes(line)
+		kind, data := event.Get("type").Str, event.Get("data")
+		switch {
+		case kind == "session.usage_record" && a.Tokens == 0:
+			a.Model, a.Tokens, a.Window = model.Summary(data.Get("usage.model").Str), int(data.Get("usage.inputTokens").Int()), int(data.Get("usage.maxPromptTokens").Int())
+		case a.State != "":
+		case kind == "permission.completed":
+			finished = append(finished, data.Get("requestId").Str)
+		case kind == "tool.execution_complete":
+			finished = append(finished, data.Get("toolCallId").Str)
+		case kind == "permission.requested":
+			waiting = waiting || !slices.Contains(finished, data.Get("requestId").Str)
+		case kind == "tool.execution_start" && a.Doing == "" && !slices.Contains(finished, data.Get("toolCallId").Str):
+			a.Doing = describeCall(data.Get("toolName").Str, data.Get("arguments"))
+		case kind == "assistant.turn_start", kind == "user.message":
+			a.State, a.OpenTurn, a.Since = model.Working, true, locks.Time(event.Get("timestamp"))
+		case slices.Contains([]string{"assistant.turn_end", "abort", "session.start", "session.resume", "session.error"}, kind):
+			a.State, a.Doing, a.Since = model.Idle, "", locks.Time(event.Get("timestamp"))
+		}
+		if a.State != "" && a.Tokens > 0 {
+			break
+		}
+	}
+	if waiting && a.OpenTurn {
+		awaitApproval(&a)
+	}
+	return locks.Summary{Activity: a}
+}
+
+func (copilot) Find(root, prefix string, files *locks.Reader) []model.Conversation {
+	var found []model.Conversation
+	ids, _ := files.List(filepath.Join(root, "session-state"))
+	for _, id := range ids {
+		if strings.HasPrefix(id, prefix) && ValidID(id) {
+			workspace := readCopilotWorkspace(filepath.Join(root, "session-state", id, "workspace.yaml"))
+			found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: workspace.Conversation.Cwd})
+		}
+	}
+	return found
+}
+
+func (a copilot) Resume(c model.Conversation, home string, _ *locks.Reader) (model.Command, error) {
+	if _, err := locks.Stat(filepath.Join(c.Root, "session-state", c.SessionID, "events.jsonl")); err != nil {
+		return model.Command{}, neverPrompted("Copilot", "copilot")
+	}
+	return model.Command{
+		Argv: append([]string{"copilot", "--resume=" + c.SessionID}, copilotFlags.filter(c.Flags)...),
+		Dir:  c.Cwd, Env: profileEnv(copilotProfile, c.Root, a.Root(home, nil)), Silent: true,
+	}, nil
+}

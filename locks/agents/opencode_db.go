@@ -1,0 +1,123 @@
+package agents
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/tidwall/gjson"
+	_ "modernc.org/sqlite" // the driver, which needs no cgo
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// openDatabase opens SQLite so that it writes nothing, not even the index of
+// its log. The database also holds credentials, so only named columns are ever read.
+func openDatabase(path string) (*sql.DB, error) {
+	if file, err := locks.Stat(path); err != nil || !file.Mode.IsRegular() {
+		return nil, errors.New("no database")
+	}
+	options := "mode=ro&readonly_shm=1&_pragma=busy_timeout(100)"
+	// With no log nobody has it open, and opening it as usual would create one.
+	if _, err := locks.Stat(path + "-wal"); err != nil {
+		options = "mode=ro&immutable=1"
+	}
+	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+}
+
+// opencodeQuery names a session: by its id, or as the latest of a folder since a time in milliseconds.
+type opencodeQuery struct {
+	id, cwd string
+	since   int64
+}
+
+func (q opencodeQuery) key() string { return fmt.Sprint(q.id, q.cwd, q.since) }
+
+func readOpenCode(path string, q opencodeQuery) locks.Summary {
+	var s locks.Summary
+	db, err := openDatabase(path)
+	if err != nil {
+		return s
+	}
+	defer func() { _ = db.Close() }()
+	var id, cwd, title string
+	var updated int64
+	err = db.QueryRow(`SELECT id, directory, title, time_updated FROM session
+		WHERE id = ? OR (directory = ? AND parent_id IS NULL AND time_updated >= ?) ORDER BY time_updated DESC LIMIT 1`,
+		q.id, q.cwd, q.since).Scan(&id, &cwd, &title, &updated)
+	if err != nil {
+		// A session has no row before its first prompt.
+		if errors.Is(err, sql.ErrNoRows) {
+			s.Activity.State = model.Idle
+		}
+		return s
+	}
+	s.Conversation = model.Conversation{Cwd: folder(cwd), Likely: sessionID(id)}
+	s.Activity = model.Activity{Name: model.Summary(title), LastWrite: time.UnixMilli(updated), State: model.Idle}
+	messages := column(db, `SELECT json_set(data, '$.id', id) FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 4`, id)
+	for _, message := range messages {
+		if tokens := message.Get("tokens"); s.Activity.Tokens == 0 {
+			s.Activity.Tokens = int(tokens.Get("input").Int() + tokens.Get("cache.read").Int() + tokens.Get("cache.write").Int())
+			s.Activity.Model = cmp.Or(s.Activity.Model, model.Summary(message.Get("modelID").Str))
+		}
+	}
+	if len(messages) > 0 {
+		readOpenCodeTurn(db, messages[0], &s)
+	}
+	return s
+}
+
+func readOpenCodeTurn(db *sql.DB, last gjson.Result, s *locks.Summary) {
+	a := &s.Activity
+	if completed := last.Get("time.completed"); completed.Exists() && (last.Get("finish").Str != "tool-calls" || last.Get("error").Exists()) {
+		a.Since = locks.Time(completed)
+		return
+	}
+	a.State, a.OpenTurn, a.Since = model.Working, true, locks.Time(last.Get("time.created"))
+	for _, part := range column(db, `SELECT data FROM part WHERE message_id = ? ORDER BY id DESC LIMIT 20`, last.Get("id").Str) {
+		if part.Get("state.status").Str != "running" {
+			continue
+		}
+		a.Doing = describeCall(part.Get("tool").Str, part.Get("state.input"))
+		switch part.Get("tool").Str {
+		case "bash":
+			s.ShellCall = locks.Time(part.Get("state.time.start"))
+		case "question":
+			a.State = model.Waiting
+		}
+		return
+	}
+}
+
+// column reads the rows of a query for one JSON value. One that fails gives none.
+func column(db *sql.DB, query, argument string) []gjson.Result {
+	rows, err := db.Query(query, argument)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = rows.Close() }()
+	var values []gjson.Result
+	for text := ""; rows.Next() && rows.Scan(&text) == nil; {
+		values = append(values, gjson.Parse(text))
+	}
+	return values
+}
+
+func findOpenCode(path, prefix string) []model.Conversation {
+	db, err := openDatabase(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = db.Close() }()
+	var found []model.Conversation
+	for _, row := range column(db, `SELECT json_array(id, directory) FROM session WHERE instr(id, ?) = 1`, prefix) {
+		if id := row.Get("0").Str; ValidID(id) {
+			found = append(found, model.Conversation{SessionID: id, Root: path, Cwd: folder(row.Get("1").Str)})
+		}
+	}
+	return found
+}

@@ -156,6 +156,8 @@ func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
 	return f, nil
 }
 
+const quitCleanly = "it exited at once, with code 0"
+
 // foreground is an agent that has the caller's terminal.
 type foreground struct {
 	done chan struct{}
@@ -176,5 +178,5 @@ func (f *foreground) Ended() (cause string, ended bool) {
 	if f.err != nil {
 		return "it ended with " + f.err.Error(), true
 	}
-	return "it ended before it had claimed the session", true
+	return quitCleanly, true
 }

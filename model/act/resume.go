@@ -161,14 +161,19 @@ func (d *draft) launch(ctx context.Context, launcher Launcher, job resumeJob) (l
 	for claimed := began; ; {
 		cause, ended := launched.Ended()
 		if ended {
-			launched.Close()
+			// A person can quit an agent in their own terminal sooner than we count it as steady.
+			if launched.Close(); cause == quitCleanly && where != "" {
+				return nil, where, nil
+			}
 			return nil, "", errors.New(cause)
 		}
 		pid, filed := d.ownerOf(job.row.ID)
 		if !filed {
 			claimed = time.Now()
 		}
-		where = fmt.Sprintf(" in %s, as pid %d", launched.Where(), pid)
+		if pid != 0 {
+			where = fmt.Sprintf(" in %s, as pid %d", launched.Where(), pid)
+		}
 		switch late := time.Since(began) > resumePatience || !pause(ctx, resumePoll); {
 		case filed && time.Since(claimed) > steadyClaim, pid != 0 && silent && time.Since(began) > steadyProcess:
 			_ = d.scanner.Remember() // the next scan by anyone would do the same

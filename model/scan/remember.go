@@ -165,6 +165,9 @@ func (n notes) noteLive(ledger model.Ledger, row model.Session) []model.Event {
 	}
 	owners := slices.SortedFunc(slices.Values(row.Owners), func(a, b model.Identity) int { return a.PID - b.PID })
 	joined := len(events) > 0 || slices.ContainsFunc(owners, func(id model.Identity) bool { return !slices.Contains(record.Owners, id) })
+	if !slices.Equal(record.Owners, owners) {
+		record.Children = nil
+	}
 	record.Conversation, record.Name, record.Owners, record.Shared = row.Conversation, row.Name, owners, row.Shared
 	// Those that have gone are dropped only when there is a new one to note.
 	if slices.ContainsFunc(n.children[row.ID], func(id model.Identity) bool { return !slices.Contains(record.Children, id) }) {

@@ -1,0 +1,134 @@
+package agents
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/model"
+)
+
+// gjcFile is a kind of file of a session. The order is that of removal: the ready
+// file is what blocks a resume, and gjc's own repair needs the primary marker.
+type gjcFile int
+
+const (
+	gjcReady gjcFile = iota
+	gjcCommitted
+	gjcFailure
+	gjcEndpoint
+	gjcPrimary
+)
+
+var gjcKinds = [...]string{"ready marker", "commit marker", "failure record", "endpoint", "primary marker"}
+
+const gjcFailureInfix = ".lifecycle.failure."
+
+func gjcMarkers(workspace string) string { return filepath.Join(workspace, ".gjc", "state", "sdk") }
+
+// gjcName takes a file's name apart, by its end since an id may hold dots. A staging file has no id.
+// The effect marker is a secret: it is the broker's authority to close a host.
+func gjcName(name string) (id string, kind gjcFile, effectMarker string) {
+	if before, rest, ok := strings.Cut(name, gjcFailureInfix); ok {
+		if marker, ok := strings.CutSuffix(strings.TrimSuffix(rest, ".promoting"), ".json"); ok {
+			return sessionID(before), gjcFailure, marker
+		}
+		return "", gjcFailure, ""
+	}
+	for _, form := range []struct {
+		suffix string
+		kind   gjcFile
+	}{{".lifecycle.ready.json", gjcReady}, {".lifecycle.committed", gjcCommitted}, {".lifecycle.json", gjcPrimary}, {".json", gjcEndpoint}} {
+		if before, ok := strings.CutSuffix(name, form.suffix); ok {
+			return sessionID(before), form.kind, ""
+		}
+	}
+	return "", gjcEndpoint, ""
+}
+
+func gjcMarkerName(name string) bool {
+	id, _, _ := gjcName(name)
+	return id != ""
+}
+
+// parseGjcMarker reads one file by itself: after a failed resume, a session's files name different owners.
+func parseGjcMarker(c locks.Content) model.Claim {
+	id, kind, effectMarker := gjcName(c.Name())
+	claim, doc := locks.JSONClaim(c, "pid")
+	claim.Kind, claim.Conversation.SessionID, claim.NeverLocked = gjcKinds[kind], id, true
+	claim.Start, claim.Origin.OS = gjcIncarnation(doc.Get("incarnation"))
+	claim.Removal = model.Removal{WholeSession: true, Order: int(kind)}
+	claim.Lingers = kind != gjcEndpoint || doc.Get("stale").Bool()
+	switch dir := filepath.Dir(c.Path); kind {
+	case gjcReady:
+		claim.Follows = filepath.Join(dir, id+".lifecycle.json")
+	case gjcFailure:
+		claim.Path = filepath.Join(dir, id+gjcFailureInfix+model.Mask+strings.TrimPrefix(c.Name(), id+gjcFailureInfix+effectMarker))
+	case gjcEndpoint:
+		claim.Written = locks.Time(doc.Get("startedAt"))
+	case gjcCommitted, gjcPrimary:
+	}
+	return claim
+}
+
+// gjcIncarnation reads "linux:TICKS" or "darwin:SECONDS:MICROSECONDS", whose last part is not padded.
+func gjcIncarnation(value gjson.Result) (start model.Start, system string) {
+	if !value.Exists() {
+		return start, ""
+	}
+	system, rest, _ := strings.Cut(value.Str, ":")
+	whole, part, split := strings.Cut(rest, ":")
+	number, err := strconv.ParseUint(whole, 10, 64)
+	micros, partErr := strconv.ParseUint(part, 10, 64)
+	switch {
+	case system == "linux" && err == nil && !split:
+		return model.Start{Kind: model.StartTicks, Value: number}, system
+	case system == "darwin" && err == nil && partErr == nil && micros < 1e6:
+		return model.Start{Kind: model.StartMicros, Value: number*1e6 + micros}, system
+	case system != "linux" && system != "darwin" && system != "windows":
+		system = ""
+	}
+	return model.Start{Kind: model.StartUnknown}, system
+}
+
+func parseGjcBroker(c locks.Content) []model.Claim {
+	claim, doc := locks.JSONClaim(c, "pid")
+	claim.Start, claim.Origin.OS = gjcIncarnation(doc.Get("incarnation"))
+	claim.Written = locks.Time(doc.Get("startedAt"))
+	return one(serviceClaim(claim, "gjc broker"))
+}
+
+// Failure reads the newest failure record, which has the cause where gjc's command says only "unavailable".
+func (gjc) Failure(c model.Conversation, files *locks.Reader) string {
+	var (
+		cause   string
+		newest  time.Time
+		secrets []string
+	)
+	dir := gjcMarkers(c.Cwd)
+	names, _ := files.List(dir)
+	for _, name := range names {
+		id, kind, effectMarker := gjcName(name)
+		if id != c.SessionID {
+			continue
+		}
+		content, _ := locks.Read(filepath.Join(dir, name))
+		doc, _ := locks.JSON(content)
+		secrets = append(secrets, effectMarker, doc.Get("effectMarker").Str, doc.Get("token").Str, doc.Get("lifecycleRequestId").Str)
+		if said := cmp.Or(doc.Get("message").Str, doc.Get("reason").Str); kind == gjcFailure && said != "" && content.ModTime.After(newest) {
+			cause, newest = said, content.ModTime
+		}
+	}
+	cause = model.Clean(cause)
+	for _, secret := range append(secrets, gjson.GetBytes(locks.Slurp(filepath.Join(c.Root, "sdk", "broker.json")), "token").Str) {
+		if secret != "" {
+			cause = strings.ReplaceAll(cause, secret, model.Mask)
+		}
+	}
+	return model.Summary(cause)
+}

@@ -21,6 +21,8 @@ type Entry struct {
 	Program model.Program
 	// Revision changes whenever Program is read anew.
 	Revision int
+	// readAs is the name that it had then.
+	readAs string
 }
 
 // Want says which parts of a program are worth reading.
@@ -56,9 +58,9 @@ func (t *Table) Scan(reread bool) error {
 	t.entries, t.children = make(map[int]*Entry, len(processes)), nil
 	var unread []*Entry
 	for _, p := range processes {
-		entry, changed := merge(old[p.PID], p)
+		entry := merge(old[p.PID], p)
 		t.entries[p.PID] = entry
-		if changed || reread {
+		if entry != old[p.PID] || reread || entry.mayHaveExeced() {
 			unread = append(unread, entry)
 		}
 	}
@@ -76,18 +78,21 @@ func (t *Table) Tick(tracked map[int]bool) error {
 		}
 	}
 	for _, pid := range fresh {
-		t.Lookup(pid)
+		t.lookup(pid, true)
 	}
 	for pid, entry := range t.entries {
 		if tracked[pid] || time.Since(entry.Started) < youth {
-			t.Lookup(pid)
+			t.lookup(pid, true)
 		}
 	}
 	return nil
 }
 
 // Lookup reads one pid now, and brings the table in line with what it finds.
-func (t *Table) Lookup(pid int) (*Entry, model.Presence) {
+// A known process keeps its Program, which changes only at a Scan or a Tick.
+func (t *Table) Lookup(pid int) (*Entry, model.Presence) { return t.lookup(pid, false) }
+
+func (t *Table) lookup(pid int, reread bool) (*Entry, model.Presence) {
 	p, presence := Lookup(pid)
 	old := t.entries[pid]
 	if presence != model.Present {
@@ -100,9 +105,9 @@ func (t *Table) Lookup(pid int) (*Entry, model.Presence) {
 	if old == nil || old.Identity != p.Identity || old.PPID != p.PPID {
 		t.children = nil
 	}
-	entry, changed := merge(old, p)
+	entry := merge(old, p)
 	t.entries[pid] = entry
-	if changed {
+	if entry != old || reread && entry.mayHaveExeced() {
 		buf := buffers.Get().(*buffer)
 		t.readProgram(entry, buf)
 		buffers.Put(buf)
@@ -110,23 +115,26 @@ func (t *Table) Lookup(pid int) (*Entry, model.Presence) {
 	return entry, presence
 }
 
-// merge updates an entry in place where it is still the same process, and
-// reports whether its program has to be read.
-func merge(old *Entry, p model.Process) (*Entry, bool) {
+// merge updates an entry in place where it is still the same process.
+func merge(old *Entry, p model.Process) *Entry {
 	if old == nil || old.Identity != p.Identity {
-		return &Entry{Process: p}, true
+		return &Entry{Process: p}
 	}
-	changed := old.Comm != p.Comm || time.Since(p.Started) < youth
 	old.Process = p
-	return old, changed
+	return old
 }
 
+func (e *Entry) mayHaveExeced() bool { return e.Comm != e.readAs || time.Since(e.Started) < youth }
+
 func (t *Table) readProgram(e *Entry, buf *buffer) {
-	if e.Kernel || e.Zombie {
+	if e.readAs = e.Comm; e.Kernel || e.Zombie {
 		return
 	}
-	e.Program = readProgram(e.PID, t.want, buf)
-	e.Revision++
+	// A process that is exiting has no program any more, and is still what it was.
+	if program := readProgram(e.PID, t.want, buf); program.Exe != "" || e.Revision == 0 {
+		e.Program = program
+		e.Revision++
+	}
 }
 
 // Get returns the entry for a pid as last read, or nil.

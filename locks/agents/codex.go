@@ -90,7 +90,7 @@ func (codex) Recognise(p model.Program) (Sighting, bool) {
 	switch {
 	// The binary doubles as its sandbox and its patch tool, under their names.
 	case !native || !slices.Contains(codexPrograms, filepath.Base(firstArg(p.Argv))):
-	case slices.Contains(args, "app-server") && !hasFlag(args, "proxy", "stop", "start", "restart", "status", "version"), firstArg(args) == "mcp-server":
+	case !s.Conversation.Headless && slices.Contains(args, "app-server") && !hasFlag(args, "proxy", "stop", "start", "restart", "status", "version"), firstArg(args) == "mcp-server":
 		s = Sighting{Part: Server}
 	case s.Conversation.Headless && hasFlag(args, "--ephemeral"):
 		s.Part = Runner

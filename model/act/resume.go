@@ -148,7 +148,8 @@ func (d *draft) launch(ctx context.Context, launcher Launcher, job resumeJob) (l
 		defer cancel()
 		// A daemon's client can report failure after the session has started.
 		err = runToEnd(ctx, job.command)
-		if pid, _ := d.ownerOf(job.row.ID); pid != 0 {
+		gaveUp := err != nil && d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}) != ""
+		if pid, _ := d.ownerOf(job.row.ID); pid != 0 && !gaveUp {
 			return nil, fmt.Sprintf(" as pid %d", pid), nil
 		}
 		return nil, "", cmp.Or(err, errors.New("its command succeeded, but no owner appeared"))

@@ -96,6 +96,9 @@ func resolve(view *scan.View, text string) (target, error) {
 	if len(found) == 0 && isPath {
 		return resolvePath(view, path)
 	}
+	if t, ok := resolveShown(rows, text); len(found) == 0 && ok {
+		return t, nil
+	}
 	if len(found) == 0 {
 		found = matches(func(row model.Session) bool {
 			prefix := strings.TrimPrefix(text, row.Agent+":")
@@ -111,6 +114,16 @@ func resolve(view *scan.View, text string) (target, error) {
 	return target{}, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d sessions", text, len(found)))
 }
 
+// resolveShown takes a path as we show it, with a secret in its name masked.
+func resolveShown(rows []model.Session, text string) (target, bool) {
+	for _, row := range rows {
+		if claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return c.Path != text }); len(claims) > 0 {
+			return target{row: row, claims: claims, handle: text, byPath: true}, true
+		}
+	}
+	return target{}, false
+}
+
 func resolvePath(view *scan.View, path string) (target, error) {
 	file, _ := locks.Stat(path)
 	for _, row := range view.All() {
@@ -121,6 +134,10 @@ func resolvePath(view *scan.View, path string) (target, error) {
 			return target{}, refuse("name an entry by its id, which `agentwall ls` shows", claims[0].Path+" is a registry of several owners")
 		}
 		if len(claims) > 0 {
+			// The handle goes into the plan, so it must not bring a masked name back.
+			if strings.Contains(claims[0].Path, model.Mask) {
+				path = claims[0].Path
+			}
 			return target{row: row, claims: claims, handle: path, byPath: true}, nil
 		}
 	}

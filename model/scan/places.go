@@ -153,14 +153,18 @@ func (g *gathering) visitAgents(inScope bool) {
 }
 
 // visitNamed reads a folder or file that a person named. Inside an agent's
-// profile it gets that agent's rules, so that an editor's bare pid is still never signalled.
+// profile or project folder it gets that agent's rules, so that an editor's bare pid is still never signalled.
 func (g *gathering) visitNamed(named locks.Place) {
 	for root := named.Dir; root != filepath.Dir(root); root = filepath.Dir(root) {
+		// Profiles, and agents' folders in a project, all start with a dot.
+		if filepath.Base(root)[0] != '.' {
+			continue
+		}
 		for _, agent := range g.agents {
-			if standard := agent.Root(g.scope.Home, nil); standard == "" || filepath.Base(standard) != filepath.Base(root) {
-				continue
+			site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Files: &g.Scanner.files, Workspaces: []string{filepath.Dir(root)}}
+			if filepath.Base(agent.Root(g.scope.Home, nil)) == filepath.Base(root) {
+				site.Roots = []string{root}
 			}
-			site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Files: &g.Scanner.files, Roots: []string{root}, Workspaces: []string{filepath.Dir(root)}}
 			for _, place := range agent.Places(site) {
 				if place.Dir == named.Dir {
 					g.visit(agent.Name(), place, site.Roots, false)

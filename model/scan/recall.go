@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"slices"
 
 	"agentwall/locks/agents"
@@ -17,9 +18,14 @@ func (p *pass) recall() {
 	if p.lineage == nil {
 		p.lineage = map[model.Identity]origin{}
 	}
-	for id, record := range p.ledger {
+	for _, id := range slices.Sorted(maps.Keys(p.ledger)) {
+		// A daemon's servers are no one thread's until the daemon, and so every thread, has gone.
+		record := p.ledger[id]
+		if record.Boot != p.view.Machine.Boot || len(record.Owners) != 1 || record.Shared && p.table.Find(record.Owners[0]) != nil {
+			continue
+		}
 		for _, child := range record.Children {
-			if _, known := p.lineage[child]; !known && record.Boot == p.view.Machine.Boot && len(record.Owners) == 1 && p.table.Find(child) != nil {
+			if _, known := p.lineage[child]; !known && p.table.Find(child) != nil {
 				p.lineage[child] = origin{row: id, conversation: record.Conversation, of: record.Owners[0]}
 			}
 		}
@@ -74,7 +80,13 @@ func sameTerminal(a, b *proc.Entry) (same, differs bool) {
 func (p *pass) unmarked(row model.Session) []model.Identity {
 	const most = 64
 	var ids []model.Identity
-	for _, m := range row.Processes {
+	members := row.Processes
+	for _, daemon := range p.owned[row.Owners[0]] {
+		if row.Shared && daemon.Role == model.Daemon {
+			members = daemon.Processes
+		}
+	}
+	for _, m := range members {
 		e := p.table.Find(m.Identity)
 		if e == nil || m.Owner || m.Leftover || len(ids) == most {
 			continue

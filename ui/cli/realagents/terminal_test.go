@@ -1,0 +1,58 @@
+//go:build realagents
+
+package realagents
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// terminal is a pane of the box's tmux server.
+type terminal struct {
+	b    *box
+	pane string
+}
+
+// terminal opens a shell in a folder, and types a command into it.
+func (b *box) terminal(dir string, argv ...string) terminal {
+	b.Helper()
+	pane := b.run("tmux", "-f", "/dev/null", "new-session", "-d", "-P", "-F", "#{pane_id}", "-x", "140", "-y", "45", "-c", dir, "bash", "--norc")
+	t := terminal{b, strings.TrimSpace(pane)}
+	t.press(strings.Join(argv, " "), "Enter")
+	return t
+}
+
+// opens returns the one terminal that an action opens.
+func (b *box) opens(action func()) terminal {
+	b.Helper()
+	list := func() []string { return strings.Fields(b.run("tmux", "list-panes", "-a", "-F", "#{pane_id}")) }
+	before := list()
+	action()
+	opened := slices.DeleteFunc(list(), func(pane string) bool { return slices.Contains(before, pane) })
+	if len(opened) != 1 {
+		b.Fatalf("want one new pane, got %v", opened)
+	}
+	return terminal{b, opened[0]}
+}
+
+// press presses keys, in tmux's spelling. What is no key's name is typed.
+func (t terminal) press(keys ...string) {
+	t.b.Helper()
+	t.b.run(append([]string{"tmux", "send-keys", "-t", t.pane}, keys...)...)
+}
+
+func (t terminal) screen() string {
+	screen, _, _ := t.b.try("tmux", "capture-pane", "-p", "-t", t.pane)
+	return screen
+}
+
+func (t terminal) shows(pattern string) bool {
+	return regexp.MustCompile("(?m)" + pattern).MatchString(t.screen())
+}
+
+// see waits until the screen matches a pattern.
+func (t terminal) see(pattern string) {
+	t.b.Helper()
+	t.b.await("pane "+t.pane+" shows "+pattern, func() bool { return t.shows(pattern) })
+}

@@ -57,11 +57,10 @@ func (a *agent) approve(t *task) []model.Identity {
 	return a.b.tools(t)
 }
 
-// work leaves the agent in the middle of a tool call.
-func (a *agent) work() (*task, []model.Identity) {
+// work leaves the agent in the middle of a tool call, and returns the tool's processes.
+func (a *agent) work() []model.Identity {
 	a.b.Helper()
-	t := a.ask()
-	return t, a.approve(t)
+	return a.approve(a.ask())
 }
 
 // own lists every process of the agent's program, wrappers and daemons included, without asking agentwall.

@@ -34,7 +34,7 @@ func (b *box) removed(claims []model.Claim) {
 func TestClaudeStatesAgreeWithItsOwnList(t *testing.T) {
 	scenario(t, func(b *box) {
 		working, waiting, idle := b.start(claude, project), b.start(claude, project), b.start(claude, project)
-		_, tools := working.work()
+		tools := working.work()
 		waiting.ask()
 		idle.chat()
 		want := map[string]string{"busy": "live working", "waiting": "live waiting", "idle": "live idle"}
@@ -69,8 +69,7 @@ func TestClaudeKilledMidToolComesBackFromTheDashboard(t *testing.T) {
 	scenario(t, func(b *box) {
 		a := b.start(claude, elsewhere)
 		first := a.chat()
-		_, tools := a.work()
-		leftovers := append(tools, claude.servers()...)
+		leftovers := slices.Concat(a.work(), claude.servers())
 		b.kill(claude.own()...)
 		dead := a.row("stale down leftovers")
 		b.lists(dead.Leftovers(), leftovers...)

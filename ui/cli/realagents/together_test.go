@@ -74,11 +74,7 @@ func (w *worker) resume() {
 // crash kills the agent, cleans up after it, and puts it back to work.
 func (w *worker) crash() {
 	b := w.b
-	var servers []model.Identity
-	// A daemon's MCP servers are no one thread's.
-	if !w.shared() {
-		servers = w.servers()
-	}
+	servers := w.servers()
 	b.kill(w.own()...)
 	// The detached child survives every agent, and the foreground one most.
 	if !slices.ContainsFunc(w.tools, proc.Running) {
@@ -93,7 +89,7 @@ func (w *worker) crash() {
 	b.act("reap", "--all")
 	b.removed(claims)
 	w.resume()
-	_, w.tools = w.work()
+	w.tools = w.work()
 }
 
 // stop stops the agent and leaves it live and idle: resumed, unless it is a thread that its daemon keeps.
@@ -129,7 +125,7 @@ func exercise(all []*worker, subjects ...*worker) {
 		w.b.Log("crash and stop", w.name)
 		w.spares(all, w.crash)
 		w.spares(all, w.stop)
-		_, w.tools = w.work()
+		w.tools = w.work()
 	}
 }
 

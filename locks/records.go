@@ -51,7 +51,10 @@ func Slurp(path string) []byte {
 }
 
 // Backwards yields a file's last lines, newest first, from at most its last 4 MiB.
-func Backwards(path string) iter.Seq[[]byte] {
+func Backwards(path string) iter.Seq[[]byte] { return BackwardsUpTo(path, maxTail) }
+
+// BackwardsUpTo is Backwards with another bound.
+func BackwardsUpTo(path string, limit int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		file, info, err := openRegular(path, 0)
 		if err != nil {
@@ -59,7 +62,7 @@ func Backwards(path string) iter.Seq[[]byte] {
 		}
 		defer file.Close()
 		var partial []byte
-		end, floor := info.Size(), max(0, info.Size()-maxTail)
+		end, floor := info.Size(), max(0, info.Size()-limit)
 		for size := int64(firstChunk); end > floor; size = min(2*size, MaxClaim) {
 			start := max(floor, end-size)
 			chunk := make([]byte, end-start, int(end-start)+len(partial))

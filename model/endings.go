@@ -31,7 +31,9 @@ func (l Ledger) Waves() [][]string {
 			alone = append(alone, []string{id})
 			continue
 		}
-		if len(waves) == 0 || e.Time.Sub(last) > Together {
+		// A watcher that went with the sessions may have seen the first of them go.
+		sawItBegin := e.WithWatcher && last.After(e.After.Add(-Settle))
+		if len(waves) == 0 || e.Time.Sub(last) > Together && !sawItBegin {
 			waves = append(waves, nil)
 		}
 		waves[len(waves)-1], last = append(waves[len(waves)-1], id), e.Time.Time

@@ -11,11 +11,26 @@ const (
 	EventMassDeath EventKind = "mass-death"
 	EventDuplicate EventKind = "duplicate"
 	EventAction    EventKind = "action"
+	EventAlert     EventKind = "alert"
+)
+
+// AlertKind is why someone is told.
+type AlertKind string
+
+// The kinds of alert.
+const (
+	AlertDown      AlertKind = "down"
+	AlertAllClear  AlertKind = "all-clear"
+	AlertMassDeath AlertKind = "mass-death"
+	AlertDuplicate AlertKind = "duplicate"
+	AlertWaiting   AlertKind = "waiting"
+	AlertTest      AlertKind = "test"
 )
 
 // Subject is a session as an event remembers it.
 type Subject struct {
 	ID    string `json:"id"`
+	Via   string `json:"via,omitempty"`
 	Agent string `json:"agent"`
 	Name  string `json:"name"`
 	PIDs  []int  `json:"pids,omitempty"`
@@ -29,6 +44,9 @@ type Subject struct {
 	Survivors []Member `json:"survivors,omitempty"`
 }
 
+// Ref is the same as its row's.
+func (s Subject) Ref() string { return Session{ID: s.ID, Via: s.Via}.Ref() }
+
 // Event is one line of the history.
 type Event struct {
 	Time Moment    `json:"time"`
@@ -39,6 +57,9 @@ type Event struct {
 	// After is set when nobody was watching: it happened between After and Time.
 	After    Moment    `json:"after,omitzero"`
 	Sessions []Subject `json:"sessions,omitempty"`
+
+	Alert AlertKind `json:"alert,omitempty"`
+	Host  string    `json:"host,omitempty"`
 
 	Action  Action  `json:"action,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"`

@@ -281,6 +281,8 @@ type Snapshot struct {
 	Load     Load      `json:"load,omitzero"`
 	// Watching says that a headless watcher runs on the host.
 	Watching bool `json:"watching"`
+	// Peers are the other hosts and users on the wall.
+	Peers []Peer `json:"peers,omitempty"`
 	// Headline is the last mass death, while any of its sessions is still down.
 	Headline *Event `json:"headline,omitempty"`
 	// Looked names the profile and lock folders that were searched.

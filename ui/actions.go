@@ -126,7 +126,10 @@ func (d *dashboard) apply(plan model.Plan) tea.Cmd {
 	d.running = append(d.running, plan.Title)
 	// The action starts here, and not in a command, which Bubble Tea drops if it is quitting.
 	done := make(chan model.Result, 1)
-	d.acting.Go(func() { done <- d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil) })
+	d.acting.Go(func() {
+		defer d.rescue()
+		done <- d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil)
+	})
 	return func() tea.Msg { return appliedMsg{plan, <-done} }
 }
 

@@ -27,7 +27,7 @@ type dashboard struct {
 	ctx     context.Context
 	backend Backend
 	options Options
-	feed    feed
+	feed    model.Latest
 	clock   func() time.Time
 
 	width, height int
@@ -52,6 +52,8 @@ type dashboard struct {
 
 	running []string
 	acting  *sync.WaitGroup
+	// rescue is deferred by our own goroutines, so that a crash in one gives the terminal back first.
+	rescue func()
 }
 
 func newDashboard(ctx context.Context, backend Backend, options Options) *dashboard {
@@ -59,13 +61,15 @@ func newDashboard(ctx context.Context, backend Backend, options Options) *dashbo
 	filter.Prompt = "/"
 	filter.SetStyles(textinput.Styles{})
 	return &dashboard{
-		ctx: ctx, backend: backend, options: options, feed: make(feed, 1), clock: time.Now,
+		ctx: ctx, backend: backend, options: options, feed: model.NewLatest(), rescue: func() {}, clock: time.Now,
 		list: list{marks: map[string]bool{}}, filter: filter, acting: &sync.WaitGroup{},
 	}
 }
 
 // Init implements tea.Model.
-func (d *dashboard) Init() tea.Cmd { return d.feed.next }
+func (d *dashboard) Init() tea.Cmd { return d.nextSnapshot }
+
+func (d *dashboard) nextSnapshot() tea.Msg { return <-d.feed }
 
 // Update implements tea.Model.
 func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -76,7 +80,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = d.fetch()
 	case model.Snapshot:
 		d.take(msg)
-		cmd = tea.Batch(d.feed.next, d.fetch())
+		cmd = tea.Batch(d.nextSnapshot, d.fetch())
 	case tea.KeyPressMsg:
 		cmd = d.press(msg)
 	case tea.PasteMsg:

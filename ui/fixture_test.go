@@ -171,7 +171,7 @@ func (d *driver) resize(width, height int) {
 
 func (d *driver) publish(snapshot model.Snapshot) {
 	// The dashboard at once waits for the next one, which finish drops.
-	d.feed.put(snapshot)
+	d.feed.Put(snapshot)
 	d.finish(d.send(snapshot))
 }
 

@@ -74,7 +74,8 @@ func (d *dashboard) figures() []string {
 	}
 	memory := fmt.Sprintf("mem %s/%s", model.Size(load.MemUsed), model.Size(load.MemTotal))
 	busy := fmt.Sprintf("cpu %.0f%%  load %.1f  %s", load.CPU, load.Load1, memory)
-	return []string{busy, memory}
+	watcher := map[bool]string{true: "watcher on", false: "no watcher"}[d.snapshot.Watching]
+	return []string{watcher + "  " + busy, watcher + "  " + memory, watcher}
 }
 
 // banner is the one line under the header: the most pressing thing to say, if there is any.

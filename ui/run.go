@@ -51,8 +51,20 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 
 	d := newDashboard(ctx, backend, options)
 	var watcher sync.WaitGroup
-	watcher.Go(func() { backend.Watch(watching, history.Dashboard, d.feed.put) })
-	_, err := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())).Run()
+	program, closed := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())), make(chan struct{})
+	d.rescue = func() {
+		if cause := recover(); cause != nil {
+			program.Kill()
+			<-closed
+			panic(cause)
+		}
+	}
+	watcher.Go(func() {
+		defer d.rescue()
+		backend.Watch(watching, history.Dashboard, d.feed.Put)
+	})
+	_, err := program.Run()
+	close(closed)
 	if d.quit {
 		leave(scan.ErrQuit)
 	}
@@ -76,18 +88,3 @@ func environment() []string {
 	}
 	return os.Environ()
 }
-
-// feed hands the newest snapshot to the screen, and never makes the scanner wait for it.
-type feed chan model.Snapshot
-
-func (f feed) put(snapshot model.Snapshot) {
-	for {
-		select {
-		case f <- snapshot:
-			return
-		case <-f:
-		}
-	}
-}
-
-func (f feed) next() tea.Msg { return <-f }

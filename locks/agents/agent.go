@@ -31,6 +31,8 @@ type Agent interface {
 	Describe(c model.Conversation, look Look) locks.Summary
 	// Find lists the conversations on record in a profile whose id starts with a prefix.
 	Find(root, prefix string, files *locks.Reader) []model.Conversation
+	// Calls lists the tool calls in a profile's records from a time on, sub-agents' included.
+	Calls(root string, since time.Time) []model.Call
 	// Stopper is the agent's own way to stop a session, or nil where a signal is right.
 	Stopper(s model.Session, home string) (*Stopper, error)
 	// Resume is the command that brings a conversation back.
@@ -132,6 +134,7 @@ func (base) Describe(model.Conversation, Look) locks.Summary { return locks.Summ
 func (base) Stopper(model.Session, string) (*Stopper, error) { return nil, nil }
 
 func (base) Find(string, string, *locks.Reader) []model.Conversation { return nil }
+func (base) Calls(string, time.Time) []model.Call                    { return nil }
 func (base) Failure(model.Conversation, *locks.Reader) string        { return "" }
 
 func (base) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {

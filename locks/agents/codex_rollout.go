@@ -20,8 +20,7 @@ func listRollouts(root string, files *locks.Reader) iter.Seq2[string, string] {
 	walk = func(dir string, depth int, yield func(string, string) bool) bool {
 		names, _ := files.List(dir)
 		for _, name := range slices.Backward(names) {
-			stem, isRollout := strings.CutSuffix(name, ".jsonl")
-			id := uuid(stem[max(0, len(stem)-36):])
+			id, isRollout := rolloutID(name), strings.HasSuffix(name, ".jsonl")
 			if isRollout && id != "" && !yield(id, filepath.Join(dir, name)) || !isRollout && depth > 0 && !walk(filepath.Join(dir, name), depth-1, yield) {
 				return false
 			}
@@ -29,6 +28,11 @@ func listRollouts(root string, files *locks.Reader) iter.Seq2[string, string] {
 		return true
 	}
 	return func(yield func(string, string) bool) { walk(filepath.Join(root, "sessions"), 3, yield) }
+}
+
+func rolloutID(name string) string {
+	stem := strings.TrimSuffix(name, ".jsonl")
+	return uuid(stem[max(0, len(stem)-36):])
 }
 
 // rolloutIndex remembers where each thread's rollout is, since finding one can mean listing years of folders.

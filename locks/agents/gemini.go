@@ -185,6 +185,10 @@ func (gemini) Describe(c model.Conversation, look Look) locks.Summary {
 	return s
 }
 
+func geminiCallOver(call gjson.Result) bool {
+	return slices.Contains([]string{"success", "error", "cancelled"}, call.Get("status").Str)
+}
+
 func readGeminiTail(path string) locks.Summary {
 	var s locks.Summary
 	a := &s.Activity
@@ -198,8 +202,7 @@ func readGeminiTail(path string) locks.Summary {
 			a.Since = locks.Time(entry.Get("timestamp"))
 			a.OpenTurn = geminiPrompt(entry) != "" || entry.Get("content.0.functionResponse").Exists()
 			for _, call := range calls {
-				status := call.Get("status").Str
-				if a.OpenTurn = status != "cancelled"; !slices.Contains([]string{"success", "error", "cancelled"}, status) {
+				if a.OpenTurn = call.Get("status").Str != "cancelled"; !geminiCallOver(call) {
 					a.Doing = describeCall(call.Get("name").Str, call.Get("args"))
 					if call.Get("name").Str == "run_shell_command" {
 						s.ShellCall = locks.Time(call.Get("timestamp"))

@@ -35,6 +35,7 @@ func (d *draft) planNote() error {
 
 func (d *draft) applyNote() model.Result {
 	action := d.Request.Action
+	_ = d.scanner.Remember() // so that a live session's start is logged; amend reports a failure
 	err := d.amend(d.rows, func(record *model.Record, _ model.Session) {
 		if record.Pinned = action == model.Pin; action == model.Dismiss {
 			record.Cleared = model.At(time.Now())

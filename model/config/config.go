@@ -33,6 +33,7 @@ type Config struct {
 	Workspaces []string       `toml:"workspaces"`
 	Refresh    Duration       `toml:"refresh"`
 	Sources    []model.Source `toml:"source"`
+	Alerts     Alerts         `toml:"alerts"`
 }
 
 // Duration is a time span written as "90s" or "10m".
@@ -96,7 +97,7 @@ func read(path string) (string, error) {
 
 // Parse reads a config's text.
 func Parse(text, home string, taken ...string) (Config, error) {
-	config := Config{Refresh: Duration{DefaultRefresh}}
+	config := Config{Refresh: Duration{DefaultRefresh}, Alerts: Alerts{DownAfter: Duration{DefaultDownAfter}}}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&config); err != nil {
 		return config, located(err, text)
 	}
@@ -105,6 +106,7 @@ func Parse(text, home string, taken ...string) (Config, error) {
 	c.paths("workspaces", config.Workspaces)
 	c.require(config.Refresh.Duration >= minRefresh, "refresh", "must be at least "+minRefresh.String())
 	c.sources(config.Sources, taken)
+	c.alerts(config.Alerts)
 	return config, c.err
 }
 

@@ -37,48 +37,29 @@ func (s *Store) Ledger() (model.Ledger, error) {
 	if old := s.ledger.info; old != nil && os.SameFile(old, info) && old.ModTime().Equal(info.ModTime()) && old.Size() == info.Size() {
 		return s.ledger.ledger, nil
 	}
-	ledger, err := s.readLedger()
-	if err == nil {
-		s.ledger = cachedLedger{info, ledger}
-	}
-	return ledger, err
-}
-
-func (s *Store) readLedger() (model.Ledger, error) {
-	var read model.Ledger
-	err := s.Check()
-	if err == nil {
-		err = readJSON(s.path(ledgerFile), &read)
-	}
-	if err != nil || read == nil {
+	ledger, err := Read[model.Ledger](s, ledgerFile)
+	if err != nil {
 		return model.Ledger{}, err
 	}
-	maps.DeleteFunc(read, func(_ string, r *model.Record) bool { return r == nil })
-	return read, nil
+	s.ledger = cachedLedger{info, usable(ledger)}
+	return s.ledger.ledger, nil
 }
 
-// Update changes the ledger under the writers' lock, and logs the events that
-// the change returns. The events go first: if we die in between, the change is
-// made again, and their keys keep them from being logged twice.
+func usable(read model.Ledger) model.Ledger {
+	if read == nil {
+		return model.Ledger{}
+	}
+	maps.DeleteFunc(read, func(_ string, r *model.Record) bool { return r == nil })
+	return read
+}
+
+// Update amends the ledger.
 func (s *Store) Update(change func(model.Ledger) []model.Event) error {
-	unlock, err := s.Lock("write", lockPatience)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	ledger, err := s.readLedger()
-	if errors.Is(err, errDamaged) {
-		// It is kept for a person to look at, and the ledger starts again.
-		err = os.Rename(s.path(ledgerFile), s.path(ledgerFile+".damaged"))
-	}
-	if err != nil {
-		return err
-	}
-	if err := s.append(change(ledger)); err != nil {
-		return err
-	}
-	prune(ledger)
-	return writeJSON(s.path(ledgerFile), ledger)
+	return Amend(s, ledgerFile, func(ledger *model.Ledger) []model.Event {
+		*ledger = usable(*ledger)
+		defer prune(*ledger)
+		return change(*ledger)
+	})
 }
 
 func prune(ledger model.Ledger) {

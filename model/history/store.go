@@ -80,6 +80,15 @@ func (s *Store) prepare(parts ...string) error {
 
 // replace writes a file whole or not at all, and onto the disk.
 func replace(path string, content []byte) error {
+	// A writer that was killed left its temporary file. No living one has any: each file has a lock, but for the format.
+	if dir, name := filepath.Split(path); name != "format" {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), "."+name) {
+				_ = os.Remove(dir + entry.Name())
+			}
+		}
+	}
 	return renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }
 

@@ -51,7 +51,11 @@ func (l *lifeline) since(id string, state model.State, now time.Time) time.Time 
 }
 
 func (l *lifeline) saw(row *model.Session, now time.Time) sign {
-	before := l.signs[row.ID]
+	before, known := l.signs[row.ID]
+	// Just after a sweep that took the last watcher, an owner with no marker is most likely on its way out.
+	if !known && l.gap.Killed && now.Sub(l.gap.Since) < exiting && row.SessionID != "" {
+		before.filed = true
+	}
 	s := sign{at: now, state: row.State, stateSince: l.since(row.ID, row.State, now), doing: row.Doing}
 	s.filed = slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && c.Status == model.Live && c.Role == "" })
 	if !s.filed && before.filed {

@@ -18,7 +18,7 @@ func (s *Scanner) Remember() error {
 	return err
 }
 
-// remember also reports that an ending is waiting to be logged.
+// remember also reports that another scan is due soon: there is news to show, or an ending waits to be logged.
 func (s *Scanner) remember() (unsettled bool, err error) {
 	s.mu.Lock()
 	notes := s.notes()
@@ -29,10 +29,11 @@ func (s *Scanner) remember() (unsettled bool, err error) {
 		draft[id] = clone(record)
 	}
 	notes.apply(draft)
-	if !reflect.DeepEqual(draft, current) {
-		err = s.store.Update(notes.apply)
+	if reflect.DeepEqual(draft, current) {
+		return len(draft.Waves()) > 0, nil
 	}
-	return notes.watching && len(draft.Waves()) > 0, err
+	err = s.store.Update(notes.apply)
+	return err == nil, err
 }
 
 func clone(record *model.Record) *model.Record {

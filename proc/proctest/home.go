@@ -206,3 +206,15 @@ func UUID() string {
 	_, _ = rand.Read(b)
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
+
+// SmallDisk mounts a file system of 128 KiB on a folder of the home. It is for tests that run InNamespace.
+func (h *Home) SmallDisk(name string) string {
+	h.t.Helper()
+	dir := h.Path(name)
+	_ = os.MkdirAll(dir, 0o700)
+	if out, err := h.Command("mount", "-t", "tmpfs", "-o", "size=128k", "none", dir).CombinedOutput(); err != nil {
+		h.t.Fatalf("%v: %s", err, out)
+	}
+	h.t.Cleanup(func() { _ = syscall.Unmount(dir, 0) })
+	return dir
+}

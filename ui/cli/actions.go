@@ -109,3 +109,16 @@ func (a *app) resumeCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Detach, "detach", false, "resume in a new tmux window")
 	return cmd
 }
+
+// noteCommand is pin, unpin or dismiss. They touch only agentwall's own state, so they do not ask.
+func (a *app) noteCommand(action model.Action, short string) *cobra.Command {
+	cmd := a.actionCommand(&cobra.Command{
+		Use:     string(action) + " TARGET...",
+		Short:   short,
+		Long:    short + ".\n" + targetHelp,
+		Example: "  agentwall " + string(action) + " 7be1",
+		Args:    cobra.MinimumNArgs(1),
+	}, &model.Request{Action: action}, func() error { return nil })
+	_, _ = cmd.Flags().Set("yes", "true"), cmd.Flags().MarkHidden("yes") // the flag exists
+	return cmd
+}

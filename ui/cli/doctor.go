@@ -81,6 +81,7 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 	d.Checks = []finding{
 		{"agentwall", true, fmt.Sprintf("%s on %s (%s)", a.version, view.Host, view.Machine.OS)},
 		scopeFinding(local.Scanner.Scope()), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
+		watcherFinding(local),
 	}
 	return d
 }
@@ -134,6 +135,13 @@ func exitFinding() finding {
 	}
 	watch.Close()
 	return finding{"exits", true, "deaths are noticed at once"}
+}
+
+func watcherFinding(local *fleet.Local) finding {
+	if local.Store.Watching() {
+		return finding{"watcher", true, "`agentwall watch` is running"}
+	}
+	return finding{"watcher", false, "none is running, so no alert is sent; see `agentwall watch --help`"}
 }
 
 func tmuxFinding() finding {

@@ -8,11 +8,16 @@ import (
 	"unicode"
 )
 
-func printJSON[T any](out *os.File, value T) error {
+// printJSON indents for a person, and not for a pipe.
+func printJSON[T any](out *os.File, value T) error { return writeJSON(out, value, isTerminal(out)) }
+
+func printJSONLine[T any](out *os.File, value T) error { return writeJSON(out, value, false) }
+
+func writeJSON[T any](out *os.File, value T, indent bool) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if isTerminal(out) {
+	if indent {
 		encoder.SetIndent("", "  ")
 	}
 	err := encoder.Encode(value)

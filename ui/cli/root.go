@@ -104,6 +104,10 @@ func (a *app) root() *cobra.Command {
 	root.Flags().BoolVar(&options.ReadOnly, "read-only", false, "turn off every key that acts")
 	root.AddCommand(
 		a.lsCommand(), a.checkCommand(), a.stopCommand(), a.reapCommand(), a.undoCommand(), a.resumeCommand(),
+		a.watchCommand(), a.logCommand(), a.postmortemCommand(),
+		a.noteCommand(model.Pin, "Make any end of a session count as down, but for agentwall's own stop"),
+		a.noteCommand(model.Unpin, "Take a pin back"),
+		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
 		a.doctorCommand(), a.demoCommand(), standInCommand(),
 	)
 	return root

@@ -1,0 +1,204 @@
+// Package alert decides when someone must be told, and tells them. What has
+// been raised and delivered lives in the state folder, so that each thing is
+// sent once on each route, however many watchers run or restart.
+package alert
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/config"
+	"agentwall/model/history"
+)
+
+const (
+	stateFile = "alerts.json"
+	// keep is how long an alert waits for a route that fails.
+	keep      = 24 * time.Hour
+	maxQueued = 200
+	// A failed delivery is tried again after firstRetry, and then at twice the wait up to lastRetry.
+	firstRetry = time.Second
+	lastRetry  = time.Minute
+)
+
+// state is shared by all the watchers of a state folder.
+type state struct {
+	Serial int64    `json:"serial"`
+	Queue  []queued `json:"queue"`
+	// Open has the alerts whose cause still holds, by their keys.
+	Open map[string]model.Event `json:"open"`
+	// Routes has the serial of the last alert that each route took. Its key is a hash, as an address is a secret.
+	Routes map[string]int64 `json:"routes"`
+}
+
+type queued struct {
+	Serial int64       `json:"serial"`
+	Event  model.Event `json:"event"`
+}
+
+// Alerter raises alerts from snapshots and delivers them.
+type Alerter struct {
+	store    *history.Store
+	settings config.Alerts
+	routes   []Route
+	// report is told of a failure, in words that hold no secret.
+	report func(string)
+
+	mu sync.Mutex
+	// unsaved is the state while the disk will not take it. A full disk is when alerts matter most.
+	unsaved *state
+	wakes   []chan struct{}
+}
+
+// New returns an alerter. A route that is new to the state folder gets only what is raised from now on.
+func New(store *history.Store, settings config.Alerts, routes []Route, report func(string)) *Alerter {
+	a := &Alerter{store: store, settings: settings, routes: routes, report: report}
+	for range routes {
+		a.wakes = append(a.wakes, make(chan struct{}, 1))
+	}
+	a.amend(func(s *state) []model.Event {
+		for _, route := range routes {
+			if _, known := s.Routes[route.id]; !known {
+				s.Routes[route.id] = s.Serial
+			}
+		}
+		return nil
+	})
+	return a
+}
+
+func (s *state) ready() *state {
+	if s.Open == nil {
+		s.Open = map[string]model.Event{}
+	}
+	if s.Routes == nil {
+		s.Routes = map[string]int64{}
+	}
+	return s
+}
+
+func (s *state) clone() *state {
+	var twin state
+	text, _ := json.Marshal(s)
+	_ = json.Unmarshal(text, &twin)
+	return twin.ready()
+}
+
+func (a *Alerter) read() *state {
+	if a.unsaved != nil {
+		return a.unsaved.clone()
+	}
+	s, _ := history.Read[state](a.store, stateFile) // amend deals with one that cannot be read
+	return s.ready()
+}
+
+// amend tries a change on a copy first, since nearly always there is nothing to write.
+func (a *Alerter) amend(change func(*state) []model.Event) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	before := a.read()
+	draft := before.clone()
+	events := change(draft)
+	if a.unsaved == nil && reflect.DeepEqual(draft, before.clone()) {
+		return
+	}
+	err := history.Amend(a.store, stateFile, func(s *state) []model.Event {
+		if a.unsaved == nil {
+			return change(s.ready())
+		}
+		*s = *draft
+		return events
+	})
+	if err != nil && a.unsaved == nil {
+		a.report("alerts are kept in memory only: " + err.Error())
+	}
+	if a.unsaved = nil; err != nil {
+		a.unsaved = draft
+	}
+}
+
+// Observe raises what a snapshot, and the events logged since the last one, call for.
+func (a *Alerter) Observe(snapshot model.Snapshot, logged []model.Event) {
+	a.amend(func(s *state) []model.Event {
+		raised := (&rules{state: s, snapshot: snapshot, settings: a.settings}).apply(logged)
+		for _, event := range raised {
+			s.Serial++
+			s.Queue = append(s.Queue, queued{s.Serial, event})
+		}
+		s.Queue = slices.DeleteFunc(s.Queue[max(0, len(s.Queue)-maxQueued):], func(q queued) bool { return snapshot.Time.Sub(q.Event.Time.Time) > keep })
+		return raised
+	})
+	for _, wake := range a.wakes {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Deliver serves every route until ctx ends. A route that fails holds up no other.
+func (a *Alerter) Deliver(ctx context.Context) {
+	var all sync.WaitGroup
+	for i, route := range a.routes {
+		all.Go(func() {
+			for retry := firstRetry; ctx.Err() == nil; {
+				wake, again := a.wakes[i], (<-chan time.Time)(nil)
+				if err := a.drain(ctx, route); err == nil {
+					retry = firstRetry
+				} else if ctx.Err() == nil {
+					a.report(route.Name + " failed, and is tried again in " + retry.String() + ": " + err.Error())
+					wake, again, retry = nil, time.After(retry), min(2*retry, lastRetry)
+				}
+				select {
+				case <-ctx.Done():
+				case <-wake:
+				case <-again:
+				}
+			}
+		})
+	}
+	all.Wait()
+}
+
+func (a *Alerter) next(route Route) (queued, bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	s := a.read()
+	for _, q := range s.Queue {
+		if q.Serial > s.Routes[route.id] {
+			return q, true
+		}
+	}
+	return queued{}, false
+}
+
+// drain sends a route its alerts in order, so that an all-clear never overtakes its notice.
+func (a *Alerter) drain(ctx context.Context, route Route) error {
+	if _, waiting := a.next(route); !waiting {
+		return nil
+	}
+	// Any other failure is the disk's, and sending twice is better than not at all.
+	unlock, err := a.store.Lock("route-"+route.id, 0)
+	if errors.Is(err, history.ErrBusy) {
+		return nil
+	}
+	if err == nil {
+		defer unlock()
+	}
+	for q, waiting := a.next(route); waiting; q, waiting = a.next(route) {
+		if err := route.Send(ctx, q.Event); err != nil {
+			return err
+		}
+		a.amend(func(s *state) []model.Event {
+			s.Routes[route.id] = max(s.Routes[route.id], q.Serial)
+			return nil
+		})
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package alert
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/config"
+	"agentwall/proc/tmux"
+)
+
+// sendPatience bounds one delivery.
+const sendPatience = 15 * time.Second
+
+// Route is one way to reach a person.
+type Route struct {
+	// Name is safe to show.
+	Name string
+	id   string
+	send func(context.Context, model.Event) error
+}
+
+// Send delivers one alert.
+func (r Route) Send(ctx context.Context, event model.Event) error {
+	ctx, cancel := context.WithTimeout(ctx, sendPatience)
+	defer cancel()
+	return r.send(ctx, event)
+}
+
+// Routes makes the routes that the settings ask for.
+func Routes(settings config.Alerts) ([]Route, error) {
+	var routes []Route
+	add := func(wanted bool, name, secret string, send func(context.Context, model.Event) error) {
+		sum := sha256.Sum256([]byte(name + secret))
+		route := Route{Name: name, id: fmt.Sprintf("%x", sum[:8]), send: send}
+		if wanted && !slices.ContainsFunc(routes, func(other Route) bool { return other.id == route.id }) {
+			routes = append(routes, route)
+		}
+	}
+	for _, text := range settings.Webhooks {
+		address, form, err := config.ParseURL(text)
+		if err != nil {
+			return nil, fmt.Errorf("--webhook: %w", err)
+		}
+		add(true, fmt.Sprintf("webhook %s (%s)", address.Host, form), text, webhook{address, form}.send)
+	}
+	add(settings.Command != "", "command", settings.Command, func(ctx context.Context, event model.Event) error { return command(ctx, settings.Command, event) })
+	add(settings.Desktop, "desktop", "", desktop)
+	add(settings.Bell, "bell", "", bell)
+	add(settings.Tmux, "tmux", "", func(_ context.Context, event model.Event) error {
+		server, _ := tmux.Current()
+		return server.Tell("agentwall: " + event.Message)
+	})
+	return routes, nil
+}
+
+func title(event model.Event) string {
+	return fmt.Sprintf("agentwall on %s: %s", event.Host, event.Alert)
+}
+
+// command hands the alert over as data only, so that nothing in it is ever read by the shell.
+func command(ctx context.Context, script string, event model.Event) error {
+	body, _ := json.Marshal(event)
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
+	cmd.Stdin = bytes.NewReader(append(body, '\n'))
+	cmd.Env = append(os.Environ(), "AGENTWALL_ALERT="+string(event.Alert), "AGENTWALL_HOST="+event.Host, "AGENTWALL_MESSAGE="+event.Message)
+	return run(cmd)
+}
+
+func run(cmd *exec.Cmd) error {
+	cmd.WaitDelay = time.Second
+	out, err := cmd.CombinedOutput()
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return fmt.Errorf("%w %s", err, model.Summary(string(out)))
+}
+
+func desktop(ctx context.Context, event model.Event) error {
+	argv := desktopArgv(runtime.GOOS, event)
+	return run(exec.CommandContext(ctx, argv[0], argv[1:]...))
+}
+
+func desktopArgv(system string, event model.Event) []string {
+	if system == "darwin" {
+		return []string{"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", title(event), event.Message}
+	}
+	return []string{"notify-send", "--app-name=agentwall", "--", title(event), html.EscapeString(event.Message)}
+}
+
+func bell(context.Context, model.Event) error {
+	terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0)
+	if err != nil {
+		return errors.New("there is no terminal to ring")
+	}
+	_, err = terminal.WriteString("\a")
+	return errors.Join(err, terminal.Close())
+}

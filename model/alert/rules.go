@@ -1,0 +1,163 @@
+package alert
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/config"
+)
+
+// rules turn one snapshot into alerts. They are pure but for the state that they are given.
+type rules struct {
+	*state
+	snapshot model.Snapshot
+	settings config.Alerts
+	raised   []model.Event
+	// holds has the keys of the open alerts whose cause was found again.
+	holds map[string]bool
+}
+
+func (r *rules) apply(logged []model.Event) []model.Event {
+	r.holds = map[string]bool{}
+	if r.snapshot.Headline != nil {
+		logged = append(slices.Clone(logged), *r.snapshot.Headline)
+	}
+	for _, event := range logged {
+		if event.Kind == model.EventMassDeath {
+			r.raise(model.AlertMassDeath, event.Key, event)
+		}
+	}
+	for _, row := range r.snapshot.Sessions {
+		r.ofLiveRow(row)
+	}
+	r.ofDownRows()
+	r.close()
+	return r.raised
+}
+
+func (r *rules) age(since model.Moment) time.Duration { return r.snapshot.Time.Sub(since.Time) }
+
+// raise opens an alert unless it is open already.
+func (r *rules) raise(kind model.AlertKind, cause string, event model.Event) {
+	key := fmt.Sprint("alert ", kind, " ", cause)
+	if _, open := r.Open[key]; !open {
+		event.Time, event.Kind, event.Alert, event.Key = r.snapshot.Time, model.EventAlert, kind, key
+		event.Host = cmp.Or(event.Host, r.snapshot.Host)
+		r.Open[key], r.raised = event, append(r.raised, event)
+	}
+	r.holds[key] = true
+}
+
+func subject(row model.Session) model.Subject {
+	s := model.Subject{ID: row.ID, Via: row.Via, Agent: row.Agent, Name: row.Name, Time: row.Since, Cause: row.Cause, Doing: row.Doing}
+	for _, c := range row.Claims {
+		if c.Status == row.Status && c.PID != 0 && !slices.Contains(s.PIDs, c.PID) {
+			s.PIDs = append(s.PIDs, c.PID)
+		}
+	}
+	slices.Sort(s.PIDs)
+	return s
+}
+
+func (r *rules) ofLiveRow(row model.Session) {
+	about := func(message string) model.Event {
+		return model.Event{Host: row.Host, Message: message, Sessions: []model.Subject{subject(row)}}
+	}
+	if row.Has(model.Duplicate) {
+		pids := subject(row).PIDs
+		r.raise(model.AlertDuplicate, fmt.Sprint(row.Ref(), pids), about(fmt.Sprintf("%s has %d live owners: pids %v", row.Name, len(pids), pids)))
+	}
+	if after := r.settings.WaitingAfter.Duration; after > 0 && row.State == model.Waiting && r.age(row.Since) >= after {
+		// One wait is one alert, even if a second owner changes its start.
+		since := row.Since
+		for _, open := range r.Open {
+			if open.Alert == model.AlertWaiting && open.Sessions[0].Ref() == row.Ref() && open.Sessions[0].Doing == row.Doing {
+				since = open.Sessions[0].Time
+			}
+		}
+		r.raise(model.AlertWaiting, fmt.Sprint(row.Ref(), " ", since.UnixMilli()), about(strings.TrimSuffix(row.Name+" is waiting for you: "+row.Doing, ": ")))
+	}
+}
+
+// ofDownRows sends one notice for the sessions of a host that fall due together.
+func (r *rules) ofDownRows() {
+	noticed := map[string]bool{}
+	for _, event := range r.Open {
+		for _, s := range event.Sessions {
+			noticed[s.Ref()] = noticed[s.Ref()] || event.Alert == model.AlertDown
+		}
+	}
+	byHost := map[string][]model.Session{}
+	for _, row := range r.snapshot.Sessions {
+		if row.State == model.Down && !row.Folded(r.snapshot.Time.Time) && !noticed[row.Ref()] {
+			byHost[row.Host] = append(byHost[row.Host], row)
+		}
+	}
+	// An ending is not final, and its wave not whole, until it has settled.
+	after := max(r.settings.DownAfter.Duration, 2*model.Settle)
+	for _, host := range slices.Sorted(maps.Keys(byHost)) {
+		rows := byHost[host]
+		slices.SortFunc(rows, func(a, b model.Session) int { return a.Since.Compare(b.Since.Time) })
+		var due []model.Subject
+		for i, row := range rows {
+			if r.age(row.Since) < after && (i == 0 || row.Since.Sub(rows[i-1].Since.Time) > model.Together) {
+				break
+			}
+			due = append(due, subject(row))
+		}
+		if len(due) == 0 {
+			continue
+		}
+		message := fmt.Sprintf("%d sessions have been down for %s: %s", len(due), model.Span(r.age(due[0].Time)), model.Names(due))
+		if len(due) == 1 {
+			message = fmt.Sprintf("%s has been down for %s: %s", due[0].Name, model.Span(r.age(due[0].Time)), due[0].Cause)
+		}
+		r.raise(model.AlertDown, fmt.Sprint(due[0].Ref(), " ", due[0].Time.UnixMilli()), model.Event{Host: host, Message: message, Sessions: due})
+	}
+}
+
+// close forgets the alerts whose cause has passed, and gives a notice its all-clear.
+func (r *rules) close() {
+	rows := map[string]model.Session{}
+	for _, row := range r.snapshot.Sessions {
+		rows[row.Ref()] = row
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Open)) {
+		event := r.Open[key]
+		// Nothing can be said of a session whose host we do not hear from.
+		unresolved := slices.ContainsFunc(event.Sessions, func(s model.Subject) bool {
+			row := rows[s.Ref()]
+			return !r.snapshot.Hears(s.Via) || event.Alert == model.AlertDown && (row.State == model.Down || row.Status == model.Inconclusive)
+		})
+		// A mass death may be shown to us again, by the history or by another watcher.
+		if r.holds[key] || unresolved || event.Alert == model.AlertMassDeath && r.age(event.Time) < keep {
+			continue
+		}
+		delete(r.Open, key)
+		if event.Alert == model.AlertDown {
+			back := slices.DeleteFunc(slices.Clone(event.Sessions), func(s model.Subject) bool { return rows[s.Ref()].Status != model.Live })
+			r.allClear(event, backAgain(back, len(event.Sessions)))
+		}
+	}
+}
+
+func (r *rules) allClear(notice model.Event, message string) {
+	notice.Time, notice.Alert, notice.Key, notice.Message = r.snapshot.Time, model.AlertAllClear, "clear "+notice.Key, "all clear: "+message
+	r.raised = append(r.raised, notice)
+}
+
+func backAgain(back []model.Subject, all int) string {
+	var parts []string
+	if len(back) > 0 {
+		parts = append(parts, model.Names(back)+" live again")
+	}
+	if rest := all - len(back); rest > 0 {
+		parts = append(parts, model.Count(rest, "session")+" no longer down (dismissed, reaped or since ended)")
+	}
+	return strings.Join(parts, "; ")
+}

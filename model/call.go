@@ -1,0 +1,33 @@
+package model
+
+// Call is one tool call in an agent's own record. Its text has passed Summary.
+type Call struct {
+	Agent     string `json:"agent"`
+	SessionID string `json:"session_id"`
+	// Name is the session's, where it is known.
+	Name string `json:"name,omitempty"`
+	// SubAgent marks a call that a sub-agent of the session made.
+	SubAgent bool   `json:"sub_agent,omitempty"`
+	Text     string `json:"text"`
+	Start    Moment `json:"start"`
+	// End is missing for a call with no result on record.
+	End Moment `json:"end,omitzero"`
+	// Open says that it was running at the moment in question.
+	Open bool `json:"open"`
+}
+
+// Postmortem is what is known of one moment.
+type Postmortem struct {
+	Version int    `json:"version"`
+	Time    Moment `json:"time"`
+	// After is set when nobody was watching: it happened between After and Time.
+	After Moment `json:"after,omitzero"`
+	// Died has each session's exit only if that was seen. No sender is ever known.
+	Died []Subject `json:"died"`
+	// Survived are the sessions that were live before and after.
+	Survived []Subject `json:"survived"`
+	// Calls has the open ones first, and then the nearest.
+	Calls []Call `json:"calls"`
+	// Journal is the command that shows the system's log of that second.
+	Journal string `json:"journal"`
+}

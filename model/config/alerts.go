@@ -1,0 +1,70 @@
+package config
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// DefaultDownAfter is how long a session is down before a notice is sent.
+const DefaultDownAfter = 10 * time.Minute
+
+// Alerts is the [alerts] table: when `watch` tells someone, and how.
+type Alerts struct {
+	DownAfter Duration `toml:"down_after"`
+	// WaitingAfter is 0 for no alert about sessions that wait for a person.
+	WaitingAfter Duration `toml:"waiting_after"`
+	Webhooks     []string `toml:"webhooks"`
+	Command      string   `toml:"command"`
+	Desktop      bool     `toml:"desktop"`
+	Bell         bool     `toml:"bell"`
+	Tmux         bool     `toml:"tmux"`
+	Heartbeat    string   `toml:"heartbeat"`
+}
+
+// WebhookForm is the shape of a webhook's request.
+type WebhookForm string
+
+// The forms.
+const (
+	PlainJSON WebhookForm = "json"
+	Ntfy      WebhookForm = "ntfy"
+	Slack     WebhookForm = "slack"
+)
+
+// ParseURL reads a webhook or heartbeat address. The form is named before a
+// plus sign, or goes by the host. The error never repeats the address, which is a secret.
+func ParseURL(text string) (*url.URL, WebhookForm, error) {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Host == "" {
+		return nil, "", errors.New("want an address that starts with http:// or https://")
+	}
+	form := PlainJSON
+	switch named, scheme, ok := strings.Cut(address.Scheme, "+"); {
+	case ok:
+		form, address.Scheme = WebhookForm(named), scheme
+	case address.Hostname() == "hooks.slack.com":
+		form = Slack
+	case strings.HasPrefix(address.Hostname(), "ntfy."):
+		form = Ntfy
+	}
+	if address.Scheme != "http" && address.Scheme != "https" || form != PlainJSON && form != Ntfy && form != Slack {
+		return nil, "", errors.New("want http:// or https://, with json+, ntfy+ or slack+ before it to choose a form")
+	}
+	return address, form, nil
+}
+
+func (c *checker) alerts(a Alerts) {
+	address := func(key, text string) {
+		if _, _, err := ParseURL(text); err != nil {
+			c.require(false, key, err.Error())
+		}
+	}
+	for _, webhook := range a.Webhooks {
+		address("alerts.webhooks", webhook)
+	}
+	if a.Heartbeat != "" {
+		address("alerts.heartbeat", a.Heartbeat)
+	}
+}

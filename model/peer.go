@@ -1,0 +1,20 @@
+package model
+
+import "slices"
+
+// Peer is another host or user whose sessions are on the wall.
+type Peer struct {
+	// Via is what its rows carry.
+	Via string `json:"via"`
+	// Heard says that its rows are current. Otherwise they are as last seen, and Reason says why.
+	Heard  bool   `json:"reachable"`
+	Reason string `json:"reason,omitempty"`
+	// Since is when that last changed.
+	Since Moment `json:"since"`
+	Load  Load   `json:"load,omitzero"`
+}
+
+// Hears reports that the rows from a peer, or with "" our own, are current.
+func (s Snapshot) Hears(via string) bool {
+	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Via == via && !p.Heard })
+}

@@ -1,0 +1,145 @@
+package scan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentwall/model"
+)
+
+const (
+	// nearby is how far from the moment a death or a finished call may lie and still be shown.
+	nearby = time.Minute
+	// longestCall is how far back a call that was still open is looked for.
+	longestCall = 6 * time.Hour
+	maxCalls    = 30
+)
+
+// ErrNoDeath says that the history has no death to look into.
+var ErrNoDeath = errors.New("the history has no death")
+
+// Postmortem gathers what is known of the death nearest to a time, or with a zero time of the last one.
+func (s *Scanner) Postmortem(at time.Time) (model.Postmortem, error) {
+	events, err := s.store.Events(time.Time{})
+	if err != nil {
+		return model.Postmortem{}, err
+	}
+	death, found := nearestDeath(events, at)
+	if !found && at.IsZero() {
+		return model.Postmortem{}, ErrNoDeath
+	}
+	if !found {
+		death.Time = model.At(at)
+	}
+	view := s.Scan(Query{Depth: Full, Bare: true})
+	from, to := death.Time.Time, death.Time.Time
+	if !death.After.IsZero() {
+		from = death.After.Time
+	}
+	report := model.Postmortem{
+		Version: model.SnapshotVersion, Time: death.Time, After: death.After,
+		Died: append([]model.Subject{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(view.Machine.OS, from, to),
+	}
+	report.Calls = rankCalls(s.calls(view, events, from), from, to)
+	return report, nil
+}
+
+func nearestDeath(events []model.Event, at time.Time) (best model.Event, found bool) {
+	distance := func(e model.Event) time.Duration { return away(at, cmp.Or(e.After, e.Time).Time, e.Time.Time) }
+	for _, e := range events {
+		if e.Kind != model.EventDown && e.Kind != model.EventMassDeath {
+			continue
+		}
+		if at.IsZero() || distance(e) <= nearby && (!found || distance(e) < distance(best)) {
+			best, found = e, true
+		}
+	}
+	return best, found
+}
+
+// away is how far a time lies outside a span.
+func away(t, from, to time.Time) time.Duration { return max(0, from.Sub(t), t.Sub(to)) }
+
+// survivors replays the history up to the death.
+func survivors(events []model.Event, death model.Event) []model.Subject {
+	live := []model.Subject{}
+	for _, e := range events {
+		for _, subject := range e.Sessions {
+			starts := e.Kind == model.EventStart && e.Time.Before(death.Time.Time)
+			ends := slices.Contains([]model.EventKind{model.EventEnd, model.EventDown, model.EventMassDeath}, e.Kind) && !e.Time.After(death.Time.Add(model.Together))
+			if starts || ends {
+				live = slices.DeleteFunc(live, func(other model.Subject) bool { return other.ID == subject.ID })
+			}
+			if starts {
+				live = append(live, subject)
+			}
+		}
+	}
+	return live
+}
+
+// calls reads every agent's records, and closes the calls of sessions that had ended before the moment.
+func (s *Scanner) calls(view *View, events []model.Event, moment time.Time) []model.Call {
+	names := map[string]string{}
+	for _, row := range view.All() {
+		names[sessionRowID(row.Agent, cmp.Or(row.SessionID, row.Conversation.Likely))] = row.Name
+	}
+	var calls []model.Call
+	for _, agent := range s.agents {
+		seen := map[string]bool{}
+		for _, root := range view.Roots[agent.Name()] {
+			if seen[resolved(root)] {
+				continue
+			}
+			seen[resolved(root)] = true
+			for _, call := range agent.Calls(root, moment.Add(-longestCall)) {
+				id := sessionRowID(agent.Name(), call.SessionID)
+				call.Agent, call.Name = agent.Name(), names[id]
+				if end, ok := endAfter(events, id, call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
+					call.End = end
+				}
+				calls = append(calls, call)
+			}
+		}
+	}
+	return calls
+}
+
+func endAfter(events []model.Event, id string, start time.Time) (model.Moment, bool) {
+	for _, e := range events {
+		for _, subject := range e.Sessions {
+			if subject.ID == id && subject.Time.After(start) {
+				return subject.Time, true
+			}
+		}
+	}
+	return model.Moment{}, false
+}
+
+// rankCalls puts first what was running at the moment, and among those what had started last.
+func rankCalls(all []model.Call, from, to time.Time) []model.Call {
+	calls := []model.Call{}
+	for _, call := range all {
+		// A death is noticed a little after its cause, by when the call that caused it may have returned.
+		call.Open = !call.Start.After(to) && (call.End.IsZero() || call.End.After(from.Add(-model.Together)))
+		if call.Open || away(call.Start.Time, from, to) <= nearby || away(call.End.Time, from, to) <= nearby {
+			calls = append(calls, call)
+		}
+	}
+	closed := func(c model.Call) int { return map[bool]int{false: 1}[c.Open] }
+	slices.SortStableFunc(calls, func(a, b model.Call) int {
+		return cmp.Or(closed(a)-closed(b), cmp.Compare(away(a.Start.Time, from, to), away(b.Start.Time, from, to)), b.Start.Compare(a.Start.Time))
+	})
+	return calls[:min(len(calls), maxCalls)]
+}
+
+func journal(system string, from, to time.Time) string {
+	since, until := from.Add(-time.Second).Local().Format(time.DateTime), to.Add(2*time.Second).Local().Format(time.DateTime)
+	if system == "darwin" {
+		return fmt.Sprintf("log show --start '%s' --end '%s'", since, until)
+	}
+	return fmt.Sprintf("journalctl --since '%s' --until '%s' -o short-precise", since, until)
+}

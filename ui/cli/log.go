@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentwall/model"
+)
+
+const (
+	followPoll = 200 * time.Millisecond
+	// toTheMillisecond is how the history's times are shown, in the reader's zone.
+	toTheMillisecond = "2006-01-02 15:04:05.000"
+)
+
+func (a *app) logCommand() *cobra.Command {
+	var since string
+	var follow bool
+	cmd := &cobra.Command{
+		Use:     "log",
+		Short:   "Show the history: starts, ends, deaths, duplicates, alerts and actions",
+		Example: "  agentwall log --since 2h\n  agentwall log --since 22:00 --json\n  agentwall log --follow",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			from, err := parseTime(since, time.Now())
+			if err != nil {
+				return err
+			}
+			return a.log(cmd.Context(), from, follow)
+		},
+	}
+	cmd.Flags().StringVar(&since, "since", "", "start at a `TIME`: 2h, 3d, 22:15, 2026-12-25, or a date with a time")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing events as they are recorded")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
+	local, err := a.open()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := untilSignal(ctx)
+	defer cancel()
+	feed := local.Store.Feed()
+	defer feed.Close()
+	for {
+		events, err := feed.Next()
+		if err != nil {
+			return failed(err, "`agentwall doctor` checks the state folder")
+		}
+		events = slices.DeleteFunc(events, func(e model.Event) bool { return e.Time.Before(since) })
+		// A death is logged a second after it happened, when it is known what else did.
+		slices.SortStableFunc(events, func(a, b model.Event) int { return a.Time.Compare(b.Time.Time) })
+		if a.json {
+			a.print(events)
+		} else {
+			a.printEvents(events)
+		}
+		if !follow {
+			if len(events) == 0 && !a.json {
+				fmt.Fprintln(a.errOut, "No events. Deaths are recorded while the dashboard or `agentwall watch` runs.")
+			}
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(followPoll):
+		}
+	}
+}
+
+func (a *app) printEvents(events []model.Event) {
+	for _, e := range events {
+		unseen := ""
+		if !e.After.IsZero() {
+			unseen = " (unseen: some time after " + e.After.Local().Format(toTheMillisecond) + ")"
+		}
+		fmt.Fprintf(a.out, "%s  %-10s  %s%s\n", e.Time.Local().Format(toTheMillisecond), model.Clean(string(e.Kind)), model.Clean(e.Message), unseen)
+	}
+}
+
+// parseTime reads a span back from now, a time of day (the last such), or a date. Empty text gives the zero time.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	if text = strings.TrimSuffix(strings.TrimSpace(text), " ago"); text == "" {
+		return time.Time{}, nil
+	}
+	span, perUnit := text, time.Duration(1)
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		span, perUnit = days+"h", 24
+	}
+	if back, err := time.ParseDuration(span); err == nil && back >= 0 {
+		return now.Add(-back * perUnit), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	for _, layout := range []string{time.DateTime, "2006-01-02 15:04"} {
+		if t, err := time.ParseInLocation(layout, now.Format(time.DateOnly)+" "+text, now.Location()); err == nil && t.After(now) {
+			return t.AddDate(0, 0, -1), nil
+		} else if err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, usage(fmt.Sprintf("%q is not a time", text), `try 90m, 2d, 22:15:30, 2026-12-25 or "2026-12-25 22:15"`)
+}

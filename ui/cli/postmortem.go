@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentwall/model"
+	"agentwall/model/scan"
+	"agentwall/proc"
+)
+
+const timeOfDay = "15:04:05.000"
+
+func (a *app) postmortemCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "postmortem [TIME]",
+		Short: "Show who died, what survived, and every agent's tool calls of that moment",
+		Long: "Show who died, what each was doing, what survived, and the tool calls of all agents around that moment, the open\n" +
+			"and nearest first. Without a TIME it takes the last death. It names no signal that it did not see, and never a sender.",
+		Example: "  agentwall postmortem\n  agentwall postmortem 22:22:58",
+		Args:    cobra.MaximumNArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			at, err := parseTime(strings.Join(args, " "), time.Now())
+			if err != nil {
+				return err
+			}
+			return a.postmortem(at)
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) postmortem(at time.Time) error {
+	local, err := a.open()
+	if err != nil {
+		return err
+	}
+	report, err := local.Scanner.Postmortem(at)
+	switch {
+	case errors.Is(err, scan.ErrNoDeath):
+		return failed(err, "deaths are recorded while the dashboard or `agentwall watch` runs; give a TIME to see the tool calls of any moment")
+	case err != nil:
+		return failed(err, "`agentwall doctor` checks the state folder")
+	case a.json:
+		return printJSON(a.out, report)
+	}
+	a.printDeaths(report)
+	fmt.Fprintln(a.out, "\nTool calls around that moment, the open and nearest first:")
+	for _, call := range report.Calls {
+		a.printCall(call, report.Time.Time)
+	}
+	if len(report.Calls) == 0 {
+		fmt.Fprintln(a.out, "  none on record")
+	}
+	fmt.Fprintf(a.out, "\nWho sent a signal cannot be seen from outside. The system's log of that second:\n  %s\n", report.Journal)
+	return nil
+}
+
+func (a *app) printDeaths(report model.Postmortem) {
+	when := "At " + report.Time.Local().Format(toTheMillisecond)
+	if !report.After.IsZero() {
+		when = fmt.Sprintf("Between %s and %s, while nobody watched", report.After.Local().Format(toTheMillisecond), report.Time.Local().Format(toTheMillisecond))
+	}
+	fmt.Fprintf(a.out, "%s: %s died.\n", when, model.Count(len(report.Died), "session"))
+	for _, s := range report.Died {
+		fmt.Fprintf(a.out, "  %s  %s (%s, pid %v): %s\n", s.Time.Local().Format(timeOfDay), s.Name, s.ID, strings.Trim(fmt.Sprint(s.PIDs), "[]"), s.Cause)
+		if s.State != "" || s.Doing != "" {
+			fmt.Fprintf(a.out, "      was: %s\n", joinWords(string(s.State), s.Doing))
+		}
+		for _, m := range s.Survivors {
+			fmt.Fprintf(a.out, "      outlived by pid %d %s%s\n", m.PID, m.Name, map[bool]string{true: ", which still runs"}[proc.Running(m.Identity)])
+		}
+	}
+	if len(report.Survived) > 0 {
+		fmt.Fprintln(a.out, "\nSurvived:")
+	}
+	for _, s := range report.Survived {
+		fmt.Fprintf(a.out, "  %s (%s)\n", s.Name, s.ID)
+	}
+}
+
+func (a *app) printCall(call model.Call, moment time.Time) {
+	state := map[bool]string{true: "open", false: "done"}[call.Open]
+	if call.Start.After(moment) {
+		state = "later"
+	}
+	who := call.Agent + " " + cmp.Or(call.Name, "session") + " " + call.SessionID[:min(8, len(call.SessionID))]
+	if call.SubAgent {
+		who += ", sub-agent"
+	}
+	fmt.Fprintf(a.out, "  %s  %+9.3fs  %-5s  %s  (%s)\n", call.Start.Local().Format(timeOfDay), call.Start.Sub(moment).Seconds(), state, call.Text, who)
+}

@@ -1,0 +1,226 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentwall/model"
+	"agentwall/model/alert"
+	"agentwall/model/config"
+	"agentwall/model/history"
+	"agentwall/model/scan"
+)
+
+// watchFlags are the flags of watch. Each that is given overrides the config.
+type watchFlags struct {
+	config.Alerts
+	test bool
+}
+
+func (a *app) watchCommand() *cobra.Command {
+	var f watchFlags
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Watch without a screen: print events as JSON lines, and send alerts",
+		Long: "Watch without a screen. It records the history, prints each event as a JSON line, and sends alerts: at once for\n" +
+			"a mass death or a duplicate, and for a session that stays down one notice and one all-clear.",
+		Example: "  agentwall watch --desktop\n  agentwall watch --webhook ntfy+http://127.0.0.1:8080/agents --down-after 5m\n  agentwall watch --test-alert",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := a.open(); err != nil {
+				return err
+			}
+			w, err := a.newWatcher(f.over(a.config.Alerts, cmd.Flags().Changed))
+			if err != nil {
+				return usage(err.Error(), "see `agentwall watch --help`")
+			}
+			if f.test {
+				return w.test(cmd.Context())
+			}
+			return w.run(cmd.Context())
+		},
+	}
+	flags := cmd.Flags()
+	flags.DurationVar(&f.DownAfter.Duration, "down-after", config.DefaultDownAfter, "send a notice when a session has been down this long")
+	flags.DurationVar(&f.WaitingAfter.Duration, "waiting-after", 0, "send an alert when a session has waited this long for a person")
+	flags.StringArrayVar(&f.Webhooks, "webhook", nil, "post alerts to a `URL` as JSON; put ntfy+ or slack+ before it for their forms (repeatable)")
+	flags.StringVar(&f.Command, "alert-command", "", "run a shell `COMMAND` for each alert, with its JSON on stdin")
+	flags.BoolVar(&f.Desktop, "desktop", false, "show alerts as desktop notifications")
+	flags.BoolVar(&f.Bell, "bell", false, "ring the terminal's bell")
+	flags.BoolVar(&f.Tmux, "tmux", false, "show alerts in tmux's status line")
+	flags.StringVar(&f.Heartbeat, "heartbeat", "", "call a `URL` every minute, so that its silence can raise an alarm")
+	flags.BoolVar(&f.test, "test-alert", false, "try each route once, and exit")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func override[T any](setting *T, flag T, given bool) {
+	if given {
+		*setting = flag
+	}
+}
+
+func (f watchFlags) over(s config.Alerts, given func(string) bool) config.Alerts {
+	override(&s.DownAfter, f.DownAfter, given("down-after"))
+	override(&s.WaitingAfter, f.WaitingAfter, given("waiting-after"))
+	override(&s.Webhooks, f.Webhooks, given("webhook"))
+	override(&s.Command, f.Command, given("alert-command"))
+	override(&s.Desktop, f.Desktop, given("desktop"))
+	override(&s.Bell, f.Bell, given("bell"))
+	override(&s.Tmux, f.Tmux, given("tmux"))
+	override(&s.Heartbeat, f.Heartbeat, given("heartbeat"))
+	return s
+}
+
+// watcher is a run of watch.
+type watcher struct {
+	*app
+	settings config.Alerts
+	routes   []alert.Route
+	// heartbeat has at most one route.
+	heartbeat []alert.Route
+}
+
+func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
+	if settings.DownAfter.Duration < 0 || settings.WaitingAfter.Duration < 0 {
+		return nil, errors.New("a time span cannot be negative")
+	}
+	w = &watcher{app: a, settings: settings}
+	if w.routes, err = alert.Routes(settings); err == nil && settings.Heartbeat != "" {
+		var beat alert.Route
+		beat, err = alert.Heartbeat(settings.Heartbeat)
+		w.heartbeat = []alert.Route{beat}
+	}
+	return w, err
+}
+
+func (w *watcher) warn(message string) { fmt.Fprintln(w.errOut, "agentwall:", model.Clean(message)) }
+
+func (w *watcher) test(ctx context.Context) error {
+	routes := slices.Concat(w.routes, w.heartbeat)
+	if len(routes) == 0 {
+		return usage("there is no route to try", "give --webhook, --alert-command, --desktop, --bell or --tmux, or set them under [alerts] in the config")
+	}
+	host, _ := os.Hostname()
+	event := model.Event{Time: model.At(time.Now()), Kind: model.EventAlert, Alert: model.AlertTest, Host: host, Message: "this is a test of agentwall's alerts"}
+	var findings []finding
+	for _, route := range routes {
+		f := finding{Name: route.Name, OK: true, Detail: "delivered"}
+		if err := route.Send(ctx, event); err != nil {
+			f.OK, f.Detail = false, model.Clean(err.Error())
+		}
+		if findings = append(findings, f); !w.json {
+			fmt.Fprintf(w.out, "%-6s %s: %s\n", map[bool]string{true: "ok", false: "failed"}[f.OK], f.Name, f.Detail)
+		}
+	}
+	if w.json {
+		_ = printJSON(w.out, findings)
+	}
+	if slices.ContainsFunc(findings, func(f finding) bool { return !f.OK }) {
+		return &failure{exitFailed, "not every route works", "mend it, and try again"}
+	}
+	return nil
+}
+
+func (w *watcher) run(ctx context.Context) error {
+	backend, err := w.backend()
+	if err == nil {
+		err = w.local.Store.Check()
+	}
+	if err != nil {
+		return failed(err, "")
+	}
+	ctx, cancel := untilSignal(ctx)
+	defer cancel()
+	alerter := alert.New(w.local.Store, w.settings, w.routes, w.warn)
+	feed := w.local.Store.Feed()
+	defer feed.Close()
+	_, _ = feed.Next() // only what is logged from now on is printed
+
+	snapshots, beats := model.NewLatest(), make(chan struct{}, 1)
+	var all sync.WaitGroup
+	defer all.Wait()
+	all.Go(func() { backend.Watch(ctx, history.Headless, snapshots.Put) })
+	all.Go(func() { alerter.Deliver(ctx) })
+	all.Go(func() { w.beat(ctx, beats) })
+	var known []model.Problem
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case snapshot := <-snapshots:
+			logged, _ := feed.Next()
+			alerter.Observe(snapshot, logged)
+			raised, _ := feed.Next()
+			// A mass death may have been logged between the two reads.
+			if len(raised) > 0 {
+				alerter.Observe(snapshot, raised)
+			}
+			w.print(slices.Concat(logged, raised))
+			for _, problem := range snapshot.Problems {
+				if !slices.Contains(known, problem) {
+					w.warn(problem.String())
+				}
+			}
+			known = snapshot.Problems
+			select {
+			case beats <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+func (a *app) print(events []model.Event) {
+	for _, event := range events {
+		_ = printJSONLine(a.out, event) // a closed pipe ends us with SIGPIPE
+	}
+}
+
+// beat calls the heartbeat only after a scan, so that a watcher that hangs falls silent too.
+func (w *watcher) beat(ctx context.Context, scanned <-chan struct{}) {
+	for _, route := range w.heartbeat {
+		for due := time.Now(); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-scanned:
+			}
+			if time.Now().After(due) {
+				due = time.Now().Add(alert.HeartbeatEvery)
+				if err := route.Send(ctx, model.Event{}); err != nil && ctx.Err() == nil {
+					w.warn(route.Name + " failed: " + err.Error())
+				}
+			}
+		}
+	}
+}
+
+// untilSignal ends a context on a signal. Only Ctrl-C counts as a person's own wish.
+func untilSignal(parent context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	// Under nohup, a closed terminal must stay ignored.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		select {
+		case received := <-signals:
+			cancel(map[os.Signal]error{syscall.SIGINT: scan.ErrQuit}[received])
+		case <-ctx.Done():
+		}
+		signal.Stop(signals)
+	}()
+	return ctx, func() { cancel(nil) }
+}

@@ -12,6 +12,7 @@ const (
 	EventDuplicate EventKind = "duplicate"
 	EventAction    EventKind = "action"
 	EventAlert     EventKind = "alert"
+	EventRun       EventKind = "run"
 )
 
 // AlertKind is why someone is told.

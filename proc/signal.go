@@ -13,7 +13,7 @@ import (
 var ErrGone = errors.New("the process is gone")
 
 // Signal sends a signal to exactly this process, or to nobody. It is the only
-// function in agentwall that signals.
+// function in agentwall that signals another.
 func Signal(id model.Identity, signal syscall.Signal) error {
 	if err := model.CheckPID(int64(id.PID)); err != nil {
 		return err
@@ -44,3 +44,6 @@ func Signal(id model.Identity, signal syscall.Signal) error {
 	}
 	return err
 }
+
+// Raise sends a signal to this process itself, so that `run` stops and dies as its command did.
+func Raise(signal syscall.Signal) { _ = syscall.Kill(os.Getpid(), signal) }

@@ -119,7 +119,7 @@ type Stopper struct {
 
 // All lists the built-in agents.
 func All() []Agent {
-	return append([]Agent{claude{}, claudeIDE{}, newCodex(), copilot{}, gemini{}, opencode{}}, others()...)
+	return append([]Agent{claude{}, claudeIDE{}, newCodex(), copilot{}, gemini{}, opencode{}, run{}}, others()...)
 }
 
 // base answers for an agent that has nothing to say.

@@ -35,6 +35,8 @@ type killer struct {
 	known       map[model.Identity]*victim
 	order       []*victim
 	interrupted bool
+	// more, if set, lists members of the last scan that no row or parent leads to.
+	more func() []model.Member
 }
 
 func newKiller(c *Core, jobs []stopJob) *killer {
@@ -84,6 +86,9 @@ func (k *killer) look(depth scan.Depth) bool {
 		roots = append(roots, v.Identity)
 	}
 	below, _ := k.scanner.Tree(roots)
+	if k.more != nil {
+		below = append(below, k.more()...)
+	}
 	for _, m := range below {
 		k.enlist(m, stopJob{})
 	}

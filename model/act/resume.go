@@ -87,6 +87,7 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 		result.Summary = job.row.Name + " was not resumed: " + result.Summary
 		return result, nil
 	}
+	d.awaitName(ctx, job.row.Conversation.RunName)
 	launched, where, err := d.launch(ctx, launcher, job)
 	step := d.Steps[len(d.Steps)-1]
 	if step.Key = ""; err != nil {

@@ -110,7 +110,9 @@ func (p *pass) label(row *model.Session, record *model.Record) {
 	c := row.Conversation
 	row.SessionID, row.Cwd = c.SessionID, model.Clean(c.Cwd)
 	row.Model, row.Tokens, row.Window = row.Activity.Model, row.Activity.Tokens, row.Activity.Window
-	row.Name = cmp.Or(c.RunName, row.Activity.Name)
+	if row.Name = row.Activity.Name; row.Agent == agents.RunAgent || agents.ChosenRunName(c.RunName) {
+		row.Name = cmp.Or(c.RunName, c.SessionID)
+	}
 	if record != nil {
 		row.Name = cmp.Or(row.Name, record.Name)
 	}

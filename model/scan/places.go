@@ -68,6 +68,7 @@ func (p *pass) readClaims() []found {
 		g.view.Looked = append(g.view.Looked, model.Clean(dir))
 		g.visitNamed(locks.PlainDir(dir))
 	}
+	g.visit(agents.RunAgent, agents.RunPlace(p.store.Dir()), nil, false)
 	g.visitAgents(false)
 	for _, path := range p.query.Paths {
 		g.visitNamed(locks.PlainFile(path))

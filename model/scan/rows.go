@@ -43,9 +43,11 @@ func (p *pass) group() {
 	slices.SortStableFunc(p.claims, func(a, b judged) int {
 		return cmp.Or(rank(a.Status)-rank(b.Status), b.File.ModTime.Compare(a.File.ModTime))
 	})
-	var loose []judged
+	var loose, runs []judged
 	for _, c := range p.claims {
-		if id := c.Conversation.SessionID; id != "" {
+		if c.Agent == agents.RunAgent && c.Conversation.SessionID != "" {
+			runs = append(runs, c)
+		} else if id := c.Conversation.SessionID; id != "" {
 			p.attach(p.sessionRow(sessionRowID(c.Agent, id), c.Conversation, c.outside), c.Claim)
 		} else {
 			loose = append(loose, c)
@@ -69,6 +71,7 @@ func (p *pass) group() {
 	for _, row := range p.rows {
 		p.conclude(row)
 	}
+	p.groupRuns(runs)
 }
 
 // sessionRow keeps what lies outside the scope in a row of its own, so that it is never shown or touched.

@@ -141,6 +141,7 @@ type pass struct {
 	sighted []*proc.Entry
 	marked  []*proc.Entry
 	claims  []judged
+	runs    []running
 	rows    map[string]*model.Session
 	// owned lists the rows of each living owner.
 	owned map[model.Identity][]*model.Session

@@ -52,6 +52,7 @@ func (p *pass) growTrees() {
 			g.growOwners(row)
 		}
 	}
+	g.growRuns()
 	g.attribute()
 	for _, row := range rows {
 		for _, owner := range row.Owners {

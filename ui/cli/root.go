@@ -109,6 +109,7 @@ func (a *app) root() *cobra.Command {
 		a.noteCommand(model.Unpin, "Take a pin back"),
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
 		a.doctorCommand(), a.demoCommand(), standInCommand(),
+		a.runCommand(), a.guardCommand(),
 	)
 	return root
 }

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/act"
+	"agentwall/proc/tether"
+)
+
+const guardVerb = "run-guardian"
+
+func (a *app) runCommand() *cobra.Command {
+	var name *string
+	var untethered bool
+	cmd := &cobra.Command{
+		Use:   "run [--name N] [--no-tether] -- COMMAND...",
+		Short: "Run a command that cannot outlive its launcher",
+		Long: "Runs a command as if by itself. When the launcher (the parent of run) dies in any way, or run is killed,\n" +
+			"the command and all that it started get TERM, and 5 s later KILL. It exits as the command does: with\n" +
+			"3 if the name is taken, 126 if the program cannot be run, and 127 if there is none.",
+		Example: "  agentwall run -- claude\n  agentwall run --name nightly -- make test\n  nohup agentwall run --no-tether -- ./serve &",
+		RunE: func(_ *cobra.Command, argv []string) error {
+			if len(argv) == 0 || argv[0] == "" {
+				return usage("run needs a command", "as in `agentwall run -- claude`")
+			}
+			request := act.RunRequest{Argv: argv}
+			if name != nil {
+				if request.Name = *name; !agents.ValidRunName(*name) {
+					return usage("--name is not a valid name", "use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or a digit")
+				}
+			}
+			if !untethered {
+				var err error
+				if request.Launcher, err = a.launcher(); err != nil {
+					return err
+				}
+			}
+			return a.runTethered(request)
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().Var(optional{&name, "NAME"}, "name", "the row's name, which only one run can have at a time")
+	cmd.Flags().BoolVar(&untethered, "no-tether", false, "let the command outlive the launcher, as for nohup")
+	return cmd
+}
+
+func (a *app) launcher() (model.Identity, error) {
+	launcher, err := tether.Launcher()
+	if errors.Is(err, tether.ErrLauncherUnseen) {
+		fmt.Fprintf(a.errOut, "agentwall: %v, so the command ends only with run itself (--no-tether hides this)\n", err)
+	} else if err != nil {
+		return launcher, failed(fmt.Errorf("the command was not started: %w", err), "add --no-tether for a command that is meant to outlive it")
+	}
+	return launcher, nil
+}
+
+func (a *app) runTethered(request act.RunRequest) error {
+	local, err := a.open()
+	if err != nil {
+		return err
+	}
+	request.GuardArgs = []string{guardVerb}
+	if scope := local.Scanner.Scope(); scope.Confined {
+		request.GuardArgs = append(request.GuardArgs, "--home", scope.Home)
+	}
+	exit, warning, err := local.Run(request)
+	if f, ok := errors.AsType[*tether.Failure](err); ok {
+		if f.Refused {
+			return &failure{exitRefused, f.Reason, f.Hint}
+		}
+		return &failure{max(f.Code, exitFailed), f.Reason, f.Hint}
+	}
+	if err != nil {
+		return failed(fmt.Errorf("the guardian could not be started: %w", err), "check the limits on processes and open files")
+	}
+	if warning != "" {
+		fmt.Fprintln(a.errOut, "agentwall:", model.Clean(warning))
+	}
+	if code := tether.Mirror(exit); code != 0 {
+		return &failure{code: code}
+	}
+	return nil
+}
+
+// guardCommand is the second process of a run.
+func (a *app) guardCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: guardVerb + " FD", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			fd, err := strconv.Atoi(args[0])
+			if err != nil {
+				return err
+			}
+			local, err := a.open()
+			if err != nil {
+				return err
+			}
+			return local.Guard(fd)
+		},
+	}
+}

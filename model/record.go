@@ -39,6 +39,8 @@ type Ending struct {
 
 	ClaimLeft bool `json:"claim_left,omitempty"`
 	OpenTurn  bool `json:"open_turn,omitempty"`
+	// Cut is why `run` ended it.
+	Cut string `json:"cut,omitempty"`
 	// Moved says that the owner lived on: /clear, or a daemon unloading an idle thread.
 	Moved bool `json:"moved,omitempty"`
 	// Rebooted says that the machine restarted under it.
@@ -84,6 +86,8 @@ func (r Record) Fate(e Ending) (State, string) {
 	switch {
 	case r.StoppedByUs():
 		return Ended, "stopped by agentwall"
+	case e.Cut != "":
+		return Down, e.Cut
 	case e.Moved:
 		return Ended, "its owner closed it and lived on"
 	case e.Exit != nil && e.Exit.Killed():

@@ -149,7 +149,10 @@ func (d *draft) resumeRow(row model.Session) error {
 		d.stopLeftovers(row)
 	}
 	// A file that must stay is a step of the plan, and no reason to refuse.
-	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return !c.Status.Gone() }), terms{named: true})
+	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool {
+		// A run's lock is for its guardian to release, or for the next run to take over.
+		return !c.Status.Gone() || c.Agent == agents.RunAgent
+	}), terms{named: true})
 	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID, Key: "resume " + row.ID})
 	d.rows, d.resumes = append(d.rows, row), append(d.resumes, resumeJob{row, command})
 	return nil

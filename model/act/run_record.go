@@ -32,7 +32,7 @@ func (t *tethered) record(exit *model.Exit, why string, result model.Result) err
 	event := t.event(exit, message, result)
 	event.Sessions[0].Cause = why
 	// A command that obeys TERM with code 0 was still cut short.
-	ending := model.Ending{Time: event.Time, Exit: exit, ClaimLeft: why != ""}
+	ending := model.Ending{Time: event.Time, Exit: exit, Cut: why}
 	if !t.cut.IsZero() {
 		ending.Time = model.At(t.cut)
 	}
@@ -73,12 +73,14 @@ func (t *tethered) closeAgents(ledger model.Ledger, ending model.Ending) (hosted
 		switch {
 		case record.Ending != nil:
 			// An agent that ended long before was only one step of the command.
-			hosted = hosted || isCommand || !record.Ending.Time.Before(ending.Time.Add(-model.Together))
+			if isCommand || !record.Ending.Time.Before(ending.Time.Add(-model.Together)) {
+				hosted, record.Ending.Cut = true, ending.Cut
+			}
 		case isCommand:
 			record.Ending, hosted = new(ending), true
 		default:
-			if hosted = true; ending.ClaimLeft && !slices.ContainsFunc(record.Owners, proc.Running) {
-				record.Ending = &model.Ending{Time: ending.Time, ClaimLeft: true}
+			if hosted = true; ending.Cut != "" && !slices.ContainsFunc(record.Owners, proc.Running) {
+				record.Ending = &model.Ending{Time: ending.Time, Cut: ending.Cut}
 			}
 		}
 	}

@@ -336,7 +336,9 @@ func TestAnAgentUnderRunIsOneRowAndResumesUnderRun(t *testing.T) {
 			launcher.Kill()
 			detached.Wait()
 			proctest.Eventually(t, "the run has ended", func() bool { return len(h.runEvents()) == 1 })
-			h.oneRow("claude:"+id, model.Down)
+			if cause := h.oneRow("claude:"+id, model.Down).Cause; cause != "its launcher died" {
+				t.Errorf("it is down because %q", cause)
+			}
 			h.Tmux("new-session", "-d", "sleep 600")
 			h.run("resume", "--down", "--detach", "--yes").exits(0).prints("under run")
 			underRun()

@@ -20,12 +20,13 @@ type AlertKind string
 
 // The kinds of alert.
 const (
-	AlertDown      AlertKind = "down"
-	AlertAllClear  AlertKind = "all-clear"
-	AlertMassDeath AlertKind = "mass-death"
-	AlertDuplicate AlertKind = "duplicate"
-	AlertWaiting   AlertKind = "waiting"
-	AlertTest      AlertKind = "test"
+	AlertDown        AlertKind = "down"
+	AlertAllClear    AlertKind = "all-clear"
+	AlertMassDeath   AlertKind = "mass-death"
+	AlertDuplicate   AlertKind = "duplicate"
+	AlertWaiting     AlertKind = "waiting"
+	AlertUnreachable AlertKind = "unreachable"
+	AlertTest        AlertKind = "test"
 )
 
 // Subject is a session as an event remembers it.

@@ -26,6 +26,8 @@ const DefaultGrace = 5 * time.Second
 type Request struct {
 	Action  Action   `json:"action"`
 	Targets []string `json:"targets,omitempty"`
+	// Via is the peer that a request with no target is for.
+	Via string `json:"via,omitempty"`
 
 	// PID is the text of --pid, as typed: the core is what refuses a bad one.
 	PID *string `json:"pid,omitempty"`
@@ -92,6 +94,14 @@ type Plan struct {
 	Title   string   `json:"title"`
 	Steps   []Step   `json:"steps"`
 	Refusal *Refusal `json:"refusal,omitempty"`
+	// Parts are the plans of the hosts and users that this one sums up.
+	Parts []Part `json:"parts,omitempty"`
+}
+
+// Part is the plan that one peer's core made, or with no Via our own.
+type Part struct {
+	Via  string `json:"via"`
+	Plan Plan   `json:"plan"`
 }
 
 // Empty reports that there is nothing to do.

@@ -33,6 +33,8 @@ const (
 	Leftovers Flag = "leftovers"
 	Expired   Flag = "expired"
 	Pinned    Flag = "pinned"
+	// Unreachable marks a row that is as it was last seen, because its host has fallen silent.
+	Unreachable Flag = "unreachable"
 )
 
 // FoldAfter is how long a dead row stays in plain view.

@@ -16,8 +16,8 @@ func TestNothingOfClaudeOutlivesItsRun(t *testing.T) {
 	for name, victim := range map[string]string{"launcher": `^sh -c agentwall run `, "run": `^agentwall run `} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(b *box) {
-				// The outer shell keeps the terminal open, so that no hang-up does the tether's work.
-				a := &agent{b.terminal(project, "sh", "-c", `: ; sh -c 'agentwall run --name one -- claude; sleep 600'; sleep 600`), claude, project}
+				// The terminal's own shell keeps it open, so that no hang-up does the tether's work.
+				a := &agent{b.terminal(project, `sh -c 'agentwall run --name one -- claude; sleep 600'`), claude, project}
 				tree := slices.Concat(a.work(), claude.own(), claude.servers())
 				a.row("live working")
 				b.running("Claude Code, its tool and its server", tree...)
@@ -27,7 +27,7 @@ func TestNothingOfClaudeOutlivesItsRun(t *testing.T) {
 					b.gone("the run's tree", tree...)
 				}
 				b.Logf("the tree had gone after %s", time.Since(began))
-				b.await("the run has ended", func() bool { return len(processes(`agentwall run`)) == 0 })
+				b.await("the run has ended", func() bool { return len(processes(`^\S*agentwall run`)) == 0 })
 				b.act("resume", "--detach", a.row("stale down").ID)
 				if row := a.row("live idle"); row.Name != "one" || !slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Kind == "run lock" }) {
 					b.Fatalf("it is not back under run: %+v", row)

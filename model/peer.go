@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Peer is another host or user whose sessions are on the wall.
 type Peer struct {
@@ -16,5 +19,5 @@ type Peer struct {
 
 // Hears reports that the rows from a peer, or with "" our own, are current.
 func (s Snapshot) Hears(via string) bool {
-	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Via == via && !p.Heard })
+	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return strings.HasPrefix(via+"/", p.Via+"/") && !p.Heard })
 }

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -123,6 +125,20 @@ type Result struct {
 	Summary string  `json:"summary"`
 	Hint    string  `json:"hint,omitempty"`
 	Steps   []Step  `json:"steps"`
+}
+
+// SumResults makes one result of several. It is as bad as the worst.
+func SumResults(results []Result) Result {
+	total := Result{Outcome: Done, Steps: []Step{}}
+	var summaries []string
+	for _, result := range results {
+		summaries, total.Steps, total.Hint = append(summaries, result.Summary), append(total.Steps, result.Steps...), cmp.Or(total.Hint, result.Hint)
+		if result.Outcome != Done && total.Outcome != Failed {
+			total.Outcome = result.Outcome
+		}
+	}
+	total.Summary = cmp.Or(strings.Join(summaries, "; "), "nothing to do")
+	return total
 }
 
 // Command is a program to run, as an argv that no shell ever reads.

@@ -107,7 +107,9 @@ func readClaudeTail(path string, wantTitle bool) locks.Summary {
 			break
 		}
 	}
-	t.Name = model.Summary(cmp.Or(t.custom, t.made, t.lastAsked))
+	if wantTitle {
+		t.Name = model.Summary(cmp.Or(t.custom, t.made, t.lastAsked))
+	}
 	return locks.Summary{Activity: t.Activity}
 }
 

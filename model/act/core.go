@@ -60,7 +60,8 @@ type draft struct {
 
 func refuse(hint, reason string) error { return &model.Refusal{Reason: reason, Hint: hint} }
 
-func asRefusal(err error) *model.Refusal {
+// AsRefusal gives any error a hint.
+func AsRefusal(err error) *model.Refusal {
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 		return refusal
 	}
@@ -82,7 +83,7 @@ func (c *Core) draw(request model.Request) *draft {
 		err = plan()
 	}
 	if err != nil {
-		d.Refusal, d.Steps = asRefusal(err), []model.Step{}
+		d.Refusal, d.Steps = AsRefusal(err), []model.Step{}
 	}
 	return d
 }
@@ -92,7 +93,7 @@ func (d *draft) add(step model.Step) { d.Steps = append(d.Steps, step) }
 // Apply carries out a plan. The terminal is needed only by a resume that is not detached.
 func (c *Core) Apply(ctx context.Context, plan model.Plan, terminal *Terminal) model.Result {
 	if plan.Refusal != nil {
-		return refused(plan.Refusal)
+		return Refused(plan.Refusal)
 	}
 	if plan.Request.Action == model.Resume {
 		return c.applyResumes(ctx, plan, terminal)
@@ -101,7 +102,7 @@ func (c *Core) Apply(ctx context.Context, plan model.Plan, terminal *Terminal) m
 	var result model.Result
 	switch {
 	case d.Refusal != nil:
-		result = refused(changed(d.Refusal.Reason))
+		result = Refused(changed(d.Refusal.Reason))
 	case plan.Request.Action == model.Stop:
 		result = d.applyStop(ctx, plan)
 	case plan.Request.Action == model.Reap:
@@ -118,7 +119,8 @@ func changed(how string) *model.Refusal {
 	return &model.Refusal{Reason: "things changed after the plan was made: " + how, Hint: "nothing was touched; ask again for a new plan"}
 }
 
-func refused(refusal *model.Refusal) model.Result {
+// Refused is the result of an action that a guard stopped.
+func Refused(refusal *model.Refusal) model.Result {
 	return model.Result{Outcome: model.Refused, Summary: refusal.Reason, Hint: refusal.Hint, Steps: []model.Step{}}
 }
 

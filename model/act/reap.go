@@ -37,7 +37,7 @@ func (d *draft) sameReaps(plan model.Plan) (lost []model.Step) {
 func (d *draft) applyReap(plan model.Plan) model.Result {
 	lost := d.sameReaps(plan)
 	if len(lost) > 0 && !d.Request.All {
-		return refused(changed(lost[0].What + " is not the file that was judged"))
+		return Refused(changed(lost[0].What + " is not the file that was judged"))
 	}
 	result := d.runReaps()
 	if result.Steps = append(result.Steps, lost...); len(lost) > 0 {
@@ -49,7 +49,7 @@ func (d *draft) applyReap(plan model.Plan) model.Result {
 // runReaps keeps a copy of every file, and only then removes any.
 func (d *draft) runReaps() model.Result {
 	noCopy := func(err error) model.Result {
-		return refused(&model.Refusal{
+		return Refused(&model.Refusal{
 			Reason: "no copy can be kept for undo, so nothing is removed: " + model.Clean(err.Error()),
 			Hint:   "make " + model.Clean(d.store.Dir()) + " writable, or free some space there",
 		})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"agentwall/locks"
@@ -29,6 +30,8 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 	switch {
 	case c.Status == model.Live:
 		return no("a live claim is never removed, under any flag; stop its owner first", "live: "+c.Reason)
+	case !d.owns(c.File):
+		return no("run agentwall as that user, or as root with --user", "another user's")
 	case c.Removal.Never != "":
 		return no("leave it to its own program; `agentwall dismiss` hides a dead row", "never removed: "+c.Removal.Never)
 	case c.Status == model.Inconclusive && !takesDoubt(c) && c.Expired:
@@ -45,6 +48,16 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 		return no("`agentwall check` shows each file's owner", "kept until every owner of its session is proven gone")
 	}
 	return nil
+}
+
+// owns reports a file of the caller's, or one that root left in the caller's folder.
+func (d *draft) owns(file model.File) bool {
+	uid := d.scanner.Scope().UID
+	if file.UID == uid {
+		return true
+	}
+	dir, err := locks.Stat(filepath.Dir(file.Path) + "/")
+	return err == nil && file.UID == 0 && dir.UID == uid
 }
 
 func (d *draft) planReap() error {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"agentwall/locks"
@@ -29,33 +28,25 @@ const (
 
 // applyResumes brings sessions back one after another. One that fails does not hold up the rest.
 func (c *Core) applyResumes(ctx context.Context, plan model.Plan, terminal *Terminal) model.Result {
-	total := model.Result{Outcome: model.Done, Steps: []model.Step{}}
-	var summaries []string
+	var results []model.Result
 	for _, step := range plan.Steps {
-		if step.Verb != model.Launch || ctx.Err() != nil {
-			continue
+		if step.Verb == model.Launch && ctx.Err() == nil {
+			request := plan.Request
+			request.All, request.Targets = false, []string{step.Session}
+			results = append(results, c.applyResume(ctx, plan, request, terminal))
 		}
-		request := plan.Request
-		request.All, request.Targets = false, []string{step.Session}
-		result := c.applyResume(ctx, plan, request, terminal)
-		summaries, total.Steps = append(summaries, result.Summary), append(total.Steps, result.Steps...)
-		if result.Outcome != model.Done && total.Outcome != model.Failed {
-			total.Outcome = result.Outcome
-		}
-		total.Hint = cmp.Or(total.Hint, result.Hint)
 	}
-	total.Summary = cmp.Or(strings.Join(summaries, "; "), "nothing to resume")
-	return total
+	return model.SumResults(results)
 }
 
 func (c *Core) applyResume(ctx context.Context, plan model.Plan, request model.Request, terminal *Terminal) model.Result {
 	// Held until the new owner is live, so that a second resume either waits for none or sees it.
 	unlock, err := c.store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte(request.Targets[0]))), 0)
 	if errors.Is(err, history.ErrBusy) {
-		return refused(&model.Refusal{Reason: "another resume of this session is under way", Hint: "wait for that one to finish"})
+		return Refused(&model.Refusal{Reason: "another resume of this session is under way", Hint: "wait for that one to finish"})
 	}
 	if err != nil {
-		return refused(&model.Refusal{Reason: "a second resume could not be kept out: " + model.Clean(err.Error()), Hint: "make the state folder writable"})
+		return Refused(&model.Refusal{Reason: "a second resume could not be kept out: " + model.Clean(err.Error()), Hint: "make the state folder writable"})
 	}
 	d := c.draw(request)
 	result, launched := d.resume(ctx, plan, terminal)
@@ -69,16 +60,16 @@ func (c *Core) applyResume(ctx context.Context, plan model.Plan, request model.R
 
 func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal) (model.Result, Launched) {
 	if d.Refusal != nil {
-		return refused(changed(d.Refusal.Reason)), nil
+		return Refused(changed(d.Refusal.Reason)), nil
 	}
 	if refusal := d.sameStops(plan); refusal != nil {
-		return refused(refusal), nil
+		return Refused(refusal), nil
 	}
 	job := d.resumes[0]
 	launcher := d.Detached
 	if !d.Request.Detach && !job.command.Returns {
 		if terminal == nil {
-			return refused(&model.Refusal{Reason: "there is no terminal to resume in", Hint: "add --detach for a tmux window"}), nil
+			return Refused(&model.Refusal{Reason: "there is no terminal to resume in", Hint: "add --detach for a tmux window"}), nil
 		}
 		launcher = terminal
 	}
@@ -130,7 +121,7 @@ func (d *draft) makeWay(ctx context.Context, job resumeJob) model.Result {
 		request.Replace, request.KeepLeftovers = slices.ContainsFunc(d.stops, stopJob.ownerStays), true
 		again := d.draw(request)
 		if again.Refusal != nil {
-			return refused(again.Refusal)
+			return Refused(again.Refusal)
 		}
 		d.reaps = again.reaps
 	}

@@ -61,7 +61,7 @@ func (d *draft) planResumeDown() error {
 		}
 		if err != nil {
 			*d = before
-			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: asRefusal(err).Reason, Session: row.ID})
+			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: AsRefusal(err).Reason, Session: row.ID})
 		}
 	}
 	d.titled("resume")
@@ -110,6 +110,10 @@ func (d *draft) resumeRow(row model.Session) error {
 		}
 		return refuse(hint, "nothing says which conversation "+row.Name+" had")
 	}
+	profile, err := locks.Stat(row.Conversation.Root)
+	if err == nil && !d.owns(profile) || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && !d.owns(c.File) }) {
+		return refuse("run agentwall as that user, or as root with --user", row.Name+" is another user's")
+	}
 	if err := d.vacate(row, agent, files); err != nil {
 		return err
 	}
@@ -120,7 +124,7 @@ func (d *draft) resumeRow(row model.Session) error {
 	}
 	command, err := agent.Resume(row.Conversation, d.scanner.Scope().Home, files)
 	if err != nil {
-		refusal := asRefusal(err)
+		refusal := AsRefusal(err)
 		return refuse(refusal.Hint, row.Name+" cannot be resumed: "+refusal.Reason)
 	}
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {

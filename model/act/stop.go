@@ -34,7 +34,7 @@ func (d *draft) sameStops(plan model.Plan) *model.Refusal {
 
 func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
 	if refusal := d.sameStops(plan); refusal != nil {
-		return refused(refusal)
+		return Refused(refusal)
 	}
 	if len(d.stops) == 0 {
 		return model.Result{Outcome: model.Done, Summary: "nothing was left to stop"}

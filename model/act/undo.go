@@ -53,7 +53,7 @@ func (d *draft) applyUndo(plan model.Plan) model.Result {
 	}
 	named := keys(plan, model.Restore, model.Keep)
 	if len(named) != len(batch.Copies) || len(named) > 0 && !named[fmt.Sprint("copy ", batch.ID, " 0")] {
-		return refused(changed("there has been another reap or undo"))
+		return Refused(changed("there has been another reap or undo"))
 	}
 	if len(batch.Copies) == 0 {
 		return model.Result{Outcome: model.Done, Summary: "there is no reap to undo"}

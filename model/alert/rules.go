@@ -32,8 +32,14 @@ func (r *rules) apply(logged []model.Event) []model.Event {
 			r.raise(model.AlertMassDeath, event.Key, event)
 		}
 	}
+	// What was last seen of a silent host raises nothing new.
 	for _, row := range r.snapshot.Sessions {
-		r.ofLiveRow(row)
+		if !row.Has(model.Unreachable) {
+			r.ofLiveRow(row)
+		}
+	}
+	for _, peer := range r.snapshot.Peers {
+		r.ofPeer(peer)
 	}
 	r.ofDownRows()
 	r.close()
@@ -84,6 +90,26 @@ func (r *rules) ofLiveRow(row model.Session) {
 	}
 }
 
+// ofPeer keeps a silent peer's alert open across restarts of ours, which reset the time since it was heard.
+func (r *rules) ofPeer(peer model.Peer) {
+	if peer.Heard {
+		return
+	}
+	since := peer.Since
+	for key, open := range r.Open {
+		if open.Alert == model.AlertUnreachable && open.Host == peer.Via {
+			r.holds[key] = true
+			return
+		}
+	}
+	// Less than this is a connection that is still being made.
+	if r.age(since) >= max(r.settings.DownAfter.Duration, 2*model.Settle) {
+		r.raise(model.AlertUnreachable, fmt.Sprint(peer.Via, " ", since.UnixMilli()), model.Event{
+			Host: peer.Via, Message: fmt.Sprintf("%s has been unreachable for %s: %s", peer.Via, model.Span(r.age(since)), peer.Reason),
+		})
+	}
+}
+
 // ofDownRows sends one notice for the sessions of a host that fall due together.
 func (r *rules) ofDownRows() {
 	noticed := map[string]bool{}
@@ -94,7 +120,7 @@ func (r *rules) ofDownRows() {
 	}
 	byHost := map[string][]model.Session{}
 	for _, row := range r.snapshot.Sessions {
-		if row.State == model.Down && !row.Folded(r.snapshot.Time.Time) && !noticed[row.Ref()] {
+		if row.State == model.Down && !row.Folded(r.snapshot.Time.Time) && !noticed[row.Ref()] && !row.Has(model.Unreachable) {
 			byHost[row.Host] = append(byHost[row.Host], row)
 		}
 	}
@@ -139,6 +165,9 @@ func (r *rules) close() {
 			continue
 		}
 		delete(r.Open, key)
+		if event.Alert == model.AlertUnreachable {
+			r.allClear(event, event.Host+" is no longer unreachable")
+		}
 		if event.Alert == model.AlertDown {
 			back := slices.DeleteFunc(slices.Clone(event.Sessions), func(s model.Subject) bool { return rows[s.Ref()].Status != model.Live })
 			r.allClear(event, backAgain(back, len(event.Sessions)))

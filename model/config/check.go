@@ -78,3 +78,9 @@ func findBare(text, value string) (line int, key string) {
 	}
 	return 1, ""
 }
+
+// ValidHost reports a name that ssh cannot take for an option, and that a shell in its config cannot run.
+func ValidHost(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@:%+"
+	return name != "" && name[0] != '-' && strings.Trim(name, allowed) == "" && !strings.HasPrefix(name, "user:")
+}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -33,7 +34,10 @@ type Config struct {
 	Workspaces []string       `toml:"workspaces"`
 	Refresh    Duration       `toml:"refresh"`
 	Sources    []model.Source `toml:"source"`
-	Alerts     Alerts         `toml:"alerts"`
+	Hosts      []string       `toml:"hosts"`
+	// Metrics is where `watch` listens for Prometheus.
+	Metrics string `toml:"metrics"`
+	Alerts  Alerts `toml:"alerts"`
 }
 
 // Duration is a time span written as "90s" or "10m".
@@ -106,6 +110,7 @@ func Parse(text, home string, taken ...string) (Config, error) {
 	c.paths("workspaces", config.Workspaces)
 	c.require(config.Refresh.Duration >= minRefresh, "refresh", "must be at least "+minRefresh.String())
 	c.sources(config.Sources, taken)
+	c.require(!slices.ContainsFunc(config.Hosts, func(host string) bool { return !ValidHost(host) }), "hosts", "want names as you would give them to ssh")
 	c.alerts(config.Alerts)
 	return config, c.err
 }

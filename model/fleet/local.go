@@ -1,5 +1,3 @@
-// Package fleet puts this machine, other users and other hosts behind one
-// interface. Every plan is made and applied by the core where its target lives.
 package fleet
 
 import (

@@ -54,6 +54,7 @@ func (p *pass) readProcesses() {
 		if f.agent != nil {
 			p.sighted, p.tracked[e.PID] = append(p.sighted, e), true
 			p.view.Running[f.agent.Name()]++
+			p.view.Users = append(p.view.Users, p.standingOf(e).uid)
 		}
 		if len(f.marks) > 0 {
 			p.marked, p.tracked[e.PID] = append(p.marked, e), true

@@ -48,6 +48,8 @@ type View struct {
 	Places []Visited
 	// Running counts the recognised processes of each agent, whoever's they are.
 	Running map[string]int
+	// Users are those who run them.
+	Users []int
 	// Roots are each agent's profiles in the scope.
 	Roots   map[string][]string
 	Machine model.Machine

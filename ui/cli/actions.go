@@ -23,6 +23,7 @@ func (a *app) actionCommand(cmd *cobra.Command, request *model.Request, check fu
 	cmd.Flags().BoolVarP(&how.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVarP(&how.dryRun, "dry-run", "n", false, "show the plan and stop")
 	a.jsonFlag(cmd)
+	a.reachFlags(cmd)
 	return cmd
 }
 

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/user"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,10 +29,13 @@ type app struct {
 	home             *string
 	dirs, workspaces []string
 	json             bool
+	reach            fleet.Reach
+	user             *string
 
 	configFile string
 	config     config.Config
 	local      *fleet.Local
+	fleet      *fleet.Fleet
 }
 
 // optional is a text flag that tells an empty value from none.
@@ -76,14 +82,31 @@ func (a *app) scope() (scan.Scope, error) {
 		return scan.NewScope(home, true), nil
 	}
 	home := os.Getenv("HOME")
-	if !filepath.IsAbs(home) {
-		account, err := user.Current()
+	// sudo can leave HOME as it was.
+	if !filepath.IsAbs(home) || rootIn(home) {
+		account, err := user.LookupId(strconv.Itoa(os.Getuid()))
 		if err != nil {
 			return scan.Scope{}, usage("there is no home folder: HOME is not set", "set HOME, or give --home DIR")
 		}
-		home = account.HomeDir
+		scope := scan.NewScope(account.HomeDir, false)
+		maps.DeleteFunc(scope.Env, func(_, value string) bool { return home != "" && strings.HasPrefix(value, home+"/") })
+		return scope, nil
 	}
 	return scan.NewScope(home, false), nil
+}
+
+// rootIn reports that we are root in another user's home, where nothing of ours may be written or obeyed.
+func rootIn(home string) bool {
+	dir, err := locks.Stat(home + "/")
+	return os.Getuid() == 0 && err == nil && dir.UID != 0
+}
+
+// ownHome is where the config and state of a scope lie.
+func ownHome(scope scan.Scope) (home string, env map[string]string) {
+	if account, err := user.LookupId("0"); rootIn(scope.Home) && err == nil {
+		return filepath.Join(config.StateDir(account.HomeDir, nil), "homes", scope.Home), nil
+	}
+	return scope.Home, scope.Env
 }
 
 func absolute(flag string, dirs []string) ([]string, error) {
@@ -110,7 +133,7 @@ func (a *app) open() (*fleet.Local, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.configFile = config.File(scope.Home, scope.Env)
+	a.configFile = config.File(ownHome(scope))
 	if a.config, err = config.Load(a.configFile, scope.Home, agents.Names()...); err != nil {
 		return nil, usage(err.Error(), "mend that line; docs/config.md lists every key")
 	}
@@ -128,10 +151,7 @@ func (a *app) open() (*fleet.Local, error) {
 }
 
 func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
-	store := history.Open(config.StateDir(scope.Home, scope.Env))
+	store := history.Open(config.StateDir(ownHome(scope)))
 	scanner := scan.New(scope, agents.WithSources(settings.Sources), store)
 	return &fleet.Local{Core: act.New(scanner, store), Scanner: scanner, Store: store, Interval: settings.Refresh.Duration}
 }
-
-// backend is what rows come from and actions go to.
-func (a *app) backend() (*fleet.Local, error) { return a.open() }

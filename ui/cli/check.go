@@ -23,11 +23,12 @@ func (a *app) checkCommand() *cobra.Command {
 		RunE:              func(_ *cobra.Command, args []string) error { return a.check(args[0]) },
 	}
 	a.jsonFlag(cmd)
+	a.reachFlags(cmd)
 	return cmd
 }
 
 func (a *app) check(target string) error {
-	backend, err := a.backend()
+	backend, err := a.backend(acting)
 	if err != nil {
 		return err
 	}

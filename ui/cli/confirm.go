@@ -25,7 +25,7 @@ type actionReport struct {
 
 // act plans, shows the plan, asks, applies and reports.
 func (a *app) act(ctx context.Context, request model.Request, how consent) error {
-	backend, err := a.backend()
+	backend, err := a.backend(acting)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	}
 	switch {
 	case refusal != nil:
-		report.Result = &model.Result{Outcome: model.Refused, Summary: refusal.Reason, Hint: refusal.Hint, Steps: []model.Step{}}
+		report.Result = new(act.Refused(refusal))
 	case how.dryRun:
 	case report.Plan.Empty():
 		report.Result = &model.Result{Outcome: model.Done, Summary: "nothing to do", Steps: []model.Step{}}

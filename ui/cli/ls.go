@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -22,11 +23,12 @@ func (a *app) lsCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context()) },
 	}
 	a.jsonFlag(cmd)
+	a.reachFlags(cmd)
 	return cmd
 }
 
 func (a *app) list(context.Context) error {
-	backend, err := a.backend()
+	backend, err := a.backend(showing)
 	if err != nil {
 		return err
 	}
@@ -65,6 +67,12 @@ func table(snapshot model.Snapshot) string {
 		lines = append(lines, []string{
 			ansi.Truncate(row.Name, 32, "…"), row.Agent, row.Status.Label(), string(row.State), age, memory, handles[i], row.Note(),
 		})
+	}
+	if len(snapshot.Peers) > 0 {
+		lines[0] = slices.Insert(lines[0], 1, "WHERE")
+		for i, row := range snapshot.Sessions {
+			lines[i+1] = slices.Insert(lines[i+1], 1, row.User+"@"+row.Host)
+		}
 	}
 	return align(lines)
 }

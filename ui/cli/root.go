@@ -48,6 +48,9 @@ func Main(args []string, version string) int {
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
+	if a.fleet != nil {
+		a.fleet.Close()
+	}
 	if err == nil {
 		return 0
 	}
@@ -89,7 +92,7 @@ func (a *app) root() *cobra.Command {
 			if a.json || !isTerminal(a.out) {
 				return a.list(cmd.Context())
 			}
-			backend, err := a.backend()
+			backend, err := a.backend(showing)
 			if err != nil {
 				return err
 			}
@@ -101,6 +104,7 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.errOut)
 	a.scopeFlags(root)
 	a.jsonFlag(root)
+	a.reachFlags(root)
 	root.Flags().BoolVar(&options.ReadOnly, "read-only", false, "turn off every key that acts")
 	root.AddCommand(
 		a.lsCommand(), a.checkCommand(), a.stopCommand(), a.reapCommand(), a.undoCommand(), a.resumeCommand(),
@@ -108,7 +112,7 @@ func (a *app) root() *cobra.Command {
 		a.noteCommand(model.Pin, "Make any end of a session count as down, but for agentwall's own stop"),
 		a.noteCommand(model.Unpin, "Take a pin back"),
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
-		a.doctorCommand(), a.demoCommand(), standInCommand(),
+		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
 		a.runCommand(), a.guardCommand(),
 	)
 	return root

@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/alert"
+	"agentwall/model/alert/metrics"
 	"agentwall/model/config"
 	"agentwall/model/history"
 	"agentwall/model/scan"
@@ -23,7 +25,8 @@ import (
 // watchFlags are the flags of watch. Each that is given overrides the config.
 type watchFlags struct {
 	config.Alerts
-	test bool
+	test    bool
+	metrics string
 }
 
 func (a *app) watchCommand() *cobra.Command {
@@ -39,6 +42,7 @@ func (a *app) watchCommand() *cobra.Command {
 			if _, err := a.open(); err != nil {
 				return err
 			}
+			override(&a.config.Metrics, f.metrics, cmd.Flags().Changed("metrics"))
 			w, err := a.newWatcher(f.over(a.config.Alerts, cmd.Flags().Changed))
 			if err != nil {
 				return usage(err.Error(), "see `agentwall watch --help`")
@@ -58,8 +62,10 @@ func (a *app) watchCommand() *cobra.Command {
 	flags.BoolVar(&f.Bell, "bell", false, "ring the terminal's bell")
 	flags.BoolVar(&f.Tmux, "tmux", false, "show alerts in tmux's status line")
 	flags.StringVar(&f.Heartbeat, "heartbeat", "", "call a `URL` every minute, so that its silence can raise an alarm")
+	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`; a bare port means loopback")
 	flags.BoolVar(&f.test, "test-alert", false, "try each route once, and exit")
 	a.jsonFlag(cmd)
+	a.reachFlags(cmd)
 	return cmd
 }
 
@@ -132,12 +138,25 @@ func (w *watcher) test(ctx context.Context) error {
 }
 
 func (w *watcher) run(ctx context.Context) error {
-	backend, err := w.backend()
-	if err == nil {
-		err = w.local.Store.Check()
-	}
+	backend, err := w.backend(showing)
 	if err != nil {
+		return err
+	}
+	if err := w.local.Store.Check(); err != nil {
 		return failed(err, "")
+	}
+	export := func(model.Snapshot, []model.Event) {}
+	if w.config.Metrics != "" {
+		names := agents.Names()
+		for _, source := range w.config.Sources {
+			names = append(names, source.Name)
+		}
+		exporter, err := metrics.Listen(w.config.Metrics, names)
+		if err != nil {
+			return failed(fmt.Errorf("--metrics: %w", err), "give a free port, such as --metrics :9477")
+		}
+		defer exporter.Close()
+		export = exporter.Observe
 	}
 	ctx, cancel := untilSignal(ctx)
 	defer cancel()
@@ -165,7 +184,9 @@ func (w *watcher) run(ctx context.Context) error {
 			if len(raised) > 0 {
 				alerter.Observe(snapshot, raised)
 			}
-			w.print(slices.Concat(logged, raised))
+			logged = slices.Concat(logged, raised)
+			export(snapshot, logged)
+			w.print(logged)
 			for _, problem := range snapshot.Problems {
 				if !slices.Contains(known, problem) {
 					w.warn(problem.String())

@@ -1,0 +1,43 @@
+package fleet
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"agentwall/model"
+	"agentwall/proc/tmux"
+)
+
+// remotePath adds the places that a shell which is not interactive often lacks.
+const remotePath = `PATH="$PATH:$HOME/go/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin"`
+
+// remoteCommand is an argv as the one string that ssh hands to the login shell. Every word stays text.
+func remoteCommand(argv []string) string {
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'" }
+	line := "sh -c " + quote(remotePath+` exec "$@"`) + " sh"
+	for _, word := range argv {
+		line += " " + quote(word)
+	}
+	return line
+}
+
+// hostPeer reaches a host with the user's own ssh and its config. The flags go to agentwall there.
+func (f *Fleet) hostPeer(host string, flags []string) *peer {
+	p := newPeer(host, f.signalChange)
+	p.host = host
+	return p.over(func(ctx context.Context) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, "ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
+			"--", host, remoteCommand(append([]string{"agentwall", ServeCommand}, flags...)))
+		// Away from our terminal, it can neither draw over the dashboard nor hear its Ctrl-C.
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		return cmd
+	})
+}
+
+// attachTo is the command that shows a remote pane in this terminal.
+func attachTo(host string, pane *model.Pane) (*model.Command, error) {
+	argv, err := tmux.Server{Socket: pane.Socket}.AttachArgv(pane.ID)
+	return &model.Command{Argv: []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", host, remoteCommand(argv)}}, err
+}

@@ -1,0 +1,232 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/act"
+)
+
+const (
+	// A lost peer is called again after firstRedial, and then at twice the wait up to lastRedial.
+	firstRedial  = time.Second
+	lastRedial   = 15 * time.Second
+	planPatience = 30 * time.Second
+	// tolerableSkew is how far a peer's clock may be from ours before its times are shifted.
+	tolerableSkew = 5 * time.Second
+)
+
+// peer is another host, or another user of this one.
+type peer struct {
+	via string
+	// host is its name for ssh, or "" for a user.
+	host string
+	// serve feeds the peer until it fails or ctx ends.
+	serve func(ctx context.Context) error
+	// forbidden is why we may look and not act.
+	forbidden *model.Refusal
+	changed   func()
+	// settled is closed at the first update or the first failure.
+	settled chan struct{}
+	settle  func()
+
+	mu       sync.Mutex
+	link     *link
+	status   model.Peer
+	snapshot model.Snapshot
+	rows     map[string]model.Session
+	events   []model.Event
+	skew     time.Duration
+}
+
+func newPeer(via string, changed func()) *peer {
+	p := &peer{via: via, changed: changed, settled: make(chan struct{}), status: model.Peer{Via: via, Reason: connecting, Since: model.At(time.Now())}}
+	p.settle = sync.OnceFunc(func() { close(p.settled) })
+	return p
+}
+
+const connecting = "connecting"
+
+// over makes the peer a process that speaks the protocol.
+func (p *peer) over(start func(context.Context) *exec.Cmd) *peer {
+	p.serve = func(ctx context.Context) error { return converse(ctx, start, p.receive) }
+	return p
+}
+
+func (p *peer) run(ctx context.Context) {
+	for wait := firstRedial; ; wait = min(2*wait, lastRedial) {
+		err := p.serve(ctx)
+		p.mu.Lock()
+		if p.status.Heard {
+			p.status.Since, wait = model.At(time.Now()), firstRedial
+		}
+		p.link, p.status.Heard, p.status.Reason = nil, false, model.Clean(err.Error())
+		p.mu.Unlock()
+		p.settle()
+		p.changed()
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (p *peer) receive(l *link, u *update) {
+	defer p.changed()
+	defer p.settle()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// The first update of a link has every row, and so does each that comes over none.
+	if !p.status.Heard || l == nil {
+		p.rows, p.skew = map[string]model.Session{}, 0
+		if skew := time.Since(u.Time.Time); skew.Abs() > tolerableSkew {
+			p.skew = skew.Round(tolerableSkew)
+		}
+	}
+	if !p.status.Heard {
+		p.status = model.Peer{Via: p.via, Heard: true, Since: model.At(time.Now())}
+	}
+	for _, ref := range u.Removed {
+		delete(p.rows, ref)
+	}
+	for _, row := range u.Sessions {
+		p.rows[row.Ref()] = p.adopt(row)
+	}
+	if u.Events != nil {
+		p.events = nil
+		for _, event := range u.Events {
+			p.events = append(p.events, p.adoptEvent(event))
+		}
+	}
+	if u.Headline != nil {
+		u.Headline = new(p.adoptEvent(*u.Headline))
+	}
+	p.link, p.snapshot, p.status.Load = l, u.Snapshot, u.Load
+}
+
+// under is the way to one of the peer's own peers.
+func (p *peer) under(via string) string { return strings.TrimSuffix(p.via+"/"+via, "/") }
+
+func (p *peer) adopt(row model.Session) model.Session {
+	if row.Via = p.under(row.Via); p.host != "" {
+		row.Host = p.host
+	}
+	if !row.Since.IsZero() {
+		row.Since = model.At(row.Since.Add(p.skew))
+	}
+	return row
+}
+
+func (p *peer) adoptEvent(event model.Event) model.Event {
+	event.Host, event.Time, event.Message = p.host, model.At(event.Time.Add(p.skew)), p.via+": "+event.Message
+	for i := range event.Sessions {
+		event.Sessions[i].Via = p.under(event.Sessions[i].Via)
+	}
+	return event
+}
+
+// addTo puts the peer on a wall. A silent peer's rows stay as they were: silence is no evidence of death.
+func (p *peer) addTo(wall *model.Snapshot) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wall.Peers = append(wall.Peers, p.status)
+	for _, row := range p.rows {
+		if !p.status.Heard {
+			row.Flags = slices.Clone(row.Flags)
+			row.Raise(model.Unreachable)
+		}
+		wall.Sessions = append(wall.Sessions, row)
+	}
+	if !p.status.Heard {
+		if p.status.Reason != connecting {
+			wall.Problems = append(wall.Problems, model.Problem{Message: p.via + " is unreachable: " + p.status.Reason})
+		}
+		return
+	}
+	for _, problem := range p.snapshot.Problems {
+		wall.Problems = append(wall.Problems, model.Problem{Message: p.via + ": " + problem.String()})
+	}
+	if headline := p.snapshot.Headline; headline != nil && (wall.Headline == nil || headline.Time.After(wall.Headline.Time.Time)) {
+		wall.Headline = headline
+	}
+}
+
+func (p *peer) ask(ctx context.Context, q question) (message, error) {
+	<-p.settled
+	p.mu.Lock()
+	l, reason := p.link, p.status.Reason
+	p.mu.Unlock()
+	if l == nil && p.forbidden != nil {
+		return message{}, p.forbidden
+	}
+	if l == nil {
+		return message{}, &model.Refusal{Reason: p.via + " is unreachable: " + reason, Hint: "nothing is done on what was last seen; try again when it is back"}
+	}
+	m, err := l.ask(ctx, q)
+	switch {
+	case err != nil:
+		err = fmt.Errorf("%s: %w", p.via, err)
+	case m.NotFound && m.Refusal != nil:
+		err = fmt.Errorf("%w: %w", act.ErrNotFound, m.Refusal)
+	case m.Refusal != nil:
+		err = m.Refusal
+	}
+	return m, err
+}
+
+// inquire asks what changes nothing, and so need not be waited for without end.
+func (p *peer) inquire(q question) (message, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), planPatience)
+	defer cancel()
+	return p.ask(ctx, q)
+}
+
+func (p *peer) Plan(request model.Request) model.Plan {
+	plan := model.Plan{Request: request, Title: string(request.Action), Steps: []model.Step{}, Refusal: p.forbidden}
+	if plan.Refusal != nil {
+		return plan
+	}
+	// There is no terminal of ours at the far end.
+	request.Detach = request.Action == model.Resume
+	m, err := p.inquire(question{Plan: &request})
+	if err == nil && m.Plan != nil {
+		return *m.Plan
+	}
+	plan.Refusal = &model.Refusal{Reason: p.via + " sent no plan", Hint: "try again"}
+	if err != nil {
+		plan.Refusal = act.AsRefusal(err)
+	}
+	return plan
+}
+
+func (p *peer) Apply(ctx context.Context, plan model.Plan, _ *act.Terminal) model.Result {
+	if p.forbidden != nil {
+		return act.Refused(p.forbidden)
+	}
+	m, err := p.ask(ctx, question{Apply: &plan})
+	if err == nil && m.Result != nil {
+		return *m.Result
+	}
+	return model.Result{
+		Outcome: model.Failed, Steps: []model.Step{}, Summary: fmt.Sprint("no result came back: ", err),
+		Hint: "the action may have been carried out all the same; `agentwall log` there will say",
+	}
+}
+
+func (p *peer) Check(target string) (model.Session, error) {
+	m, err := p.inquire(question{Check: &target})
+	if err != nil || m.Row == nil {
+		return model.Session{}, cmp.Or(err, act.ErrNotFound)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.adopt(*m.Row), nil
+}

@@ -1,0 +1,132 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/history"
+	"agentwall/model/scan"
+)
+
+const (
+	userPrefix = "user:"
+	// censusEvery is how often new users are looked for.
+	censusEvery = 15 * time.Second
+	// People's accounts start here on macOS, and later on Linux.
+	firstPerson = 500
+	nobody      = 65534
+)
+
+func number(id string) int {
+	n, _ := strconv.Atoi(id)
+	return n
+}
+
+// otherUsers lists those who run an agent, have an agent's profile, or have a home that we may not look into.
+func (f *Fleet) otherUsers() []*user.User {
+	running := f.Scanner.Scan(scan.Query{Bare: true}).Users
+	uids := slices.Clone(running)
+	for line := range strings.Lines(string(locks.Slurp("/etc/passwd"))) {
+		if fields := strings.Split(line, ":"); len(fields) > 2 {
+			uids = append(uids, number(fields[2]))
+		}
+	}
+	// Accounts from a directory service are in no file, but have homes.
+	for _, pattern := range []string{"/home/*", "/Users/*"} {
+		homes, _ := filepath.Glob(pattern)
+		for _, home := range homes {
+			if file, err := locks.Stat(home); err == nil {
+				uids = append(uids, file.UID)
+			}
+		}
+	}
+	var users []*user.User
+	for _, uid := range slices.Compact(slices.Sorted(slices.Values(uids))) {
+		account, err := user.LookupId(strconv.Itoa(uid))
+		if err == nil && uid != os.Getuid() && (slices.Contains(running, uid) || f.mayHaveAgents(account)) {
+			users = append(users, account)
+		}
+	}
+	return users
+}
+
+func (f *Fleet) mayHaveAgents(account *user.User) bool {
+	uid := number(account.Uid)
+	if home, err := locks.Stat(account.HomeDir + "/"); err != nil || home.UID != uid {
+		return false
+	}
+	return slices.ContainsFunc(f.Scanner.Agents(), func(agent agents.Agent) bool {
+		root := agent.Root(account.HomeDir, nil)
+		_, err := os.Lstat(root)
+		return root != "" && (err == nil || errors.Is(err, fs.ErrPermission) && (uid == 0 || uid >= firstPerson && uid != nobody))
+	})
+}
+
+func (f *Fleet) userPeer(account *user.User, mayAct bool, flags []string) *peer {
+	p := newPeer(userPrefix+strings.ReplaceAll(model.Clean(account.Username), " ", "_"), f.signalChange)
+	if !mayAct {
+		p.forbidden = &model.Refusal{
+			Reason: "that session is " + account.Username + "'s",
+			Hint:   "acting on another user's session needs root and --user " + account.Username,
+		}
+	}
+	if os.Getuid() != 0 {
+		p.serve = func(ctx context.Context) error { return f.lookOn(ctx, account, p) }
+		return p
+	}
+	return p.over(func(ctx context.Context) *exec.Cmd { return asUser(ctx, account, flags) })
+}
+
+// asUser runs our own program with a user's rights and nothing of ours, so
+// that a symlink or pid planted by that user leads nowhere that the user could not go.
+func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
+	// This name works even if the program lies in a folder that the user cannot enter.
+	self := "/proc/self/exe"
+	if runtime.GOOS != "linux" {
+		self, _ = os.Executable()
+	}
+	cmd := exec.CommandContext(ctx, self, append([]string{ServeCommand}, flags...)...)
+	credential := &syscall.Credential{Uid: uint32(number(account.Uid)), Gid: uint32(number(account.Gid))}
+	groups, _ := account.GroupIds()
+	for _, group := range groups {
+		credential.Groups = append(credential.Groups, uint32(number(group)))
+	}
+	home := account.HomeDir
+	cmd.Args[0], cmd.Dir, cmd.SysProcAttr = "agentwall", "/", &syscall.SysProcAttr{Credential: credential, Setsid: true}
+	cmd.Env = []string{"HOME=" + home, "USER=" + account.Username, "LOGNAME=" + account.Username, "PATH=" + home + "/.local/bin:" + os.Getenv("PATH")}
+	return cmd
+}
+
+// lookOn reads what our own rights show of another user's home, and says what they do not.
+func (f *Fleet) lookOn(ctx context.Context, account *user.User, p *peer) error {
+	// Their state is private, and ours is not about them: under /dev/null there is none.
+	scanner := scan.New(scan.Scope{Home: account.HomeDir, UID: number(account.Uid), Confined: true}, agents.All(), history.Open(os.DevNull))
+	for depth := scan.Full; ; depth = scan.Tick {
+		snapshot := scanner.Scan(scan.Query{Depth: depth}).Snapshot
+		hidden := "agents that write no file cannot be seen without root"
+		if i := slices.IndexFunc(snapshot.Problems, func(problem model.Problem) bool { return problem.Path != "" }); i >= 0 {
+			hidden = "sessions may be hidden without root: " + snapshot.Problems[i].String()
+		}
+		snapshot.Problems = []model.Problem{{Message: hidden}}
+		p.receive(nil, &update{Snapshot: snapshot})
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(f.Interval):
+		}
+	}
+}

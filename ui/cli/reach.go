@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"agentwall/model"
+	"agentwall/model/config"
+	"agentwall/model/fleet"
+)
+
+// purpose is what a command wants the other hosts and users for.
+type purpose int
+
+const (
+	// showing takes in the config's hosts too.
+	showing purpose = iota
+	// acting goes only where the command line says, so that a script's `reap --all` stays at home.
+	acting
+)
+
+func (a *app) reachFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&a.reach.Hosts, "host", nil, "reach the host `NAME` through ssh (repeatable)")
+	flags.BoolVar(&a.reach.AllUsers, "all-users", false, "show other users' sessions too, as far as they may be read")
+	flags.Var(optional{&a.user, "NAME"}, "user", "as root, act on this user's sessions with that user's rights")
+}
+
+// backend is what rows come from and actions go to. Main closes it.
+func (a *app) backend(why purpose) (*fleet.Fleet, error) {
+	local, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	reach := a.reach
+	for _, host := range reach.Hosts {
+		if !config.ValidHost(host) {
+			return nil, usage(fmt.Sprintf("--host %q is not a host's name", host), "give it as you would to ssh; ports and keys belong in ~/.ssh/config")
+		}
+	}
+	if a.user != nil {
+		if reach.User = *a.user; reach.User == "" {
+			return nil, usage("--user needs a name", "an unset variable, perhaps?")
+		}
+	}
+	if a.home != nil && reach.AllUsers {
+		return nil, usage("--all-users does not go with --home", "leave one of them out")
+	}
+	reach.Away, reach.Flags = why == acting && (len(reach.Hosts) > 0 || reach.User != ""), a.scopeArgs()
+	if reach.UserIsRemote = len(reach.Hosts) > 0; why == showing && len(reach.Hosts) == 0 {
+		reach.Hosts = a.config.Hosts
+	}
+	a.fleet, err = fleet.Connect(local, reach)
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+		return nil, &failure{exitRefused, "refused: " + refusal.Reason, refusal.Hint}
+	}
+	return a.fleet, err
+}
+
+// scopeArgs repeats the scope's flags for another agentwall on this machine.
+func (a *app) scopeArgs() []string {
+	var args []string
+	if a.home != nil {
+		args = append(args, "--home="+a.local.Scanner.Scope().Home)
+	}
+	for flag, given := range map[string][]string{"dir": a.dirs, "workspace": a.workspaces} {
+		dirs, _ := absolute(flag, given) // open has checked them
+		for _, dir := range dirs {
+			args = append(args, "--"+flag+"="+dir)
+		}
+	}
+	return args
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:    fleet.ServeCommand,
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			local, err := a.open()
+			if err != nil {
+				return err
+			}
+			// The caller takes a longer silence for a lost host.
+			local.Interval = min(local.Interval, config.DefaultRefresh)
+			backend, err := a.backend(acting)
+			if err != nil {
+				return err
+			}
+			// A lost connection must not end us in the middle of an action.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			ctx, cancel := untilSignal(cmd.Context())
+			defer cancel()
+			backend.Serve(ctx, a.in, a.out)
+			return nil
+		},
+	}
+	a.reachFlags(cmd)
+	return cmd
+}

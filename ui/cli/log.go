@@ -91,12 +91,12 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	if text = strings.TrimSuffix(strings.TrimSpace(text), " ago"); text == "" {
 		return time.Time{}, nil
 	}
-	span, perUnit := text, time.Duration(1)
+	span, perUnit := text, 1
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		span, perUnit = days+"h", 24
 	}
 	if back, err := time.ParseDuration(span); err == nil && back >= 0 {
-		return now.Add(-back * perUnit), nil
+		return now.Add(-back * time.Duration(perUnit)), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
 		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {

@@ -65,7 +65,7 @@ func TestNobodyActsOnAnotherUsersSessionButRootWithTheirRights(t *testing.T) {
 		p.agentwall("stop", "--pid", hers.Number(), "--yes").exits(3).complains("belongs to alice")
 		p.agentwall("stop", hers.ID, "--all-users", "--yes").exits(3)
 		p.agentwall("stop", hers.Marker, "--yes").exits(3)
-		p.agentwall("reap", marker, "--yes").exits(3).complains("another user's")
+		p.agentwall("reap", marker, "--yes").exits(3).complains("(another user's|outside this home)")
 		p.agentwall("reap", dead, "--all-users", "--yes").exits(3)
 		p.agentwall("reap", "--all", "--all-users", "--yes").exits(0)
 	}

@@ -96,7 +96,7 @@ func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
 		}
 	}
 	sameBoot := record.Boot == p.view.Machine.Boot
-	e.Rebooted = len(record.Owners) > 0 && !sameBoot
+	e.Rebooted = e.Rebooted || record.Ending == nil && len(record.Owners) > 0 && !sameBoot
 	e.Moved = sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
 	e.ClaimLeft = e.ClaimLeft || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return leftBy(c, record) })
 	e.OpenTurn = row.Activity.OpenTurn

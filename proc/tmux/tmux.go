@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -155,13 +156,40 @@ func (s Server) AttachArgv(pane string) ([]string, error) {
 	return s.Argv([]string{"select-window", "-t", pane}, []string{"select-pane", "-t", pane}, []string{"attach-session", "-t", pane}), nil
 }
 
+// Shown is the pane that was last looked at, which need not be the one that we run in.
+func (s Server) Shown() (string, error) {
+	if s.Env == nil {
+		s.Env = os.Environ()
+	}
+	s.Env = append(slices.Clip(s.Env), "TMUX_PANE=")
+	out, err := s.run([]string{"display-message", "-p", "#{pane_id}"})
+	return strings.TrimSpace(out), err
+}
+
+// HandOver makes the current client run an argv in its place, as it must to reach another server.
+func (s Server) HandOver(argv []string) error {
+	line := "exec"
+	for _, word := range argv {
+		line += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	_, err := s.run([]string{"detach-client", "-E", line})
+	return err
+}
+
+// Say shows a message in the status line of the current client.
+func (s Server) Say(text string) error {
+	_, err := s.run([]string{"display-message", "-d", "3000", "--", message(text)})
+	return err
+}
+
+// message is Literal for display-message, which also passes its text through strftime.
+func message(text string) string { return strings.ReplaceAll(Literal(model.Clean(text)), "%", "%%") }
+
 // Tell shows a message in the status line of every attached client.
 func (s Server) Tell(text string) error {
 	clients, err := s.run([]string{"list-clients", "-F", "#{client_name}"})
-	// The message also goes through strftime.
-	message := strings.ReplaceAll(Literal(model.Clean(text)), "%", "%%")
 	for client := range strings.FieldsSeq(clients) {
-		_, shown := s.run([]string{"display-message", "-d", "10000", "-c", client, "--", message})
+		_, shown := s.run([]string{"display-message", "-d", "10000", "-c", client, "--", message(text)})
 		err = errors.Join(err, shown)
 	}
 	return err

@@ -106,12 +106,14 @@ func (a *app) root() *cobra.Command {
 	a.jsonFlag(root)
 	a.reachFlags(root)
 	root.Flags().BoolVar(&options.ReadOnly, "read-only", false, "turn off every key that acts")
+	root.Flags().BoolVar(&options.ExitOnJump, "exit-on-jump", false, "close the dashboard after a jump to a pane, as in a tmux popup")
 	root.AddCommand(
 		a.lsCommand(), a.checkCommand(), a.stopCommand(), a.reapCommand(), a.undoCommand(), a.resumeCommand(),
 		a.watchCommand(), a.logCommand(), a.postmortemCommand(),
 		a.noteCommand(model.Pin, "Make any end of a session count as down, but for agentwall's own stop"),
 		a.noteCommand(model.Unpin, "Take a pin back"),
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
+		a.statusCommand(), a.nextCommand(),
 		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
 		a.runCommand(), a.guardCommand(),
 	)

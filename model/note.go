@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -25,6 +26,9 @@ func (s Session) Note() string {
 		}
 		notes = append(notes, note)
 	}
+	if len(s.SharesCheckout) > 0 {
+		notes = append(notes, "shared checkout")
+	}
 	switch {
 	case s.Status == Live && s.Lock:
 		notes = append(notes, s.holder())
@@ -38,6 +42,28 @@ func (s Session) Note() string {
 		notes = append(notes, s.Reason)
 	}
 	return strings.TrimSuffix(strings.Join(notes, ", "), ", ")
+}
+
+// MarkSharedCheckouts tells each live agent of the others that work in its checkout on its host.
+func MarkSharedCheckouts(rows []Session) {
+	sharers := map[[2]string][]int{}
+	for i := range rows {
+		if row := &rows[i]; row.Status == Live && !row.Lock && row.Checkout != "" {
+			place := [2]string{row.Host, row.Checkout}
+			sharers[place] = append(sharers[place], i)
+		}
+		rows[i].SharesCheckout = nil
+	}
+	for _, together := range sharers {
+		for _, i := range together {
+			for _, other := range together {
+				if other != i {
+					rows[i].SharesCheckout = append(rows[i].SharesCheckout, rows[other].ID)
+				}
+			}
+			slices.Sort(rows[i].SharesCheckout)
+		}
+	}
 }
 
 func (s Session) ownerCount() int {
@@ -73,8 +99,10 @@ func (s Session) ContextUse() string {
 // Tally counts the rows that stand out, as words for a header.
 type Tally struct {
 	Sessions, Locks, Down, Duplicate, Waiting, Working, Leftovers int
-	RSS                                                           uint64
-	CPU                                                           float64
+	// Unreachable rows are in no other figure.
+	Unreachable int
+	RSS         uint64
+	CPU         float64
 }
 
 // Tally adds up the rows that are not folded away.
@@ -90,6 +118,10 @@ func (s Snapshot) Tally() Tally {
 
 // Add counts one row.
 func (t *Tally) Add(row Session) {
+	if row.Has(Unreachable) {
+		t.Unreachable++
+		return
+	}
 	for count, holds := range map[*int]bool{
 		&t.Sessions: !row.Lock, &t.Locks: row.Lock, &t.Down: row.State == Down, &t.Duplicate: row.Has(Duplicate),
 		&t.Waiting: row.State == Waiting, &t.Working: row.State == Working, &t.Leftovers: row.Has(Leftovers),

@@ -171,7 +171,9 @@ type Session struct {
 	Branch string  `json:"branch,omitempty"`
 	// Checkout is the top of the git work tree that holds Cwd.
 	Checkout string `json:"checkout,omitempty"`
-	Pane     *Pane  `json:"pane,omitempty"`
+	// SharesCheckout are the ids of the other live agents in that work tree.
+	SharesCheckout []string `json:"shares_checkout,omitempty"`
+	Pane           *Pane    `json:"pane,omitempty"`
 
 	// Owners are the living owners that can be seen.
 	Owners []Identity `json:"-"`
@@ -219,6 +221,10 @@ const urgentUpTo = 3
 
 // Urgency ranks rows for the wall, lowest first.
 func (s Session) Urgency(now time.Time) int {
+	if s.Has(Unreachable) {
+		// What it needed when it was last seen cannot be known now, nor given.
+		return 50
+	}
 	for rank, holds := range []bool{
 		s.State == Down && !s.Folded(now),
 		s.Has(Duplicate) || s.Has(Orphan),

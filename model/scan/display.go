@@ -77,6 +77,7 @@ func (p *pass) decorate() {
 		}
 	}
 	d.usage = usages
+	model.MarkSharedCheckouts(p.view.Sessions)
 	p.view.Load, p.view.Watching, p.view.Headline = d.meter.Read(), p.store.Watching(), p.lastMassDeath()
 }
 
@@ -131,7 +132,46 @@ func (p *pass) paneOf(row *model.Session) *model.Pane {
 			return p.paneAround(e, slowRefresh)
 		}
 	}
+	if client := p.soleClient(row); client != nil {
+		return p.paneAround(client, slowRefresh)
+	}
 	return nil
+}
+
+// soleClient is the only terminal in the folder of a daemon's only thread there. It is a guess, and directs no action.
+func (p *pass) soleClient(row *model.Session) (client *proc.Entry) {
+	cwd := row.Conversation.Cwd
+	if !row.Shared || row.Status != model.Live || cwd == "" {
+		return nil
+	}
+	for _, other := range p.rows {
+		if other.ID != row.ID && other.Shared && other.Agent == row.Agent && other.Conversation.Cwd == cwd {
+			return nil
+		}
+	}
+	for _, e := range p.sighted {
+		f := p.factsOf(e)
+		if !f.is(row.Agent) || !f.plays(agents.Helper) || f.sighting.Conversation.Headless || e.TTY == 0 || !p.standingOf(e).inScope {
+			continue
+		}
+		if proc.Cwd(e.PID) != cwd || p.ownsTerminal(e, row.Agent) {
+			continue
+		}
+		// A launcher and the program under it are one terminal.
+		if f.sighting.Conversation.SessionID != "" || client != nil && client.TTY != e.TTY {
+			return nil
+		}
+		client = e
+	}
+	return client
+}
+
+// ownsTerminal reports that the terminal of a process shows a session that needs no daemon.
+func (p *pass) ownsTerminal(e *proc.Entry, agent string) bool {
+	return slices.ContainsFunc(p.sighted, func(other *proc.Entry) bool {
+		row := p.conversationOf(other.Identity, agent)
+		return other.TTY == e.TTY && row != nil && !row.Shared
+	})
 }
 
 func (p *pass) paneTitle(e *proc.Entry) string {

@@ -49,7 +49,10 @@ func asks(action model.Action) func(*dashboard) tea.Cmd {
 	}
 }
 
-func (d *dashboard) reapAll() tea.Cmd { return d.plan(model.Request{Action: model.Reap, All: true}) }
+func (d *dashboard) reapAll() tea.Cmd {
+	row, _ := d.list.selected()
+	return d.plan(model.Request{Action: model.Reap, All: true, Via: row.Via})
+}
 
 func (d *dashboard) undo() tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }
 

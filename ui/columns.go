@@ -17,7 +17,8 @@ const (
 	narrow       = 60
 	sparkSamples = 8
 	// fewestNote is the room that the last column keeps when optional ones are added.
-	fewestNote = 26
+	fewestNote  = 26
+	folderWidth = 20
 )
 
 // column is one column of the list.
@@ -31,6 +32,8 @@ type column struct {
 	text     func(*dashboard, model.Session) string
 	style    func(model.Session) lipgloss.Style
 	width    int
+	// wanted, if set, says whether the rows call for it.
+	wanted func(*list) bool
 }
 
 func field(get func(model.Session) string) func(*dashboard, model.Session) string {
@@ -41,6 +44,8 @@ func quiet(model.Session) lipgloss.Style { return faint }
 
 var columns = []column{
 	{title: "SESSION", most: 32, text: field(nameOf)},
+	{title: "HOST", from: 40, most: 12, text: field(hostOf), wanted: func(l *list) bool { return l.hosts && l.grouping != byHost }},
+	{title: "USER", from: narrow, most: 8, text: field(userOf), wanted: func(l *list) bool { return l.users && l.grouping != byUser }},
 	{title: "AGENT", from: narrow, most: 10, text: field(func(row model.Session) string { return row.Agent })},
 	{
 		title: "OWNER", from: narrow, most: 12, text: field(func(row model.Session) string { return row.Status.Label() }),
@@ -55,6 +60,7 @@ var columns = []column{
 	{title: "PORTS", from: 100, most: 11, optional: true, text: field(func(row model.Session) string { return ports(row.Ports) })},
 	{title: "BRANCH", from: 120, most: 18, optional: true, text: field(func(row model.Session) string { return row.Branch }), style: quiet},
 	{title: "MODEL", from: 120, most: 16, optional: true, text: field(func(row model.Session) string { return strings.TrimPrefix(row.Model, "claude-") }), style: quiet},
+	{title: "FOLDER", from: 140, most: folderWidth, optional: true, text: field(folderOf), style: quiet, wanted: func(l *list) bool { return l.grouping != byProject }},
 }
 
 func nameOf(row model.Session) string {
@@ -64,9 +70,19 @@ func nameOf(row model.Session) string {
 	return row.Name
 }
 
+func hostOf(row model.Session) string { return row.Host }
+
+func userOf(row model.Session) string { return row.User }
+
+func folderOf(row model.Session) string { return clipLeft(row.Cwd, folderWidth) }
+
 // stateOf gives the owner's status where there is no column for it and the state says nothing.
 func (d *dashboard) stateOf(row model.Session) string {
 	switch {
+	case row.Has(model.Unreachable):
+		return "last seen"
+	case d.list.finished.unseen(row):
+		return "finished"
 	case d.width < narrow && (row.State == model.Unknown || row.State == model.Ended):
 		return row.Status.Label()
 	case row.Lock && row.State != model.Suspended:
@@ -76,10 +92,29 @@ func (d *dashboard) stateOf(row model.Session) string {
 }
 
 func (d *dashboard) ageOf(row model.Session) string {
-	if row.Since.IsZero() {
+	since := row.Since
+	if peer, ok := peerOf(d.snapshot, row.Via); ok && !peer.Heard {
+		since = peer.Since
+	}
+	if since.IsZero() {
 		return "-"
 	}
-	return model.Span(d.now().Sub(row.Since.Time))
+	return model.Span(d.now().Sub(since.Time))
+}
+
+// noteOf keeps what a row of a silent host was doing in the past.
+func noteOf(row model.Session) string {
+	if row.Has(model.Unreachable) {
+		return "unreachable, was " + lastState(row)
+	}
+	return row.Note()
+}
+
+func lastState(row model.Session) string {
+	if row.Lock || row.State == model.Unknown {
+		return row.Status.Label()
+	}
+	return string(row.State)
 }
 
 func memoryOf(row model.Session) string {
@@ -142,7 +177,7 @@ func (d *dashboard) cpuOf(row model.Session) string {
 func (d *dashboard) layout(rows []model.Session) (shown []column, note int) {
 	note = d.width - len("> x")
 	for _, c := range columns {
-		if d.width < c.from {
+		if d.width < c.from || c.wanted != nil && !c.wanted(&d.list) {
 			continue
 		}
 		for _, row := range rows {
@@ -180,17 +215,34 @@ func (d *dashboard) listLines(height int) []string {
 	if height < 2 || l.height() == 0 {
 		return d.emptyLines()
 	}
-	room, at := height-1, max(0, l.index())
-	if at == len(l.rows)-1 && room > 1 {
-		at = l.height() - 1
+	all := l.lines()
+	cursor := l.index()
+	room, at := height-1, max(0, slices.IndexFunc(all, func(n line) bool { return n.group == nil && n.row == cursor }))
+	// The lines that the cursor cannot reach come into view with the row beside them.
+	first, last := at, at
+	if at > 0 && all[at-1].group != nil {
+		first--
 	}
-	l.top = max(0, at-room+1, min(l.top, max(0, l.index()), l.height()-room))
-	visible := l.rows[min(l.top, len(l.rows)):min(len(l.rows), l.top+room)]
+	if cursor == len(l.rows)-1 {
+		last = min(l.height()-1, at+room-1)
+	}
+	l.top = max(0, last-room+1, min(l.top, first, l.height()-room))
+	all = all[min(l.top, len(all)):min(len(all), l.top+room)]
+	var visible []model.Session
+	for _, n := range all {
+		if n.group == nil {
+			visible = append(visible, l.rows[n.row])
+		}
+	}
 	// Widths go by a good many rows around the cursor, so that they hold still while it moves.
 	shown, note := d.layout(slices.Concat(l.rows[:min(len(l.rows), 100)], visible))
 	lines := []string{d.titles(shown, note, len(visible))}
-	for _, row := range visible {
-		lines = append(lines, d.rowLine(row, shown, note))
+	for _, n := range all {
+		if n.group != nil {
+			lines = append(lines, d.groupLine(*n.group))
+		} else {
+			lines = append(lines, d.rowLine(l.rows[n.row], shown, note))
+		}
 	}
 	if l.folded > 0 && len(lines) < height {
 		lines = append(lines, faint.Render(fmt.Sprintf("   %d old or dismissed: z shows them, C reaps", l.folded)))
@@ -207,6 +259,9 @@ func (d *dashboard) titles(shown []column, note, visible int) string {
 		line += " NOW"
 	}
 	var notes []string
+	if d.list.grouping != ungrouped {
+		notes = append(notes, "per "+groupings[d.list.grouping].name)
+	}
 	if d.list.order != 0 {
 		notes = append(notes, "by "+orders[d.list.order].name)
 	}
@@ -218,7 +273,7 @@ func (d *dashboard) titles(shown []column, note, visible int) string {
 
 func (d *dashboard) rowLine(row model.Session, shown []column, note int) string {
 	ref := row.Ref()
-	sign, signStyle := glyph(row)
+	sign, signStyle := d.glyph(row)
 	cursor, gap := " ", " "
 	if ref == d.list.cursor {
 		cursor = bold.Render(">")
@@ -232,16 +287,24 @@ func (d *dashboard) rowLine(row model.Session, shown []column, note int) string 
 		switch {
 		case i == 0 && ref == d.list.cursor:
 			cell = selected.Render(cell)
+		case row.Has(model.Unreachable):
+			cell = faint.Render(cell)
+		case c.title == "STATE" && d.list.finished.unseen(row):
+			cell = signStyle.Render(cell)
 		case c.style != nil:
 			cell = c.style(row).Render(cell)
 		}
 		cells = append(cells, cell)
 	}
-	if text := clip(row.Note(), note); text != "" {
+	if text := clip(noteOf(row), note); text != "" {
 		style := faint
-		if row.NeedsPerson(d.now()) {
+		switch {
+		case row.Has(model.Unreachable):
+		case row.NeedsPerson(d.now()):
 			style = signStyle.Bold(false)
-		} else if row.State == model.Working {
+		case len(row.SharesCheckout) > 0:
+			style = caution
+		case row.State == model.Working:
 			style = plain
 		}
 		cells = append(cells, style.Render(text))
@@ -255,6 +318,9 @@ func (d *dashboard) emptyLines() []string {
 		return nil
 	case d.filter.Value() != "":
 		return []string{"", "  Nothing matches the filter. Esc clears it."}
+	}
+	if d.list.tiled && len(d.snapshot.Sessions) > 0 {
+		return []string{"", "  No agent to put on the wall. w shows the list."}
 	}
 	lines := []string{"", "  " + bold.Render("No agents or locks found."), ""}
 	lines = append(lines, hang("  Looked in: ", faint.Render(strings.Join(d.snapshot.Looked, ", ")), d.width)...)

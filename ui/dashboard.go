@@ -44,11 +44,10 @@ type dashboard struct {
 	notice   notice
 
 	events  []model.Event
-	screens map[string][]string
-	// fetching is set while events and screens are being read, so that slow reads do not pile up.
-	fetching bool
-	cpu      map[string][]float64
-	cpuAt    time.Time
+	history reading
+	screens map[string]*screen
+	cpu     map[string][]float64
+	cpuAt   time.Time
 
 	running []string
 	acting  *sync.WaitGroup
@@ -62,7 +61,7 @@ func newDashboard(ctx context.Context, backend Backend, options Options) *dashbo
 	filter.SetStyles(textinput.Styles{})
 	return &dashboard{
 		ctx: ctx, backend: backend, options: options, feed: model.NewLatest(), rescue: func() {}, clock: time.Now,
-		list: list{marks: map[string]bool{}}, filter: filter, acting: &sync.WaitGroup{},
+		list: list{marks: map[string]bool{}}, screens: map[string]*screen{}, filter: filter, acting: &sync.WaitGroup{},
 	}
 }
 
@@ -83,6 +82,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = tea.Batch(d.nextSnapshot, d.fetch())
 	case tea.KeyPressMsg:
 		cmd = d.press(msg)
+		d.noteSeen()
 	case tea.PasteMsg:
 		if d.filter.Focused() {
 			cmd = d.typeFilter(msg)
@@ -93,8 +93,10 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		d.applied(msg)
 	case jumpedMsg:
 		cmd = d.jumped(msg)
-	case fetchedMsg:
-		cmd = d.fetched(msg)
+	case screenMsg:
+		msg.screen.lines, msg.screen.pending = msg.lines, false
+	case eventsMsg:
+		d.events, d.history.pending = msg, false
 	}
 	return d, cmd
 }
@@ -102,6 +104,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (d *dashboard) take(snapshot model.Snapshot) {
 	d.snapshot, d.loaded = snapshot, true
 	d.sampleCPU()
+	d.list.finished.observe(snapshot)
 	d.arrange()
 }
 
@@ -121,17 +124,23 @@ func (d *dashboard) render() string {
 	if d.width == 0 || !d.loaded {
 		return ""
 	}
-	top := append([]string{d.header()}, d.banner()...)
-	lines := slices.Concat(top, pad(d.body(max(0, d.height-len(top)-1)), d.height-len(top)-1), []string{d.footer()})
+	room := d.bodyHeight()
+	lines := slices.Concat([]string{d.header()}, d.banner(), pad(d.body(room), room), []string{d.footer()})
 	for i, line := range lines {
 		lines[i] = clip(line, d.width)
 	}
 	return strings.Join(lines[max(0, len(lines)-d.height):], "\n")
 }
 
+// bodyHeight is what the header, the banner and the footer leave.
+func (d *dashboard) bodyHeight() int { return max(0, d.height-len(d.banner())-2) }
+
 func (d *dashboard) body(height int) []string {
 	if d.dialog != nil && d.dialog.ready {
 		box := d.dialog.render(d.width, height)
+		if d.onWall() {
+			return append(pad(d.wallLines(height-len(box)), height-len(box)), box...)
+		}
 		return append(pad(d.listLines(height-len(box)), height-len(box)), box...)
 	}
 	switch d.page {
@@ -140,6 +149,9 @@ func (d *dashboard) body(height int) []string {
 	case eventsPage:
 		return d.scrolled(d.eventPage(), height)
 	default:
+		if d.onWall() {
+			return d.wallLines(height)
+		}
 		rows := d.listHeight(height)
 		return append(pad(d.listLines(rows), rows), d.detailLines(height-rows)...)
 	}

@@ -26,7 +26,7 @@ func (d *dashboard) detailLines(height int) []string {
 		return nil
 	}
 	title := bold.Render(row.Name) + "  " + faint.Render(row.ID)
-	screen, cells, key := d.screens[row.Ref()], d.width, "space"
+	screen, cells, key := d.screenOf(row), d.width, "space"
 	beside := len(screen) > 0 && d.width >= twoColumns
 	if beside {
 		cells = d.width / 2
@@ -64,7 +64,11 @@ func (d *dashboard) factLines(row model.Session, cells int) []string {
 			lines = append(lines, hang(label(word), strings.Join(parts, ", "), cells)...)
 		}
 	}
-	if !row.Lock {
+	if row.Has(model.Unreachable) {
+		peer, _ := peerOf(d.snapshot, row.Via)
+		lines = hang(label("host"), row.Via+" is "+d.silence(peer), cells)
+		add("was", lastState(row)+" when last seen", row.Doing)
+	} else if !row.Lock {
 		state := stateStyle(row.State).Render(string(row.State))
 		if !row.Since.IsZero() {
 			state += " since " + stamp(row.Since.Time, d.now())
@@ -77,11 +81,31 @@ func (d *dashboard) factLines(row model.Session, cells int) []string {
 		flags = append(flags, string(flag))
 	}
 	add("flags", flags...)
-	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", row.User))
+	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", row.User), prefixed("on ", d.otherHost(row)))
+	if len(row.SharesCheckout) > 0 {
+		add("warning", caution.Render("shares its checkout")+" with "+strings.Join(d.sharers(row), ", "))
+	}
 	if row.Tokens > 0 {
 		add("model", row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))
 	}
 	return lines
+}
+
+func (d *dashboard) otherHost(row model.Session) string {
+	if row.Host == d.snapshot.Host {
+		return ""
+	}
+	return row.Host
+}
+
+func (d *dashboard) sharers(row model.Session) []string {
+	var names []string
+	for _, other := range d.snapshot.Sessions {
+		if other.Host == row.Host && slices.Contains(row.SharesCheckout, other.ID) {
+			names = append(names, other.Name+" ("+other.Agent+")")
+		}
+	}
+	return names
 }
 
 func prefixed(prefix, text string) string {
@@ -137,7 +161,7 @@ func processLines(row model.Session, cells int) []string {
 func (d *dashboard) rowEvents(row model.Session, cells int) []string {
 	var lines []string
 	for _, event := range slices.Backward(d.events) {
-		if len(lines) < recentEvents && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.ID == row.ID }) {
+		if len(lines) < recentEvents && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.Ref() == row.Ref() }) {
 			lines = append(lines, clip(label(map[int]string{0: "events"}[len(lines)])+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
 		}
 	}

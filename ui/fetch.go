@@ -1,67 +1,84 @@
 package ui
 
 import (
-	"slices"
+	"maps"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
 )
 
-// fetchedMsg brings what the details need besides the snapshot.
-type fetchedMsg struct {
-	refs    []string
-	screens map[string][]string
-	events  []model.Event
-	// withEvents is false where the history was not asked for.
-	withEvents bool
+// reread is the least time between two reads of one thing, however fast keys and snapshots come.
+const reread = 400 * time.Millisecond
+
+// reading paces the reads of one thing, so that slow ones do not pile up.
+type reading struct {
+	at      time.Time
+	pending bool
+}
+
+func (r *reading) begin(now time.Time) bool {
+	if r.pending || now.Sub(r.at) < reread {
+		return false
+	}
+	r.at, r.pending = now, true
+	return true
+}
+
+// screen is what a row's pane last showed.
+type screen struct {
+	reading
+	lines []string
+}
+
+type screenMsg struct {
+	screen *screen
+	lines  []string
+}
+
+type eventsMsg []model.Event
+
+func (d *dashboard) screenOf(row model.Session) []string {
+	if s := d.screens[row.Ref()]; s != nil && row.Pane != nil {
+		return s.lines
+	}
+	return nil
 }
 
 // inView are the rows whose pane can be seen now. No other is captured.
 func (d *dashboard) inView() (rows []model.Session, events bool) {
 	row, ok := d.list.selected()
-	body := d.height - 3
-	details := d.page == listPage && ok && d.listHeight(body) < body
-	if details && row.Pane != nil {
-		rows = append(rows, row)
+	switch body := d.bodyHeight(); {
+	case d.onWall():
+		return d.tilesInView(d.grid(body)), false
+	case d.page == listPage && ok && d.listHeight(body) < body:
+		return []model.Session{row}, true
 	}
-	return rows, details || d.page == eventsPage
+	return nil, d.page == eventsPage
 }
 
-func refsOf(rows []model.Session) []string {
-	var refs []string
-	for _, row := range rows {
-		refs = append(refs, row.Ref())
-	}
-	return refs
-}
-
+// fetch reads each screen in a command of its own, so that a slow host holds up no other.
 func (d *dashboard) fetch() tea.Cmd {
 	rows, events := d.inView()
-	if d.fetching || len(rows) == 0 && !events {
-		return nil
-	}
-	d.fetching = true
-	return func() tea.Msg {
-		msg := fetchedMsg{refs: refsOf(rows), screens: map[string][]string{}, withEvents: events}
-		for _, row := range rows {
-			// A pane that has closed just shows nothing.
-			msg.screens[row.Ref()], _ = d.backend.Screen(row)
+	var reads []tea.Cmd
+	shown := map[string]bool{}
+	for _, row := range rows {
+		ref := row.Ref()
+		if shown[ref] = true; d.screens[ref] == nil {
+			d.screens[ref] = &screen{}
 		}
-		if events {
-			msg.events = d.backend.Events()
+		if s := d.screens[ref]; row.Pane != nil && !row.Has(model.Unreachable) && s.begin(d.clock()) {
+			reads = append(reads, func() tea.Msg {
+				// A pane that has closed just shows nothing.
+				lines, _ := d.backend.Screen(row)
+				return screenMsg{s, lines}
+			})
 		}
-		return msg
 	}
-}
-
-func (d *dashboard) fetched(msg fetchedMsg) tea.Cmd {
-	d.fetching, d.screens = false, msg.screens
-	if msg.withEvents {
-		d.events = msg.events
+	maps.DeleteFunc(d.screens, func(ref string, s *screen) bool { return !shown[ref] && !s.pending })
+	if events && d.history.begin(d.clock()) {
+		reads = append(reads, func() tea.Msg { return eventsMsg(d.backend.Events()) })
 	}
-	if rows, events := d.inView(); !slices.Equal(refsOf(rows), msg.refs) || events && !msg.withEvents {
-		return d.fetch()
-	}
-	return nil
+	return tea.Batch(reads...)
 }

@@ -34,7 +34,7 @@ func member(pid, ppid int, name string, owner bool) model.Member {
 
 func session(name string, pid int, status model.Status, state model.State) model.Session {
 	row := model.Session{
-		ID: "claude:" + name, Agent: "claude", SessionID: name, Name: name, Cwd: "/home/dev/" + name, User: "dev", Branch: "main", Model: "claude-opus",
+		ID: "claude:" + name, Agent: "claude", SessionID: name, Name: name, Cwd: "/home/dev/" + name, User: "dev", Host: "buildbox", Branch: "main", Model: "claude-opus",
 		Status: status, State: state, Since: ago(time.Duration(pid%100+1) * time.Minute), Tokens: pid % 100 * 8000, Window: 200_000,
 		Reason: fmt.Sprintf(map[model.Status]string{
 			model.Live: "pid %d has the recorded start time", model.Stale: "pid %d is not running",
@@ -94,17 +94,19 @@ func busyWall() model.Snapshot {
 
 // fakeBackend plans whatever it is asked, and records what is applied.
 type fakeBackend struct {
-	refusal *model.Refusal
-	result  model.Result
-	planned []model.Request
-	applied []model.Request
+	refusal  *model.Refusal
+	result   model.Result
+	planned  []model.Request
+	captured []string
+	applied  []model.Request
 }
 
 func (*fakeBackend) Watch(context.Context, history.WatcherKind, func(model.Snapshot)) {}
 func (*fakeBackend) Refresh()                                                         {}
 func (*fakeBackend) Jump(model.Session) (*model.Command, error)                       { return nil, os.ErrNotExist }
 
-func (*fakeBackend) Screen(model.Session) ([]string, error) {
+func (b *fakeBackend) Screen(row model.Session) ([]string, error) {
+	b.captured = append(b.captured, row.Name)
 	return []string{"> run the tests", "", "", "実行中 go test ./..."}, nil
 }
 

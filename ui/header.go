@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +38,11 @@ func (d *dashboard) header() string {
 		total += ", " + model.Count(t.Locks, "lock")
 	}
 	left := title + "  " + total
-	if counts := tallyWords(t); len(counts) > 0 {
+	counts := tallyWords(t)
+	if n := len(d.unheard()); n > 0 {
+		counts = slices.Insert(counts, 0, caution.Render(fmt.Sprint(n, " unreachable")))
+	}
+	if len(counts) > 0 {
 		left += ": " + strings.Join(counts, "  ")
 		// The total gives way first, and then whole counts, the least pressing first.
 		for ; width(left) > d.width && len(counts) > 0; counts = counts[:len(counts)-1] {
@@ -72,15 +77,19 @@ func (d *dashboard) figures() []string {
 	if load.MemTotal == 0 {
 		return nil
 	}
-	memory := fmt.Sprintf("mem %s/%s", model.Size(load.MemUsed), model.Size(load.MemTotal))
-	busy := fmt.Sprintf("cpu %.0f%%  load %.1f  %s", load.CPU, load.Load1, memory)
+	busy, memory := loadWords(load)
 	watcher := map[bool]string{true: "watcher on", false: "no watcher"}[d.snapshot.Watching]
 	return []string{watcher + "  " + busy, watcher + "  " + memory, watcher}
 }
 
+func loadWords(load model.Load) (all, memory string) {
+	memory = fmt.Sprintf("mem %s/%s", model.Size(load.MemUsed), model.Size(load.MemTotal))
+	return fmt.Sprintf("cpu %.0f%%  load %.1f  %s", load.CPU, load.Load1, memory), memory
+}
+
 // banner is the one line under the header: the most pressing thing to say, if there is any.
 func (d *dashboard) banner() []string {
-	problems := d.snapshot.Problems
+	problems, unheard := d.snapshot.Problems, d.unheard()
 	switch headline := d.snapshot.Headline; {
 	case len(d.running) > 0:
 		return []string{active.Render("… " + strings.Join(d.running, "; "))}
@@ -88,11 +97,15 @@ func (d *dashboard) banner() []string {
 		return []string{d.notice.style.Render(d.notice.text)}
 	case headline != nil:
 		return []string{d.pointer(bad, "! "+stamp(headline.Time.Time, d.now())+" "+headline.Message)}
+	case len(unheard) == 1:
+		return []string{d.pointer(caution, "~ "+unheard[0].Via+" is "+d.silence(unheard[0]))}
+	case len(unheard) > 1:
+		return []string{d.pointer(caution, fmt.Sprintf("~ %s and %d more are unreachable; %[1]s: %[3]s", unheard[0].Via, len(unheard)-1, unheard[0].Reason))}
 	case len(problems) == 1:
 		return []string{d.pointer(caution, "! "+problems[0].String())}
 	case len(problems) > 1:
 		return []string{d.pointer(caution, fmt.Sprintf("! %d problems: %s", len(problems), problems[0]))}
-	case d.height > d.list.height()+3:
+	case d.onWall() || d.height > d.list.height()+3:
 		// The line is kept while there is room, so that a message does not push the list down.
 		return []string{""}
 	}

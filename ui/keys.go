@@ -39,14 +39,16 @@ func when(word string, fits func(model.Session) bool) func(*dashboard, model.Ses
 
 func bindings() []binding {
 	return []binding{
-		{keys: []string{"j", "down"}, shown: "j ↓", help: "move down", run: do(func(d *dashboard) { d.move(1) })},
-		{keys: []string{"k", "up"}, shown: "k ↑", help: "move up", run: do(func(d *dashboard) { d.move(-1) })},
+		{keys: []string{"j", "down"}, shown: "j ↓", help: "move down", run: do(func(d *dashboard) { d.move(d.stride()) })},
+		{keys: []string{"k", "up"}, shown: "k ↑", help: "move up", run: do(func(d *dashboard) { d.move(-d.stride()) })},
+		{keys: []string{"h", "left"}, shown: "h ←", help: "move left on the wall", run: do(func(d *dashboard) { d.moveAcross(-1) })},
+		{keys: []string{"l", "right"}, shown: "l →", help: "move right on the wall", run: do(func(d *dashboard) { d.moveAcross(1) })},
 		{keys: []string{"g", "home"}, shown: "g", help: "go to the top", run: do(func(d *dashboard) { d.move(-farEnd) })},
 		{keys: []string{"G", "end"}, shown: "G", help: "go to the bottom", run: do(func(d *dashboard) { d.move(farEnd) })},
 		{keys: []string{"J", "pgdown"}, shown: "J PgDn", help: "scroll down", run: do(func(d *dashboard) { d.turnPage(1) })},
 		{keys: []string{"K", "pgup"}, shown: "K PgUp", help: "scroll up", run: do(func(d *dashboard) { d.turnPage(-1) })},
 		{keys: []string{"space"}, shown: "space", help: "show the details and evidence", run: do((*dashboard).toggleDetails), offer: offerDetails},
-		{keys: []string{"enter"}, shown: "enter", help: "jump to its tmux pane", run: (*dashboard).jump, offer: when("jump", func(r model.Session) bool { return r.Pane != nil })},
+		{keys: []string{"enter"}, shown: "enter", help: "jump to its tmux pane", run: (*dashboard).jump, offer: when("jump", func(r model.Session) bool { return r.Pane != nil && !r.Has(model.Unreachable) })},
 		{keys: []string{"n"}, shown: "n", help: "go to the next that needs you", run: do((*dashboard).next), offer: offerNext},
 		{keys: []string{"R"}, shown: "R", help: "resume", acts: true, run: asks(model.Resume), offer: when("resume", resumable)},
 		{keys: []string{"x"}, shown: "x", help: "stop it, or its leftovers", acts: true, run: asks(model.Stop), offer: offerStop},
@@ -58,6 +60,8 @@ func bindings() []binding {
 		{keys: []string{"v"}, shown: "v", help: "mark (*) for the next action", run: do(func(d *dashboard) { d.list.toggleMark() })},
 		{keys: []string{"V"}, shown: "V", help: "mark all, or none", run: do(func(d *dashboard) { d.list.toggleAllMarks() })},
 		{keys: []string{"/"}, shown: "/", help: "filter", run: (*dashboard).startFilter, offer: when("filter", func(model.Session) bool { return true })},
+		{keys: []string{"w"}, shown: "w", help: "show the wall of screens", run: do((*dashboard).toggleWall), offer: offerWall},
+		{keys: []string{"b"}, shown: "b", help: "group by project, user or host", run: do((*dashboard).nextGrouping)},
 		{keys: []string{"s"}, shown: "s", help: "sort another way", run: do((*dashboard).nextOrder)},
 		{keys: []string{"z"}, shown: "z", help: "show or fold old dead rows", run: do((*dashboard).toggleFold)},
 		{keys: []string{"e"}, shown: "e", help: "show events and problems", run: do(func(d *dashboard) { d.togglePage(eventsPage) })},
@@ -134,8 +138,18 @@ func offerDetails(d *dashboard, row model.Session) string {
 	return "details"
 }
 
+func offerWall(d *dashboard, row model.Session) string {
+	switch {
+	case d.onWall():
+		return "list"
+	case row.Pane != nil:
+		return "wall"
+	}
+	return ""
+}
+
 func offerNext(d *dashboard, _ model.Session) string {
-	if slices.ContainsFunc(d.list.rows, func(row model.Session) bool { return row.NeedsPerson(d.now()) && row.Ref() != d.list.cursor }) {
+	if slices.ContainsFunc(d.list.rows, func(row model.Session) bool { return d.list.needs(row, d.now()) && row.Ref() != d.list.cursor }) {
 		return "next"
 	}
 	return ""
@@ -162,7 +176,8 @@ func (d *dashboard) footer() string {
 	}
 	row, ok := d.list.selected()
 	for _, b := range bindings() {
-		if ok && b.offer != nil && (!b.acts || !d.options.ReadOnly) {
+		// Only the keys that look fit a row that is as last seen.
+		if ok && (!b.acts || !row.Has(model.Unreachable)) && b.offer != nil && (!b.acts || !d.options.ReadOnly) {
 			if word := b.offer(d, row); word != "" {
 				offers = append(offers, hint(b.shown, word))
 			}

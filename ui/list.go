@@ -12,13 +12,13 @@ import (
 // orders are the ways to sort. The first keeps the order of urgency, which also breaks the others' ties.
 var orders = []struct {
 	name    string
-	compare func(a, b model.Session) int
+	compare func(a, b *model.Session) int
 }{
-	{"need", func(model.Session, model.Session) int { return 0 }},
-	{"name", func(a, b model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
-	{"memory", func(a, b model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
-	{"CPU", func(a, b model.Session) int { return cmp.Compare(b.CPU, a.CPU) }},
-	{"newest", func(a, b model.Session) int { return b.Since.Compare(a.Since.Time) }},
+	{"need", func(_, _ *model.Session) int { return 0 }},
+	{"name", func(a, b *model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
+	{"memory", func(a, b *model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
+	{"CPU", func(a, b *model.Session) int { return cmp.Compare(b.CPU, a.CPU) }},
+	{"newest", func(a, b *model.Session) int { return b.Since.Compare(a.Since.Time) }},
 }
 
 // list is the rows in the order shown. The cursor and the marks hold identities, never places.
@@ -30,8 +30,21 @@ type list struct {
 	// folded counts the old dead rows that are left out, unless unfolded is set.
 	folded   int
 	unfolded bool
-	// top is the first line in view.
-	top int
+	// top is the first line in view, and topTiles the first line of tiles.
+	top, topTiles int
+	// tiled shows the rows as a wall, which leaves out plain locks.
+	tiled    bool
+	grouping int
+	groups   []group
+	finished finished
+	// hosts and users are set when the rows differ in them.
+	hosts, users bool
+}
+
+// ranked is a row with what it is sorted by, worked out once.
+type ranked struct {
+	*model.Session
+	place, urgency, old int
 }
 
 func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
@@ -40,22 +53,34 @@ func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
 	for i, row := range l.rows {
 		places[row.Ref()] = i - len(l.rows)
 	}
-	l.rows, l.folded = nil, 0
+	l.folded = 0
+	var kept []ranked
 	words := strings.Fields(strings.ToLower(filter))
-	for _, row := range snapshot.Sessions {
-		switch {
-		case !matches(row, words):
+	for i, row := range snapshot.Sessions {
+		switch ref := row.Ref(); {
+		case !matches(row, words), l.tiled && row.Lock:
 		case row.Folded(now) && !l.unfolded && len(words) == 0:
 			l.folded++
 		default:
-			l.rows, present[row.Ref()] = append(l.rows, row), true
+			r := ranked{Session: &snapshot.Sessions[i], urgency: row.Urgency(now), old: 1}
+			if hold {
+				r.place = places[ref]
+			}
+			if l.finished.leads(row) {
+				r.old = 0
+			}
+			kept, present[ref] = append(kept, r), true
 		}
 	}
-	model.SortByUrgency(l.rows, now)
-	slices.SortStableFunc(l.rows, orders[l.order].compare)
-	if hold {
-		slices.SortStableFunc(l.rows, func(a, b model.Session) int { return places[a.Ref()] - places[b.Ref()] })
-	}
+	slices.SortFunc(kept, func(a, b ranked) int {
+		if first := cmp.Or(a.place-b.place, orders[l.order].compare(a.Session, b.Session), a.urgency-b.urgency, a.old-b.old); first != 0 {
+			return first
+		}
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Via, b.Via))
+	})
+	l.gather(kept, snapshot, len(words) > 0)
+	l.hosts = slices.ContainsFunc(kept, func(r ranked) bool { return r.Host != kept[0].Host })
+	l.users = slices.ContainsFunc(kept, func(r ranked) bool { return r.User != kept[0].User })
 	// A mark that cannot be seen must not be acted on.
 	for ref := range l.marks {
 		if !present[ref] {
@@ -96,10 +121,14 @@ func (l *list) moveTo(i int) {
 	}
 }
 
+func (l *list) needs(row model.Session, now time.Time) bool {
+	return row.NeedsPerson(now) || l.finished.unseen(row)
+}
+
 // nextNeeding moves to the next row that needs a person, round the end of the list.
 func (l *list) nextNeeding(now time.Time) bool {
 	for step, from := 1, l.index(); step <= len(l.rows); step++ {
-		if i := (from + step) % len(l.rows); l.rows[i].NeedsPerson(now) {
+		if i := (from + step) % len(l.rows); l.needs(l.rows[i], now) {
 			l.moveTo(i)
 			return true
 		}
@@ -134,4 +163,4 @@ func (l *list) toggleAllMarks() {
 }
 
 // height is the number of lines that the whole list takes.
-func (l *list) height() int { return len(l.rows) + min(l.folded, 1) }
+func (l *list) height() int { return len(l.rows) + len(l.groups) + min(l.folded, 1) }

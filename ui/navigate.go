@@ -18,9 +18,13 @@ func (d *dashboard) move(step int) {
 
 // turnPage scrolls the details while they are open, and otherwise whatever fills the screen.
 func (d *dashboard) turnPage(direction int) {
-	if step := direction * max(1, d.height/2); d.expanded && d.page == listPage {
+	switch step := direction * max(1, d.height/2); {
+	case d.onWall():
+		g := d.grid(d.bodyHeight())
+		d.move(direction * g.across * g.down)
+	case d.expanded && d.page == listPage:
 		d.scroll += step
-	} else {
+	default:
 		d.move(step)
 	}
 }
@@ -62,6 +66,8 @@ func (d *dashboard) back() {
 		d.expanded = false
 	case len(d.list.marks) > 0:
 		clear(d.list.marks)
+	case d.list.tiled && d.filter.Value() == "":
+		d.toggleWall()
 	default:
 		d.filter.Reset()
 		d.arrange()
@@ -112,5 +118,5 @@ func (d *dashboard) editFilter(msg tea.KeyPressMsg) tea.Cmd {
 func (d *dashboard) typeFilter(msg tea.Msg) (cmd tea.Cmd) {
 	d.filter, cmd = d.filter.Update(msg)
 	d.arrange()
-	return cmd
+	return tea.Batch(cmd, d.fetch())
 }

@@ -25,11 +25,17 @@ func (d *dashboard) helpLines() []string {
 		sign, style := glyph(entry.sample)
 		lines = append(lines, hang(" "+style.Render(sign)+" ", entry.meaning, d.width)...)
 	}
-	return lines
+	return append(lines, hang(" "+good.Bold(true).Render(finishedSign)+" ", "finished its work, and you have not looked yet", d.width)...)
 }
 
 func (d *dashboard) eventPage() []string {
 	var lines []string
+	for i, peer := range d.unheard() {
+		if i == 0 {
+			lines = append(lines, rule(bold.Render("Unreachable"), d.width))
+		}
+		lines = append(lines, hang(caution.Render(" ~ "), peer.Via+" is "+d.silence(peer), d.width)...)
+	}
 	if len(d.snapshot.Problems) > 0 {
 		lines = append(lines, rule(bold.Render("Problems"), d.width))
 		for _, problem := range d.snapshot.Problems {

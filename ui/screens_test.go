@@ -26,6 +26,14 @@ var scenes = []struct {
 	{"filter", busyWall, 80, 24, "/ d o w n", nil},
 	{"help", busyWall, 80, 24, "?", nil},
 	{"events", busyWall, 80, 24, "e", nil},
+	{"wall", busyWall, 80, 24, "w l", nil},
+	{"wall-160x45", busyWall, 160, 45, "w G", nil},
+	{"wall-dialog", busyWall, 80, 24, "w x", nil},
+	{"hosts", hosts, 100, 24, "G", nil},
+	{"hosts-grouped", hosts, 100, 24, "b b b esc", nil},
+	{"hosts-projects", hosts, 80, 24, "b", nil},
+	{"hosts-wall", hosts, 80, 24, "w", nil},
+	{"hosts-events", hosts, 80, 24, "e", nil},
 	{"empty", func() model.Snapshot { return wall() }, 80, 24, "", nil},
 	{"folded", func() model.Snapshot { return wall(lastWeek()) }, 80, 24, "", nil},
 }
@@ -86,7 +94,8 @@ func TestCursorStaysInView(t *testing.T) {
 	for _, height := range []int{5, 6, 15} {
 		drive(t, snapshot, func(d *driver) {
 			d.resize(50, height)
-			for key := range strings.FieldsSeq(strings.Repeat("j ", 21) + strings.Repeat("k ", 21) + "G g J K") {
+			walk := strings.Repeat("j ", 21) + strings.Repeat("k ", 21) + "G g J K "
+			for key := range strings.FieldsSeq(walk + "b " + walk) {
 				d.keys(key)
 				d.sees("\n>")
 			}

@@ -19,6 +19,14 @@ func clip(text string, cells int) string {
 	return ansi.Truncate(text, cells, "…")
 }
 
+// clipLeft keeps the end of a text, which is what tells paths apart.
+func clipLeft(text string, cells int) string {
+	if over := width(text) - cells; over > 0 {
+		return clip(ansi.TruncateLeft(text, over+1, "…"), cells)
+	}
+	return text
+}
+
 // fit makes text exactly this wide, flush left.
 func fit(text string, cells int) string {
 	text = clip(text, cells)

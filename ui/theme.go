@@ -55,6 +55,8 @@ func stateStyle(state model.State) lipgloss.Style {
 // glyph is a row's sign, and the style that the row is known by.
 func glyph(row model.Session) (string, lipgloss.Style) {
 	switch {
+	case row.Has(model.Unreachable):
+		return "~", faint
 	case row.State == model.Down:
 		return "✕", bad
 	case row.Has(model.Duplicate) || row.Has(model.Orphan):
@@ -75,6 +77,16 @@ func glyph(row model.Session) (string, lipgloss.Style) {
 	return "○", good
 }
 
+// finishedSign is for a row that the dashboard saw finish, which the row itself cannot tell.
+const finishedSign = "✓"
+
+func (d *dashboard) glyph(row model.Session) (string, lipgloss.Style) {
+	if d.list.finished.unseen(row) && !row.NeedsPerson(d.now()) {
+		return finishedSign, good.Bold(true)
+	}
+	return glyph(row)
+}
+
 // legend explains the glyphs.
 var legend = []struct {
 	sample  model.Session
@@ -89,4 +101,5 @@ var legend = []struct {
 	{model.Session{Status: model.Inconclusive}, "inconclusive: it cannot be told from here, so actions are refused"},
 	{model.Session{Status: model.Reused}, "reused PID: the owner is gone, and a stranger has its number"},
 	{model.Session{Status: model.Stale}, "stale: the owner is gone"},
+	{model.Session{Flags: []model.Flag{model.Unreachable}}, "as last seen: its host is unreachable"},
 }

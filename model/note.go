@@ -26,8 +26,9 @@ func (s Session) Note() string {
 		}
 		notes = append(notes, note)
 	}
-	if len(s.SharesCheckout) > 0 {
-		notes = append(notes, "shared checkout")
+	const shared = "shared checkout"
+	if len(s.SharesCheckout) > 0 && s.State != Waiting {
+		notes = append(notes, shared)
 	}
 	switch {
 	case s.Status == Live && s.Lock:
@@ -41,7 +42,11 @@ func (s Session) Note() string {
 	default:
 		notes = append(notes, s.Reason)
 	}
-	return strings.TrimSuffix(strings.Join(notes, ", "), ", ")
+	// A question goes first, since the end of a note is often cut off.
+	if len(s.SharesCheckout) > 0 && s.State == Waiting {
+		notes = append(notes, shared)
+	}
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
 }
 
 // MarkSharedCheckouts tells each live agent of the others that work in its checkout on its host.

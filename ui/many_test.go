@@ -33,6 +33,7 @@ func hosts() model.Snapshot {
 		{Via: "gpu", Reason: "no answer", Since: ago(3 * time.Minute)},
 		{Via: "new", Reason: "agentwall is not installed there", Since: ago(time.Hour)},
 	}
+	snapshot.Problems = []model.Problem{{Message: "gpu is unreachable: no answer"}}
 	return snapshot
 }
 

@@ -36,9 +36,9 @@ func (d *dashboard) eventPage() []string {
 		}
 		lines = append(lines, hang(caution.Render(" ~ "), peer.Via+" is "+d.silence(peer), d.width)...)
 	}
-	if len(d.snapshot.Problems) > 0 {
+	if problems := d.problems(); len(problems) > 0 {
 		lines = append(lines, rule(bold.Render("Problems"), d.width))
-		for _, problem := range d.snapshot.Problems {
+		for _, problem := range problems {
 			lines = append(lines, hang(caution.Render(" ! "), problem.String(), d.width)...)
 		}
 	}

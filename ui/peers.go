@@ -17,6 +17,14 @@ func (d *dashboard) unheard() []model.Peer {
 	return slices.DeleteFunc(slices.Clone(d.snapshot.Peers), func(p model.Peer) bool { return p.Heard })
 }
 
+// problems leaves out those that only repeat that a peer is unreachable.
+func (d *dashboard) problems() []model.Problem {
+	unheard := d.unheard()
+	return slices.DeleteFunc(slices.Clone(d.snapshot.Problems), func(problem model.Problem) bool {
+		return slices.ContainsFunc(unheard, func(p model.Peer) bool { return problem.Message == p.Via+" is unreachable: "+p.Reason })
+	})
+}
+
 // silence says for how long a peer has not been heard, and why.
 func (d *dashboard) silence(peer model.Peer) string {
 	text := "unreachable"

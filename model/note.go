@@ -127,13 +127,17 @@ func (t *Tally) Add(row Session) {
 		t.Unreachable++
 		return
 	}
-	for count, holds := range map[*int]bool{
-		&t.Sessions: !row.Lock, &t.Locks: row.Lock, &t.Down: row.State == Down, &t.Duplicate: row.Has(Duplicate),
-		&t.Waiting: row.State == Waiting, &t.Working: row.State == Working, &t.Leftovers: row.Has(Leftovers),
-	} {
+	count := func(n *int, holds bool) {
 		if holds {
-			*count++
+			*n++
 		}
 	}
+	count(&t.Sessions, !row.Lock)
+	count(&t.Locks, row.Lock)
+	count(&t.Down, row.State == Down)
+	count(&t.Duplicate, row.Has(Duplicate))
+	count(&t.Waiting, row.State == Waiting)
+	count(&t.Working, row.State == Working)
+	count(&t.Leftovers, row.Has(Leftovers))
 	t.RSS, t.CPU = t.RSS+row.RSS, t.CPU+row.CPU
 }

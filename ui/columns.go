@@ -151,7 +151,7 @@ func (d *dashboard) sampleCPU() {
 	if d.now().Sub(d.cpuAt).Abs() < time.Second {
 		return
 	}
-	series := map[string][]float64{}
+	series := make(map[string][]float64, len(d.cpu))
 	for _, row := range d.snapshot.Sessions {
 		if old := d.cpu[row.Ref()]; len(row.Processes) > 0 {
 			series[row.Ref()] = append(old[max(0, len(old)-sparkSamples+1):], row.CPU)

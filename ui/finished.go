@@ -11,7 +11,7 @@ type finished struct {
 }
 
 func (f *finished) observe(snapshot model.Snapshot) {
-	owed := map[string]bool{}
+	owed := make(map[string]bool, len(f.owed))
 	for _, row := range snapshot.Sessions {
 		if ref := row.Ref(); row.State == model.Working || row.State == model.Idle && f.owed[ref] {
 			owed[ref] = true

@@ -50,11 +50,11 @@ type ranked struct {
 func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
 	was, now := l.index(), snapshot.Time.Time
 	places, present := map[string]int{}, map[string]bool{}
-	for i, row := range l.rows {
-		places[row.Ref()] = i - len(l.rows)
+	for i := 0; hold && i < len(l.rows); i++ {
+		places[l.rows[i].Ref()] = i - len(l.rows)
 	}
 	l.folded = 0
-	var kept []ranked
+	kept := make([]ranked, 0, len(snapshot.Sessions))
 	words := strings.Fields(strings.ToLower(filter))
 	for i, row := range snapshot.Sessions {
 		switch ref := row.Ref(); {
@@ -62,14 +62,13 @@ func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
 		case row.Folded(now) && !l.unfolded && len(words) == 0:
 			l.folded++
 		default:
-			r := ranked{Session: &snapshot.Sessions[i], urgency: row.Urgency(now), old: 1}
-			if hold {
-				r.place = places[ref]
-			}
+			r := ranked{Session: &snapshot.Sessions[i], place: places[ref], urgency: row.Urgency(now), old: 1}
 			if l.finished.leads(row) {
 				r.old = 0
 			}
-			kept, present[ref] = append(kept, r), true
+			if kept = append(kept, r); l.marks[ref] {
+				present[ref] = true
+			}
 		}
 	}
 	slices.SortFunc(kept, func(a, b ranked) int {

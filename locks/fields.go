@@ -2,6 +2,7 @@ package locks
 
 import (
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -20,12 +21,21 @@ func JSON(c Content) (doc gjson.Result, flaw string) {
 		return doc, emptyFlaw
 	}
 	if !json.Valid([]byte(text)) {
-		return doc, "the file is not valid JSON"
+		return doc, "the file is not valid JSON" + brokenAt(c.Text())
 	}
 	if doc = gjson.Parse(text); !doc.IsObject() {
 		return gjson.Result{}, "the file is JSON, but not an object"
 	}
 	return doc, ""
+}
+
+// brokenAt names the line of a syntax error. The decoder's own words would quote the file.
+func brokenAt(text string) string {
+	broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &struct{}{}))
+	if !ok {
+		return ""
+	}
+	return ", at line " + strconv.Itoa(1+strings.Count(text[:max(0, broken.Offset-1)], "\n"))
 }
 
 // JSONClaim starts a claim from a JSON object with its pid at the given key.
@@ -51,7 +61,8 @@ func JSONClaim(c Content, key string) (model.Claim, gjson.Result) {
 func PIDClaim(value gjson.Result) model.Claim {
 	switch value.Type {
 	case gjson.Number:
-		return TextClaim(value.Raw)
+		// To JSON, 42.0 is 42.
+		return TextClaim(strings.TrimSuffix(value.Raw, ".0"))
 	case gjson.String:
 		return TextClaim(value.Str)
 	default:

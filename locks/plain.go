@@ -101,6 +101,10 @@ func plainClaim(c Content) (claim model.Claim, ok bool) {
 	if claim, ok = keyValueClaim(text); ok {
 		return claim, true
 	}
+	// JSON behind a comment or a fence is a broken JSON lock, and no garbled pid.
+	if _, object, _ := strings.Cut(text, "{"); strings.Contains(object, `"pid"`) {
+		return jsonClaim(c)
+	}
 	// Lines of something else under a .lock name are data, such as one more package manager's.
 	if strings.Count(rest, "\n") >= 2 && !pidName(name) && TextClaim(first).Flaw != "" {
 		return claim, false

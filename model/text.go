@@ -130,7 +130,7 @@ func mentionsScheme(word string) bool {
 func Summary(text string) string {
 	// Padding goes before the cut, which could otherwise leave half a secret in view that no pattern knows.
 	text = strings.Join(strings.Fields(Clean(text[:min(len(text), 64*maxSummary)])), " ")
-	text = Redact(text[:min(len(text), 4*maxSummary)])
+	text = Redact(strings.ToValidUTF8(text[:min(len(text), 4*maxSummary)], ""))
 	if runes := []rune(text); len(runes) > maxSummary {
 		return string(runes[:maxSummary]) + "…"
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -130,14 +131,20 @@ func located(err error, text string) error {
 	if !ok {
 		return errors.New(model.Clean(strings.TrimPrefix(err.Error(), "toml: ")))
 	}
-	line, _ := bad.Position()
-	key := strings.Join(bad.Key(), ".")
+	line, column := bad.Position()
+	key, what := strings.Join(bad.Key(), "."), wrongType(strings.TrimPrefix(bad.Error(), "toml: "))
 	if lines := strings.Split(text, "\n"); key == "" && line >= 1 && line <= len(lines) {
-		if name, _, found := strings.Cut(lines[line-1], "="); found {
+		written := lines[line-1]
+		// Before an equals sign there can also be half a URL, which is no key.
+		if name, _, found := strings.Cut(written, "="); found && !strings.ContainsAny(strings.TrimSpace(name), "\"':/# ") {
 			key = strings.TrimSpace(name)
 		}
+		// The decoder names only the first byte of what a word processor put in.
+		if r, size := utf8.DecodeRuneInString(written[min(max(column-1, 0), len(written)):]); size > 1 {
+			what = fmt.Sprintf("unexpected character %U; want a plain space or straight quotes", r)
+		}
 	}
-	return mistake(line, key, wrongType(strings.TrimPrefix(bad.Error(), "toml: ")))
+	return mistake(line, key, what)
 }
 
 // wrongType rewords the decoder's message about Go types.

@@ -16,6 +16,8 @@ func TestMistakesNameLineAndKey(t *testing.T) {
 		`dirs = ["hunter2"]`: "dirs: want a path", `workspaces = [""]`: "workspaces: want a path", `refresh = 5`: "refresh: want a time span",
 		`refresh = "hunter2"`: "refresh: want a time span", `refresh = "-1s"`: "refresh: want a time span", `refresh = true`: "refresh: want a time span",
 		`refresh = "1ms"`: "refresh: must be at least", `refresh = 2s`: "refresh: ", `dirs = hunter2`: "dirs: ",
+		"refresh =\u00a0\"2s\"": "refresh: unexpected character U+00A0", `refresh = “2s”`: "refresh: unexpected character U+201C",
+		`webhook "https://host/hunter2?a=b"`: "expected",
 	} {
 		_, err := Parse("# notes\r\n\r\n"+line+"\r\n", "/h")
 		if err == nil || !strings.HasPrefix(err.Error(), "line 3: "+want) || strings.Contains(err.Error(), "hunter2") {

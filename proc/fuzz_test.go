@@ -1,0 +1,75 @@
+package proc
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"agentwall/model"
+)
+
+const statTail = ") S 7 42 42 0 -1 4194304 0 0 0 0 1 2 0 0 20 0 1 0 9001 0 5 0 0 0 0 0 0 0 0 0 0 0 0 0 17 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n"
+
+func FuzzStat(f *testing.F) {
+	for _, seed := range []string{"42 (sh" + statTail, "0 (x" + statTail, ") Z 1 (", "1 (a) S", "a\nb", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if s, err := parseStat([]byte(text), time.Time{}); err == nil && model.CheckPID(int64(s.PID)) != nil {
+			t.Errorf("got pid %d", s.PID)
+		}
+		// A process picks its own name, and must not pick its identity with it.
+		s, err := parseStat([]byte("42 ("+text+statTail), time.Time{})
+		if err != nil || s.Identity != (model.Identity{PID: 42, Start: 9001}) || s.PPID != 7 || s.Comm != text || s.Zombie || s.thread {
+			t.Errorf("as a name it gave %+v, %v", s, err)
+		}
+	})
+}
+
+func FuzzMountinfo(f *testing.F) {
+	for _, seed := range []string{"36 35 98:0 /a /b rw shared:1 - nfs4 host:/ rw\n", `my "disk"\040`, "- - - - - - -", "é\tx", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		mounts := parseMounts(text)
+		if m, ok := mountOf(mounts, "/b/c"); ok && !within("/b/c", m.point) || len(mounts) > strings.Count(text, "\n")+1 {
+			t.Errorf("got %+v", mounts)
+		}
+	})
+}
+
+func FuzzKernelLocks(f *testing.F) {
+	for _, seed := range []string{"1: POSIX ADVISORY WRITE 9 fd:01:77 0 EOF", "1: -> FLOCK ADVISORY WRITE 9 0:1:2 0 EOF", "2: OFDLCK ADVISORY READ -1 ::", ""} {
+		f.Add(seed, uint64(77))
+	}
+	f.Fuzz(func(t *testing.T, text string, inode uint64) {
+		held := parseLocks(fmt.Sprintf("%s\n3: FLOCK  ADVISORY  WRITE 42 fd:0a:%d 0 EOF\n%s", text, inode, text))
+		if !slices.Contains(held[inode], heldLock{pid: 42, device: "253:10"}) {
+			t.Errorf("the holder is lost among %+v", held)
+		}
+	})
+}
+
+func FuzzProcArgs(f *testing.F) {
+	for _, seed := range []string{"\x02\x00\x00\x00/bin/sh\x00\x00sh\x00-c\x00HOME=/h\x00", "\xff\xff\xff\xffx", "HOME=/other", ""} {
+		f.Add(seed)
+	}
+	wanted := map[string]bool{"HOME": true}
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _, block := parseProcArgs([]byte(text))
+		for name := range parseEnv(block, wanted) {
+			if !wanted[name] {
+				t.Errorf("it kept %q", name)
+			}
+		}
+		args := strings.Split("sh\x00"+text+"\x00end", "\x00")
+		joined := strings.Join(args, "\x00") + "\x00"
+		exe, argv, block := parseProcArgs(append(binary.LittleEndian.AppendUint32(nil, uint32(len(args))), "/bin/sh\x00\x00"+joined+"HOME=/h\x00"...))
+		if exe != "/bin/sh" || !slices.Equal(argv, args) || !slices.Equal(parseArgv([]byte(joined)), args) || parseEnv(block, wanted)["HOME"] != "/h" {
+			t.Errorf("got %q, %q and %q", exe, argv, block)
+		}
+	})
+}

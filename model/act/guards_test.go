@@ -1,0 +1,421 @@
+package act
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/scan"
+	"agentwall/proc"
+	"agentwall/proc/proctest"
+)
+
+func refusedFor(t *testing.T, err error, reason string) {
+	t.Helper()
+	if err == nil || !strings.Contains(AsRefusal(err).Reason, reason) {
+		t.Errorf("got %v, want a refusal for %q", err, reason)
+	}
+}
+
+// turnsDown checks that Apply refuses a plan, for the right reason.
+func (f *fixture) turnsDown(plan model.Plan, reason string) {
+	f.t.Helper()
+	if result := f.apply(plan); result.Outcome != model.Refused || !strings.Contains(result.Summary, reason) {
+		f.t.Errorf("got %+v, want a refusal for %q", result, reason)
+	}
+}
+
+func (f *fixture) succeeds(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) spares(plan model.Plan, pid int, why string) {
+	f.t.Helper()
+	if !slices.ContainsFunc(plan.Steps, func(s model.Step) bool { return s.Verb == model.Spare && s.PID == pid && s.Why == why }) {
+		f.t.Errorf("the plan does not spare pid %d as %s: %+v", pid, why, plan)
+	}
+}
+
+// inScope waits out the end of an exec, during which a process shows no HOME.
+func (f *fixture) inScope(c *proctest.Child) *proctest.Child {
+	f.t.Helper()
+	proctest.Eventually(f.t, "it shows its HOME", func() bool { return slices.Contains(f.Processes(), c.Identity) })
+	return c
+}
+
+func replacing(id string) model.Request {
+	return model.Request{Action: model.Resume, Targets: []string{id}, Detach: true, Replace: true}
+}
+
+func TestWhatIsNoProcessOfOursIsNotSignallable(t *testing.T) {
+	for reason, subject := range map[string]scan.Subject{
+		"is a thread":          {Presence: model.Thread, Ours: true, InScope: true},
+		"not a process":        {Presence: model.Present, Process: model.Process{Kernel: true}, Ours: true, InScope: true},
+		"cannot be identified": {Presence: model.Hidden, Ours: true, InScope: true},
+		"belongs to other":     {Presence: model.Present, User: "other", InScope: true},
+	} {
+		refusedFor(t, signallable(42, subject), reason)
+	}
+}
+
+func TestAClaimWithNoOwnerToStopDirectsNoSignal(t *testing.T) {
+	unseen := model.Claim{Verdict: model.Verdict{Status: model.Live, Reason: "its holder cannot be seen"}}
+	refusedFor(t, directs(unseen, "it"), "cannot be seen")
+	refusedFor(t, new(draft).replace(model.Session{Status: model.Live, Claims: []model.Claim{unseen}}), "cannot be seen")
+	refusedFor(t, directs(model.Claim{Role: model.Editor, Verdict: model.Verdict{Status: model.Live, Owner: dead(0)}}, "it"), "editor")
+}
+
+func TestBoundariesAreKnownByTheirPrograms(t *testing.T) {
+	for _, c := range []struct {
+		comm    string
+		program model.Program
+		want    agents.Boundary
+	}{
+		{"ssh", model.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh: /tmp/socket [mux]"}}, agents.SSHMaster},
+		{"ssh", model.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh", "-fNM", "box"}}, agents.SSHMaster},
+		{"ssh", model.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh", "-oControlMaster=no", "box"}}, ""},
+		{"PM2 v5.3.0: God", model.Program{Exe: "/usr/bin/node"}, agents.ServiceManager},
+		{"python3", model.Program{Exe: "/usr/bin/python3", Script: "/usr/bin/supervisord"}, agents.ServiceManager},
+		{"node", model.Program{Exe: "/home/dev/.vscode-server/bin/node"}, agents.TextEditor},
+		{"node", model.Program{Exe: "/home/dev/.vscode-server/extensions/tool/node"}, ""},
+	} {
+		if got := agents.BoundaryOf(c.comm, c.program); got != c.want {
+			t.Errorf("%+v is %q, want %q", c.program, got, c.want)
+		}
+	}
+}
+
+func TestTheTreeEndsAtWhatAClaimCallsAnEditorOrADaemon(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session := f.Claude(proctest.Claude{Server: sleeper("editor"), Tool: sleeper("daemon")})
+	editor, daemon := f.AwaitPID("proj/editor"), f.AwaitPID("proj/daemon")
+	f.Write(".claude/ide/4100.lock", editor.Number())
+	f.Write(".claude/daemon.lock", proctest.Marker(daemon.Identity, "", "", ""))
+	plan := f.Plan(stop(session.ID))
+	f.spares(plan, editor.PID, "an editor")
+	f.spares(plan, daemon.PID, "a shared daemon")
+}
+
+func TestTheTreeEndsAtADaemonWithNoClaim(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	// It starts after the scan and so has no row. Only its program tells what it is.
+	f.rows()
+	parent := f.Start("sh", "-c", "claude daemon run & echo $! >daemon; wait")
+	daemon := f.AwaitPID("proj/daemon")
+	proctest.Eventually(t, "it runs its program", func() bool { return f.read("launches") != "" })
+	f.scanner.Inspect(parent.PID)
+	f.scanner.Inspect(daemon.PID)
+	if _, spared := f.scanner.Tree([]model.Identity{parent.Identity}); !slices.Equal(pidsOf(spared), sorted(daemon)) {
+		t.Errorf("spared %+v", spared)
+	}
+}
+
+func TestTheTreeEndsAtAgentwall(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.rows()
+	parent, _ := proc.Lookup(os.Getppid())
+	if _, spared := f.scanner.Tree([]model.Identity{parent.Identity}); !slices.Contains(pidsOf(spared), os.Getpid()) {
+		t.Errorf("spared %+v", spared)
+	}
+}
+
+func TestADaemonWithSessionsUnderItIsNotStopped(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	daemon := f.Start("sh", "-c", "nvim & echo $! >editor; claude --session-id "+id+" & wait")
+	editor, lock := f.AwaitPID("proj/editor"), f.Write(".claude/daemon.lock", proctest.Marker(daemon.Identity, "", "", ""))
+	proctest.Eventually(t, "both run", func() bool {
+		return f.row("claude:"+id).Status == model.Live && f.scanner.Inspect(editor.PID).Boundary != ""
+	})
+	if row, _ := f.Check(lock); !slices.Equal(pidsOf(row.Processes), sorted(daemon)) {
+		t.Errorf("the daemon has %+v", row.Processes)
+	}
+	f.refuses(stop(lock), "1 session under it")
+}
+
+func TestASharedDaemonIsNotStoppedForOneSession(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	daemon := f.inScope(f.Bystander)
+	refusedFor(t, f.draw(undo).stopOwner(model.Session{Shared: true}, daemon.Identity, true), "shared daemon")
+}
+
+func TestAnInconclusiveSessionHasNoLeftovers(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session, tree := f.busy("doubted")
+	session.Kill()
+	f.Write(".claude/sessions/7.json", `{"pid":7,"sessionId":"`+session.ID+`","pidDomain":"win32:x"}`)
+	f.do(stopLeftovers)
+	f.untouched(tree...)
+}
+
+func TestLeftoversThatCameAfterThePlanStay(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session, tree := f.busy("late")
+	plan := f.Plan(stopLeftovers)
+	session.Kill()
+	f.apply(plan)
+	f.untouched(tree...)
+}
+
+func TestARefusedPlanStaysRefused(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	plan := f.Plan(reap(f.Write("run/app.pid", f.Bystander.Number())))
+	f.Write("run/app.pid", deadPID(0))
+	f.turnsDown(plan, "live")
+}
+
+func TestApplyJudgesAgain(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	path := f.Write("run/app.pid", f.inScope(f.Bystander).Number())
+	f.DeadClaude(id, "back by itself", dead(0))
+	stopping, resuming := f.Plan(stop(path)), f.Plan(resume(id))
+	f.succeeds(os.Chmod(path, 0o666))
+	f.Claude(proctest.Claude{ID: id})
+	f.turnsDown(stopping, "others can write")
+	f.turnsDown(resuming, "is live")
+}
+
+func TestAKernelLockIsSeenAfterItsTakerHasExited(t *testing.T) {
+	if proctest.Need(t, "flock"); !proctest.InNamespace(t) {
+		return
+	}
+	f := newFixture(t)
+	marker := f.DeadClaude(proctest.UUID(), "held", dead(0))
+	f.Start("sh", "-c", `exec 9<"$0"; flock 9; `+sleeper("holder"), marker)
+	f.AwaitPID("proj/holder")
+	f.expect(marker, model.Live)
+}
+
+func TestARegistryIsNoTarget(t *testing.T) {
+	t.Parallel()
+	file, _ := locks.Stat(newFixture(t).Write("instances.json", "[]"))
+	view := &scan.View{Snapshot: model.Snapshot{Sessions: []model.Session{{Claims: []model.Claim{{File: file, Entry: "first"}}}}}}
+	_, err := resolve(view, file.Path)
+	refusedFor(t, err, "registry of several owners")
+}
+
+func TestEachReasonToKeepAClaim(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t).draw(undo)
+	d.view.Running = map[string]int{"busy": 1}
+	claim := func(status model.Status, removal model.Removal) model.Claim {
+		return model.Claim{Agent: "busy", File: model.File{UID: os.Getuid()}, Removal: removal, Verdict: model.Verdict{Status: status, Expired: true}}
+	}
+	whole := claim(model.Stale, model.Removal{WholeSession: true})
+	for _, c := range []struct {
+		claims []model.Claim
+		want   string
+	}{
+		{[]model.Claim{claim(model.Inconclusive, model.Removal{})}, "and expired"},
+		{[]model.Claim{claim(model.Stale, model.Removal{Quiescent: true})}, "while busy runs"},
+		{[]model.Claim{whole, claim(model.Live, model.Removal{})}, "every owner"},
+		{[]model.Claim{whole, claim(model.Inconclusive, model.Removal{})}, "every owner"},
+	} {
+		if why := d.keeps(model.Session{Claims: c.claims}, c.claims[0], terms{}); why == nil || !strings.Contains(why.Reason, c.want) {
+			t.Errorf("got %v, want %q", why, c.want)
+		}
+	}
+}
+
+func TestALiveSessionWithNoFileIsNotReaped(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session := f.Claude(proctest.Claude{})
+	f.remember()
+	f.succeeds(os.Remove(session.Marker))
+	f.refuses(forced(session.ID), "is live")
+}
+
+func TestAFileThatChangedWhileItWasCopiedStays(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	path := f.Write("run/app.pid", deadPID(0))
+	d := f.draw(reap(path))
+	f.Write("run/app.pid", deadPID(1))
+	groups, _ := d.copyAll()
+	// It is as it was judged again, but the copy is of something else.
+	f.succeeds(os.Chtimes(f.Write("run/app.pid", deadPID(0)), time.Time{}, d.reaps[0].files[0].ModTime))
+	_ = locks.Remove(groups)
+	f.present(true, path)
+}
+
+func TestAFullStateFolderRefusesTheReap(t *testing.T) {
+	if !proctest.InNamespace(t) {
+		return
+	}
+	f := newFixture(t)
+	f.SmallDisk(".local/state")
+	path := f.Write("run/app.pid", deadPID(0)+strings.Repeat(" ", 200<<10))
+	f.turnsDown(f.Plan(reap(path)), "no copy")
+	f.present(true, path)
+}
+
+func TestAnotherUsersClaimIsNeitherReapedNorResumed(t *testing.T) {
+	t.Parallel()
+	proctest.NeedRoot(t)
+	f, id := newFixture(t), proctest.UUID()
+	marker := f.DeadClaude(id, "theirs", dead(0))
+	f.succeeds(os.Chown(marker, 54321, -1))
+	f.refuses(forced(marker), "another user's")
+	f.refuses(resume(id), "another user's")
+	f.succeeds(os.Chown(marker, 0, -1))
+	f.succeeds(os.Chown(f.Path(".claude"), 54321, -1))
+	f.refuses(resume(id), "another user's")
+}
+
+func TestResumeNeedsATerminalForEachSession(t *testing.T) {
+	t.Parallel()
+	f, a, b := newFixture(t), proctest.UUID(), proctest.UUID()
+	marker := f.DeadClaude(a, "a", dead(0))
+	f.DeadClaude(b, "b", dead(1))
+	f.refuses(model.Request{Action: model.Resume, Targets: []string{a, b}}, "one terminal")
+	f.turnsDown(f.Plan(model.Request{Action: model.Resume, Targets: []string{a}}), "no terminal")
+	f.present(true, marker)
+}
+
+func TestResumeDownSkipsWhatDiedLongAgo(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.DeadClaude(proctest.UUID(), "old", dead(0))
+	d := f.draw(undo)
+	d.view.Time = model.At(time.Now().Add(48 * time.Hour))
+	if f.succeeds(d.planResumeDown()); len(d.Steps) != 1 || !strings.Contains(d.Steps[0].Why, "more than a day") {
+		t.Errorf("%+v", d.Steps)
+	}
+}
+
+func TestResumeNeverGuessesAConversation(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	refusedFor(t, f.draw(undo).resumeRow(model.Session{Agent: "claude"}), "nothing says which")
+
+	f.DeadClaude(id, "maybe open", dead(0))
+	f.Age(proctest.Transcript(f.Path(".claude"), f.Path("proj"), id), -time.Second)
+	d := f.draw(undo)
+	row := d.view.Sessions[0]
+	d.view.Sessions = append(d.view.Sessions, model.Session{
+		Agent: "claude", Status: model.Live, Owners: []model.Identity{f.Bystander.Identity}, Conversation: model.Conversation{Cwd: f.Path("proj")},
+	})
+	refusedFor(t, d.resumeRow(row), "may have this session open")
+}
+
+func TestReplaceKeepsTheGuardsOfStop(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	first := f.Claude(proctest.Claude{})
+	plan := f.Plan(replacing(first.ID))
+	first.Kill()
+	second := f.Claude(proctest.Claude{ID: first.ID})
+	f.turnsDown(plan, "another process owns")
+	f.succeeds(os.Chmod(second.Marker, 0o666))
+	f.refuses(replacing(first.ID), "others can write")
+	f.untouched(second.Child)
+}
+
+func TestResumeYieldsToAnotherUnderWay(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	f.DeadClaude(id, "wanted twice", dead(0))
+	unlock, err := f.store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte("claude:"+id))), 0)
+	f.succeeds(err)
+	defer unlock()
+	f.turnsDown(f.Plan(resume(id)), "under way")
+}
+
+func TestAnOwnerThatCameDuringTheStopEndsTheResume(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session, send := f.Claude(proctest.Claude{}), f.Signal
+	var rival proctest.Session
+	arrive := sync.OnceFunc(func() { rival = f.Claude(proctest.Claude{ID: session.ID}) })
+	f.Signal = func(id model.Identity, signal syscall.Signal) error {
+		arrive()
+		return send(id, signal)
+	}
+	f.turnsDown(f.Plan(replacing(session.ID)), "is live")
+	f.untouched(rival.Child)
+}
+
+func TestARefusalNamesThePIDThatWasGiven(t *testing.T) {
+	t.Parallel()
+	newFixture(t).refuses(stopPID(deadPID(0)), "pid "+deadPID(0)+" is not running")
+}
+
+func TestResumeTakesNoLoosePrefixOfAConversation(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for _, start := range []string{"abcd1", "abcd2", "ef012"} {
+		f.succeeds(os.Remove(f.DeadClaude(start+proctest.UUID()[5:], "on record", dead(0))))
+	}
+	f.refuses(resume("abcd"), "fits 2 conversations")
+	f.refuses(resume("ef0"), "no session")
+}
+
+func TestWithNoLockToTakeNothingIsReapedOrResumed(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	marker := f.DeadClaude(id, "kept", dead(0))
+	f.Write(".local/state/agentwall/locks", "a file where the folder should be")
+	f.turnsDown(f.Plan(reap(id)), "no copy")
+	f.turnsDown(f.Plan(resume(id)), "could not be kept out")
+	f.present(true, marker)
+}
+
+func TestOnlyTheDeadAreDismissedAndOnlyConversationsPinned(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	targets := []string{f.Write("run/app.pid", f.Bystander.Number())}
+	f.refuses(model.Request{Action: model.Dismiss, Targets: targets}, "is live")
+	f.refuses(model.Request{Action: model.Pin, Targets: targets}, "is a lock")
+}
+
+func TestAMissingProgramIsFoundOutBeforeAnythingIsTouched(t *testing.T) {
+	f, id := newFixture(t), proctest.UUID()
+	f.DeadClaude(id, "stranded", dead(0))
+	f.Detached = tmuxLauncher{}
+	t.Setenv("PATH", proctest.Bin(""))
+	f.refuses(resume(id), "tmux is not on the PATH")
+	t.Setenv("PATH", f.Path("run"))
+	f.refuses(resume(id), "claude is not on the PATH")
+}
+
+func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	old := runName{path: agents.RunLockPath(f.store.Dir(), "x"), token: "old"}
+	for _, lock := range []agents.RunLock{{Identity: f.Bystander.Identity}, {Identity: dead(0), Run: f.Bystander.Identity}} {
+		f.succeeds(old.publish(lock))
+		if _, err := f.takeName("x"); err == nil {
+			t.Fatalf("the name was taken from %+v", lock)
+		}
+	}
+	f.releaseFor("x", dead(1))
+	f.present(true, old.path)
+
+	// A run that is starting has the kernel lock, and no file yet.
+	first, err := f.takeName("y")
+	f.succeeds(err)
+	defer first.release()
+	_, err = f.takeName("y")
+	refusedFor(t, err, "is starting")
+}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -37,6 +37,8 @@ type Place struct {
 	Links bool
 	// Sparse is for one of very many folders: it is watched only while it holds a claim.
 	Sparse bool
+	// Skip picks, by their paths, listed files that need not be read.
+	Skip func(path string) bool
 	// Required makes a missing folder a problem.
 	Required bool
 }
@@ -137,7 +139,10 @@ func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Pro
 		if name == "" || !place.Holds(name) || isAside(name) {
 			continue
 		}
-		path := filepath.Join(place.Dir, name)
+		path := strings.TrimSuffix(place.Dir, "/") + "/" + name
+		if place.Skip != nil && place.Match != nil && place.Skip(path) {
+			continue
+		}
 		file, err := Stat(path)
 		p := parsed{err: err}
 		if err == nil {

@@ -16,6 +16,7 @@ import (
 
 const (
 	maxWatches = 512
+	maxTouched = 4096
 	// maxKqueueEntries keeps macOS, which opens every entry of a watched folder, within its descriptors.
 	maxKqueueEntries = 256
 )
@@ -34,6 +35,7 @@ type Watcher struct {
 	places map[string][]Place
 	// awaited are the folders on the way to a place.
 	awaited map[string]bool
+	touched []string
 }
 
 // NewWatcher never fails. Where the system gives no watches, Sync reports that as a problem.
@@ -82,7 +84,21 @@ func (w *Watcher) matters(path string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	name := filepath.Base(path)
-	return w.awaited[path] || slices.ContainsFunc(w.places[filepath.Dir(path)], func(p Place) bool { return p.Holds(name) })
+	if !slices.ContainsFunc(w.places[filepath.Dir(path)], func(p Place) bool { return p.Holds(name) }) {
+		return w.awaited[path]
+	}
+	if len(w.touched) < maxTouched {
+		w.touched = append(w.touched, path)
+	}
+	return true
+}
+
+// Touched lists claim files that have changed since the last call. In a storm it leaves some out.
+func (w *Watcher) Touched() (paths []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	paths, w.touched = w.touched, nil
+	return paths
 }
 
 // Sync watches exactly these places. For a folder that is missing it watches

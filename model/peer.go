@@ -5,6 +5,13 @@ import (
 	"strings"
 )
 
+const (
+	// UserVia starts the Via of a peer that is another user of the same host.
+	UserVia = "user:"
+	// Connecting is the Reason of a peer that has neither answered nor failed yet.
+	Connecting = "connecting"
+)
+
 // Peer is another host or user whose sessions are on the wall.
 type Peer struct {
 	// Via is what its rows carry.
@@ -21,3 +28,6 @@ type Peer struct {
 func (s Snapshot) Hears(via string) bool {
 	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return strings.HasPrefix(via+"/", p.Via+"/") && !p.Heard })
 }
+
+// Problem says that a peer is not heard, for the list of problems.
+func (p Peer) Problem() Problem { return Problem{Message: p.Via + " is unreachable: " + p.Reason} }

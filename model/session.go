@@ -247,12 +247,22 @@ func (s Session) Urgency(now time.Time) int {
 
 // SortByUrgency puts the rows that need a person first.
 func SortByUrgency(sessions []Session, now time.Time) {
-	slices.SortStableFunc(sessions, func(a, b Session) int {
-		if rank := a.Urgency(now) - b.Urgency(now); rank != 0 {
-			return rank
+	// Rows are large, so their places are sorted and each is moved once.
+	ranks, places := make([]int, len(sessions)), make([]int, len(sessions))
+	for i := range sessions {
+		ranks[i], places[i] = sessions[i].Urgency(now), i
+	}
+	slices.SortFunc(places, func(i, j int) int {
+		a, b := &sessions[i], &sessions[j]
+		if ranks[i] != ranks[j] || a.Name != b.Name {
+			return cmp.Or(ranks[i]-ranks[j], cmp.Compare(a.Name, b.Name))
 		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), i-j)
 	})
+	unsorted := slices.Clone(sessions)
+	for to, from := range places {
+		sessions[to] = unsorted[from]
+	}
 }
 
 // Problem is something that could not be read or watched.

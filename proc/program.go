@@ -3,6 +3,7 @@ package proc
 import (
 	"bytes"
 	"encoding/binary"
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -25,6 +26,14 @@ func parseEnv(block []byte, wanted map[string]bool) map[string]string {
 		}
 	}
 	return env
+}
+
+// env is parseEnv, but gives neighbours in the table one map where they would have equal ones, as most do.
+func (b *buffer) env(block []byte, wanted map[string]bool) map[string]string {
+	if env := parseEnv(block, wanted); !maps.Equal(env, b.lastEnv) {
+		b.lastEnv = env
+	}
+	return b.lastEnv
 }
 
 func parseArgv(block []byte) []string {

@@ -6,6 +6,7 @@ package proc
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ type Entry struct {
 	Program model.Program
 	// Revision changes whenever Program is read anew.
 	Revision int
+	// Marked says that Program has one of the variables that Want counts as marks.
+	Marked bool
 	// readAs is the name that it had then.
 	readAs string
 }
@@ -29,6 +32,8 @@ type Entry struct {
 type Want struct {
 	// Env names the variables to keep. No other is ever copied.
 	Env map[string]bool
+	// Marks are those among them that agents give their children.
+	Marks []string
 	// Argv picks the executables, besides interpreters, whose arguments are read.
 	Argv func(base string) bool
 }
@@ -58,10 +63,9 @@ func (t *Table) Scan(reread bool) error {
 	t.entries, t.children = make(map[int]*Entry, len(processes)), nil
 	var unread []*Entry
 	for _, p := range processes {
-		entry := merge(old[p.PID], p)
-		t.entries[p.PID] = entry
-		if entry != old[p.PID] || reread || entry.mayHaveExeced() {
-			unread = append(unread, entry)
+		e := merge(old[p.PID], p)
+		if t.entries[p.PID] = e; e != old[p.PID] || reread || e.mayHaveExeced() {
+			unread = append(unread, e)
 		}
 	}
 	inParallel(len(unread), func(i int, buf *buffer) { t.readProgram(unread[i], buf) })
@@ -80,8 +84,9 @@ func (t *Table) Tick(tracked map[int]bool) error {
 	for _, pid := range fresh {
 		t.lookup(pid, true)
 	}
+	born := time.Now().Add(-youth)
 	for pid, entry := range t.entries {
-		if tracked[pid] || time.Since(entry.Started) < youth {
+		if entry.Started.After(born) || tracked[pid] {
 			t.lookup(pid, true)
 		}
 	}
@@ -96,17 +101,18 @@ func (t *Table) lookup(pid int, reread bool) (*Entry, model.Presence) {
 	p, presence := Lookup(pid)
 	old := t.entries[pid]
 	if presence != model.Present {
-		if old != nil {
-			delete(t.entries, pid)
-			t.children = nil
-		}
+		t.unlink(old)
+		delete(t.entries, pid)
 		return nil, presence
 	}
-	if old == nil || old.Identity != p.Identity || old.PPID != p.PPID {
-		t.children = nil
+	moved := old == nil || old.Identity != p.Identity || old.PPID != p.PPID
+	if moved {
+		t.unlink(old)
 	}
 	entry := merge(old, p)
-	t.entries[pid] = entry
+	if t.entries[pid] = entry; moved && t.children != nil {
+		t.children[p.PPID] = append(t.children[p.PPID], entry)
+	}
 	if entry != old || reread && entry.mayHaveExeced() {
 		buf := buffers.Get().(*buffer)
 		t.readProgram(entry, buf)
@@ -133,6 +139,7 @@ func (t *Table) readProgram(e *Entry, buf *buffer) {
 	// A process that is exiting has no program any more, and is still what it was.
 	if program := readProgram(e.PID, t.want, buf); program.Exe != "" || e.Revision == 0 {
 		e.Program = program
+		e.Marked = program.Env != nil && slices.ContainsFunc(t.want.Marks, func(name string) bool { return program.Env[name] != "" })
 		e.Revision++
 	}
 }
@@ -174,12 +181,20 @@ func (t *Table) Children(e *Entry) []*Entry {
 	if t.children == nil {
 		t.children = map[int][]*Entry{}
 		for _, child := range t.entries {
-			if parent := t.Parent(child); parent != nil {
-				t.children[parent.PID] = append(t.children[parent.PID], child)
-			}
+			t.children[child.PPID] = append(t.children[child.PPID], child)
 		}
 	}
-	return t.children[e.PID]
+	return slices.DeleteFunc(slices.Clone(t.children[e.PID]), func(child *Entry) bool { return t.Parent(child) != e })
+}
+
+// unlink takes an entry, if there is one, out of its parent's children.
+func (t *Table) unlink(e *Entry) {
+	if e == nil || t.children == nil {
+		return
+	}
+	if t.children[e.PPID] = slices.DeleteFunc(t.children[e.PPID], func(other *Entry) bool { return other == e }); len(t.children[e.PPID]) == 0 {
+		delete(t.children, e.PPID)
+	}
 }
 
 // Running reports that this very process is there and is no zombie. One that
@@ -190,7 +205,10 @@ func Running(id model.Identity) bool {
 }
 
 // buffer is scratch space for reading one kernel file.
-type buffer struct{ bytes []byte }
+type buffer struct {
+	bytes   []byte
+	lastEnv map[string]string
+}
 
 var buffers = sync.Pool{New: func() any { return &buffer{bytes: make([]byte, 8192)} }}
 

@@ -46,13 +46,13 @@ func listProcesses() ([]model.Process, error) {
 	return processes, err
 }
 
-func readProgram(pid int, want Want, _ *buffer) model.Program {
+func readProgram(pid int, want Want, buf *buffer) model.Program {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
 	exe, argv, env := parseProcArgs(block)
 	if resolved, err := filepath.EvalSymlinks(exe); err == nil && filepath.IsAbs(exe) {
 		exe = resolved
 	}
-	p := model.Program{Exe: exe, Env: parseEnv(env, want.Env)}
+	p := model.Program{Exe: exe, Env: buf.env(env, want.Env)}
 	if want.argvOf(p) {
 		p.Argv = argv
 		p.Script = resolveScript(pid, p)

@@ -143,7 +143,7 @@ func readProgram(pid int, want Want, buf *buffer) model.Program {
 	p := model.Program{Exe: buf.link(pidPath(pid, "exe"))}
 	if p.Exe != "" {
 		if block, err := buf.read(pidPath(pid, "environ")); err == nil {
-			p.Env = parseEnv(block, want.Env)
+			p.Env = buf.env(block, want.Env)
 		}
 	}
 	if want.argvOf(p) {

@@ -81,7 +81,7 @@ func (d *dashboard) factLines(row model.Session, cells int) []string {
 		flags = append(flags, string(flag))
 	}
 	add("flags", flags...)
-	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", row.User), prefixed("on ", d.otherHost(row)))
+	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", map[bool]string{true: row.User}[row.Via != ""]), prefixed("on ", d.otherHost(row)))
 	if len(row.SharesCheckout) > 0 {
 		add("warning", caution.Render("shares its checkout")+" with "+strings.Join(d.sharers(row), ", "))
 	}

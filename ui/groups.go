@@ -16,9 +16,6 @@ const (
 	byHost
 )
 
-// userVia starts the Via of a peer that is a user of this host.
-const userVia = "user:"
-
 var groupings = []struct {
 	name string
 	key  func(model.Session) string
@@ -79,7 +76,7 @@ func (l *list) gather(sorted []ranked, snapshot model.Snapshot, filtered bool) {
 	}
 	// A host with no rows has its line too: it may never have answered.
 	for _, peer := range snapshot.Peers {
-		if !strings.HasPrefix(peer.Via, userVia) && !slices.ContainsFunc(l.groups, func(g group) bool { return slices.Contains(g.vias, peer.Via) }) {
+		if !strings.HasPrefix(peer.Via, model.UserVia) && !slices.ContainsFunc(l.groups, func(g group) bool { return slices.Contains(g.vias, peer.Via) }) {
 			l.groups = append(l.groups, group{name: peer.Via, vias: []string{peer.Via}})
 		}
 	}

@@ -21,12 +21,15 @@ func (d *dashboard) unheard() []model.Peer {
 func (d *dashboard) problems() []model.Problem {
 	unheard := d.unheard()
 	return slices.DeleteFunc(slices.Clone(d.snapshot.Problems), func(problem model.Problem) bool {
-		return slices.ContainsFunc(unheard, func(p model.Peer) bool { return problem.Message == p.Via+" is unreachable: "+p.Reason })
+		return slices.ContainsFunc(unheard, func(p model.Peer) bool { return problem == p.Problem() })
 	})
 }
 
 // silence says for how long a peer has not been heard, and why.
 func (d *dashboard) silence(peer model.Peer) string {
+	if peer.Reason == model.Connecting {
+		return peer.Reason
+	}
 	text := "unreachable"
 	if !peer.Since.IsZero() {
 		text += " for " + model.Span(d.now().Sub(peer.Since.Time))

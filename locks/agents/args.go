@@ -120,6 +120,9 @@ func folder(path string) string {
 
 // pidIn is the pid in a piece of a name or a variable, or 0.
 func pidIn(text string) int {
+	if text == "" || text == "." {
+		return 0
+	}
 	pid, _ := model.ParsePID(text)
 	return pid
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"agentwall/model"
 )
 
 // checker keeps the first mistake among values that are valid TOML.
@@ -82,5 +84,5 @@ func findBare(text, value string) (line int, key string) {
 // ValidHost reports a name that ssh cannot take for an option, and that a shell in its config cannot run.
 func ValidHost(name string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@:%+"
-	return name != "" && name[0] != '-' && strings.Trim(name, allowed) == "" && !strings.HasPrefix(name, "user:")
+	return name != "" && name[0] != '-' && strings.Trim(name, allowed) == "" && !strings.HasPrefix(name, model.UserVia)
 }

@@ -143,6 +143,7 @@ func (f *Fleet) merge(wall model.Snapshot) model.Snapshot {
 	for _, p := range peers {
 		p.addTo(&wall)
 	}
+	model.MarkSharedCheckouts(wall.Sessions)
 	model.SortByUrgency(wall.Sessions, wall.Time.Time)
 	return wall
 }

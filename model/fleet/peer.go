@@ -47,12 +47,10 @@ type peer struct {
 }
 
 func newPeer(via string, changed func()) *peer {
-	p := &peer{via: via, changed: changed, settled: make(chan struct{}), status: model.Peer{Via: via, Reason: connecting, Since: model.At(time.Now())}}
+	p := &peer{via: via, changed: changed, settled: make(chan struct{}), status: model.Peer{Via: via, Reason: model.Connecting, Since: model.At(time.Now())}}
 	p.settle = sync.OnceFunc(func() { close(p.settled) })
 	return p
 }
-
-const connecting = "connecting"
 
 // over makes the peer a process that speaks the protocol.
 func (p *peer) over(start func(context.Context) *exec.Cmd) *peer {
@@ -146,8 +144,8 @@ func (p *peer) addTo(wall *model.Snapshot) {
 		wall.Sessions = append(wall.Sessions, row)
 	}
 	if !p.status.Heard {
-		if p.status.Reason != connecting {
-			wall.Problems = append(wall.Problems, model.Problem{Message: p.via + " is unreachable: " + p.status.Reason})
+		if p.status.Reason != model.Connecting {
+			wall.Problems = append(wall.Problems, p.status.Problem())
 		}
 		return
 	}

@@ -64,7 +64,7 @@ func (f *Fleet) locate(target string) (via, there string, err error) {
 		case err == nil:
 			found = append(found, via)
 		// A host that cannot be asked may have it too.
-		case !errors.Is(err, act.ErrNotFound) && !strings.HasPrefix(via, userPrefix):
+		case !errors.Is(err, act.ErrNotFound) && !strings.HasPrefix(via, model.UserVia):
 			return "", "", err
 		}
 	}
@@ -162,7 +162,7 @@ func (f *Fleet) Plan(request model.Request) model.Plan {
 }
 
 func where(via string) string {
-	if name, isUser := strings.CutPrefix(via, userPrefix); isUser {
+	if name, isUser := strings.CutPrefix(via, model.UserVia); isUser {
 		return " as " + name
 	}
 	if via == "" {

@@ -23,7 +23,6 @@ import (
 )
 
 const (
-	userPrefix = "user:"
 	// censusEvery is how often new users are looked for.
 	censusEvery = 15 * time.Second
 	// People's accounts start here on macOS, and later on Linux.
@@ -77,7 +76,7 @@ func (f *Fleet) mayHaveAgents(account *user.User) bool {
 }
 
 func (f *Fleet) userPeer(account *user.User, mayAct bool, flags []string) *peer {
-	p := newPeer(userPrefix+strings.ReplaceAll(model.Clean(account.Username), " ", "_"), f.signalChange)
+	p := newPeer(model.UserVia+strings.ReplaceAll(model.Clean(account.Username), " ", "_"), f.signalChange)
 	if !mayAct {
 		p.forbidden = &model.Refusal{
 			Reason: "that session is " + account.Username + "'s",

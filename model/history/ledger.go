@@ -18,11 +18,6 @@ const (
 	maxRecords  = 500
 )
 
-type cachedLedger struct {
-	info   fs.FileInfo
-	ledger model.Ledger
-}
-
 // Ledger returns the known sessions. The caller must not change them.
 func (s *Store) Ledger() (model.Ledger, error) {
 	s.mu.Lock()
@@ -34,15 +29,15 @@ func (s *Store) Ledger() (model.Ledger, error) {
 	if err != nil {
 		return model.Ledger{}, err
 	}
-	if old := s.ledger.info; old != nil && os.SameFile(old, info) && old.ModTime().Equal(info.ModTime()) && old.Size() == info.Size() {
-		return s.ledger.ledger, nil
+	if unchanged(s.ledger.info, info) {
+		return s.ledger.value, nil
 	}
 	ledger, err := Read[model.Ledger](s, ledgerFile)
 	if err != nil {
 		return model.Ledger{}, err
 	}
-	s.ledger = cachedLedger{info, usable(ledger)}
-	return s.ledger.ledger, nil
+	s.ledger = cached[model.Ledger]{info, usable(ledger)}
+	return s.ledger.value, nil
 }
 
 func usable(read model.Ledger) model.Ledger {

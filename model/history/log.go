@@ -108,7 +108,17 @@ func parse(log []byte) []model.Event {
 }
 
 // Recent returns the last events cheaply, in the order that they were logged.
+// The caller must not change them.
 func (s *Store) Recent() []model.Event {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if info, _ := os.Stat(s.path(logFile)); !unchanged(s.recent.info, info) {
+		s.recent = cached[[]model.Event]{info, s.readRecent()}
+	}
+	return s.recent.value
+}
+
+func (s *Store) readRecent() []model.Event {
 	return parse(s.withOlder(tail(s.path(logFile), keyWindow)))
 }
 

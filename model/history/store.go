@@ -17,6 +17,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
+
+	"agentwall/model"
 )
 
 // Format is the version of the folder's layout and of every file in it.
@@ -33,7 +35,18 @@ type Store struct {
 	dir string
 
 	mu     sync.Mutex
-	ledger cachedLedger
+	ledger cached[model.Ledger]
+	recent cached[[]model.Event]
+}
+
+// cached is what was read from a file as it then was.
+type cached[T any] struct {
+	info  fs.FileInfo
+	value T
+}
+
+func unchanged(old, now fs.FileInfo) bool {
+	return old != nil && now != nil && os.SameFile(old, now) && old.ModTime().Equal(now.ModTime()) && old.Size() == now.Size()
 }
 
 // Open touches nothing.

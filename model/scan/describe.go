@@ -96,13 +96,15 @@ func (p *pass) look(row *model.Session) agents.Look {
 			look.LatestTool = e.Started
 		}
 	}
-	look.Alone = true
-	for _, other := range p.rows {
-		if other != row && other.Agent == row.Agent && other.Status == model.Live && other.Conversation.Cwd == row.Conversation.Cwd {
-			look.Alone = false
-			break
+	if p.neighbours == nil {
+		p.neighbours = map[[2]string]int{}
+		for _, other := range p.rows {
+			if other.Status == model.Live {
+				p.neighbours[[2]string{other.Agent, other.Conversation.Cwd}]++
+			}
 		}
 	}
+	look.Alone = p.neighbours[[2]string{row.Agent, row.Conversation.Cwd}] <= 1
 	return look
 }
 

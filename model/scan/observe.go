@@ -70,7 +70,7 @@ func (p *pass) judge(claims []found) {
 		if o.Shared == "" && containers[f.profile] {
 			o.Shared = "its folder is shared with a container"
 		}
-		version := fmt.Sprint(c.File.Inode, c.File.Digest, c.Entry)
+		version := c.File.Path + c.File.Digest + c.Entry
 		c.Verdict = p.verdict(c, o, p.owning[version])
 		if !c.Owner.IsZero() {
 			owning[version] = c.Owner

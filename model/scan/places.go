@@ -115,6 +115,9 @@ func (g *gathering) addRoot(agent agents.Agent, e *proc.Entry) {
 	if !filepath.IsAbs(home) || st.nested {
 		return
 	}
+	if inScope, known := g.roots[agent.Name()][agent.Root(home, e.Program.Env)]; known && (inScope || !st.inScope) {
+		return
+	}
 	for _, other := range g.agents {
 		if other.Root(home, nil) == agent.Root(home, nil) {
 			g.roots[other.Name()].add(other.Root(home, e.Program.Env), st.inScope)
@@ -182,7 +185,11 @@ func (g *gathering) visit(agent string, place locks.Place, roots []string, outsi
 		return
 	}
 	g.visited[key] = true
+	if len(g.dormant.rows) > 0 {
+		place.Skip = g.skips
+	}
 	claims, problems := g.Scanner.files.Claims(place)
+	place.Skip = nil
 	claims = slices.DeleteFunc(claims, func(c model.Claim) bool { return g.files[keyOf(c.File)] })
 	profile := place.Dir
 	for _, root := range roots {
@@ -190,6 +197,7 @@ func (g *gathering) visit(agent string, place locks.Place, roots []string, outsi
 			profile = root
 		}
 	}
+	g.claims = slices.Grow(g.claims, len(claims))
 	for _, c := range claims {
 		g.files[keyOf(c.File)] = true
 		c.Agent = cmp.Or(c.Agent, agent)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -40,14 +41,16 @@ func (p *pass) readProcesses() {
 	if p.query.Depth == Tick {
 		p.problem("", p.table.Tick(p.tracked))
 	} else {
-		p.problem("", p.table.Scan(true))
+		p.problem("", p.table.Scan(p.query.Depth == Fresh))
 	}
 	p.tracked = map[int]bool{}
-	if p.query.Depth != Tick || len(p.facts) > 2*len(p.table.Entries()) {
-		p.facts = make(map[model.Identity]*facts, len(p.table.Entries()))
+	if p.facts == nil || p.query.Depth == Fresh {
+		p.facts = map[model.Identity]*facts{}
 	}
+	maps.DeleteFunc(p.facts, func(id model.Identity, _ *facts) bool { return p.table.Find(id) == nil })
 	for _, e := range p.table.Entries() {
-		if e.Zombie || e.Kernel {
+		// Nearly every process has neither arguments nor variables that an agent would know.
+		if e.Zombie || len(e.Program.Argv) == 0 && !e.Marked {
 			continue
 		}
 		f := p.factsOf(e)

@@ -35,6 +35,8 @@ type Query struct {
 	Depth Depth
 	// Paths are files that a person named, to be read as claims wherever they lie.
 	Paths []string
+	// Touched are the files that a watcher has seen change.
+	Touched []string
 	// Bare leaves out what only a display needs: ports, panes, branches, host load.
 	Bare bool
 }
@@ -87,6 +89,7 @@ type Scanner struct {
 	owning  map[string]model.Identity
 	tracked map[int]bool
 	last    *pass
+	dormant dormant
 	life    lifeline
 	display display
 }
@@ -100,6 +103,7 @@ func New(scope Scope, known []agents.Agent, store *history.Store) *Scanner {
 }
 
 func wanted(known []agents.Agent) proc.Want {
+	var marks []string
 	env, programs := map[string]bool{"HOME": true}, map[string]bool{"ssh": true}
 	for _, name := range slices.Concat(agents.Hosted, terminalVariables) {
 		env[name] = true
@@ -109,12 +113,13 @@ func wanted(known []agents.Agent) proc.Want {
 		for _, name := range slices.Concat(traits.Settings, traits.Marks) {
 			env[name] = true
 		}
+		marks = append(marks, traits.Marks...)
 		for _, name := range traits.Programs {
 			programs[name] = true
 		}
 	}
 	// Claude Code's own installer names the executable after its version.
-	return proc.Want{Env: env, Argv: func(base string) bool { return programs[base] || base != "" && base[0] >= '0' && base[0] <= '9' }}
+	return proc.Want{Env: env, Marks: marks, Argv: func(base string) bool { return programs[base] || base != "" && base[0] >= '0' && base[0] <= '9' }}
 }
 
 // Scope is what the scanner shows.
@@ -147,6 +152,8 @@ type pass struct {
 	rows    map[string]*model.Session
 	// owned lists the rows of each living owner.
 	owned map[model.Identity][]*model.Session
+	// neighbours counts the live rows of each agent in each folder.
+	neighbours map[[2]string]int
 }
 
 // Scan looks at the machine. It changes nothing, not even the state folder.
@@ -167,6 +174,7 @@ func (s *Scanner) Scan(query Query) *View {
 	if query.Depth >= Full {
 		s.sharing = newSharing()
 	}
+	s.dormant.begin(query)
 	p.readLedger()
 	p.readProcesses()
 	p.judge(p.readClaims())
@@ -197,6 +205,7 @@ func (p *pass) readLedger() {
 
 // publish sorts the rows onto the wall or off it.
 func (p *pass) publish() {
+	p.view.Sessions = make([]model.Session, 0, len(p.rows)+len(p.dormant.rows))
 	for _, row := range p.rows {
 		over := row.State == model.Ended && len(row.Claims) == 0 && len(row.Processes) == 0
 		if row.Outside || over {
@@ -209,6 +218,7 @@ func (p *pass) publish() {
 	if !p.query.Bare {
 		p.decorate()
 	}
+	p.withDormant()
 }
 
 func (s *Scanner) userName(uid int) string {

@@ -61,7 +61,7 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 		if !began.Before(nextFull) {
 			depth, nextFull = Full, began.Add(fullEvery)
 		}
-		view := s.Scan(Query{Depth: depth})
+		view := s.Scan(Query{Depth: depth, Touched: w.folders.Touched()})
 		snapshot := view.Snapshot
 		snapshot.Problems = append(snapshot.Problems, w.followFolders(view)...)
 		if stateErr != nil {

@@ -134,6 +134,11 @@ func (h *Home) Launch(cmd *exec.Cmd) *Child {
 		h.t.Fatal(err)
 	}
 	c := h.Adopt(cmd.Process.Pid)
+	// Start returns a moment before the kernel shows the new program's environment, by which its home is known.
+	Within(time.Second, func() bool {
+		env, err := os.ReadFile("/proc/" + c.Number() + "/environ")
+		return err != nil || len(env) > 0 || !c.Running()
+	})
 	c.cmd, c.done = cmd, make(chan struct{})
 	go func() {
 		_ = cmd.Wait()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ func (a *app) list(context.Context) error {
 	if err != nil {
 		return err
 	}
+	// One scan and we are gone, so collecting its garbage is time lost.
+	debug.SetGCPercent(800)
 	snapshot := backend.Snapshot()
 	if a.json {
 		return printJSON(a.out, snapshot)

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,12 +69,12 @@ func Main(args []string, version string) int {
 	return f.code
 }
 
-// versionOf falls back on what the Go toolchain recorded, as after `go install`.
+// versionOf falls back on the tag or commit that the Go toolchain recorded, as after `go install`.
 func versionOf(stamped string) string {
-	if info, ok := debug.ReadBuildInfo(); stamped == "" && ok && info.Main.Version != "" {
-		return strings.TrimPrefix(info.Main.Version, "v")
+	if info, ok := debug.ReadBuildInfo(); stamped == "" && ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
 	}
-	return stamped
+	return cmp.Or(stamped, "0.0.0-unversioned")
 }
 
 func (a *app) root() *cobra.Command {

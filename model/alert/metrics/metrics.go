@@ -122,7 +122,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	g.add(problems, float64(len(s.Problems)))
 	g.add(lastScan, float64(s.Time.UnixMilli())/1000)
 	for _, peer := range s.Peers {
-		if g.add(reachable, count(peer.Heard), peer.Via); !strings.HasPrefix(peer.Via, "user:") {
+		if g.add(reachable, count(peer.Heard), peer.Via); !strings.HasPrefix(peer.Via, model.UserVia) {
 			hosts = append(hosts, peer.Via)
 		}
 	}

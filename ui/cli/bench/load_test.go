@@ -56,7 +56,7 @@ func newLoad(t *testing.T) *load {
 
 // grow adds other processes and sessions, this many times the basic load.
 func (l *load) grow(times int) {
-	l.Start("sh", "-c", fmt.Sprintf("i=0; while [ $i -lt %d ]; do sleep 86400 & i=$((i+1)); done; echo $$ >grown-%d; wait", times*otherProcesses, times))
+	l.Start("sh", "-c", fmt.Sprintf("i=0; while [ $i -lt %d ]; do (N=$i sleep 86400 &); i=$((i+1)); done; echo >grown-%d", times*otherProcesses, times))
 	proctest.Within(5*time.Minute, func() bool { _, err := os.Stat(l.Path(fmt.Sprint("proj/grown-", times))); return err == nil })
 	for range times * sessionCount {
 		l.session(fmt.Sprint("task-", len(l.owners)))

@@ -33,10 +33,19 @@ func FuzzMountinfo(f *testing.F) {
 	for _, seed := range []string{"36 35 98:0 /a /b rw shared:1 - nfs4 host:/ rw\n", `my "disk"\040`, "- - - - - - -", "é\tx", ""} {
 		f.Add(seed)
 	}
+	escape := strings.NewReplacer(" ", `\040`, "\t", `\011`, "\n", `\012`, `\`, `\134`)
+	f.Add("two\u00a0words")
+	f.Add("caf\xe9")
 	f.Fuzz(func(t *testing.T, text string) {
 		mounts := parseMounts(text)
 		if m, ok := mountOf(mounts, "/b/c"); ok && !within("/b/c", m.point) || len(mounts) > strings.Count(text, "\n")+1 {
 			t.Errorf("got %+v", mounts)
+		}
+		// Whatever its folder is called, a network mount is seen.
+		point := "/mnt/" + text
+		mounts = parseMounts("36 35 0:9 / " + escape.Replace(point) + " rw - nfs host:/ rw\n")
+		if sharedReason(mounts, point, false) == "" {
+			t.Errorf("%q was read as %+v", point, mounts)
 		}
 	})
 }

@@ -3,7 +3,6 @@ package proc
 import (
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -19,7 +18,8 @@ type mount struct {
 func parseMounts(text string) []mount {
 	var mounts []mount
 	for line := range strings.Lines(text) {
-		f := strings.Fields(line)
+		// The kernel escapes no other kind of space.
+		f := strings.Split(strings.TrimSuffix(line, "\n"), " ")
 		dash := slices.Index(f, "-")
 		if dash < 6 || dash+2 >= len(f) {
 			continue
@@ -29,13 +29,8 @@ func parseMounts(text string) []mount {
 	return mounts
 }
 
-// unescape undoes the octal escapes of mountinfo.
-func unescape(path string) string {
-	if plain, err := strconv.Unquote(`"` + strings.ReplaceAll(path, `"`, `\"`) + `"`); err == nil {
-		return plain
-	}
-	return path
-}
+// unescape undoes the octal escapes of mountinfo, and leaves every other byte as it is.
+var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`, `\043`, "#").Replace
 
 func within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")

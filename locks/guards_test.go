@@ -95,3 +95,11 @@ func TestAJSONLockAsPeopleSaveItGivesItsPidOrTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileTooLargeToReadIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	path := put(t, dir, "dump.json", strings.Repeat(" ", MaxClaim+1))
+	if claims, problems := new(Reader).Claims(PlainDir(dir)); len(claims) > 0 || len(problems) != 1 || problems[0].Path != path {
+		t.Errorf("got %+v and %+v", claims, problems)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -149,8 +150,14 @@ func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Pro
 			p = r.claims.get(place.Kind+path, file, func() parsed { return readSettled(place, path) })
 		}
 		if p.err != nil && !missing(p.err) {
-			if path = place.Dir; len(p.claims) > 0 {
+			// An agent may put a secret in a file's name, which only its claim knows how to mask.
+			switch {
+			case len(p.claims) > 0:
 				path = p.claims[0].Path
+			case place.Required:
+				path = filepath.Join(place.Dir, model.Redact(name))
+			default:
+				path = place.Dir
 			}
 			problems = append(problems, problem(path, p.err))
 		}

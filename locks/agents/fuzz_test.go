@@ -51,11 +51,19 @@ func FuzzClaims(f *testing.F) {
 			`"waitingFor":"\u0007","procStart":"9","pidDomain":"\u001bc","hostname":"\r","startedAt":1700000000000,"instances":[{"pid":0}]}`)
 	}
 	home := f.TempDir()
+	sources := []model.Source{
+		{Name: "bare", Glob: filepath.Join(home, "*"), SessionID: model.FromName},
+		{Name: "fields", Glob: filepath.Join(home, "*"), PID: "pid", Time: "startedAt", SessionID: "sessionId", Folder: "cwd", Title: "name"},
+	}
 	f.Fuzz(func(t *testing.T, name, text string) {
 		plant(t, filepath.Join(home, "profile", "session-state", fuzzID, "events.jsonl"), "")
 		site := Site{Home: home, Roots: []string{filepath.Join(home, "profile")}, Workspaces: []string{home}, Temp: home, Files: &locks.Reader{}}
-		for _, agent := range All() {
-			for _, place := range agent.Places(site) {
+		for _, agent := range WithSources(sources) {
+			places := agent.Places(site)
+			if agent.Name() == RunAgent {
+				places = append(places, RunPlace(home))
+			}
+			for _, place := range places {
 				file := place.Name
 				if place.Match != nil {
 					file = name

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"agentwall/model"
 	"agentwall/proc/proctest"
@@ -113,5 +114,24 @@ func TestNothingReadReachesASnapshotUncleaned(t *testing.T) {
 	text, _ := json.Marshal(view.Snapshot)
 	if len(view.Sessions) != 2 || slices.ContainsFunc([]string{`\u001b`, `\u0007`, "\u202e"}, func(bad string) bool { return strings.Contains(string(text), bad) }) {
 		t.Errorf("%s", text)
+	}
+}
+
+func TestOldDeadRowsThatAreNotRereadStillFollowTheirFiles(t *testing.T) {
+	t.Parallel()
+	h := proctest.NewHome(t)
+	id := proctest.UUID()
+	h.Age(h.DeadClaude(id, "old", model.Identity{PID: proctest.DeadPID(0), Start: 1}), 72*time.Hour)
+	h.Age(proctest.Transcript(h.Path(".claude"), h.Path("proj"), id), 72*time.Hour)
+	for i := range manyDormant + 2 {
+		h.Age(h.Write(fmt.Sprintf("run/%d.pid", i), strconv.Itoa(proctest.DeadPID(i))), 72*time.Hour)
+	}
+	w := startWatcher(t, h, never)
+	w.await("pidfile:"+h.Write("run/0.pid", h.Bystander.Number()), model.Live)
+	_ = os.Remove(h.Path("run/1.pid"))
+	w.await("pidfile:"+h.Path("run/1.pid"), "")
+	w.await(h.Claude(proctest.Claude{ID: id}).RowID, model.Live)
+	if rows := w.snapshot().Sessions; len(rows) != manyDormant+2 {
+		t.Errorf("%d rows, want %d", len(rows), manyDormant+2)
 	}
 }

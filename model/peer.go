@@ -26,8 +26,11 @@ type Peer struct {
 
 // Hears reports that the rows from a peer, or with "" our own, are current.
 func (s Snapshot) Hears(via string) bool {
-	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return strings.HasPrefix(via+"/", p.Via+"/") && !p.Heard })
+	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Leads(via) && !p.Heard })
 }
 
 // Problem says that a peer is not heard, for the list of problems.
 func (p Peer) Problem() Problem { return Problem{Message: p.Via + " is unreachable: " + p.Reason} }
+
+// Leads reports that rows with this Via come through the peer.
+func (p Peer) Leads(via string) bool { return strings.HasPrefix(via+"/", p.Via+"/") }

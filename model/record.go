@@ -94,7 +94,7 @@ func (r Record) Fate(e Ending) (State, string) {
 		return Down, e.Exit.String()
 	case e.ClaimLeft:
 		return Down, "died without removing its marker"
-	case r.Headless && (!e.OpenTurn || e.Exit != nil && e.Exit.Code == 0):
+	case r.Headless && !r.Pinned && (!e.OpenTurn || e.Exit != nil && e.Exit.Code == 0):
 		return Ended, "its headless run finished"
 	case e.OpenTurn:
 		return Down, "ended in the middle of a turn"

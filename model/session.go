@@ -265,44 +265,7 @@ func SortByUrgency(sessions []Session, now time.Time) {
 	}
 }
 
-// Problem is something that could not be read or watched.
-type Problem struct {
-	Path    string `json:"path,omitempty"`
-	Message string `json:"message"`
-}
-
-func (p Problem) String() string {
-	if p.Path == "" {
-		return p.Message
-	}
-	return p.Path + ": " + p.Message
-}
-
-// Load is how busy a host is.
-type Load struct {
-	MemUsed  uint64  `json:"mem_used"`
-	MemTotal uint64  `json:"mem_total"`
-	CPU      float64 `json:"cpu"`
-	Load1    float64 `json:"load1"`
-}
-
-// SnapshotVersion is the version of the JSON that `ls --json` prints.
-const SnapshotVersion = 1
-
-// Snapshot is the wall at one moment.
-type Snapshot struct {
-	Version  int       `json:"version"`
-	Host     string    `json:"host"`
-	Time     Moment    `json:"time"`
-	Problems []Problem `json:"problems"`
-	Sessions []Session `json:"sessions"`
-	Load     Load      `json:"load,omitzero"`
-	// Watching says that a headless watcher runs on the host.
-	Watching bool `json:"watching"`
-	// Peers are the other hosts and users on the wall.
-	Peers []Peer `json:"peers,omitempty"`
-	// Headline is the last mass death, while any of its sessions is still down.
-	Headline *Event `json:"headline,omitempty"`
-	// Looked names the profile and lock folders that were searched.
-	Looked []string `json:"looked,omitempty"`
+// Filed reports that a file, and not just a process, shows a living owner.
+func (s Session) Filed() bool {
+	return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.IsFile() && c.Status == Live && c.Role == "" })
 }

@@ -1,12 +1,9 @@
 package model
 
 import (
-	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -46,7 +43,7 @@ func unsafeRune(r rune) bool {
 }
 
 const (
-	secretWord  = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|pwd|api[_-]?key|[_-]key|auth(?:oriz|oris|[^o\s=:"']|\b)|credential|cookie|mcp-config)[\w.-]*`
+	secretWord  = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|(?:[_-]|ssh)pass\b|pwd|api[_-]?key|[_-]key|auth(?:oriz|oris|[^o\s=:"']|\b)|credential|cookie|mcp-config)[\w.-]*`
 	secretValue = `(?:"[^"]*"?|'[^']*'?|[^\s&;|]+)`
 )
 
@@ -60,6 +57,8 @@ var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
 		`(://)[^/\s]+(@)`,
 		`((?:^|\s)(?:-u|--user)[\s=]*[^\s:]+:)\S+`,
 		`(\b(?:mysql\w*|mariadb|sshpass)\b[^|;&]*?\s-p\s?)\S+`,
+		`(\blogin\b[^|;&]*?\s-p\s?|\bredis-cli\b[^|;&]*?\s-a\s?)\S+`,
+		`(://(?:hooks\.slack\.com|discord(?:app)?\.com/api/webhooks)/)\S+`,
 		`()\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|npm_|hf_|eyJ)[\w.-]{12,}`,
 	} {
 		patterns = append(patterns, regexp.MustCompile(source))
@@ -135,55 +134,4 @@ func Summary(text string) string {
 		return string(runes[:maxSummary]) + "…"
 	}
 	return text
-}
-
-// Span is a duration in its largest whole unit: 40s, 12m, 3h, 5d.
-func Span(d time.Duration) string {
-	switch {
-	case d < time.Minute:
-		return strconv.Itoa(int(max(d, 0)/time.Second)) + "s"
-	case d < time.Hour:
-		return strconv.Itoa(int(d/time.Minute)) + "m"
-	case d < 48*time.Hour:
-		return strconv.Itoa(int(d/time.Hour)) + "h"
-	}
-	return strconv.Itoa(int(d/(24*time.Hour))) + "d"
-}
-
-// Size is a number of bytes in at most four characters: 410M, 1.4G.
-func Size(bytes uint64) string {
-	value := float64(bytes) / 1024
-	for _, unit := range "KMG" {
-		if value < 9.95 && unit == 'G' {
-			return fmt.Sprintf("%.1f%c", value, unit)
-		}
-		if value < 999.5 {
-			return fmt.Sprintf("%.0f%c", value, unit)
-		}
-		value /= 1024
-	}
-	return fmt.Sprintf("%.1fT", value)
-}
-
-// Count is a number with its noun: "1 file", "3 processes".
-func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-// Moment is a time that JSON gives in UTC, always to the millisecond.
-type Moment struct{ time.Time }
-
-// At wraps a time, cut to what JSON keeps of it.
-func At(t time.Time) Moment { return Moment{t.Truncate(time.Millisecond)} }
-
-// MarshalJSON implements json.Marshaler.
-func (m Moment) MarshalJSON() ([]byte, error) {
-	return []byte(m.UTC().Format(`"2006-01-02T15:04:05.000Z"`)), nil
 }

@@ -56,3 +56,14 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		t.Errorf("a long text shows as %q", got)
 	}
 }
+
+func TestPasswordsUnderOtherNamesAreMasked(t *testing.T) {
+	for _, text := range []string{
+		"DB_PASS=hunter2 make", "SSHPASS=hunter2 sshpass -e", "app --db-pass hunter2", "docker login -u me -p hunter2", "redis-cli -a hunter2",
+		"curl https://hooks.slack.com/services/T0/B0/hunter2",
+	} {
+		if got := Redact(text); strings.Contains(got, "hunter2") {
+			t.Error(got)
+		}
+	}
+}

@@ -143,7 +143,7 @@ func (d *dashboard) applied(msg appliedMsg) {
 	switch result := msg.result; {
 	case result.Outcome == model.Done && result.Hint != "":
 		d.tell(caution, "✓ "+result.Summary+"; "+result.Hint)
-	case result.Outcome == model.Done && msg.plan.Request.Action == model.Reap:
+	case result.Outcome == model.Done && msg.plan.Request.Action == model.Reap && slices.ContainsFunc(msg.plan.Steps, func(s model.Step) bool { return s.Verb == model.Remove }):
 		d.tell(good, "✓ "+result.Summary+" (u undoes)")
 	case result.Outcome == model.Done:
 		d.tell(good, "✓ "+result.Summary)

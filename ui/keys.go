@@ -55,7 +55,7 @@ func bindings() []binding {
 		{keys: []string{"c"}, shown: "c", help: "reap its dead claims", acts: true, run: asks(model.Reap), offer: when("reap", reapable)},
 		{keys: []string{"C"}, shown: "C", help: "reap all stale and reused claims", acts: true, run: (*dashboard).reapAll},
 		{keys: []string{"u"}, shown: "u", help: "undo the last reap", acts: true, run: (*dashboard).undo},
-		{keys: []string{"p"}, shown: "p", help: "pin (^): any end counts as down", acts: true, run: (*dashboard).pin},
+		{keys: []string{"p"}, shown: "p", help: "pin (^): any exit counts as down", acts: true, run: (*dashboard).pin},
 		{keys: []string{"d"}, shown: "d", help: "dismiss a dead row", acts: true, run: asks(model.Dismiss), offer: when("dismiss", func(r model.Session) bool { return r.State == model.Down })},
 		{keys: []string{"v"}, shown: "v", help: "mark (*) for the next action", run: do(func(d *dashboard) { d.list.toggleMark() })},
 		{keys: []string{"V"}, shown: "V", help: "mark all, or none", run: do(func(d *dashboard) { d.list.toggleAllMarks() })},

@@ -22,7 +22,7 @@ import (
 func TestMain(m *testing.M) { proctest.Main(m, standIns) }
 
 // standIns are the programs that tests start besides Claude Code's.
-var standIns = map[string]proctest.Program{"nvim": idle, "ssh-agent": idle, "detach": detach}
+var standIns = map[string]proctest.Program{"nvim": idle, "launchd": idle, "ssh-agent": idle, "detach": detach}
 
 func idle([]string) int {
 	time.Sleep(time.Hour)

@@ -14,7 +14,7 @@ func (d *draft) planNote() error {
 	}
 	action := d.Request.Action
 	why := map[model.Action]string{
-		model.Pin:     "any end but agentwall's own stop will count as down",
+		model.Pin:     "even a quiet exit will count as down",
 		model.Unpin:   "a quiet end will no longer count as down",
 		model.Dismiss: "it leaves the wall; its files stay, and it stays resumable",
 	}[action]

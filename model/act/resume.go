@@ -30,7 +30,9 @@ const (
 func (c *Core) applyResumes(ctx context.Context, plan model.Plan, terminal *Terminal) model.Result {
 	var results []model.Result
 	for _, step := range plan.Steps {
-		if step.Verb == model.Launch && ctx.Err() == nil {
+		if step.Verb == model.Launch && ctx.Err() != nil {
+			results = append(results, model.Result{Outcome: model.Failed, Summary: step.Session + " was not resumed: interrupted", Hint: "run it again"})
+		} else if step.Verb == model.Launch {
 			request := plan.Request
 			request.All, request.Targets = false, []string{step.Session}
 			results = append(results, c.applyResume(ctx, plan, request, terminal))
@@ -81,7 +83,7 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 	d.awaitName(ctx, job.row.Conversation.RunName)
 	launched, where, err := d.launch(ctx, launcher, job)
 	step := d.Steps[len(d.Steps)-1]
-	if step.Key = ""; err != nil {
+	if err != nil {
 		cause := cmp.Or(d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), model.Summary(err.Error()))
 		step.Error, result.Outcome, result.Summary = cause, model.Failed, job.row.Name+" did not come back: "+cause
 		result.Hint = "mend the cause and resume again; the conversation is untouched"
@@ -183,7 +185,7 @@ func (d *draft) launch(ctx context.Context, launcher Launcher, job resumeJob) (l
 func (d *draft) ownerOf(id string) (pid int, filed bool) {
 	for _, row := range d.scanner.Scan(scan.Query{Bare: true}).Sessions {
 		if row.ID == id && len(row.Owners) > 0 {
-			return row.Owners[0].PID, slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && c.Status == model.Live && c.Role == "" })
+			return row.Owners[0].PID, row.Filed()
 		}
 	}
 	return 0, false

@@ -157,7 +157,7 @@ func (d *draft) resumeRow(row model.Session) error {
 		// A run's lock is for its guardian to release, or for the next run to take over.
 		return !c.Status.Gone() || c.Agent == agents.RunAgent
 	}), terms{named: true})
-	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID, Key: "resume " + row.ID})
+	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID})
 	d.rows, d.resumes = append(d.rows, row), append(d.resumes, resumeJob{row, command})
 	return nil
 }
@@ -168,7 +168,7 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 		if other.Agent != row.Agent {
 			continue
 		}
-		if other.SessionID == "" && other.Status == model.Live && !other.Lock && other.Conversation.Cwd == row.Conversation.Cwd {
+		if other.SessionID == "" && len(other.Owners) > 0 && !other.Lock && other.Conversation.Cwd == row.Conversation.Cwd {
 			// A process that names no session can only have this one if it was written to since that started.
 			written := agent.Describe(row.Conversation, agents.Look{Files: files}).Activity.LastWrite
 			if owner := d.scanner.Inspect(other.Owners[0].PID); written.After(owner.Started) {

@@ -19,10 +19,16 @@ var stopVerbs = []model.Verb{model.Signal, model.Ask, model.Note}
 
 // sameStops keeps the jobs that the plan named, and refuses an owner that it did not.
 func (d *draft) sameStops(plan model.Plan) *model.Refusal {
-	named := keys(plan, stopVerbs...)
+	named := keys(plan, append(stopVerbs, model.Keep)...)
 	for key := range keys(d.Plan, stopVerbs...) {
 		if !named[key] && strings.HasPrefix(key, "owner ") {
 			return changed("another process owns the session now, or its owner has another session")
+		}
+	}
+	// A twin that died meanwhile left processes that the plan did not show.
+	for i := range d.stops {
+		if job := &d.stops[i]; !job.owner.IsZero() && named[oneOfSeveral(job.owner)] {
+			job.whole, job.members = false, slices.DeleteFunc(job.members, func(m model.Member) bool { return m.Leftover && m.Of != job.owner })
 		}
 	}
 	d.stops = slices.DeleteFunc(d.stops, func(j stopJob) bool {

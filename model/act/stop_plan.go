@@ -168,10 +168,11 @@ func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
 			if row.ID == "" {
 				step.Why = "named by --pid"
 			}
-		} else if job.owner.IsZero() {
-			step.Key = leftoverKey(row.ID)
 		}
 		d.add(step)
+	}
+	if !job.whole && !job.owner.IsZero() {
+		d.add(model.Step{Verb: model.Keep, What: "the rest of " + row.Name, Why: "only this owner's tree is stopped", Session: row.ID, Key: oneOfSeveral(job.owner)})
 	}
 	for _, other := range job.rows {
 		if other.ID != row.ID && !other.Lock {
@@ -189,8 +190,7 @@ func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
 
 func ownerKey(row string, owner model.Identity) string { return "owner " + owner.String() + " " + row }
 
-// leftoverKey is the row's, since leftovers come and go as any tree's members do.
-func leftoverKey(row string) string { return "leftovers " + row }
+func oneOfSeveral(owner model.Identity) string { return "only " + owner.String() }
 
 func processStep(verb model.Verb, m model.Member, row string) model.Step {
 	why := m.Why

@@ -352,3 +352,23 @@ func TestTargetsAreNeverNamesOrLoosePrefixes(t *testing.T) {
 	f.refuses(stop("abc"), "no session")
 	f.untouched(a.Child)
 }
+
+func TestATwinsDeathAfterThePlanDoesNotWidenTheStop(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	first, tree := f.busy("first")
+	twin := f.Claude(proctest.Claude{ID: first.ID})
+	plan := f.Plan(stopPID(twin.Number(), first.ID))
+	first.Kill()
+	if result := f.apply(plan); result.Outcome != model.Done {
+		t.Fatal(result.Summary)
+	}
+	f.gone(twin.Child)
+	f.untouched(tree...)
+}
+
+func TestAServiceManagerIsNeverATarget(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.refuses(stopPID(f.Start(proctest.Bin("launchd")).Number()), "service manager")
+}

@@ -22,6 +22,8 @@ const (
 	// keep is how long an alert waits for a route that fails.
 	keep      = 24 * time.Hour
 	maxQueued = 200
+	// forget is how long an alert about a peer that is no longer watched stays open.
+	forget = 30 * 24 * time.Hour
 	// A failed delivery is tried again after firstRetry, and then at twice the wait up to lastRetry.
 	firstRetry = time.Second
 	lastRetry  = time.Minute
@@ -192,7 +194,9 @@ func (a *Alerter) drain(ctx context.Context, route Route) error {
 		defer unlock()
 	}
 	for q, waiting := a.next(route); waiting; q, waiting = a.next(route) {
-		if err := route.Send(ctx, q.Event); err != nil {
+		if err := route.Send(ctx, q.Event); errors.Is(err, errRejected) {
+			a.report(route.Name + " will not take an alert, which is dropped: " + err.Error())
+		} else if err != nil {
 			return err
 		}
 		a.amend(func(s *state) []model.Event {

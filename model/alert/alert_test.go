@@ -2,10 +2,13 @@ package alert
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -85,5 +88,35 @@ func TestAMessageStaysTextOnTheDesktop(t *testing.T) {
 	}
 	if argv := desktopArgv("darwin", event); argv[len(argv)-1] != event.Message || strings.Contains(strings.Join(argv[:len(argv)-1], ""), "do shell") {
 		t.Errorf("%q", argv)
+	}
+}
+
+func TestAWatcherWithOtherFlagsClosesNothing(t *testing.T) {
+	store := history.Open(t.TempDir())
+	eager := New(store, config.Alerts{WaitingAfter: config.Duration{Duration: time.Second}}, nil, func(string) {})
+	plain := New(store, config.Alerts{}, nil, func(string) {})
+	here := model.Snapshot{Time: model.At(midnight.Add(time.Hour)), Sessions: []model.Session{row("a", model.Live, model.Waiting, 0)}}
+	wider := here
+	wider.Peers = []model.Peer{{Via: "far", Since: model.At(midnight)}}
+	for range 3 {
+		eager.Observe(wider, nil)
+		plain.Observe(here, nil)
+	}
+	if queue := plain.read().Queue; len(queue) != 2 {
+		t.Errorf("want one alert for the wait and one for the host: %+v", queue)
+	}
+}
+
+func TestARejectedAlertDoesNotHoldUpTheNext(t *testing.T) {
+	var calls atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader([]int{http.StatusBadRequest, http.StatusOK}[min(calls.Add(1)-1, 1)])
+	}))
+	defer server.Close()
+	routes, _ := Routes(config.Alerts{Webhooks: []string{server.URL}})
+	a := New(history.Open(t.TempDir()), config.Alerts{}, routes, func(string) {})
+	a.Observe(model.Snapshot{}, []model.Event{{Kind: model.EventMassDeath, Key: "one"}, {Kind: model.EventMassDeath, Key: "two"}})
+	if err := a.drain(t.Context(), routes[0]); err != nil || calls.Load() != 2 {
+		t.Errorf("%d calls: %v", calls.Load(), err)
 	}
 }

@@ -155,16 +155,13 @@ func (r *rules) close() {
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Open)) {
 		event := r.Open[key]
-		// Nothing can be said of a session whose host we do not hear from.
-		unresolved := slices.ContainsFunc(event.Sessions, func(s model.Subject) bool {
-			row := rows[s.Ref()]
-			return !r.snapshot.Hears(s.Via) || event.Alert == model.AlertDown && (row.State == model.Down || row.Status == model.Inconclusive)
-		})
 		// A mass death may be shown to us again, by the history or by another watcher.
-		if r.holds[key] || unresolved || event.Alert == model.AlertMassDeath && r.age(event.Time) < keep {
+		if r.holds[key] || r.unresolved(event, rows) || event.Alert == model.AlertMassDeath && r.age(event.Time) < keep {
 			continue
 		}
-		delete(r.Open, key)
+		if delete(r.Open, key); viaOf(event) != "" && r.age(event.Time) >= forget {
+			continue
+		}
 		if event.Alert == model.AlertUnreachable {
 			r.allClear(event, event.Host+" is no longer unreachable")
 		}
@@ -173,6 +170,40 @@ func (r *rules) close() {
 			r.allClear(event, backAgain(back, len(event.Sessions)))
 		}
 	}
+}
+
+func (r *rules) unresolved(event model.Event, rows map[string]model.Session) bool {
+	// Nothing can be said of a session whose host we do not hear from.
+	unresolved := slices.ContainsFunc(event.Sessions, func(s model.Subject) bool {
+		row := rows[s.Ref()]
+		return !r.snapshot.Hears(s.Via) || event.Alert == model.AlertDown && (row.State == model.Down || row.Status == model.Inconclusive)
+	})
+	// A watcher with other flags must not close what it would never have raised.
+	switch event.Alert {
+	case model.AlertWaiting:
+		row := rows[event.Sessions[0].Ref()]
+		unresolved = unresolved || row.State == model.Waiting && row.Doing == event.Sessions[0].Doing
+	case model.AlertUnreachable:
+		unresolved = !r.snapshot.Hears(event.Host)
+	default:
+	}
+	if via := viaOf(event); via != "" && r.age(event.Time) < forget {
+		unresolved = unresolved || !slices.ContainsFunc(r.snapshot.Peers, func(p model.Peer) bool { return p.Leads(via) })
+	}
+	return unresolved
+}
+
+// viaOf is the peer that an alert is about, or "".
+func viaOf(event model.Event) string {
+	if event.Alert == model.AlertUnreachable {
+		return event.Host
+	}
+	for _, s := range event.Sessions {
+		if s.Via != "" {
+			return s.Via
+		}
+	}
+	return ""
 }
 
 func (r *rules) allClear(notice model.Event, message string) {

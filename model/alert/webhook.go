@@ -21,6 +21,9 @@ const HeartbeatEvery = time.Minute
 // client follows no redirect, which would turn a POST into a GET that seems to succeed.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
+// errRejected is about one message. Trying that again would only hold up the next.
+var errRejected = errors.New("the server rejected it")
+
 type webhook struct {
 	address *url.URL
 	form    config.WebhookForm
@@ -63,10 +66,15 @@ func request(ctx context.Context, method string, address *url.URL, header http.H
 	if err != nil {
 		return err
 	}
-	if _ = response.Body.Close(); response.StatusCode/100 != 2 {
-		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	_ = response.Body.Close()
+	switch code := response.StatusCode; {
+	case code/100 == 2:
+		return nil
+	case code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge, code == http.StatusUnprocessableEntity:
+		return fmt.Errorf("%w with %d %s", errRejected, code, http.StatusText(code))
+	default:
+		return fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	}
-	return nil
 }
 
 // Heartbeat is a route that only says that the watcher is there.

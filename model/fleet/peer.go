@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -22,6 +23,9 @@ const (
 	// tolerableSkew is how far a peer's clock may be from ours before its times are shifted.
 	tolerableSkew = 5 * time.Second
 )
+
+// ErrUnreachable marks a question that a peer could not be asked.
+var ErrUnreachable = errors.New("unreachable")
 
 // peer is another host, or another user of this one.
 type peer struct {
@@ -166,7 +170,9 @@ func (p *peer) ask(ctx context.Context, q question) (message, error) {
 		return message{}, p.forbidden
 	}
 	if l == nil {
-		return message{}, &model.Refusal{Reason: p.via + " is unreachable: " + reason, Hint: "nothing is done on what was last seen; try again when it is back"}
+		return message{}, fmt.Errorf("%w: %w", ErrUnreachable, &model.Refusal{
+			Reason: p.via + " is unreachable: " + reason, Hint: "nothing is done on what was last seen; try again when it is back",
+		})
 	}
 	m, err := l.ask(ctx, q)
 	switch {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/act"
 )
@@ -51,6 +53,10 @@ func (f *Fleet) locate(target string) (via, there string, err error) {
 		way, id, _ := strings.Cut(ref, " ")
 		via, onward, _ := strings.Cut(way, "/")
 		return via, model.Session{ID: id, Via: onward}.Ref(), nil
+	}
+	// Another user's agentwall does not run in our folder.
+	if _, err := locks.Stat(target); err == nil && f.reach.User != "" && !f.reach.UserIsRemote {
+		target, _ = filepath.Abs(target)
 	}
 	vias := f.candidates()
 	if len(vias) == 1 {
@@ -100,7 +106,7 @@ func (f *Fleet) split(request model.Request) (map[string]model.Request, error) {
 			return nil, err
 		}
 		own := request
-		own.Targets = append(requests[via].Targets, there)
+		own.Targets = slices.Concat(requests[via].Targets, []string{there})
 		requests[via] = own
 	}
 	if len(request.Targets) > 0 {

@@ -57,7 +57,7 @@ func (l *lifeline) saw(row *model.Session, now time.Time) sign {
 		before.filed = true
 	}
 	s := sign{at: now, state: row.State, stateSince: l.since(row.ID, row.State, now), doing: row.Doing}
-	s.filed = slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && c.Status == model.Live && c.Role == "" })
+	s.filed = row.Filed()
 	if !s.filed && before.filed {
 		s.unfiled = now
 	} else if !s.filed {

@@ -39,6 +39,8 @@ func (p *pass) row(id string, c model.Conversation, outside bool) *model.Session
 
 // group turns claims and recognised processes into rows.
 func (p *pass) group() {
+	// An agent may have exited while the claims were judged.
+	p.sighted = slices.DeleteFunc(p.sighted, func(e *proc.Entry) bool { return p.table.Find(e.Identity) == nil })
 	// The living go first, and then the newest: the first claim decides a row's folder and profile.
 	slices.SortStableFunc(p.claims, func(a, b judged) int {
 		return cmp.Or(rank(a.Status)-rank(b.Status), b.File.ModTime.Compare(a.File.ModTime))

@@ -9,6 +9,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/model/fleet"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -59,6 +60,9 @@ func (a *app) unchecked(err error) error {
 	}
 	if errors.Is(err, act.ErrNotFound) {
 		return &failure{exitNotFound, refusal.Reason, refusal.Hint}
+	}
+	if errors.Is(err, fleet.ErrUnreachable) {
+		return &failure{exitInconclusive, refusal.Reason, refusal.Hint}
 	}
 	return usage(refusal.Reason, refusal.Hint)
 }

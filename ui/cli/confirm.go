@@ -5,9 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"agentwall/model"
 	"agentwall/model/act"
@@ -50,7 +48,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 		report.Result = &model.Result{Outcome: model.Done, Summary: "nothing to do", Steps: []model.Step{}}
 	default:
 		// A signal must not end us between a STOP and its CONT, or between a rename and its unlink.
-		ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, stop := untilSignal(ctx)
 		defer stop()
 		report.Result = new(backend.Apply(ctx, report.Plan, &act.Terminal{In: a.in, Out: a.out, Err: a.errOut}))
 	}

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -84,6 +85,10 @@ func (r *remote) signal(signal syscall.Signal) {
 
 func (h home) viaSSH(args ...string) *exec.Cmd {
 	cmd := h.command(args...)
+	// What acts on other hosts takes no --home. It has only this HOME, and leaves this machine alone.
+	if slices.Contains(args, "--host") && slices.Contains([]string{"check", "stop", "reap", "undo", "resume"}, args[0]) {
+		cmd = h.Command(append([]string{proctest.Bin("agentwall")}, args...)...)
+	}
 	cmd.Env = h.Env("PATH=" + h.Path("bin") + ":" + os.Getenv("PATH"))
 	return cmd
 }
@@ -193,5 +198,7 @@ func TestAMissingOrOlderAgentwallIsNamed(t *testing.T) {
 			t.Errorf("want %q: %+v", want, snapshot.Problems)
 		}
 	}
+	h.ssh("check", "7be1", "--host", "far").exits(12).complains("unreachable")
+	h.run("reap", "--all", "--host", "far", "--yes").exits(2).complains("do not reach")
 	h.ssh("ls", "--host=-oProxyCommand=x").exits(2).complains("not a host")
 }

@@ -51,6 +51,9 @@ func (a *app) backend(why purpose) (*fleet.Fleet, error) {
 	if a.home != nil && reach.AllUsers {
 		return nil, usage("--all-users does not go with --home", "leave one of them out")
 	}
+	if why == acting && len(reach.Hosts) > 0 && len(a.scopeArgs()) > 0 {
+		return nil, usage("--home, --dir and --workspace do not reach another host", "leave them out, and set `dirs` in that host's config")
+	}
 	reach.Away, reach.Flags = why == acting && (len(reach.Hosts) > 0 || reach.User != ""), a.scopeArgs()
 	if reach.UserIsRemote = len(reach.Hosts) > 0; why == showing && len(reach.Hosts) == 0 {
 		reach.Hosts = a.config.Hosts

@@ -111,7 +111,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.lsCommand(), a.checkCommand(), a.stopCommand(), a.reapCommand(), a.undoCommand(), a.resumeCommand(),
 		a.watchCommand(), a.logCommand(), a.postmortemCommand(),
-		a.noteCommand(model.Pin, "Make any end of a session count as down, but for agentwall's own stop"),
+		a.noteCommand(model.Pin, "Make even a quiet exit of a session count as down"),
 		a.noteCommand(model.Unpin, "Take a pin back"),
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
 		a.statusCommand(), a.nextCommand(),

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,7 +17,6 @@ import (
 	"agentwall/model/alert/metrics"
 	"agentwall/model/config"
 	"agentwall/model/history"
-	"agentwall/model/scan"
 )
 
 // watchFlags are the flags of watch. Each that is given overrides the config.
@@ -224,24 +221,4 @@ func (w *watcher) beat(ctx context.Context, scanned <-chan struct{}) {
 			}
 		}
 	}
-}
-
-// untilSignal ends a context on a signal. Only Ctrl-C counts as a person's own wish.
-func untilSignal(parent context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(parent)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	// Under nohup, a closed terminal must stay ignored.
-	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	go func() {
-		select {
-		case received := <-signals:
-			cancel(map[os.Signal]error{syscall.SIGINT: scan.ErrQuit}[received])
-		case <-ctx.Done():
-		}
-		signal.Stop(signals)
-	}()
-	return ctx, func() { cancel(nil) }
 }

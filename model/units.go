@@ -1,0 +1,59 @@
+package model
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Span is a duration in its largest whole unit: 40s, 12m, 3h, 5d.
+func Span(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return strconv.Itoa(int(max(d, 0)/time.Second)) + "s"
+	case d < time.Hour:
+		return strconv.Itoa(int(d/time.Minute)) + "m"
+	case d < 48*time.Hour:
+		return strconv.Itoa(int(d/time.Hour)) + "h"
+	}
+	return strconv.Itoa(int(d/(24*time.Hour))) + "d"
+}
+
+// Size is a number of bytes in at most four characters: 410M, 1.4G.
+func Size(bytes uint64) string {
+	value := float64(bytes) / 1024
+	for _, unit := range "KMG" {
+		if value < 9.95 && unit == 'G' {
+			return fmt.Sprintf("%.1f%c", value, unit)
+		}
+		if value < 999.5 {
+			return fmt.Sprintf("%.0f%c", value, unit)
+		}
+		value /= 1024
+	}
+	return fmt.Sprintf("%.1fT", value)
+}
+
+// Count is a number with its noun: "1 file", "3 processes".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Moment is a time that JSON gives in UTC, always to the millisecond.
+type Moment struct{ time.Time }
+
+// At wraps a time, cut to what JSON keeps of it.
+func At(t time.Time) Moment { return Moment{t.Truncate(time.Millisecond)} }
+
+// MarshalJSON implements json.Marshaler.
+func (m Moment) MarshalJSON() ([]byte, error) {
+	return []byte(m.UTC().Format(`"2006-01-02T15:04:05.000Z"`)), nil
+}

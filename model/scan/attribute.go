@@ -3,19 +3,26 @@ package scan
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
 )
 
+// sessionMemory is how long a kernel session stays a tree's after its last known
+// member. It is short, because the number is free again once the session is empty.
+const sessionMemory = time.Second
+
 // attribute finds the processes that a session started and that are no longer
 // under its owner. Where two sessions could have, it gives them to neither.
 func (g *growth) attribute() {
 	candidates := slices.Clone(g.marked)
-	for id := range g.lineage {
+	for id, from := range g.lineage {
 		if e := g.table.Find(id); e != nil {
 			candidates = append(candidates, e)
+		} else if g.leftSession(id, from) {
+			g.taken[id] = from
 		}
 	}
 	for _, record := range g.ledger {
@@ -34,6 +41,16 @@ func (g *growth) attribute() {
 		}
 	}
 	g.claimSessions(g.rowOf)
+}
+
+// leftSession reports a member that has just ended, and whose kernel session may
+// hold a child that it forked as it went. A newer process with that number voids it.
+func (g *growth) leftSession(id model.Identity, from origin) bool {
+	if !from.led || from.session <= 1 || g.now.Sub(from.seen) > sessionMemory {
+		return false
+	}
+	leader, presence := g.table.Lookup(from.session)
+	return presence == model.Absent || leader != nil && leader.Start <= id.Start
 }
 
 // recallSurvivors brings what a watcher saw at a death into this scanner's memory.
@@ -287,6 +304,8 @@ func (g *growth) claimSessions(rowOf func(origin) *model.Session) {
 	for id, from := range g.taken {
 		if e := g.table.Find(id); e != nil && e.Session > 1 && (from.led || g.lineage[id].led && g.lineage[id].of == from.of) {
 			led[e.Session] = from
+		} else if _, known := led[from.session]; e == nil && from.led && !known {
+			led[from.session] = from
 		}
 	}
 	var strays []*proc.Entry

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"agentwall/locks/agents"
 	"agentwall/model"
@@ -19,6 +20,9 @@ type origin struct {
 	of model.Identity
 	// led says that its kernel session was made inside the tree, so that all in that session belong.
 	led bool
+	// session is the kernel session that it was in when it was last seen.
+	session int
+	seen    time.Time
 	// why is how it was first found.
 	why string
 }
@@ -114,7 +118,7 @@ func (g *growth) walk(row *model.Session, e *proc.Entry, from origin, why string
 		row.Raise(model.Leftovers)
 	}
 	row.Processes = append(row.Processes, m)
-	from.why = why
+	from.why, from.session, from.seen = why, e.Session, g.now
 	from.led = !m.Owner && (e.Session == e.PID || from.led)
 	// One process can own a conversation and a pid file. The conversation is the better memory.
 	if _, taken := g.taken[e.Identity]; !taken || !row.Lock {

@@ -14,7 +14,10 @@ var ErrGone = errors.New("the process is gone")
 
 // Signal sends a signal to exactly this process, or to nobody. It is the only
 // function in agentwall that signals another.
-func Signal(id model.Identity, signal syscall.Signal) error {
+func Signal(id model.Identity, signal syscall.Signal) error { return verified(id, signal, Lookup) }
+
+// verified takes its look as an argument, so that a test can reuse the number right after it.
+func verified(id model.Identity, signal syscall.Signal, look func(int) (model.Process, model.Presence)) error {
 	if err := model.CheckPID(int64(id.PID)); err != nil {
 		return err
 	}
@@ -26,7 +29,7 @@ func Signal(id model.Identity, signal syscall.Signal) error {
 	if pinned {
 		defer syscall.Close(handle)
 	}
-	p, presence := Lookup(id.PID)
+	p, presence := look(id.PID)
 	if presence == model.Hidden {
 		return fmt.Errorf("the identity of pid %d cannot be read", id.PID)
 	}

@@ -1,0 +1,4 @@
+package proc
+
+// Verified is Signal with a look of the test's own.
+var Verified = verified

@@ -127,3 +127,31 @@ func TestAMarkFromAnotherHomeIsNotOursToStop(t *testing.T) {
 	f.do(stopLeftovers)
 	f.untouched(stranger)
 }
+
+func TestWhatAFileMayNotStopNeverBecomesItsLeftovers(t *testing.T) {
+	t.Parallel()
+	f, elsewhere := newFixture(t), proctest.NewHome(t)
+	const script = "sleep 600 & echo $! >child; wait"
+	near, far := f.Start("sh", "-c", script), elsewhere.Start("sh", "-c", script)
+	children := []*proctest.Child{f.AwaitPID("proj/child"), elsewhere.AwaitPID("proj/child")}
+	f.Write("run/far.pid", far.Number())
+	if err := os.Chmod(f.Write("run/open.pid", near.Number()), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	f.rows()
+	near.Kill()
+	far.Kill()
+	f.do(stopLeftovers)
+	f.untouched(children...)
+}
+
+func TestAPidFileThatNamesInitHidesNoLeftovers(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Write("run/container.pid", "1")
+	session, tree := f.busy("dead")
+	session.Kill()
+	if row := f.row(session.RowID); !slices.Equal(pidsOf(row.Leftovers()), sorted(tree...)) {
+		t.Errorf("%+v", row.Processes)
+	}
+}

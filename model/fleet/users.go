@@ -113,7 +113,7 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 // lookOn reads what our own rights show of another user's home, and says what they do not.
 func (f *Fleet) lookOn(ctx context.Context, account *user.User, p *peer) error {
 	// Their state is private, and ours is not about them: under /dev/null there is none.
-	scanner := scan.New(scan.Scope{Home: account.HomeDir, UID: number(account.Uid), Confined: true}, agents.All(), history.Open(os.DevNull))
+	scanner := scan.New(scan.Scope{Home: account.HomeDir, UID: number(account.Uid)}, agents.All(), history.Open(os.DevNull))
 	for depth := scan.Full; ; depth = scan.Tick {
 		snapshot := scanner.Scan(scan.Query{Depth: depth}).Snapshot
 		hidden := "agents that write no file cannot be seen without root"

@@ -74,10 +74,21 @@ func (p *pass) growTrees() {
 
 func (g *growth) growOwners(row *model.Session) {
 	for _, owner := range row.Owners {
-		if e := g.table.Find(owner); e != nil {
+		switch e := g.table.Find(owner); {
+		case e == nil:
+		case g.mayClaimTree(row, e):
 			g.walk(row, e, origin{row: row.ID, conversation: row.Conversation, outside: row.Outside, of: owner}, "its owner")
+		default:
+			g.growService(row, e)
 		}
 	}
+}
+
+// mayClaimTree is false for an owner that no stop may touch through this row.
+// What is under it must not become the row's leftovers, which a stop could.
+func (g *growth) mayClaimTree(row *model.Session, owner *proc.Entry) bool {
+	trusted := slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Owner == owner.Identity && c.Distrust == "" })
+	return trusted && owner.PID != 1 && g.factsOf(owner).boundary == "" && (row.Outside || g.standingOf(owner).inScope)
 }
 
 // growService shows an editor or a guard's holder alone, and a daemon with what no session has taken.
@@ -193,7 +204,6 @@ type Subject struct {
 	// Ancestor is agentwall itself, or a process that it runs under.
 	Ancestor bool
 	Boundary agents.Boundary
-	Daemon   bool
 }
 
 // Inspect reads one process now. It follows a scan.
@@ -207,7 +217,7 @@ func (s *Scanner) Inspect(pid int) Subject {
 	f, st := s.factsOf(e), s.standingOf(e)
 	subject := Subject{
 		Process: e.Process, Presence: presence, Name: s.nameOf(e), User: s.userName(st.uid), Ours: st.ours, InScope: st.inScope,
-		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary, Daemon: f.plays(agents.Server),
+		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary,
 	}
 	if slices.ContainsFunc(s.last.owned[e.Identity], func(row *model.Session) bool { return row.Role == model.Editor }) {
 		subject.Boundary = agents.TextEditor

@@ -28,6 +28,9 @@ type Summary struct {
 // Summarise makes a summary of a file, or recalls it if the file is unchanged.
 // The key tells apart summaries of the same file. A missing file gives none.
 func (r *Reader) Summarise(key, path string, summarise func() Summary) (Summary, bool) {
+	if path == "" {
+		return Summary{}, false
+	}
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return Summary{}, false

@@ -33,6 +33,8 @@ type dashboard struct {
 	width, height int
 	snapshot      model.Snapshot
 	loaded, quit  bool
+	// frame is the screen as last drawn, until something changes it.
+	frame string
 
 	page page
 	// scroll is how far the help, the events or the details are scrolled.
@@ -73,6 +75,9 @@ func (d *dashboard) nextSnapshot() tea.Msg { return <-d.feed }
 // Update implements tea.Model.
 func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
+	if d.changes(msg) {
+		d.frame = ""
+	}
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		d.width, d.height = msg.Width, msg.Height
@@ -115,7 +120,10 @@ func (d *dashboard) now() time.Time { return d.snapshot.Time.Time }
 
 // View implements tea.Model.
 func (d *dashboard) View() tea.View {
-	view := tea.NewView(d.render())
+	if d.frame == "" {
+		d.frame = d.render()
+	}
+	view := tea.NewView(d.frame)
 	view.AltScreen = true
 	return view
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -81,4 +82,15 @@ func (d *dashboard) fetch() tea.Cmd {
 		reads = append(reads, func() tea.Msg { return eventsMsg(d.backend.Events()) })
 	}
 	return tea.Batch(reads...)
+}
+
+// changes is false for a read that found what is on the screen already, as nearly all do.
+func (d *dashboard) changes(msg tea.Msg) bool {
+	switch msg := msg.(type) {
+	case screenMsg:
+		return !slices.Equal(msg.lines, msg.screen.lines)
+	case eventsMsg:
+		return !slices.EqualFunc(msg, d.events, func(a, b model.Event) bool { return a.Time.Equal(b.Time.Time) && a.Message == b.Message })
+	}
+	return true
 }

@@ -198,8 +198,12 @@ func (f *Fleet) Refresh() {
 
 // Events are the latest of every history, oldest first.
 func (f *Fleet) Events() []model.Event {
-	events := slices.Clone(f.Local.Events())
-	for _, p := range f.allPeers() {
+	events, peers := f.Local.Events(), f.allPeers()
+	if len(peers) == 0 {
+		return events
+	}
+	events = slices.Clone(events)
+	for _, p := range peers {
 		p.mu.Lock()
 		events = append(events, p.events...)
 		p.mu.Unlock()

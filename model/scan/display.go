@@ -17,6 +17,7 @@ import (
 const (
 	// slowRefresh is how often ports, panes and branches are read anew.
 	slowRefresh = 30 * time.Second
+	loadRefresh = 5 * time.Second
 	// opening is how long a new process is checked for ports at every scan.
 	opening = 10 * time.Second
 	// cpuWindow is the shortest time over which CPU use means anything, as it is counted in 10 ms ticks.
@@ -31,6 +32,8 @@ type display struct {
 	servers   map[string]serverPanes
 	usage     map[model.Identity]usage
 	meter     proc.LoadMeter
+	load      model.Load
+	loadAt    time.Time
 	headline  headline
 }
 
@@ -78,7 +81,10 @@ func (p *pass) decorate() {
 	}
 	d.usage = usages
 	model.MarkSharedCheckouts(p.view.Sessions)
-	p.view.Load, p.view.Watching, p.view.Headline = d.meter.Read(), p.store.Watching(), p.lastMassDeath()
+	if p.query.Depth != Tick || p.now.Sub(d.loadAt) > loadRefresh {
+		d.load, d.loadAt = d.meter.Read(), p.now
+	}
+	p.view.Load, p.view.Watching, p.view.Headline = d.load, p.store.Watching(), p.lastMassDeath()
 }
 
 func (p *pass) measure(m *model.Member, usages map[model.Identity]usage) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"time"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
@@ -100,7 +101,7 @@ const (
 func (p *pass) verdict(c model.Claim, o model.Observation, seenOwner model.Identity) model.Verdict {
 	var e *proc.Entry
 	if c.PID > 0 {
-		if e, o.Presence = p.table.Lookup(c.PID); e != nil {
+		if e, o.Presence = p.owner(c); e != nil {
 			o.Process, o.SeenOwning = e.Process, e.Identity == seenOwner
 		}
 	}
@@ -123,6 +124,15 @@ func (p *pass) verdict(c model.Claim, o model.Observation, seenOwner model.Ident
 		return model.Judge(c, o)
 	}
 	return v
+}
+
+// owner looks a claim's pid up after its file was read. A tick has just done
+// that for a tracked process, which serves for a file that is older than the scan.
+func (p *pass) owner(c model.Claim) (*proc.Entry, model.Presence) {
+	if e := p.table.Get(c.PID); e != nil && p.ticked[c.PID] && c.File.ModTime.Before(p.now.Add(-time.Second)) {
+		return e, model.Present
+	}
+	return p.table.Lookup(c.PID)
 }
 
 func (p *pass) lockOn(c model.Claim, doubted bool) model.KernelLock {

@@ -40,6 +40,7 @@ type standing struct {
 func (p *pass) readProcesses() {
 	if p.query.Depth == Tick {
 		p.problem("", p.table.Tick(p.tracked))
+		p.ticked = p.tracked
 	} else {
 		p.problem("", p.table.Scan(p.query.Depth == Fresh))
 	}

@@ -141,10 +141,12 @@ func (s *Scanner) Agent(name string) agents.Agent {
 // pass is the working state of one scan.
 type pass struct {
 	*Scanner
-	query   Query
-	now     time.Time
-	view    *View
-	ledger  model.Ledger
+	query  Query
+	now    time.Time
+	view   *View
+	ledger model.Ledger
+	// ticked are the pids that this scan has reread, if it is a tick.
+	ticked  map[int]bool
 	sighted []*proc.Entry
 	marked  []*proc.Entry
 	claims  []judged

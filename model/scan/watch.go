@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"agentwall/locks"
@@ -39,6 +40,11 @@ type watch struct {
 	folders *locks.Watcher
 	exits   map[model.Identity]*proc.ExitWatch
 	died    chan struct{}
+	// places are those that folders was last given, and unwatched what it said to that.
+	places    []locks.Place
+	unwatched []model.Problem
+	// hinted is false when only the timer asked for this scan.
+	hinted bool
 }
 
 // Watch publishes a snapshot at every refresh, and at once when a claim changes
@@ -59,7 +65,7 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 	for nextFull := time.Now(); ctx.Err() == nil; {
 		began, depth := time.Now(), Tick
 		if !began.Before(nextFull) {
-			depth, nextFull = Full, began.Add(fullEvery)
+			depth, nextFull, w.hinted = Full, began.Add(fullEvery), true
 		}
 		view := s.Scan(Query{Depth: depth, Touched: w.folders.Touched()})
 		snapshot := view.Snapshot
@@ -89,9 +95,11 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 func (w *watch) pause(ctx context.Context, wait, rest time.Duration) (full bool) {
 	rested, timer := time.Now().Add(rest), time.NewTimer(wait)
 	defer timer.Stop()
+	w.hinted = true
 	select {
 	case <-ctx.Done():
 	case <-timer.C:
+		w.hinted = false
 	case <-w.wake:
 		return true
 	case <-w.died:
@@ -109,7 +117,11 @@ func (w *watch) followFolders(view *View) []model.Problem {
 			places = append(places, visited.Place)
 		}
 	}
-	return w.folders.Sync(places)
+	// A folder that appears or is replaced comes as a hint.
+	if w.hinted || !slices.EqualFunc(places, w.places, func(a, b locks.Place) bool { return a.Dir == b.Dir }) {
+		w.places, w.unwatched = places, w.folders.Sync(places)
+	}
+	return w.unwatched
 }
 
 // followOwners keeps one exit watch for each owner. Where the system gives none, the next refresh finds the death.
@@ -141,7 +153,7 @@ func (w *watch) done(owner model.Identity) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, noted := w.life.exits[owner]
-	return noted || w.last.query.Depth == Full && !w.last.awaits(owner)
+	return noted || !w.last.awaits(owner)
 }
 
 // awaits reports an owner whose session has not been closed yet.

@@ -33,6 +33,9 @@ func writeJSON[T any](out *os.File, value T, indent bool) error {
 // escapeControls spells out the control characters that JSON lets through and a terminal obeys.
 // A plan's targets are real paths, so they cannot be cleaned.
 func escapeControls(encoded string) string {
+	if !strings.ContainsFunc(encoded, func(r rune) bool { return r > '~' }) {
+		return encoded
+	}
 	var text strings.Builder
 	for _, r := range encoded {
 		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {

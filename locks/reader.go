@@ -90,6 +90,8 @@ type parsed struct {
 // Reader reads claims and agents' records, and skips the work for files that
 // have not changed. The zero value is ready. It is not safe for concurrent use.
 type Reader struct {
+	// listed holds for one scan, in which each claim of a busy folder may ask for its neighbours.
+	listed     map[string]listing
 	listings   memo[listing]
 	claims     memo[parsed]
 	activities memo[Summary]
@@ -97,6 +99,7 @@ type Reader struct {
 
 // Turn starts a new scan, and drops what the last did not use. With fresh, no claim is taken from memory.
 func (r *Reader) Turn(fresh bool) {
+	r.listed = map[string]listing{}
 	r.listings.turn()
 	r.claims.turn()
 	r.activities.turn()
@@ -107,6 +110,9 @@ func (r *Reader) Turn(fresh bool) {
 
 // List gives the sorted names in a folder. The caller must not change them.
 func (r *Reader) List(dir string) ([]string, error) {
+	if l, ok := r.listed[dir]; ok {
+		return l.names, l.err
+	}
 	info, err := os.Stat(dir)
 	if err != nil {
 		return nil, err
@@ -121,6 +127,9 @@ func (r *Reader) List(dir string) ([]string, error) {
 		slices.Sort(names)
 		return listing{names, err}
 	})
+	if r.listed != nil {
+		r.listed[dir] = l
+	}
 	return l.names, l.err
 }
 
@@ -160,6 +169,9 @@ func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Pro
 				path = place.Dir
 			}
 			problems = append(problems, problem(path, p.err))
+		}
+		if claims == nil && len(p.claims) > 0 && place.Skip == nil {
+			claims = make([]model.Claim, 0, len(names))
 		}
 		claims = append(claims, p.claims...)
 	}

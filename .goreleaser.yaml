@@ -19,7 +19,7 @@ archives:
     wrap_in_directory: true
     files:
       - README.md
-      - docs/**/*
+      - docs
       - {src: .completions/*, dst: completions}
 
 nfpms:

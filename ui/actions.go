@@ -168,6 +168,7 @@ func (h *handover) SetStdout(w io.Writer) { h.terminal.Out = w }
 func (h *handover) SetStderr(w io.Writer) { h.terminal.Err = w }
 
 func (h *handover) Run() error {
+	defer Lend(h.terminal)()
 	h.result = h.backend.Apply(h.ctx, h.plan, &h.terminal)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/ui"
 )
 
 // consent is how far an action may go without asking.
@@ -50,7 +51,12 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 		// A signal must not end us between a STOP and its CONT, or between a rename and its unlink.
 		ctx, stop := untilSignal(ctx)
 		defer stop()
-		report.Result = new(backend.Apply(ctx, report.Plan, &act.Terminal{In: a.in, Out: a.out, Err: a.errOut}))
+		terminal, takeBack := act.Terminal{In: a.in, Out: a.out, Err: a.errOut}, func() {}
+		if request.Action == model.Resume && !request.Detach {
+			takeBack = ui.Lend(terminal)
+		}
+		report.Result = new(backend.Apply(ctx, report.Plan, &terminal))
+		takeBack()
 	}
 	return a.conclude(report)
 }

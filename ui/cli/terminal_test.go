@@ -106,6 +106,30 @@ func TestDashboardRestoresTheTerminal(t *testing.T) {
 	}
 }
 
+func TestAKilledAgentLeavesTheTerminalAsItWas(t *testing.T) {
+	for _, command := range []string{"", "resume --down --yes"} {
+		h := newHome(t)
+		h.dead("billing", 1)
+		agent := h.Write("bin/claude", "#!/bin/sh\nstty raw -echo\nprintf '\\033[?1049h\\033[?1003h\\033[?25l'\nkill -9 $$\n")
+		if err := os.Chmod(agent, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		term := h.Terminal("wall", `stty -g > ~/before; env -u TMUX -u TMUX_PANE PATH="$HOME/bin:$PATH" agentwall --home ~ `+command+
+			`; echo "settings $(stty -g | cmp - ~/before && echo same)"`, 100, 30)
+		if command == "" {
+			term.See("R resume")
+			term.Press("R")
+			confirm(term)
+			answer(term, "any key close", "Space")
+			term.Press("q")
+		}
+		term.See("^settings same")
+		if modes := h.Tmux("display-message", "-p", "-t", "=wall:", "#{alternate_on} #{cursor_flag} #{mouse_any_flag}"); modes != "0 1 0\n" {
+			t.Errorf("after %q the alternate screen, cursor and mouse are %s", command, modes)
+		}
+	}
+}
+
 func TestDashboardHonoursNoColor(t *testing.T) {
 	colour := regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])[;m]`)
 	for env, want := range map[string]bool{"NO_COLOR=": true, "NO_COLOR=1": false, "NO_COLOR=please": false} {

@@ -45,8 +45,20 @@ func asks(action model.Action) func(*dashboard) tea.Cmd {
 			d.dialog = chooser(request, rows[0], d.clock())
 			return nil
 		}
-		return d.plan(request)
+		planning := d.plan(request)
+		if action == model.Resume && len(rows) == 1 {
+			d.dialog.likely = likelySession(rows[0])
+		}
+		return planning
 	}
+}
+
+// likelySession is the target for the conversation that a dead row seems to have had, if it names none.
+func likelySession(row model.Session) string {
+	if !row.Status.Gone() || row.SessionID != "" || row.Conversation.Likely == "" {
+		return ""
+	}
+	return row.Agent + ":" + row.Conversation.Likely
 }
 
 func (d *dashboard) reapAll() tea.Cmd {
@@ -110,6 +122,10 @@ func (d *dashboard) answer(key string) tea.Cmd {
 		return nil
 	case key == "y" && box.confirms() && !box.cramped:
 		return d.apply(box.plan)
+	case key == "R" && box.suggests():
+		request := box.plan.Request
+		request.Targets = []string{box.likely}
+		return d.plan(request)
 	case choice >= 1 && choice <= len(box.owners):
 		request := box.plan.Request
 		request.PID = new(strconv.Itoa(box.owners[choice-1].PID))

@@ -50,6 +50,23 @@ func TestOrderHoldsStillUnderADialog(t *testing.T) {
 	})
 }
 
+func TestAGuessedSessionIsResumedOnlyOnceItIsChosen(t *testing.T) {
+	row := session("hello", 4001, model.Stale, model.Down)
+	row.ID, row.Agent, row.SessionID, row.Conversation.Likely = "gemini:pid-4001", "gemini", "", "d8035407"
+	drive(t, wall(row), func(d *driver) {
+		d.sees("R resume")
+		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation hello had"}
+		d.keys("R y R")
+		d.did()
+		d.sees("R see the plan for that session")
+		d.fake.refusal = nil
+		d.keys("R")
+		d.did()
+		d.keys("y")
+		d.did("resume gemini:d8035407")
+	})
+}
+
 func TestOnlyYConfirms(t *testing.T) {
 	drive(t, three(), func(d *driver) {
 		for key := range strings.FieldsSeq("enter space Y x n q 1 j down esc") {

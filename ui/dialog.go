@@ -28,7 +28,9 @@ type dialog struct {
 	// outcome heads a refusal or a failure.
 	outcome model.Outcome
 	owners  []model.Member
-	scroll  int
+	// likely is the session that a refused resume names in its hint. It is a guess, so a person has to choose it.
+	likely string
+	scroll int
 	// overflows is set by the last drawing if there was more than fitted.
 	overflows bool
 	// cramped is set by the last drawing if no line of the plan fitted.
@@ -56,6 +58,8 @@ func chooser(request model.Request, row model.Session, now time.Time) *dialog {
 
 func (b *dialog) confirms() bool { return b.outcome == "" && !b.plan.Empty() }
 
+func (b *dialog) suggests() bool { return b.outcome == model.Refused && b.likely != "" }
+
 func (b *dialog) scrollBy(key string) bool {
 	step, ok := map[string]int{"j": 1, "down": 1, "k": -1, "up": -1, "J": 10, "pgdown": 10, "K": -10, "pgup": -10}[key]
 	b.scroll += step
@@ -70,6 +74,8 @@ func (b *dialog) footer() string {
 		return caution.Render("too small to show the plan") + "  " + hint("esc", "cancel")
 	case len(b.owners) > 0:
 		return hint(fmt.Sprint("1-", len(b.owners)), "see the plan") + "  " + hint("any other key", "cancel")
+	case b.suggests():
+		return hint("R", "see the plan for that session") + "  " + hint("any other key", "close")
 	case b.confirms():
 		return hint("y", "confirm") + "  " + hint("any other key", "cancel")
 	}

@@ -112,7 +112,9 @@ func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func resumable(row model.Session) bool { return row.Status.Gone() && !row.Lock && row.SessionID != "" }
+func resumable(row model.Session) bool {
+	return row.Status.Gone() && !row.Lock && row.SessionID != "" || likelySession(row) != ""
+}
 
 func reapable(row model.Session) bool {
 	return row.State == model.Down || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Status.Gone() || c.Expired })

@@ -56,7 +56,7 @@ func commandPage(cmd *cobra.Command) string {
 		flags = append(flags, "- also "+strings.Join(shared, ", ")+"\n")
 	}
 	about := cmd.Long
-	if about == "" || cmd.Name() == "completion" {
+	if about == "" {
 		about = cmd.Short + "."
 	}
 	page := fmt.Sprintf("\n## %s\n\n%s\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"), about)
@@ -123,7 +123,7 @@ func TestTheReferencesMatchTheCode(t *testing.T) {
 
 func TestEveryCommandHasAnExample(t *testing.T) {
 	for _, cmd := range cli.Root().Commands() {
-		if !cmd.Hidden && cmd.Name() != "completion" && !strings.Contains(cmd.Example, "agentwall "+cmd.Name()) {
+		if !cmd.Hidden && !strings.Contains(cmd.Example, "agentwall "+cmd.Name()) {
 			t.Errorf("%s has none", cmd.Name())
 		}
 	}

@@ -97,11 +97,12 @@ func TestUsageErrorsHaveAHint(t *testing.T) {
 	for line, want := range map[string]string{
 		"frobnicate": "unknown command", "ls --nope": "unknown flag", "ls extra": "extra", "check": "arg", "undo extra": "extra",
 		"stop": "needs a target", "stop --pid 5 --leftovers": "one process", "stop abcd --grace -1s": "negative", "stop abcd --grace soon": "soon",
-		"reap": "either", "reap abcd --all": "either", "reap --all --force": "--force", "resume": "either",
+		"reap": "either", "reap abcd --all": "either", "reap --all --force": "--force", "resume": "either", "completion": "needs a shell", "completion csh": "csh",
 		"ls --home=": "not a folder", "ls --home=absent": "not a folder", "ls --dir=": "needs a folder", "ls --dir=bystander.txt": "is a file",
 	} {
 		h.run(strings.Fields(line)...).exits(2).complains(want).prints(`\A\z`)
 	}
+	h.run("completion", "bash").exits(0).prints(`__start_agentwall`)
 	h.run("--version").exits(0).prints(`1\.2\.3`)
 	h.Write(".config/agentwall/config.toml", "refresh = = 1")
 	h.run("ls").exits(2).complains(`config\.toml`)

@@ -118,7 +118,19 @@ func (a *app) root() *cobra.Command {
 		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
 		a.runCommand(), a.guardCommand(),
 	)
+	describeCompletion(root)
 	return root
+}
+
+// describeCompletion gives cobra's command an example, and an error where it would print help for a shell to read.
+func describeCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"}) // it was just added
+	cmd.Long = "Print the completion script for bash, zsh, fish or powershell. bash needs the package bash-completion."
+	cmd.Example = "  source <(agentwall completion bash)"
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return usage("completion needs a shell", "name bash, zsh, fish or powershell")
+	}
 }
 
 func (a *app) dashboard(ctx context.Context, backend ui.Backend, options ui.Options) error {

@@ -67,6 +67,16 @@ func TestAGuessedSessionIsResumedOnlyOnceItIsChosen(t *testing.T) {
 	})
 }
 
+func TestTheEmptyWallKeepsItsPathsWhole(t *testing.T) {
+	t.Setenv("HOME", "/home/dev")
+	snapshot := wall()
+	snapshot.Looked = []string{"/home/dev/.claude", "/home/developer/.codex", "/home/dev/.local/share/opencode/opencode.db"}
+	drive(t, snapshot, func(d *driver) {
+		d.sees("~/.claude, /home/developer/.codex,\n")
+		d.sees(" ~/.local/share/opencode/opencode.db\n")
+	})
+}
+
 func TestOnlyYConfirms(t *testing.T) {
 	drive(t, three(), func(d *driver) {
 		for key := range strings.FieldsSeq("enter space Y x n q 1 j down esc") {

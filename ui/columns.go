@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"agentwall/model"
 )
@@ -323,7 +324,9 @@ func (d *dashboard) emptyLines() []string {
 		return []string{"", "  No agent to put on the wall. w shows the list."}
 	}
 	lines := []string{"", "  " + bold.Render("No agents or locks found."), ""}
-	lines = append(lines, hang("  Looked in: ", faint.Render(strings.Join(d.snapshot.Looked, ", ")), d.width)...)
+	// Wrapped at its spaces first, because hang would break each path at a slash.
+	const lead = "  Looked in: "
+	lines = append(lines, styled(faint, hang(lead, ansi.Wordwrap(Places(d.snapshot.Looked), d.width-len(lead), ""), d.width))...)
 	lines = append(lines, "")
 	return append(lines, hang("  ", "Agents show up here as they start. Try "+bold.Render("agentwall demo")+", or add a folder of pid files with --dir.", d.width)...)
 }

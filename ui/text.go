@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -81,6 +82,19 @@ func window(lines []string, offset *int, height int, key string) []string {
 func rule(title string, cells int) string {
 	title = clip(title, cells-4)
 	return faint.Render("─ ") + title + faint.Render(" "+strings.Repeat("─", max(0, cells-width(title)-3)))
+}
+
+// Places lists folders, with ~ for the home.
+func Places(paths []string) string {
+	short := slices.Clone(paths)
+	if home, err := os.UserHomeDir(); err == nil {
+		for i, path := range paths {
+			if rest, ok := strings.CutPrefix(path, home+"/"); ok {
+				short[i] = "~/" + rest
+			}
+		}
+	}
+	return strings.Join(short, ", ")
 }
 
 // stamp is a time of day, with the date if that is not today's.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"agentwall/model"
+	"agentwall/ui"
 )
 
 func (a *app) lsCommand() *cobra.Command {
@@ -43,7 +44,7 @@ func (a *app) list(context.Context) error {
 		fmt.Fprintln(a.errOut, "agentwall:", problem)
 	}
 	if len(snapshot.Sessions) == 0 {
-		fmt.Fprintf(a.out, "No agents or locks found. Looked in %s.\nTry `agentwall demo`, or add a folder of pid files with --dir.\n", strings.Join(snapshot.Looked, ", "))
+		fmt.Fprintf(a.out, "No agents or locks found. Looked in %s.\nTry `agentwall demo`, or add a folder of pid files with --dir.\n", ui.Places(snapshot.Looked))
 		return nil
 	}
 	cells, _, _ := term.GetSize(int(a.out.Fd()))

@@ -18,7 +18,7 @@ import (
 func TestListHasThePromisedFields(t *testing.T) {
 	h := newHome(t)
 	h.run("ls", "--json").exits(0).prints(`"problems":\[\],"sessions":\[\]`)
-	h.run().exits(0).prints(`(?s)No agents or locks found.*agentwall demo`)
+	h.run().exits(0).prints(`(?s)No agents or locks found. Looked in ~/\.claude, .*agentwall demo`)
 	s := h.Claude(proctest.Claude{Name: "billing"})
 	out := h.run("ls", "--json").exits(0).stdout
 	for path, want := range map[string]string{

@@ -182,3 +182,21 @@ func TestAServerWithNoMarkIsRememberedFromAnEarlierLook(t *testing.T) {
 	f.restart().do(stop(id))
 	f.gone(mcp)
 }
+
+func TestGeminiStaysOneRowWhenItsLauncherDiesFirst(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	script := f.Write("lib/@google/gemini-cli/gemini.js", "")
+	launcher := f.standIn([]string{"SCRIPT=SCRIPT='echo $PPID >child' exec node " + script}, "node", script)
+	child, id := f.AwaitPID("proj/child"), "gemini:pid-"+launcher.Number()
+	for _, dies := range []*proctest.Child{launcher, child} {
+		f.restart().remember()
+		if rows := f.restart().rows(); len(rows) != 1 || rows[0].ID != id || rows[0].Owners[0] != dies.Identity {
+			t.Fatalf("%+v", rows)
+		}
+		dies.Kill()
+	}
+	if ledger, _ := f.store.Ledger(); len(ledger) != 1 {
+		t.Errorf("%d sessions are on record", len(ledger))
+	}
+}

@@ -61,7 +61,7 @@ func (d *draft) planResumeDown() error {
 		}
 		if err != nil {
 			*d = before
-			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: AsRefusal(err).Reason, Session: row.ID})
+			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: strings.TrimSuffix(AsRefusal(err).Reason+"; "+AsRefusal(err).Hint, "; "), Session: row.ID})
 		}
 	}
 	d.titled("resume")

@@ -25,9 +25,9 @@ func (g *growth) attribute() {
 			g.taken[id] = from
 		}
 	}
-	for _, record := range g.ledger {
+	for id, record := range g.ledger {
 		if record.Ending != nil && record.Boot == g.view.Machine.Boot {
-			candidates = append(candidates, g.recallSurvivors(record)...)
+			candidates = append(candidates, g.recallSurvivors(id, record)...)
 		}
 	}
 	// Parents come before their children, and a fence before what came through it.
@@ -54,19 +54,12 @@ func (g *growth) leftSession(id model.Identity, from origin) bool {
 }
 
 // recallSurvivors brings what a watcher saw at a death into this scanner's memory.
-func (g *growth) recallSurvivors(record *model.Record) []*proc.Entry {
+func (g *growth) recallSurvivors(id string, record *model.Record) []*proc.Entry {
 	var survivors []*proc.Entry
 	for _, m := range record.Ending.Survivors {
 		e := g.table.Find(m.Identity)
 		if _, known := g.lineage[m.Identity]; e == nil || known || len(record.Owners) == 0 {
 			continue
-		}
-		id := sessionRowID(record.Agent, record.SessionID)
-		if record.SessionID == "" {
-			id = pidRowID(record.Agent, record.Owners[0].PID)
-		}
-		if g.lineage == nil {
-			g.lineage = map[model.Identity]origin{}
 		}
 		g.lineage[m.Identity] = origin{row: id, conversation: record.Conversation, of: record.Owners[0]}
 		survivors = append(survivors, e)

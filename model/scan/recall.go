@@ -92,7 +92,7 @@ func (p *pass) unmarked(row model.Session) []model.Identity {
 			continue
 		}
 		// A watcher remembers by itself, and need not write for every passing command.
-		if p.life.watching && p.now.Sub(e.Started) < opening {
+		if p.life.watching && p.now.Sub(e.Started) < opening && !p.factsOf(e).is(row.Agent) {
 			continue
 		}
 		if !slices.ContainsFunc(p.factsOf(e).marks, func(s stamp) bool { return s.Mark != agents.Mark{} }) {
@@ -100,4 +100,15 @@ func (p *pass) unmarked(row model.Session) []model.Identity {
 		}
 	}
 	return ids
+}
+
+// namelessRowID keeps an agent's relaunched child in its launcher's row when the launcher dies first.
+func (p *pass) namelessRowID(e *proc.Entry, agent string) string {
+	for id, r := range p.ledger {
+		inherits := slices.Contains(r.Children, e.Identity) && !slices.ContainsFunc(r.Owners, proc.Running) && p.rows[id] == nil
+		if r.Agent == agent && r.SessionID == "" && r.Boot == p.view.Machine.Boot && (inherits || slices.Contains(r.Owners, e.Identity)) {
+			return id
+		}
+	}
+	return pidRowID(agent, e.PID)
 }

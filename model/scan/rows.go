@@ -144,7 +144,7 @@ func (p *pass) claimProcesses(loose []judged) {
 		c.SessionID = cmp.Or(p.rememberedID(e.Identity, name), c.SessionID)
 		id := sessionRowID(name, c.SessionID)
 		if c.SessionID == "" {
-			if id = pidRowID(name, e.PID); f.agent.Traits().WritesClaims && p.now.Sub(e.Started) < starting {
+			if id = p.namelessRowID(e, name); f.agent.Traits().WritesClaims && p.now.Sub(e.Started) < starting {
 				continue
 			}
 		}

@@ -59,6 +59,10 @@ func (h home) remotes(names ...string) []*remote {
 		config, all = config+"Host "+name+"\nPort "+r.port+"\n", append(all, r)
 	}
 	h.Write("ssh_config", config)
+	// An account that is locked, or has no login shell, is not let in.
+	if out, err := h.Command(h.Path("bin/ssh"), "-o", "BatchMode=yes", names[0], "true").CombinedOutput(); err != nil {
+		proctest.Unavailable(h.t, fmt.Sprintf("this account cannot log in through ssh: %s%s", out, all[0].read("sshd.log")))
+	}
 	return all
 }
 

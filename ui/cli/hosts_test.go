@@ -179,6 +179,10 @@ func TestASilentHostKeepsItsRowsAndComesBack(t *testing.T) {
 	term.Lose(`last seen|unreachable`)
 	k.await(t, model.AlertUnreachable, model.AlertAllClear)
 
+	// An sshd that is not root's may be unable to set a terminal up.
+	if out, err := h.Command(h.Path("bin/ssh"), "-tt", "sound", "true").CombinedOutput(); err != nil {
+		proctest.Unavailable(t, fmt.Sprintf("the rest needs a terminal through ssh: %s%s", out, r[2].read("sshd.log")))
+	}
 	term.Press("G", "Enter")
 	term.See(`(?s)^far-away.*\[work\]`)
 	r[2].Tmux("detach-client", "-s", "work")

@@ -3,9 +3,11 @@ package act
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"agentwall/locks"
 	"agentwall/model"
@@ -16,6 +18,9 @@ const minPrefix = 4
 
 // ErrNotFound marks a target that names no session and no claim.
 var ErrNotFound = errors.New("no such thing")
+
+// ErrUnseen marks a target that may exist, where we cannot look.
+var ErrUnseen = errors.New("cannot be seen")
 
 // target is a row, or with a path just that file's claims in it.
 type target struct {
@@ -154,6 +159,10 @@ func unknown(text string, named []model.Session) error {
 	case len(named) > 0:
 		hint = "names can change and repeat, so give the id: " + ids(named)
 	case strings.Contains(text, "/"):
+		// A file that we may not look for could well be there, with a live owner.
+		if _, err := locks.Stat(text); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ELOOP) {
+			return fmt.Errorf("%w: %w", ErrUnseen, refuse("run agentwall as a user who can read it", model.Clean(text)+" cannot be looked at: "+locks.Cause(err)))
+		}
 		return notFound(hint, "there is no file "+model.Clean(text))
 	case notPID == nil:
 		hint = "to stop a process by its number, use `agentwall stop --pid " + strings.TrimSpace(text) + "`"

@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -23,9 +22,6 @@ const (
 	// tolerableSkew is how far a peer's clock may be from ours before its times are shifted.
 	tolerableSkew = 5 * time.Second
 )
-
-// ErrUnreachable marks a question that a peer could not be asked.
-var ErrUnreachable = errors.New("unreachable")
 
 // peer is another host, or another user of this one.
 type peer struct {
@@ -170,7 +166,7 @@ func (p *peer) ask(ctx context.Context, q question) (message, error) {
 		return message{}, p.forbidden
 	}
 	if l == nil {
-		return message{}, fmt.Errorf("%w: %w", ErrUnreachable, &model.Refusal{
+		return message{}, fmt.Errorf("%w: %w", act.ErrUnseen, &model.Refusal{
 			Reason: p.via + " is unreachable: " + reason, Hint: "nothing is done on what was last seen; try again when it is back",
 		})
 	}

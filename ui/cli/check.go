@@ -9,7 +9,6 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
-	"agentwall/model/fleet"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -61,7 +60,7 @@ func (a *app) unchecked(err error) error {
 	if errors.Is(err, act.ErrNotFound) {
 		return &failure{exitNotFound, refusal.Reason, refusal.Hint}
 	}
-	if errors.Is(err, fleet.ErrUnreachable) {
+	if errors.Is(err, act.ErrUnseen) {
 		return &failure{exitInconclusive, refusal.Reason, refusal.Hint}
 	}
 	return usage(refusal.Reason, refusal.Hint)

@@ -57,6 +57,8 @@ func TestNobodyActsOnAnotherUsersSessionButRootWithTheirRights(t *testing.T) {
 		t.Errorf("bob must see his own, and be told of two homes: %+v", seen)
 	}
 
+	bob.agentwall("check", marker).exits(12).complains("permission denied")
+
 	// Even wide open, her files are not his, nor root's unasked.
 	root.must("chmod", "-R", "a+rX", alice.Dir)
 	root.must("chmod", "777", alice.Path(".claude/sessions"))

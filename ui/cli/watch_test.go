@@ -80,7 +80,12 @@ func (h home) history(kinds ...model.EventKind) []model.Event {
 
 func (h home) awaitHistory(n int, kinds ...model.EventKind) []model.Event {
 	h.t.Helper()
-	proctest.Eventually(h.t, model.Count(n, string(kinds[0])+" event"), func() bool { return len(h.history(kinds...)) >= n })
+	proctest.Eventually(h.t, model.Count(n, string(kinds[0])+" event"), func() bool {
+		// Events are logged before the ledger is written, under a lock whose file goes with it.
+		logged := len(h.history(kinds...)) >= n
+		_, unlocked := os.Stat(h.Path(".local/state/agentwall/locks/write"))
+		return logged && unlocked != nil
+	})
 	return h.history(kinds...)
 }
 

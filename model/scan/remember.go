@@ -151,6 +151,9 @@ func (n notes) noteLive(ledger model.Ledger, row model.Session) []model.Event {
 	})
 	switch {
 	case continues && record.Ending == nil:
+	case continues && (n.basis[row.ID] == nil || n.basis[row.ID].Ending == nil):
+		// Another watcher has seen this owner go since we looked.
+		return nil
 	case record != nil && (!n.current(row.ID, record) && !record.Foreign(n.machine) || record.Ending != nil && record.Ending.Time.After(n.now)):
 		return nil
 	default:

@@ -44,11 +44,14 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestDeadPaneTellsItsCauseAndIsNotListed(t *testing.T) {
-	_, s := private(t)
-	w, err := s.Open("a", "/", []string{"sh", "-c", "echo no login TOKEN=hunter2; exit 3"})
+	h, s := private(t)
+	w, err := s.Open("a", h.Dir, []string{"sh", "-c", "echo no login TOKEN=hunter2; until [ -e go ]; do sleep .02; done; exit 3"})
 	if err != nil {
 		t.Fatal(err)
 	}
+	// A busy tmux can drop what a command prints in the instant that it exits.
+	proctest.Eventually(t, "it has printed", func() bool { return w.LastWords() != "" })
+	h.Write("go", "")
 	proctest.Eventually(t, "the cause is told", func() bool {
 		cause, ended := w.Ended()
 		return ended && strings.HasSuffix(cause, ": no login TOKEN=***")

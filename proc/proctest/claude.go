@@ -106,6 +106,8 @@ func claudeMain(args []string) int {
 	appendTo(filepath.Join(home, "launches"), fmt.Sprintf("%s|%s|%s\n", s.cwd, os.Getenv("CLAUDE_CONFIG_DIR"), strings.Join(args, " ")))
 	if words, err := os.ReadFile(filepath.Join(home, "fail-to-start")); err == nil || len(args) < 2 {
 		fmt.Fprintln(os.Stderr, string(words))
+		// A busy tmux can drop what is printed in the instant of an exit.
+		time.Sleep(300 * time.Millisecond)
 		return 1
 	}
 	if args[0] == "stop" {

@@ -1,11 +1,13 @@
 package tmux
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"agentwall/model"
 )
@@ -23,7 +25,20 @@ type Window struct {
 
 // Open runs an argv of at least two words in a new window, without switching
 // to it. tmux would hand a single word to a shell.
-func (s Server) Open(name, dir string, argv []string) (*Window, error) {
+func (s Server) Open(name, dir string, argv []string) (w *Window, err error) {
+	// The window of an agent that was just stopped may be closing, and its session or server with it.
+	for range 3 {
+		if w, err = s.open(name, dir, argv); !errors.Is(err, errNoWindow) {
+			break
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return w, err
+}
+
+var errNoWindow = errors.New("no window could be made")
+
+func (s Server) open(name, dir string, argv []string) (*Window, error) {
 	create := []string{"new-session", "-s", homeSession, "-x", "160", "-y", "45"}
 	if session := s.ownSession(); session != "" {
 		create = []string{"new-window", "-t", session + ":"}
@@ -32,7 +47,7 @@ func (s Server) Open(name, dir string, argv []string) (*Window, error) {
 	out, err := s.run(append(create, "-d", "-P", "-F", "#{pane_id}\t#{session_name}:#{window_index}",
 		"-n", Literal(model.Clean(name)), "--", "sleep", "30"))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errNoWindow, err)
 	}
 	pane, label, _ := strings.Cut(strings.TrimSpace(out), "\t")
 	if !validID(pane) {

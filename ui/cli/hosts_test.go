@@ -162,6 +162,11 @@ func TestASilentHostKeepsItsRowsAndComesBack(t *testing.T) {
 	term.See(`(?s)on-frozen.*on-killed.*on-sound`)
 	h.Launch(h.viaSSH("watch", "--webhook", k.URL, "--down-after", "0s", "--host", "frozen"))
 
+	// A connection that is made while the others are being frozen would be missed.
+	proctest.Eventually(t, "the dashboard and the watcher are both connected", func() bool {
+		served, _ := os.ReadDir(r[1].Path(".local/state/agentwall/watchers"))
+		return len(served) == 2
+	})
 	r[0].signal(syscall.SIGKILL)
 	r[1].signal(syscall.SIGSTOP)
 	term.See(`on-killed .*last seen`)

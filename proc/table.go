@@ -24,7 +24,7 @@ type Entry struct {
 	Revision int
 	// Marked says that Program has one of the variables that Want counts as marks.
 	Marked bool
-	// readAs is the name that it had then.
+	// readAs is the name that it had then, or "" if it must be read again.
 	readAs string
 }
 
@@ -136,8 +136,13 @@ func (t *Table) readProgram(e *Entry, buf *buffer) {
 	if e.readAs = e.Comm; e.Kernel || e.Zombie {
 		return
 	}
+	program, torn := readProgram(e.PID, t.want, buf)
+	if torn {
+		e.readAs = ""
+		return
+	}
 	// A process that is exiting has no program any more, and is still what it was.
-	if program := readProgram(e.PID, t.want, buf); program.Exe != "" || e.Revision == 0 {
+	if program.Exe != "" || e.Revision == 0 {
 		e.Program = program
 		e.Marked = program.Env != nil && slices.ContainsFunc(t.want.Marks, func(name string) bool { return program.Env[name] != "" })
 		e.Revision++
@@ -159,9 +164,10 @@ func (t *Table) Find(id model.Identity) *Entry {
 func (t *Table) Entries() map[int]*Entry { return t.entries }
 
 // Parent returns a process's parent, or nil. A parent is never the younger,
-// which rules out a number that was reused between two reads.
+// which rules out a number that was reused between two reads. Nor is it a
+// zombie, whose children have been adopted since they were read.
 func (t *Table) Parent(e *Entry) *Entry {
-	if parent := t.entries[e.PPID]; parent != nil && parent != e && parent.Start <= e.Start {
+	if parent := t.entries[e.PPID]; parent != nil && parent != e && !parent.Zombie && parent.Start <= e.Start {
 		return parent
 	}
 	return nil

@@ -46,18 +46,19 @@ func listProcesses() ([]model.Process, error) {
 	return processes, err
 }
 
-func readProgram(pid int, want Want, buf *buffer) model.Program {
+// readProgram is never torn: one sysctl gives it all.
+func readProgram(pid int, want Want, buf *buffer) (p model.Program, torn bool) {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
 	exe, argv, env := parseProcArgs(block)
 	if resolved, err := filepath.EvalSymlinks(exe); err == nil && filepath.IsAbs(exe) {
 		exe = resolved
 	}
-	p := model.Program{Exe: exe, Env: buf.env(env, want.Env)}
+	p = model.Program{Exe: exe, Env: buf.env(env, want.Env)}
 	if want.argvOf(p) {
 		p.Argv = argv
 		p.Script = resolveScript(pid, p)
 	}
-	return p
+	return p, false
 }
 
 // Measure fills in memory and CPU time, which cost a call each on macOS.

@@ -139,20 +139,26 @@ func listProcesses() ([]model.Process, error) {
 	return read, nil
 }
 
-func readProgram(pid int, want Want, buf *buffer) model.Program {
-	p := model.Program{Exe: buf.link(pidPath(pid, "exe"))}
-	if p.Exe != "" {
-		if block, err := buf.read(pidPath(pid, "environ")); err == nil {
-			p.Env = buf.env(block, want.Env)
-		}
+// readProgram reports a read as torn if an exit or an exec took the process's memory away in the middle of it.
+func readProgram(pid int, want Want, buf *buffer) (p model.Program, torn bool) {
+	if p.Exe = buf.link(pidPath(pid, "exe")); p.Exe == "" {
+		return p, false
 	}
-	if want.argvOf(p) {
-		if block, err := buf.read(pidPath(pid, "cmdline")); err == nil {
-			p.Argv = parseArgv(block)
-			p.Script = resolveScript(pid, p)
+	block, _ := buf.read(pidPath(pid, "environ"))
+	if len(block) == 0 {
+		// An environment can be empty. A command line cannot.
+		if line, _ := buf.read(pidPath(pid, "cmdline")); len(line) == 0 {
+			return p, true
 		}
+		block, _ = buf.read(pidPath(pid, "environ"))
 	}
-	return p
+	if p.Env = buf.env(block, want.Env); !want.argvOf(p) {
+		return p, false
+	}
+	block, _ = buf.read(pidPath(pid, "cmdline"))
+	p.Argv = parseArgv(block)
+	p.Script = resolveScript(pid, p)
+	return p, len(block) == 0 || p.Script == "" && p.ScriptIndex() > 0 && buf.link(pidPath(pid, "exe")) == ""
 }
 
 // Measure fills in memory and CPU time. Linux has read them with the rest.

@@ -100,7 +100,7 @@ func (g *growth) trace(e *proc.Entry) (from origin, why string, ok bool) {
 	if from, ok = g.lineage[e.Identity]; ok {
 		// After /clear its owner lives on in another row.
 		if row := g.conversationOf(from.of, from.conversation.Agent); row != nil && !row.Shared && !slices.Contains(g.owned[from.of], g.rows[from.row]) {
-			from.row = row.ID
+			from.row, from.outside = row.ID, row.Outside
 		}
 		// A process that only lost its own claim is no leftover of itself, and nor is a live process's child.
 		if owner := g.table.Find(from.of); owner == nil || len(g.owned[from.of]) > 0 || g.factsOf(owner).plays(agents.Server) {

@@ -43,23 +43,8 @@ func (s *Scanner) Postmortem(at time.Time) (model.Postmortem, error) {
 		Version: model.SnapshotVersion, Time: death.Time, After: death.After,
 		Died: append([]model.Subject{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(view.Machine.OS, from, to),
 	}
-	for i := range report.Died {
-		addLeftovers(&report.Died[i], view)
-	}
 	report.Calls = rankCalls(s.calls(view, events, from), from, to)
 	return report, nil
-}
-
-// addLeftovers adds what still runs of a dead owner's, and was not recorded at its death.
-func addLeftovers(died *model.Subject, view *View) {
-	for _, row := range view.Sessions {
-		for _, m := range row.Leftovers() {
-			recorded := slices.ContainsFunc(died.Survivors, func(other model.Member) bool { return other.Identity == m.Identity })
-			if row.ID == died.ID && slices.Contains(died.PIDs, m.Of.PID) && !recorded {
-				died.Survivors = append(died.Survivors, m)
-			}
-		}
-	}
 }
 
 func nearestDeath(events []model.Event, at time.Time) (best model.Event, found bool) {

@@ -94,6 +94,10 @@ func (s *Scanner) standingOf(e *proc.Entry) standing {
 	f := s.factsOf(e)
 	if f.standing == nil {
 		uid, known := proc.UID(e.PID)
+		if !known {
+			// It has just gone, and must leave the table, or it would pass for a stranger's.
+			s.table.Lookup(e.PID)
+		}
 		namespace := proc.Namespace(e.PID)
 		st := standing{uid: uid, ours: known && uid == s.scope.UID, nested: namespace != 0 && namespace != proc.Machine().Namespace}
 		st.inScope = st.ours && (!s.scope.Confined || s.scope.isHome(e.Program.Env["HOME"]))

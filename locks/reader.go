@@ -49,34 +49,6 @@ func (p Place) Holds(name string) bool {
 	return name == p.Name || p.Match != nil && p.Match(name)
 }
 
-// memo remembers what was made of files, until they change or go unused.
-type memo[T any] struct{ now, before map[string]remembered[T] }
-
-type remembered[T any] struct {
-	file  model.File
-	value T
-}
-
-func (m *memo[T]) get(key string, file model.File, compute func() T) T {
-	old, ok := m.now[key]
-	if !ok {
-		old, ok = m.before[key]
-	}
-	if !ok || old.file != file {
-		old = remembered[T]{file: file, value: compute()}
-		if time.Since(file.ModTime).Abs() < settled {
-			return old.value
-		}
-	}
-	if m.now == nil {
-		m.now = map[string]remembered[T]{}
-	}
-	m.now[key] = old
-	return old.value
-}
-
-func (m *memo[T]) turn() { m.before, m.now = m.now, make(map[string]remembered[T], len(m.now)) }
-
 type listing struct {
 	names []string
 	err   error

@@ -49,30 +49,6 @@ func (s Session) Note() string {
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
 }
 
-// MarkSharedCheckouts tells each live agent of the others that work in its checkout on its host.
-func MarkSharedCheckouts(rows []Session) {
-	// Naming all of a crowd would cost its square.
-	const mostSharers = 32
-	sharers := map[[2]string][]int{}
-	for i := range rows {
-		if row := &rows[i]; row.Status == Live && !row.Lock && row.Checkout != "" {
-			place := [2]string{row.Host, row.Checkout}
-			sharers[place] = append(sharers[place], i)
-		}
-		rows[i].SharesCheckout = nil
-	}
-	for _, together := range sharers {
-		for _, i := range together {
-			for _, other := range together[:min(len(together), mostSharers)] {
-				if other != i {
-					rows[i].SharesCheckout = append(rows[i].SharesCheckout, rows[other].ID)
-				}
-			}
-			slices.Sort(rows[i].SharesCheckout)
-		}
-	}
-}
-
 func (s Session) ownerCount() int {
 	pids := map[int]bool{}
 	for _, c := range s.Claims {
@@ -101,45 +77,4 @@ func (s Session) ContextUse() string {
 		return fmt.Sprintf("%dk", (s.Tokens+500)/1000)
 	}
 	return fmt.Sprintf("%d%%", (100*s.Tokens+s.Window/2)/s.Window)
-}
-
-// Tally counts the rows that stand out, as words for a header.
-type Tally struct {
-	Sessions, Locks, Down, Duplicate, Waiting, Working, Leftovers int
-	// Unreachable rows are in no other figure.
-	Unreachable int
-	RSS         uint64
-	CPU         float64
-}
-
-// Tally adds up the rows that are not folded away.
-func (s Snapshot) Tally() Tally {
-	var t Tally
-	for _, row := range s.Sessions {
-		if !row.Folded(s.Time.Time) {
-			t.Add(row)
-		}
-	}
-	return t
-}
-
-// Add counts one row.
-func (t *Tally) Add(row Session) {
-	if row.Has(Unreachable) {
-		t.Unreachable++
-		return
-	}
-	count := func(n *int, holds bool) {
-		if holds {
-			*n++
-		}
-	}
-	count(&t.Sessions, !row.Lock)
-	count(&t.Locks, row.Lock)
-	count(&t.Down, row.State == Down)
-	count(&t.Duplicate, row.Has(Duplicate))
-	count(&t.Waiting, row.State == Waiting)
-	count(&t.Working, row.State == Working)
-	count(&t.Leftovers, row.Has(Leftovers))
-	t.RSS, t.CPU = t.RSS+row.RSS, t.CPU+row.CPU
 }

@@ -68,14 +68,6 @@ func (r Record) Foreign(m Machine) bool {
 	return r.Machine != m.name() || r.Boot == m.Boot && r.Namespace != m.Namespace
 }
 
-// name leaves out the host name of a Mac, which changes with the network.
-func (m Machine) name() string {
-	if m.MachineID == "" && m.OS == "linux" {
-		return m.Host
-	}
-	return m.MachineID
-}
-
 // StoppedByUs reports that our own stop ended every owner.
 func (r Record) StoppedByUs() bool {
 	return len(r.Stopped) > 0 && !slices.ContainsFunc(r.Owners, func(id Identity) bool { return !slices.Contains(r.Stopped, id) })

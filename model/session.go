@@ -1,9 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"slices"
-	"time"
 )
 
 // State is what a session is doing, or what became of it.
@@ -36,74 +34,6 @@ const (
 	// Unreachable marks a row that is as it was last seen, because its host has fallen silent.
 	Unreachable Flag = "unreachable"
 )
-
-// FoldAfter is how long a dead row stays in plain view.
-const FoldAfter = 24 * time.Hour
-
-// Conversation is what it takes to find a session's files and to resume it.
-type Conversation struct {
-	Agent     string `json:"agent"`
-	SessionID string `json:"session_id,omitempty"`
-	// Likely is the session that a process which names none seems to have. It is shown, and never directs an action.
-	Likely string `json:"likely,omitempty"`
-	// Root is the agent's profile folder.
-	Root string `json:"root,omitempty"`
-	Cwd  string `json:"cwd,omitempty"`
-	// Flags are the launch flags that passed the agent's allow-list.
-	Flags []string `json:"flags,omitempty"`
-	// Headless runs to completion with no person at a terminal.
-	Headless bool `json:"headless,omitempty"`
-	// Job is set for a worker that a supervisor would respawn.
-	Job string `json:"job,omitempty"`
-	// RunName is set when the agent runs under `agentwall run`.
-	RunName string `json:"run_name,omitempty"`
-}
-
-// Fill takes from other whatever c does not know.
-func (c *Conversation) Fill(other Conversation) {
-	c.Agent = cmp.Or(c.Agent, other.Agent)
-	c.SessionID = cmp.Or(c.SessionID, other.SessionID)
-	c.Likely = cmp.Or(other.Likely, c.Likely)
-	c.Root = cmp.Or(c.Root, other.Root)
-	c.Cwd = cmp.Or(c.Cwd, other.Cwd)
-	c.Job = cmp.Or(c.Job, other.Job)
-	c.RunName = cmp.Or(c.RunName, other.RunName)
-	c.Headless = c.Headless || other.Headless
-	if c.Flags == nil {
-		c.Flags = other.Flags
-	}
-}
-
-// Activity is what an agent's files say of its work. Its text has passed Summary.
-type Activity struct {
-	Name  string
-	State State
-	Since time.Time
-	// Doing is the open tool call, or what the session waits for.
-	Doing string
-	Model string
-	// Tokens of Window are in use.
-	Tokens, Window int
-	// OpenTurn says that the record stops in the middle of a turn.
-	OpenTurn bool
-	// LastWrite is when the agent last wrote its record.
-	LastWrite time.Time
-}
-
-// Fill takes from other whatever a does not know.
-func (a *Activity) Fill(other Activity) {
-	a.Name = cmp.Or(a.Name, other.Name)
-	a.Doing = cmp.Or(a.Doing, other.Doing)
-	a.Model = cmp.Or(a.Model, other.Model)
-	a.Tokens, a.Window = cmp.Or(a.Tokens, other.Tokens), cmp.Or(a.Window, other.Window)
-	a.OpenTurn = a.OpenTurn || other.OpenTurn
-	if a.State == "" {
-		a.State, a.Since = other.State, other.Since
-	}
-	if a.LastWrite.IsZero() {
-		a.LastWrite = other.LastWrite
-	}
-}
 
 // Member is a process of a session's tree.
 type Member struct {
@@ -207,62 +137,6 @@ func (s *Session) Raise(flag Flag) {
 // Leftovers are the session's processes that outlived their owner.
 func (s Session) Leftovers() []Member {
 	return slices.DeleteFunc(slices.Clone(s.Processes), func(m Member) bool { return !m.Leftover })
-}
-
-// Folded reports a dead row that is old and harmless enough to be counted and not shown.
-func (s Session) Folded(now time.Time) bool {
-	return s.Status.Gone() && len(s.Processes) == 0 && (s.Dismissed || !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter)
-}
-
-// NeedsPerson reports a row that will not mend itself.
-func (s Session) NeedsPerson(now time.Time) bool { return s.Urgency(now) <= urgentUpTo }
-
-const urgentUpTo = 3
-
-// Urgency ranks rows for the wall, lowest first.
-func (s Session) Urgency(now time.Time) int {
-	if s.Has(Unreachable) {
-		// What it needed when it was last seen cannot be known now, nor given.
-		return 50
-	}
-	for rank, holds := range []bool{
-		s.State == Down && !s.Folded(now),
-		s.Has(Duplicate) || s.Has(Orphan),
-		s.State == Waiting,
-		s.Has(Leftovers),
-		s.Status == Inconclusive && !s.Lock,
-		s.State == Suspended,
-		s.State == Working,
-		s.Status == Live && !s.Lock,
-		s.Status == Inconclusive,
-		s.Status == Live,
-		!s.Folded(now),
-	} {
-		if holds {
-			return rank
-		}
-	}
-	return 99
-}
-
-// SortByUrgency puts the rows that need a person first.
-func SortByUrgency(sessions []Session, now time.Time) {
-	// Rows are large, so their places are sorted and each is moved once.
-	ranks, places := make([]int, len(sessions)), make([]int, len(sessions))
-	for i := range sessions {
-		ranks[i], places[i] = sessions[i].Urgency(now), i
-	}
-	slices.SortFunc(places, func(i, j int) int {
-		a, b := &sessions[i], &sessions[j]
-		if ranks[i] != ranks[j] || a.Name != b.Name {
-			return cmp.Or(ranks[i]-ranks[j], cmp.Compare(a.Name, b.Name))
-		}
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), i-j)
-	})
-	unsorted := slices.Clone(sessions)
-	for to, from := range places {
-		sessions[to] = unsorted[from]
-	}
 }
 
 // Filed reports that a file, and not just a process, shows a living owner.

@@ -2,8 +2,6 @@ package ui
 
 import (
 	"context"
-	"io"
-	"os/exec"
 	"slices"
 	"strconv"
 	"time"
@@ -11,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
-	"agentwall/model/act"
 )
 
 type plannedMsg struct {
@@ -22,12 +19,6 @@ type plannedMsg struct {
 type appliedMsg struct {
 	plan   model.Plan
 	result model.Result
-}
-
-type jumpedMsg struct {
-	name   string
-	attach *model.Command
-	err    error
 }
 
 // asks is the handler of a key that acts on the chosen rows.
@@ -168,48 +159,4 @@ func (d *dashboard) applied(msg appliedMsg) {
 	default:
 		d.tell(bad, string(result.Outcome)+": "+result.Summary)
 	}
-}
-
-// handover is a resume that has the terminal until its agent exits.
-type handover struct {
-	ctx      context.Context
-	backend  Backend
-	plan     model.Plan
-	terminal act.Terminal
-	result   model.Result
-}
-
-func (h *handover) SetStdin(r io.Reader)  { h.terminal.In = r }
-func (h *handover) SetStdout(w io.Writer) { h.terminal.Out = w }
-func (h *handover) SetStderr(w io.Writer) { h.terminal.Err = w }
-
-func (h *handover) Run() error {
-	defer Lend(h.terminal)()
-	h.result = h.backend.Apply(h.ctx, h.plan, &h.terminal)
-	return nil
-}
-
-func (d *dashboard) jump() tea.Cmd {
-	row, ok := d.list.selected()
-	if !ok || d.page == helpPage || d.page == eventsPage {
-		return nil
-	}
-	return func() tea.Msg {
-		attach, err := d.backend.Jump(row)
-		return jumpedMsg{row.Name, attach, err}
-	}
-}
-
-func (d *dashboard) jumped(msg jumpedMsg) tea.Cmd {
-	switch {
-	case msg.err != nil:
-		d.tell(caution, "cannot jump to "+msg.name+": "+model.Clean(msg.err.Error()))
-	case msg.attach != nil:
-		cmd := exec.Command(msg.attach.Argv[0], msg.attach.Argv[1:]...)
-		cmd.Env = act.Environ(*msg.attach)
-		return tea.ExecProcess(cmd, func(err error) tea.Msg { return jumpedMsg{name: msg.name, err: err} })
-	case d.options.ExitOnJump:
-		return d.leave()
-	}
-	return nil
 }

@@ -108,13 +108,6 @@ func (d *dashboard) sharers(row model.Session) []string {
 	return names
 }
 
-func prefixed(prefix, text string) string {
-	if text == "" {
-		return ""
-	}
-	return prefix + text
-}
-
 func claimLines(row model.Session, cells int) []string {
 	var lines []string
 	for i, c := range row.Claims[:min(len(row.Claims), shownClaims)] {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 )
 
@@ -136,12 +134,4 @@ func stepLines(step model.Step, cells int) []string {
 		return []string{line}
 	}
 	return append(hang(lead, step.What, cells), styled(faint, hang(strings.Repeat(" ", 10), why, cells))...)
-}
-
-// styled styles each line by itself, so that any of them can be shown without the others.
-func styled(style lipgloss.Style, lines []string) []string {
-	for i, line := range lines {
-		lines[i] = style.Render(line)
-	}
-	return lines
 }

@@ -1,12 +1,14 @@
 package ui
 
 import (
+	"context"
 	"io"
 	"os"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"agentwall/model"
 	"agentwall/model/act"
 )
 
@@ -43,4 +45,25 @@ func Lend(terminal act.Terminal) (takeBack func()) {
 			_, _ = io.WriteString(out, plainModes)
 		}
 	}
+}
+
+// handover is a resume that has the terminal until its agent exits.
+type handover struct {
+	ctx      context.Context
+	backend  Backend
+	plan     model.Plan
+	terminal act.Terminal
+	result   model.Result
+}
+
+func (h *handover) SetStdin(r io.Reader) { h.terminal.In = r }
+
+func (h *handover) SetStdout(w io.Writer) { h.terminal.Out = w }
+
+func (h *handover) SetStderr(w io.Writer) { h.terminal.Err = w }
+
+func (h *handover) Run() error {
+	defer Lend(h.terminal)()
+	h.result = h.backend.Apply(h.ctx, h.plan, &h.terminal)
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -103,4 +104,19 @@ func stamp(t, now time.Time) string {
 		return t.Format("Jan 2 15:04:05")
 	}
 	return t.Format(time.TimeOnly)
+}
+
+// styled styles each line by itself, so that any of them can be shown without the others.
+func styled(style lipgloss.Style, lines []string) []string {
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
 }

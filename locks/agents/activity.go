@@ -40,10 +40,3 @@ func judgeShellCall(s *locks.Summary, look Look) {
 		awaitApproval(&s.Activity)
 	}
 }
-
-func neverPrompted(agent, program string) error {
-	return &model.Refusal{
-		Reason: agent + " has no transcript of it, as when a session was never given a prompt",
-		Hint:   "there is no conversation to bring back: start a new one with `" + program + "`",
-	}
-}

@@ -5,7 +5,6 @@ package agents
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"time"
 
@@ -122,48 +121,16 @@ func All() []Agent {
 	return append([]Agent{claude{}, claudeIDE{}, newCodex(), copilot{}, gemini{}, opencode{}, run{}}, others()...)
 }
 
-// base answers for an agent that has nothing to say.
-type base struct{}
-
-func (base) Traits() Traits                                  { return Traits{} }
-func (base) Root(string, Env) string                         { return "" }
-func (base) Places(Site) []locks.Place                       { return nil }
-func (base) Recognise(model.Program) (Sighting, bool)        { return Sighting{}, false }
-func (base) Mark(Env) (Mark, bool)                           { return Mark{}, false }
-func (base) Describe(model.Conversation, Look) locks.Summary { return locks.Summary{} }
-func (base) Stopper(model.Session, string) (*Stopper, error) { return nil, nil }
-
-func (base) Find(string, string, *locks.Reader) []model.Conversation { return nil }
-func (base) Calls(string, time.Time) []model.Call                    { return nil }
-func (base) Failure(model.Conversation, *locks.Reader) string        { return "" }
-
-func (base) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{}, &model.Refusal{
-		Reason: fmt.Sprintf("%s has no way to resume a session", c.Agent),
-		Hint:   "start it again as you usually do",
+// reaches reports whether a folder that an agent's file names may be searched: under --home, only one inside it.
+func (s Site) reaches(dir string) bool {
+	if dir == "" || s.Temp != "" {
+		return dir != ""
 	}
-}
-
-// rootFrom is the folder that a variable names, or else the default under home.
-func rootFrom(env Env, variable, home string, standard ...string) string {
-	if dir := env[variable]; filepath.IsAbs(dir) {
-		return filepath.Clean(dir)
+	home, _ := filepath.EvalSymlinks(s.Home)
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return false
 	}
-	return filepath.Join(append([]string{home}, standard...)...)
+	rel, err := filepath.Rel(home, resolved)
+	return err == nil && filepath.IsLocal(rel)
 }
-
-// profileEnv sets a profile's variable, or unsets it for the default profile, where setting it can move other files.
-func profileEnv(variable, root, standard string) Env {
-	if root == standard {
-		root = ""
-	}
-	return Env{variable: root}
-}
-
-func one(claim model.Claim) []model.Claim { return []model.Claim{claim} }
-
-// Plain stands for the program behind a plain pid or lock file, of which nothing is known.
-type Plain struct{ base }
-
-// Name implements Agent.
-func (Plain) Name() string { return locks.PlainAgent }

@@ -78,12 +78,6 @@ func isAmp(p model.Program) bool {
 	return p.Env["BUN_BE_BUN"] == "" && (native || runsPackage(p, "@ampcode/cli") || runsPackage(p, "@sourcegraph/amp"))
 }
 
-// isPi also knows its title, which replaces the arguments.
-func isPi(p model.Program) bool {
-	title := strings.TrimSpace(firstArg(p.Argv))
-	return p.Interpreted() && (title == "pi" || title == "pi-rpc") || runsPackage(p, "pi-coding-agent/dist") && filepath.Base(p.Script) == "cli.js"
-}
-
 func (a byProcess) Name() string { return a.name }
 
 func (a byProcess) Traits() (t Traits) {
@@ -119,35 +113,4 @@ func (a byProcess) Resume(c model.Conversation, home string, files *locks.Reader
 		return a.base.Resume(c, home, files)
 	}
 	return model.Command{Argv: append(slices.Clone(a.resume), c.SessionID), Dir: c.Cwd}, nil
-}
-
-// pi hides its arguments, but keeps transcripts, so a session that a person names can be resumed.
-type pi struct{ byProcess }
-
-const piProfile = "PI_CODING_AGENT_DIR"
-
-func (pi) Root(home string, env Env) string { return rootFrom(env, piProfile, home, ".pi", "agent") }
-
-func (a pi) Traits() Traits {
-	t := a.byProcess.Traits()
-	t.Settings = append(t.Settings, piProfile)
-	return t
-}
-
-func (pi) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	return findHeaded(root, prefix, files)
-}
-
-// Describe dates the transcript, which tells whether a running pi may have it open.
-func (pi) Describe(c model.Conversation, look Look) (s locks.Summary) {
-	for _, record := range headedRecords(c.Root, c.SessionID, look.Files) {
-		s, _ = look.Files.Summarise("pi", record.path, func() locks.Summary { return readHeaded(record.path) })
-	}
-	return s
-}
-
-func (a pi) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
-	command, err := a.byProcess.Resume(c, home, files)
-	command.Env = profileEnv(piProfile, c.Root, a.Root(home, nil))
-	return command, err
 }

@@ -1,11 +1,9 @@
 package agents
 
 import (
-	"cmp"
 	"io/fs"
 	"iter"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -69,97 +67,4 @@ func recordsSince(dir string, since time.Time) iter.Seq2[string, []string] {
 			return nil
 		})
 	}
-}
-
-// Calls reads projects/PROJECT/ID.jsonl, and the sub-agents' records under projects/PROJECT/ID/.
-func (claude) Calls(root string, since time.Time) (calls []model.Call) {
-	for path, parts := range recordsSince(filepath.Join(root, "projects"), since) {
-		if len(parts) < 2 {
-			continue
-		}
-		template := model.Call{SessionID: sessionID(strings.TrimSuffix(parts[1], ".jsonl")), SubAgent: len(parts) > 2}
-		calls = append(calls, readCalls(path, template, since, func(l *callLog, line gjson.Result, at time.Time) {
-			l.template.SubAgent = template.SubAgent || line.Get("isSidechain").Bool()
-			switch line.Get("type").Str {
-			case "call-started":
-				l.started(line.Get("toolUseId").Str, describeCall(line.Get("name").Str, line.Get("input")), at)
-			case "assistant", "user":
-				for _, block := range line.Get("message.content").Array() {
-					if id := block.Get("tool_use_id").Str; id != "" {
-						l.ended(id, at)
-					} else if block.Get("type").Str == "tool_use" {
-						l.started(block.Get("id").Str, describeCall(block.Get("name").Str, block.Get("input")), at)
-					}
-				}
-			}
-		})...)
-	}
-	return calls
-}
-
-// Calls covers sub-agents too, since each is a thread with a rollout of its own.
-func (codex) Calls(root string, since time.Time) (calls []model.Call) {
-	for path := range recordsSince(filepath.Join(root, "sessions"), since) {
-		calls = append(calls, readCalls(path, model.Call{SessionID: rolloutID(path)}, since, func(l *callLog, line gjson.Result, at time.Time) {
-			if payload := line.Get("payload"); isCodexCall(payload.Get("type").Str) {
-				l.started(payload.Get("call_id").Str, describeCodexCall(payload), at)
-			} else if strings.HasSuffix(payload.Get("type").Str, "_call_output") {
-				l.ended(payload.Get("call_id").Str, at)
-			}
-		})...)
-	}
-	return calls
-}
-
-func (copilot) Calls(root string, since time.Time) (calls []model.Call) {
-	for path, parts := range recordsSince(filepath.Join(root, "session-state"), since) {
-		calls = append(calls, readCalls(path, model.Call{SessionID: sessionID(parts[0])}, since, func(l *callLog, line gjson.Result, at time.Time) {
-			switch data := line.Get("data"); line.Get("type").Str {
-			case "tool.execution_start":
-				l.template.SubAgent = data.Get("parentToolCallId").Str != ""
-				l.started(data.Get("toolCallId").Str, describeCall(data.Get("toolName").Str, data.Get("arguments")), at)
-			case "tool.execution_complete":
-				l.ended(data.Get("toolCallId").Str, at)
-			}
-		})...)
-	}
-	return calls
-}
-
-// Calls takes a call's end from the line that repeats it with its outcome.
-func (gemini) Calls(root string, since time.Time) (calls []model.Call) {
-	for path, parts := range recordsSince(filepath.Join(root, "tmp"), since) {
-		template := model.Call{SessionID: geminiHead(path).Conversation.SessionID, SubAgent: len(parts) > 3}
-		if template.SubAgent {
-			template.SessionID = sessionID(parts[2])
-		}
-		calls = append(calls, readCalls(path, template, since, func(l *callLog, line gjson.Result, at time.Time) {
-			for _, call := range line.Get("toolCalls").Array() {
-				if geminiCallOver(call) {
-					l.ended(call.Get("id").Str, locks.Time(call.Get("timestamp")))
-				}
-				l.started(call.Get("id").Str, describeCall(call.Get("name").Str, call.Get("args")), at)
-			}
-		})...)
-	}
-	return calls
-}
-
-func (opencode) Calls(root string, since time.Time) (calls []model.Call) {
-	db, err := openDatabase(root)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = db.Close() }()
-	const query = `SELECT json_set(json_remove(part.data, '$.state.output', '$.state.metadata'), '$.session', session.id, '$.parent', session.parent_id)
-		FROM part JOIN session ON session.id = part.session_id
-		WHERE part.time_updated >= CAST(? AS INTEGER) AND part.data ->> 'type' = 'tool'`
-	for _, part := range column(db, query, strconv.FormatInt(since.UnixMilli(), 10)) {
-		calls = append(calls, model.Call{
-			SessionID: sessionID(cmp.Or(part.Get("parent").Str, part.Get("session").Str)), SubAgent: part.Get("parent").Str != "",
-			Text:  describeCall(part.Get("tool").Str, part.Get("state.input")),
-			Start: model.At(locks.Time(part.Get("state.time.start"))), End: model.At(locks.Time(part.Get("state.time.end"))),
-		})
-	}
-	return calls
 }

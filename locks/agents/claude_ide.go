@@ -1,14 +1,9 @@
 package agents
 
 import (
-	"cmp"
 	"path/filepath"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // claudeIDE is the locks that editors write for Claude Code to find them.
@@ -24,21 +19,4 @@ func (claudeIDE) Places(site Site) []locks.Place {
 		places = append(places, idePlace(filepath.Join(root, "ide"), "pid"))
 	}
 	return places
-}
-
-// idePlace is a folder of editors' locks, in JSON or as a bare pid. A number in the name is a port.
-func idePlace(dir, pidKey string) locks.Place {
-	return locks.Place{Dir: dir, Kind: "IDE lock", Match: suffixed(".lock"), Parse: func(c locks.Content) []model.Claim {
-		claim, doc := locks.TextClaim(c.Text()), gjson.Result{}
-		if strings.HasPrefix(strings.TrimSpace(c.Text()), "{") {
-			claim, doc = locks.JSONClaim(c, pidKey)
-		}
-		if doc.Get("runningInWindows").Bool() {
-			claim.Origin.OS = "windows"
-		}
-		claim.Role, claim.NeverLocked = model.Editor, true
-		claim.Conversation.Cwd = folder(cmp.Or(doc.Get("workspaceFolders.0").Str, doc.Get("workspacePath").Str))
-		claim.Activity.Name = model.Summary(cmp.Or(doc.Get("ideName").Str, "editor") + " " + strings.TrimSuffix(c.Name(), ".lock"))
-		return one(claim)
-	}}
 }

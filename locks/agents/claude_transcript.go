@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
@@ -198,4 +199,30 @@ func claudeWindow(name string, tokens int) int {
 		return 1_000_000
 	}
 	return window
+}
+
+// Calls reads projects/PROJECT/ID.jsonl, and the sub-agents' records under projects/PROJECT/ID/.
+func (claude) Calls(root string, since time.Time) (calls []model.Call) {
+	for path, parts := range recordsSince(filepath.Join(root, "projects"), since) {
+		if len(parts) < 2 {
+			continue
+		}
+		template := model.Call{SessionID: sessionID(strings.TrimSuffix(parts[1], ".jsonl")), SubAgent: len(parts) > 2}
+		calls = append(calls, readCalls(path, template, since, func(l *callLog, line gjson.Result, at time.Time) {
+			l.template.SubAgent = template.SubAgent || line.Get("isSidechain").Bool()
+			switch line.Get("type").Str {
+			case "call-started":
+				l.started(line.Get("toolUseId").Str, describeCall(line.Get("name").Str, line.Get("input")), at)
+			case "assistant", "user":
+				for _, block := range line.Get("message.content").Array() {
+					if id := block.Get("tool_use_id").Str; id != "" {
+						l.ended(id, at)
+					} else if block.Get("type").Str == "tool_use" {
+						l.started(block.Get("id").Str, describeCall(block.Get("name").Str, block.Get("input")), at)
+					}
+				}
+			}
+		})...)
+	}
+	return calls
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -120,4 +121,18 @@ func isCodexCall(kind string) bool { return kind == "function_call" || kind == "
 
 func describeCodexCall(payload gjson.Result) string {
 	return describeCall(payload.Get("name").Str, gjson.Parse(payload.Get("arguments").Str))
+}
+
+// Calls covers sub-agents too, since each is a thread with a rollout of its own.
+func (codex) Calls(root string, since time.Time) (calls []model.Call) {
+	for path := range recordsSince(filepath.Join(root, "sessions"), since) {
+		calls = append(calls, readCalls(path, model.Call{SessionID: rolloutID(path)}, since, func(l *callLog, line gjson.Result, at time.Time) {
+			if payload := line.Get("payload"); isCodexCall(payload.Get("type").Str) {
+				l.started(payload.Get("call_id").Str, describeCodexCall(payload), at)
+			} else if strings.HasSuffix(payload.Get("type").Str, "_call_output") {
+				l.ended(payload.Get("call_id").Str, at)
+			}
+		})...)
+	}
+	return calls
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
@@ -170,4 +171,19 @@ func (a copilot) Resume(c model.Conversation, home string, _ *locks.Reader) (mod
 		Argv: append([]string{"copilot", "--resume=" + c.SessionID}, copilotFlags.filter(c.Flags)...),
 		Dir:  c.Cwd, Env: profileEnv(copilotProfile, c.Root, a.Root(home, nil)), Silent: true,
 	}, nil
+}
+
+func (copilot) Calls(root string, since time.Time) (calls []model.Call) {
+	for path, parts := range recordsSince(filepath.Join(root, "session-state"), since) {
+		calls = append(calls, readCalls(path, model.Call{SessionID: sessionID(parts[0])}, since, func(l *callLog, line gjson.Result, at time.Time) {
+			switch data := line.Get("data"); line.Get("type").Str {
+			case "tool.execution_start":
+				l.template.SubAgent = data.Get("parentToolCallId").Str != ""
+				l.started(data.Get("toolCallId").Str, describeCall(data.Get("toolName").Str, data.Get("arguments")), at)
+			case "tool.execution_complete":
+				l.ended(data.Get("toolCallId").Str, at)
+			}
+		})...)
+	}
+	return calls
 }

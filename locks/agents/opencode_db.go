@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -120,4 +121,23 @@ func findOpenCode(path, prefix string) []model.Conversation {
 		}
 	}
 	return found
+}
+
+func (opencode) Calls(root string, since time.Time) (calls []model.Call) {
+	db, err := openDatabase(root)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = db.Close() }()
+	const query = `SELECT json_set(json_remove(part.data, '$.state.output', '$.state.metadata'), '$.session', session.id, '$.parent', session.parent_id)
+		FROM part JOIN session ON session.id = part.session_id
+		WHERE part.time_updated >= CAST(? AS INTEGER) AND part.data ->> 'type' = 'tool'`
+	for _, part := range column(db, query, strconv.FormatInt(since.UnixMilli(), 10)) {
+		calls = append(calls, model.Call{
+			SessionID: sessionID(cmp.Or(part.Get("parent").Str, part.Get("session").Str)), SubAgent: part.Get("parent").Str != "",
+			Text:  describeCall(part.Get("tool").Str, part.Get("state.input")),
+			Start: model.At(locks.Time(part.Get("state.time.start"))), End: model.At(locks.Time(part.Get("state.time.end"))),
+		})
+	}
+	return calls
 }

@@ -1,9 +1,12 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -175,4 +178,37 @@ func (k *killer) run(ctx context.Context, grace time.Duration) {
 func (k *killer) finished() bool {
 	k.look(scan.Tick)
 	return len(k.living()) == 0 && !k.look(scan.Full)
+}
+
+func (k *killer) result() model.Result {
+	result := model.Result{Outcome: model.Done}
+	var survivors []string
+	killed := 0
+	for _, v := range k.order {
+		step := processStep(model.Signal, v.Member, v.row)
+		switch {
+		case proc.Running(v.Identity):
+			step.Error = cmp.Or(v.failure, "it is still running")
+			survivors = append(survivors, fmt.Sprintf("%s (%s)", step.What, step.Error))
+		case v.killed:
+			step.Why, killed = "ended by KILL", killed+1
+		case v.termed:
+			step.Why = "ended after TERM"
+		default:
+			step.Why = "ended by itself"
+		}
+		result.Steps = append(result.Steps, step)
+	}
+	result.Summary = model.Count(len(k.order), "process") + " ended"
+	if killed > 0 {
+		result.Summary += fmt.Sprintf(", %d by KILL", killed)
+	}
+	if len(survivors) > 0 {
+		result.Outcome, result.Hint = model.Failed, "a process of another user, or one stuck in the kernel, cannot be ended from here"
+		result.Summary = model.Count(len(survivors), "process") + " survived: " + strings.Join(survivors[:min(3, len(survivors))], ", ")
+	}
+	if k.interrupted && len(survivors) > 0 {
+		result.Hint = "the stop was interrupted; run it again to finish"
+	}
+	return result
 }

@@ -7,14 +7,12 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"agentwall/model"
-	"agentwall/proc/tmux"
 )
 
 // Launcher starts a resumed agent somewhere.
@@ -98,85 +96,4 @@ func runToEnd(ctx context.Context, command model.Command) error {
 		return nil
 	}
 	return fmt.Errorf("%w: %s", err, model.Summary(string(out[max(0, len(out)-300):])))
-}
-
-// tmuxLauncher opens a new window: on the server that we run in, or else on the user's default one.
-type tmuxLauncher struct{}
-
-func (tmuxLauncher) Describe() (string, error) {
-	if _, err := exec.LookPath("tmux"); err != nil {
-		return "", refuse("install tmux, or resume in a terminal without --detach", "tmux is not on the PATH")
-	}
-	return "in a new tmux window", nil
-}
-
-func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error) {
-	// The window gets the server's environment, which env(1) then corrects.
-	var unset, set []string
-	unmarked := model.Command{Env: map[string]string{}}
-	for _, variable := range slices.Sorted(maps.Keys(command.Env)) {
-		if value := command.Env[variable]; value == "" {
-			unset, unmarked.Env[variable] = append(unset, "-u", variable), ""
-		} else {
-			set = append(set, variable+"="+value)
-		}
-	}
-	if strings.Contains(command.Argv[0], "=") {
-		return nil, fmt.Errorf("env(1) would take %s for a variable", model.Clean(command.Argv[0]))
-	}
-	server, _ := tmux.Current()
-	server.Env = Environ(unmarked)
-	window, err := server.Open(name, command.Dir, slices.Concat([]string{"env"}, unset, set, command.Argv))
-	if err != nil {
-		return nil, err
-	}
-	return window, nil
-}
-
-// Describe implements Launcher.
-func (*Terminal) Describe() (string, error) { return "in this terminal", nil }
-
-// Launch implements Launcher.
-func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
-	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Dir, Environ(command), t.In, t.Out, t.Err
-	f := &foreground{done: make(chan struct{})}
-	// The terminal's Ctrl-C and Ctrl-\ are meant for the agent.
-	keys := make(chan os.Signal, 1)
-	signal.Notify(keys, syscall.SIGINT, syscall.SIGQUIT)
-	if err := cmd.Start(); err != nil {
-		signal.Stop(keys)
-		return nil, err
-	}
-	go func() {
-		f.err = cmd.Wait()
-		signal.Stop(keys)
-		close(f.done)
-	}()
-	return f, nil
-}
-
-const quitCleanly = "it exited at once, with code 0"
-
-// foreground is an agent that has the caller's terminal.
-type foreground struct {
-	done chan struct{}
-	err  error
-}
-
-func (*foreground) Where() string     { return "this terminal" }
-func (*foreground) LastWords() string { return "see its output" }
-func (f *foreground) Release()        { <-f.done }
-func (*foreground) Close()            {}
-
-func (f *foreground) Ended() (cause string, ended bool) {
-	select {
-	case <-f.done:
-	default:
-		return "", false
-	}
-	if f.err != nil {
-		return "it ended with " + f.err.Error(), true
-	}
-	return quitCleanly, true
 }

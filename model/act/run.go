@@ -1,111 +1,76 @@
 package act
 
 import (
-	"context"
-	"crypto/rand"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
+	"syscall"
 	"time"
 
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/history"
-	"agentwall/proc"
+	"agentwall/proc/tether"
 )
 
-// runName is a name that has been taken. A kernel lock decides between rivals,
-// so a takeover has no race. The file beside it says who the owner is.
-type runName struct {
-	path, token string
-	unlock      func()
+// RunRequest is a command to run under a tether.
+type RunRequest struct {
+	// Name is made up if it is empty.
+	Name string
+	Argv []string
+	// Launcher is zero for a command that may outlive it.
+	Launcher model.Identity
+	// GuardArgs make our own program call Guard, with the descriptor that is added to them.
+	GuardArgs []string
 }
 
-// takeName refuses while a run of this name, or any part of one, is there.
-func (c *Core) takeName(name string) (*runName, error) {
-	path := agents.RunLockPath(c.store.Dir(), name)
-	unlock, err := c.store.Lock("run-"+name, 0)
-	if err != nil && !errors.Is(err, history.ErrBusy) {
-		return nil, err
-	}
-	old, _ := agents.ReadRunLock(path)
-	here := proc.Machine()
-	// With its guardian killed, a run has no kernel lock, and may yet have its command.
-	local := old.Boot == here.Boot && old.Namespace == here.Namespace
-	alive := func(id model.Identity) bool { return local && model.CheckPID(int64(id.PID)) == nil && proc.Running(id) }
-	if err == nil && !alive(old.Identity) && !alive(old.Run) {
-		return &runName{path: path, token: rand.Text(), unlock: unlock}, nil
-	}
-	if err == nil {
-		unlock()
-	}
-	if alive(old.Identity) && alive(old.Run) == alive(old.Guardian) {
-		return nil, refuse(fmt.Sprintf("choose another name, or stop that one: `agentwall stop --pid %d`", old.PID), fmt.Sprintf("%s is running already, as pid %d", name, old.PID))
-	}
-	return nil, refuse("try again in a few seconds, or choose another name", name+" is taken by a run that is starting, being ended, or in another container")
+// tethered is one run, as either of its two processes knows it.
+type tethered struct {
+	*Core
+	name, program, cwd string
+	// cut is when the ending of its tree began.
+	began, cut time.Time
+	// adopter is this process, which the tree's orphans come to.
+	command, guardian, adopter model.Identity
 }
 
-// publish replaces a dead owner's file whole. It need not outlast the machine, so it is not synced.
-func (n *runName) publish(lock agents.RunLock) error {
-	here := proc.Machine()
-	lock.Token, lock.Boot, lock.Namespace = n.token, here.Boot, here.Namespace
-	// A Mac's name changes with the network.
-	if here.OS == "linux" {
-		lock.Host = here.Host
+func (c *Core) newTethered(order tether.Order) *tethered {
+	cwd, _ := os.Getwd()
+	return &tethered{Core: c, name: order.Name, program: filepath.Base(order.Program), cwd: cwd, began: time.Now()}
+}
+
+var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
+
+// Run runs a command to its end, and returns how it ended, with anything that a person should hear.
+// It gives up this process's input and output. A command that was not started gives a *tether.Failure.
+func (c *Core) Run(request RunRequest) (exit model.Exit, warning string, err error) {
+	order := tether.Order{Name: request.Name, Named: request.Name != "", Argv: request.Argv, Launcher: request.Launcher}
+	if order.Program, err = tether.Find(request.Argv[0]); err != nil {
+		return exit, "", err
 	}
-	content, err := json.Marshal(lock)
+	if !order.Named {
+		base := cmp.Or(unfitForName.ReplaceAllString(filepath.Base(order.Program), ""), agents.RunAgent)
+		order.Name = fmt.Sprintf("%.40s@%d", base, os.Getpid())
+	}
+	t := c.newTethered(order)
+	front, err := tether.Start(request.GuardArgs, order)
 	if err != nil {
-		return err
+		return exit, "", err
 	}
-	draft := n.path + ".new"
-	if err := errors.Join(os.MkdirAll(filepath.Dir(n.path), 0o700), os.WriteFile(draft, append(content, '\n'), 0o600)); err != nil {
-		return err
+	exit, warning, ok := front.Wait()
+	if ok {
+		return exit, warning, nil
 	}
-	return os.Rename(draft, n.path)
-}
-
-// release removes the file only if it is still ours.
-func (n *runName) release() {
-	if lock, _ := agents.ReadRunLock(n.path); lock.Token == n.token {
-		_ = os.Remove(n.path) // what stays is stale, and is taken over
+	const why = "its guardian was killed"
+	t.command, t.guardian, t.adopter = front.Command, front.Guardian, front.Self
+	result := t.endTree()
+	if t.command.IsZero() {
+		return exit, "", errors.New("it died before it had started the command")
 	}
-	n.unlock()
-}
-
-// releaseFor removes the file of a guardian that was killed.
-func (c *Core) releaseFor(name string, guardian model.Identity) {
-	unlock, err := c.store.Lock("run-"+name, time.Second)
-	if err != nil {
-		return
-	}
-	defer unlock()
-	path := agents.RunLockPath(c.store.Dir(), name)
-	if lock, _ := agents.ReadRunLock(path); lock.Guardian == guardian {
-		_ = os.Remove(path) // what stays is stale, and is taken over
-	}
-}
-
-// awaitName gives the run that a session had the time to end its tree, since a resume takes the same name.
-func (c *Core) awaitName(ctx context.Context, name string) {
-	if name == "" {
-		return
-	}
-	lock, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
-	parts := []model.Identity{lock.Run, lock.Guardian}
-	for deadline := time.Now().Add(model.DefaultGrace + killPatience); time.Now().Before(deadline); {
-		now, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
-		if now.Token == "" || now.Token != lock.Token || !slices.ContainsFunc(parts, proc.Running) {
-			// The kernel lock goes just after the file.
-			if unlock, err := c.store.Lock("run-"+name, time.Second); err == nil {
-				unlock()
-			}
-			return
-		}
-		if !pause(ctx, stopPoll) {
-			return
-		}
-	}
+	known := front.Orphaned()
+	_ = t.record(known, why, result) // the warning below matters more
+	c.releaseFor(t.name, t.guardian)
+	return *cmp.Or(known, &model.Exit{Signal: int(syscall.SIGTERM)}), t.name + " was ended: " + why, nil
 }

@@ -64,23 +64,6 @@ func (c *checker) lineOf(key string) int {
 	return fallback
 }
 
-// findBare finds the first key that has this value, written without quotes.
-func findBare(text, value string) (line int, key string) {
-	var parser unstable.Parser
-	parser.Reset([]byte(text))
-	for parser.NextExpression() {
-		node := parser.Expression()
-		if node.Kind != unstable.KeyValue || node.Value().Kind == unstable.String || string(node.Value().Data) != value {
-			continue
-		}
-		for parts := node.Key(); parts.Next(); {
-			line, key = parser.Shape(parts.Node().Raw).Start.Line, string(parts.Node().Data)
-		}
-		return line, key
-	}
-	return 1, ""
-}
-
 // ValidHost reports a name that ssh cannot take for an option, and that a shell in its config cannot run.
 func ValidHost(name string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@:%+"

@@ -18,48 +18,6 @@ type judged struct {
 	outside bool
 }
 
-// sharing remembers, until the next full scan, which folders another pid space can write to.
-type sharing struct {
-	mounts      proc.Mounts
-	reasons     map[string]string
-	inContainer map[string]bool
-}
-
-func newSharing() sharing {
-	return sharing{mounts: proc.ReadMounts(), reasons: map[string]string{}, inContainer: map[string]bool{}}
-}
-
-func (s sharing) of(dir string) string {
-	reason, known := s.reasons[dir]
-	if !known {
-		reason = s.mounts.Shared(dir)
-		s.reasons[dir] = reason
-	}
-	return reason
-}
-
-// withContainers finds the profiles that hold another namespace's records from this boot, and are mounted into it.
-func (p *pass) withContainers(claims []found) map[string]bool {
-	namespaces := map[string]map[uint64]bool{}
-	for _, c := range claims {
-		if ns := c.Origin.Namespace; ns != 0 && ns != p.view.Machine.Namespace && c.File.ModTime.After(p.view.Machine.BootTime) {
-			if namespaces[c.profile] == nil {
-				namespaces[c.profile] = map[uint64]bool{}
-			}
-			namespaces[c.profile][ns] = true
-		}
-	}
-	shared := map[string]bool{}
-	for profile, foreign := range namespaces {
-		key := fmt.Sprint(profile, foreign)
-		if _, known := p.sharing.inContainer[key]; !known {
-			p.sharing.inContainer[key] = p.sharing.mounts.InContainer(profile, foreign)
-		}
-		shared[profile] = p.sharing.inContainer[key]
-	}
-	return shared
-}
-
 // judge observes each claim's owner after its file was read, so that a new owner cannot be missed.
 func (p *pass) judge(claims []found) {
 	containers, owning := p.withContainers(claims), map[string]model.Identity{}

@@ -98,17 +98,3 @@ func joinWords[T ~string](words ...T) string {
 	}
 	return line
 }
-
-// completeTargets offers the rows' ids. Where none fits, the shell goes on to file names.
-func (a *app) completeTargets(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	local, err := a.open()
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	rows := local.Snapshot().Sessions
-	var offers []cobra.Completion
-	for i, handle := range shortHandles(rows) {
-		offers = append(offers, cobra.CompletionWithDesc(handle, joinWords(rows[i].Name, rows[i].Status.Label())))
-	}
-	return offers, cobra.ShellCompDirectiveDefault
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -86,29 +85,8 @@ func (a *app) printEvents(events []model.Event) {
 	}
 }
 
-// parseTime reads a span back from now, a time of day (the last such), or a date. Empty text gives the zero time.
-func parseTime(text string, now time.Time) (time.Time, error) {
-	if text = strings.TrimSuffix(strings.TrimSpace(text), " ago"); text == "" {
-		return time.Time{}, nil
+func (a *app) print(events []model.Event) {
+	for _, event := range events {
+		_ = printJSONLine(a.out, event) // a closed pipe ends us with SIGPIPE
 	}
-	span, perUnit := text, 1
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		span, perUnit = days+"h", 24
-	}
-	if back, err := time.ParseDuration(span); err == nil && back >= 0 {
-		return now.Add(-back * time.Duration(perUnit)), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return t, nil
-		}
-	}
-	for _, layout := range []string{time.DateTime, "2006-01-02 15:04"} {
-		if t, err := time.ParseInLocation(layout, now.Format(time.DateOnly)+" "+text, now.Location()); err == nil && t.After(now) {
-			return t.AddDate(0, 0, -1), nil
-		} else if err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, usage(fmt.Sprintf("%q is not a time", text), `try 90m, 2d, 22:15:30, 2026-12-25 or "2026-12-25 22:15"`)
 }

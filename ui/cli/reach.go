@@ -3,9 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -63,47 +60,4 @@ func (a *app) backend(why purpose) (*fleet.Fleet, error) {
 		return nil, &failure{exitRefused, "refused: " + refusal.Reason, refusal.Hint}
 	}
 	return a.fleet, err
-}
-
-// scopeArgs repeats the scope's flags for another agentwall on this machine.
-func (a *app) scopeArgs() []string {
-	var args []string
-	if a.home != nil {
-		args = append(args, "--home="+a.local.Scanner.Scope().Home)
-	}
-	for flag, given := range map[string][]string{"dir": a.dirs, "workspace": a.workspaces} {
-		dirs, _ := absolute(flag, given) // open has checked them
-		for _, dir := range dirs {
-			args = append(args, "--"+flag+"="+dir)
-		}
-	}
-	return args
-}
-
-func (a *app) serveCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:    fleet.ServeCommand,
-		Hidden: true,
-		Args:   cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			local, err := a.open()
-			if err != nil {
-				return err
-			}
-			// The caller takes a longer silence for a lost host.
-			local.Interval = min(local.Interval, config.DefaultRefresh)
-			backend, err := a.backend(acting)
-			if err != nil {
-				return err
-			}
-			// A lost connection must not end us in the middle of an action.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			ctx, cancel := untilSignal(cmd.Context())
-			defer cancel()
-			backend.Serve(ctx, a.in, a.out)
-			return nil
-		},
-	}
-	a.reachFlags(cmd)
-	return cmd
 }

@@ -19,30 +19,6 @@ import (
 	"agentwall/ui"
 )
 
-// The exit codes.
-const (
-	exitFailed  = 1
-	exitUsage   = 2
-	exitRefused = 3
-
-	exitStale        = 10
-	exitReused       = 11
-	exitInconclusive = 12
-	exitNotFound     = 13
-)
-
-// failure ends a command with an exit code. With no message, all has been said already.
-type failure struct {
-	code          int
-	message, hint string
-}
-
-func (f *failure) Error() string { return f.message }
-
-func usage(message, hint string) error { return &failure{exitUsage, message, hint} }
-
-func failed(err error, hint string) error { return &failure{exitFailed, err.Error(), hint} }
-
 // Main runs a command line and returns its exit code. The version is "" unless the build stamped one.
 func Main(args []string, version string) int {
 	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, version: versionOf(version)}
@@ -120,17 +96,6 @@ func (a *app) root() *cobra.Command {
 	)
 	describeCompletion(root)
 	return root
-}
-
-// describeCompletion gives cobra's command an example, and an error where it would print help for a shell to read.
-func describeCompletion(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-	cmd, _, _ := root.Find([]string{"completion"}) // it was just added
-	cmd.Long = "Print the completion script for bash, zsh, fish or powershell. bash needs the package bash-completion."
-	cmd.Example = "  source <(agentwall completion bash)"
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return usage("completion needs a shell", "name bash, zsh, fish or powershell")
-	}
 }
 
 func (a *app) dashboard(ctx context.Context, backend ui.Backend, options ui.Options) error {

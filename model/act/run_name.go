@@ -1,0 +1,111 @@
+package act
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/history"
+	"agentwall/proc"
+)
+
+// runName is a name that has been taken. A kernel lock decides between rivals,
+// so a takeover has no race. The file beside it says who the owner is.
+type runName struct {
+	path, token string
+	unlock      func()
+}
+
+// takeName refuses while a run of this name, or any part of one, is there.
+func (c *Core) takeName(name string) (*runName, error) {
+	path := agents.RunLockPath(c.store.Dir(), name)
+	unlock, err := c.store.Lock("run-"+name, 0)
+	if err != nil && !errors.Is(err, history.ErrBusy) {
+		return nil, err
+	}
+	old, _ := agents.ReadRunLock(path)
+	here := proc.Machine()
+	// With its guardian killed, a run has no kernel lock, and may yet have its command.
+	local := old.Boot == here.Boot && old.Namespace == here.Namespace
+	alive := func(id model.Identity) bool { return local && model.CheckPID(int64(id.PID)) == nil && proc.Running(id) }
+	if err == nil && !alive(old.Identity) && !alive(old.Run) {
+		return &runName{path: path, token: rand.Text(), unlock: unlock}, nil
+	}
+	if err == nil {
+		unlock()
+	}
+	if alive(old.Identity) && alive(old.Run) == alive(old.Guardian) {
+		return nil, refuse(fmt.Sprintf("choose another name, or stop that one: `agentwall stop --pid %d`", old.PID), fmt.Sprintf("%s is running already, as pid %d", name, old.PID))
+	}
+	return nil, refuse("try again in a few seconds, or choose another name", name+" is taken by a run that is starting, being ended, or in another container")
+}
+
+// publish replaces a dead owner's file whole. It need not outlast the machine, so it is not synced.
+func (n *runName) publish(lock agents.RunLock) error {
+	here := proc.Machine()
+	lock.Token, lock.Boot, lock.Namespace = n.token, here.Boot, here.Namespace
+	// A Mac's name changes with the network.
+	if here.OS == "linux" {
+		lock.Host = here.Host
+	}
+	content, err := json.Marshal(lock)
+	if err != nil {
+		return err
+	}
+	draft := n.path + ".new"
+	if err := errors.Join(os.MkdirAll(filepath.Dir(n.path), 0o700), os.WriteFile(draft, append(content, '\n'), 0o600)); err != nil {
+		return err
+	}
+	return os.Rename(draft, n.path)
+}
+
+// release removes the file only if it is still ours.
+func (n *runName) release() {
+	if lock, _ := agents.ReadRunLock(n.path); lock.Token == n.token {
+		_ = os.Remove(n.path) // what stays is stale, and is taken over
+	}
+	n.unlock()
+}
+
+// releaseFor removes the file of a guardian that was killed.
+func (c *Core) releaseFor(name string, guardian model.Identity) {
+	unlock, err := c.store.Lock("run-"+name, time.Second)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	path := agents.RunLockPath(c.store.Dir(), name)
+	if lock, _ := agents.ReadRunLock(path); lock.Guardian == guardian {
+		_ = os.Remove(path) // what stays is stale, and is taken over
+	}
+}
+
+// awaitName gives the run that a session had the time to end its tree, since a resume takes the same name.
+func (c *Core) awaitName(ctx context.Context, name string) {
+	if name == "" {
+		return
+	}
+	lock, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
+	parts := []model.Identity{lock.Run, lock.Guardian}
+	for deadline := time.Now().Add(model.DefaultGrace + killPatience); time.Now().Before(deadline); {
+		now, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
+		if now.Token == "" || now.Token != lock.Token || !slices.ContainsFunc(parts, proc.Running) {
+			// The kernel lock goes just after the file.
+			if unlock, err := c.store.Lock("run-"+name, time.Second); err == nil {
+				unlock()
+			}
+			return
+		}
+		if !pause(ctx, stopPoll) {
+			return
+		}
+	}
+}

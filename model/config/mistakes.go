@@ -1,0 +1,84 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"agentwall/model"
+)
+
+// located words a decoder's error with its line and key. It never quotes a value, which may be a secret.
+func located(err error, text string) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok && len(unknown.Errors) > 0 {
+		line, _ := unknown.Errors[0].Position()
+		return mistake(line, strings.Join(unknown.Errors[0].Key(), "."), "no such key")
+	}
+	bad, ok := errors.AsType[*toml.DecodeError](err)
+	// The decoder gives no position for a value without quotes.
+	if span, bare := errors.AsType[spanError](err); bare && !ok {
+		line, key := findBare(text, string(span))
+		return mistake(line, key, span.Error())
+	}
+	if !ok {
+		return errors.New(model.Clean(strings.TrimPrefix(err.Error(), "toml: ")))
+	}
+	line, column := bad.Position()
+	key, what := strings.Join(bad.Key(), "."), wrongType(strings.TrimPrefix(bad.Error(), "toml: "))
+	if lines := strings.Split(text, "\n"); key == "" && line >= 1 && line <= len(lines) {
+		written := lines[line-1]
+		// Before an equals sign there can also be half a URL, which is no key.
+		if name, _, found := strings.Cut(written, "="); found && !strings.ContainsAny(strings.TrimSpace(name), "\"':/# ") {
+			key = strings.TrimSpace(name)
+		}
+		// The decoder names only the first byte of what a word processor put in.
+		if r, size := utf8.DecodeRuneInString(written[min(max(column-1, 0), len(written)):]); size > 1 {
+			what = fmt.Sprintf("unexpected character %U; want a plain space or straight quotes", r)
+		}
+	}
+	return mistake(line, key, what)
+}
+
+// wrongType rewords the decoder's message about Go types.
+func wrongType(message string) string {
+	_, goType, found := strings.Cut(message, " of type ")
+	if !found {
+		return message
+	}
+	wants := map[string]string{
+		"[]string": `a list in brackets, such as ["one", "two"]`, "string": "text in quotes", "bool": "true or false",
+		"config.Duration": `a time span in quotes, such as "2s" or "10m"`,
+	}
+	if want, known := wants[goType]; known {
+		return "want " + want
+	}
+	return "the value has the wrong form"
+}
+
+func mistake(line int, key, what string) error {
+	if key == "" {
+		return fmt.Errorf("line %d: %s", line, model.Clean(what))
+	}
+	return fmt.Errorf("line %d: %s: %s", line, model.Clean(key), model.Clean(what))
+}
+
+// findBare finds the first key that has this value, written without quotes.
+func findBare(text, value string) (line int, key string) {
+	var parser unstable.Parser
+	parser.Reset([]byte(text))
+	for parser.NextExpression() {
+		node := parser.Expression()
+		if node.Kind != unstable.KeyValue || node.Value().Kind == unstable.String || string(node.Value().Data) != value {
+			continue
+		}
+		for parts := node.Key(); parts.Next(); {
+			line, key = parser.Shape(parts.Node().Raw).Start.Line, string(parts.Node().Data)
+		}
+		return line, key
+	}
+	return 1, ""
+}

@@ -1,0 +1,71 @@
+package model
+
+import (
+	"cmp"
+	"time"
+)
+
+// Conversation is what it takes to find a session's files and to resume it.
+type Conversation struct {
+	Agent     string `json:"agent"`
+	SessionID string `json:"session_id,omitempty"`
+	// Likely is the session that a process which names none seems to have. It is shown, and never directs an action.
+	Likely string `json:"likely,omitempty"`
+	// Root is the agent's profile folder.
+	Root string `json:"root,omitempty"`
+	Cwd  string `json:"cwd,omitempty"`
+	// Flags are the launch flags that passed the agent's allow-list.
+	Flags []string `json:"flags,omitempty"`
+	// Headless runs to completion with no person at a terminal.
+	Headless bool `json:"headless,omitempty"`
+	// Job is set for a worker that a supervisor would respawn.
+	Job string `json:"job,omitempty"`
+	// RunName is set when the agent runs under `agentwall run`.
+	RunName string `json:"run_name,omitempty"`
+}
+
+// Fill takes from other whatever c does not know.
+func (c *Conversation) Fill(other Conversation) {
+	c.Agent = cmp.Or(c.Agent, other.Agent)
+	c.SessionID = cmp.Or(c.SessionID, other.SessionID)
+	c.Likely = cmp.Or(other.Likely, c.Likely)
+	c.Root = cmp.Or(c.Root, other.Root)
+	c.Cwd = cmp.Or(c.Cwd, other.Cwd)
+	c.Job = cmp.Or(c.Job, other.Job)
+	c.RunName = cmp.Or(c.RunName, other.RunName)
+	c.Headless = c.Headless || other.Headless
+	if c.Flags == nil {
+		c.Flags = other.Flags
+	}
+}
+
+// Activity is what an agent's files say of its work. Its text has passed Summary.
+type Activity struct {
+	Name  string
+	State State
+	Since time.Time
+	// Doing is the open tool call, or what the session waits for.
+	Doing string
+	Model string
+	// Tokens of Window are in use.
+	Tokens, Window int
+	// OpenTurn says that the record stops in the middle of a turn.
+	OpenTurn bool
+	// LastWrite is when the agent last wrote its record.
+	LastWrite time.Time
+}
+
+// Fill takes from other whatever a does not know.
+func (a *Activity) Fill(other Activity) {
+	a.Name = cmp.Or(a.Name, other.Name)
+	a.Doing = cmp.Or(a.Doing, other.Doing)
+	a.Model = cmp.Or(a.Model, other.Model)
+	a.Tokens, a.Window = cmp.Or(a.Tokens, other.Tokens), cmp.Or(a.Window, other.Window)
+	a.OpenTurn = a.OpenTurn || other.OpenTurn
+	if a.State == "" {
+		a.State, a.Since = other.State, other.Since
+	}
+	if a.LastWrite.IsZero() {
+		a.LastWrite = other.LastWrite
+	}
+}

@@ -1,0 +1,79 @@
+package history
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"agentwall/model"
+)
+
+// Feed reads the history as it grows, across rotations.
+type Feed struct {
+	store   *Store
+	file    *os.File
+	partial []byte
+}
+
+// Feed starts at the oldest event.
+func (s *Store) Feed() *Feed { return &Feed{store: s} }
+
+// Next returns the events logged since the last call.
+func (f *Feed) Next() ([]model.Event, error) {
+	if err := f.store.Check(); err != nil {
+		return nil, err
+	}
+	current, err := os.Open(f.store.path(logFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	events := f.drain()
+	if current != nil && sameFile(f.file, current) {
+		_ = current.Close()
+		return events, nil
+	}
+	// A whole log may have been written and rotated since the last call.
+	old, _ := os.Open(f.store.path(oldLogFile))
+	for _, file := range []*os.File{old, current} {
+		switch {
+		case file == nil:
+		case sameFile(f.file, file):
+			_ = file.Close()
+			events = append(events, f.drain()...)
+		default:
+			f.Close()
+			f.file, f.partial = file, nil
+			events = append(events, f.drain()...)
+		}
+	}
+	return events, nil
+}
+
+func (f *Feed) drain() []model.Event {
+	if f.file == nil {
+		return nil
+	}
+	more, _ := io.ReadAll(f.file)
+	all := append(f.partial, more...) //nolint:gocritic // partial is replaced below
+	whole := bytes.LastIndexByte(all, '\n') + 1
+	f.partial = bytes.Clone(all[whole:])
+	return parse(all[:whole])
+}
+
+func sameFile(a, b *os.File) bool {
+	if a == nil {
+		return false
+	}
+	infoA, _ := a.Stat()
+	infoB, _ := b.Stat()
+	return os.SameFile(infoA, infoB)
+}
+
+// Close releases the file.
+func (f *Feed) Close() {
+	if f.file != nil {
+		_ = f.file.Close()
+	}
+}

@@ -1,0 +1,40 @@
+package scan
+
+import (
+	"slices"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+)
+
+// Subject is one process with all that could forbid a signal to it.
+type Subject struct {
+	model.Process
+	Presence model.Presence
+	Name     string
+	User     string
+	// Ours is the caller's own, and InScope also has the right home.
+	Ours, InScope bool
+	// Ancestor is agentwall itself, or a process that it runs under.
+	Ancestor bool
+	Boundary agents.Boundary
+}
+
+// Inspect reads one process now. It follows a scan.
+func (s *Scanner) Inspect(pid int) Subject {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e, presence := s.table.Lookup(pid)
+	if e == nil {
+		return Subject{Presence: presence}
+	}
+	f, st := s.factsOf(e), s.standingOf(e)
+	subject := Subject{
+		Process: e.Process, Presence: presence, Name: s.nameOf(e), User: s.userName(st.uid), Ours: st.ours, InScope: st.inScope,
+		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary,
+	}
+	if slices.ContainsFunc(s.last.owned[e.Identity], func(row *model.Session) bool { return row.Role == model.Editor }) {
+		subject.Boundary = agents.TextEditor
+	}
+	return subject
+}

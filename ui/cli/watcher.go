@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/alert"
+	"agentwall/model/alert/metrics"
+	"agentwall/model/config"
+	"agentwall/model/history"
+)
+
+// watcher is a run of watch.
+type watcher struct {
+	*app
+	settings config.Alerts
+	routes   []alert.Route
+	// heartbeat has at most one route.
+	heartbeat []alert.Route
+}
+
+func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
+	if settings.DownAfter.Duration < 0 || settings.WaitingAfter.Duration < 0 {
+		return nil, errors.New("a time span cannot be negative")
+	}
+	w = &watcher{app: a, settings: settings}
+	if w.routes, err = alert.Routes(settings); err == nil && settings.Heartbeat != "" {
+		var beat alert.Route
+		beat, err = alert.Heartbeat(settings.Heartbeat)
+		w.heartbeat = []alert.Route{beat}
+	}
+	return w, err
+}
+
+func (w *watcher) warn(message string) { fmt.Fprintln(w.errOut, "agentwall:", model.Clean(message)) }
+
+func (w *watcher) test(ctx context.Context) error {
+	routes := slices.Concat(w.routes, w.heartbeat)
+	if len(routes) == 0 {
+		return usage("there is no route to try", "give --webhook, --alert-command, --desktop, --bell or --tmux, or set them under [alerts] in the config")
+	}
+	host, _ := os.Hostname()
+	event := model.Event{Time: model.At(time.Now()), Kind: model.EventAlert, Alert: model.AlertTest, Host: host, Message: "this is a test of agentwall's alerts"}
+	var findings []finding
+	for _, route := range routes {
+		f := finding{Name: route.Name, OK: true, Detail: "delivered"}
+		if err := route.Send(ctx, event); err != nil {
+			f.OK, f.Detail = false, model.Clean(err.Error())
+		}
+		if findings = append(findings, f); !w.json {
+			fmt.Fprintf(w.out, "%-6s %s: %s\n", map[bool]string{true: "ok", false: "failed"}[f.OK], f.Name, f.Detail)
+		}
+	}
+	if w.json {
+		_ = printJSON(w.out, findings)
+	}
+	if slices.ContainsFunc(findings, func(f finding) bool { return !f.OK }) {
+		return &failure{exitFailed, "not every route works", "mend it, and try again"}
+	}
+	return nil
+}
+
+func (w *watcher) run(ctx context.Context) error {
+	backend, err := w.backend(showing)
+	if err != nil {
+		return err
+	}
+	if err := w.local.Store.Check(); err != nil {
+		return failed(err, "")
+	}
+	export := func(model.Snapshot, []model.Event) {}
+	if w.config.Metrics != "" {
+		names := agents.Names()
+		for _, source := range w.config.Sources {
+			names = append(names, source.Name)
+		}
+		exporter, err := metrics.Listen(w.config.Metrics, names)
+		if err != nil {
+			return failed(fmt.Errorf("--metrics: %w", err), "give a free port, such as --metrics :9477")
+		}
+		defer exporter.Close()
+		export = exporter.Observe
+	}
+	ctx, cancel := untilSignal(ctx)
+	defer cancel()
+	alerter := alert.New(w.local.Store, w.settings, w.routes, w.warn)
+	feed := w.local.Store.Feed()
+	defer feed.Close()
+	_, _ = feed.Next() // only what is logged from now on is printed
+
+	snapshots, beats := model.NewLatest(), make(chan struct{}, 1)
+	var all sync.WaitGroup
+	defer all.Wait()
+	all.Go(func() { backend.Watch(ctx, history.Headless, snapshots.Put) })
+	all.Go(func() { alerter.Deliver(ctx) })
+	all.Go(func() { w.beat(ctx, beats) })
+	var known []model.Problem
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case snapshot := <-snapshots:
+			logged, _ := feed.Next()
+			alerter.Observe(snapshot, logged)
+			raised, _ := feed.Next()
+			// A mass death may have been logged between the two reads.
+			if len(raised) > 0 {
+				alerter.Observe(snapshot, raised)
+			}
+			logged = slices.Concat(logged, raised)
+			export(snapshot, logged)
+			w.print(logged)
+			for _, problem := range snapshot.Problems {
+				if !slices.Contains(known, problem) {
+					w.warn(problem.String())
+				}
+			}
+			known = snapshot.Problems
+			select {
+			case beats <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// beat calls the heartbeat only after a scan, so that a watcher that hangs falls silent too.
+func (w *watcher) beat(ctx context.Context, scanned <-chan struct{}) {
+	for _, route := range w.heartbeat {
+		for due := time.Now(); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-scanned:
+			}
+			if time.Now().After(due) {
+				due = time.Now().Add(alert.HeartbeatEvery)
+				if err := route.Send(ctx, model.Event{}); err != nil && ctx.Err() == nil {
+					w.warn(route.Name + " failed: " + err.Error())
+				}
+			}
+		}
+	}
+}

@@ -24,8 +24,7 @@ const (
 // Watcher hints that claims may have changed. It is never more than a hint:
 // the caller also rescans on a timer, which is all that is left when watches run out.
 type Watcher struct {
-	// Changed holds at most one hint.
-	Changed chan struct{}
+	Changed model.Nudge
 
 	notify  *fsnotify.Watcher
 	failure error
@@ -40,7 +39,7 @@ type Watcher struct {
 
 // NewWatcher never fails. Where the system gives no watches, Sync reports that as a problem.
 func NewWatcher() *Watcher {
-	w := &Watcher{Changed: make(chan struct{}, 1), watched: map[string]uint64{}}
+	w := &Watcher{Changed: model.NewNudge(), watched: map[string]uint64{}}
 	if w.notify, w.failure = fsnotify.NewWatcher(); w.failure == nil {
 		go w.relay()
 	}
@@ -54,13 +53,6 @@ func (w *Watcher) Close() {
 	}
 }
 
-func (w *Watcher) hint() {
-	select {
-	case w.Changed <- struct{}{}:
-	default:
-	}
-}
-
 func (w *Watcher) relay() {
 	for {
 		select {
@@ -69,13 +61,13 @@ func (w *Watcher) relay() {
 				return
 			}
 			if w.matters(event.Name) {
-				w.hint()
+				w.Changed.Send()
 			}
 		case _, open := <-w.notify.Errors: // an overflow: anything may have changed
 			if !open {
 				return
 			}
-			w.hint()
+			w.Changed.Send()
 		}
 	}
 }
@@ -161,7 +153,7 @@ func (w *Watcher) add(dir string) error {
 	}
 	// Something may have been written before the watch began. A second name for a watched folder adds no watch.
 	if len(w.notify.WatchList()) > before {
-		w.hint()
+		w.Changed.Send()
 	}
 	return nil
 }

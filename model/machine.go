@@ -4,6 +4,9 @@ import (
 	"time"
 )
 
+// FirstNamespace is the pid namespace that every Linux machine boots into.
+const FirstNamespace = 0xEFFFFFFC
+
 // Machine is where we look from.
 type Machine struct {
 	OS        string // as Go names it

@@ -49,3 +49,11 @@ func Summary(text string) string {
 	}
 	return text
 }
+
+// Either picks one of two words.
+func Either(holds bool, yes, no string) string {
+	if holds {
+		return yes
+	}
+	return no
+}

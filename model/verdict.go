@@ -120,11 +120,10 @@ func writtenElsewhere(c Claim, o Observation) (Verdict, bool) {
 // a container shares its host's. Nor does the first namespace's number, which
 // is the same on every Linux machine.
 func vouched(from Origin, here Machine) bool {
-	const firstNamespace = 0xEFFFFFFC
 	if from.Host != "" {
 		return true
 	}
-	return from.Namespace != 0 && (from.MachineID != "" || from.Boot == here.Boot && from.Boot != "" || from.Namespace != firstNamespace)
+	return from.Namespace != 0 && (from.MachineID != "" || from.Boot == here.Boot && from.Boot != "" || from.Namespace != FirstNamespace)
 }
 
 // sameHost lets a short name match the same name with its domain.

@@ -38,7 +38,7 @@ func FuzzMountinfo(f *testing.F) {
 	f.Add("caf\xe9")
 	f.Fuzz(func(t *testing.T, text string) {
 		mounts := parseMounts(text)
-		if m, ok := mountOf(mounts, "/b/c"); ok && !within("/b/c", m.point) || len(mounts) > strings.Count(text, "\n")+1 {
+		if m, ok := mountOf(mounts, "/b/c"); ok && !model.Within("/b/c", m.point) || len(mounts) > strings.Count(text, "\n")+1 {
 			t.Errorf("got %+v", mounts)
 		}
 		// Whatever its folder is called, a network mount is seen.

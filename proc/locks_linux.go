@@ -13,9 +13,6 @@ import (
 	"agentwall/model"
 )
 
-// firstNamespace is the pid namespace that the machine boots into.
-const firstNamespace = 0xEFFFFFFC
-
 // Locks finds kernel locks and their holders passively: a trial lock could
 // make the real owner's attempt fail. The zero value is ready.
 type Locks struct {
@@ -48,7 +45,7 @@ func (l *Locks) On(file model.File, named int, search bool) model.KernelLock {
 	}
 	listed := l.table[file.Inode]
 	// Inside a pid namespace, the table omits a lock whose taker has exited.
-	if len(listed) == 0 && (!search || l.tableErr == nil && fixedFacts().Namespace == firstNamespace) {
+	if len(listed) == 0 && (!search || l.tableErr == nil && fixedFacts().Namespace == model.FirstNamespace) {
 		return l.free()
 	}
 	held := slices.ContainsFunc(listed, func(h heldLock) bool { return l.onDevice(h, file) })

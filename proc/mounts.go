@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentwall/model"
 )
 
 // mount is a line of mountinfo.
@@ -32,14 +34,10 @@ func parseMounts(text string) []mount {
 // unescape undoes the octal escapes of mountinfo, and leaves every other byte as it is.
 var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`, `\043`, "#").Replace
 
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
 // mountOf finds the mount that holds a path. Of two at one point, the later covers the earlier.
 func mountOf(mounts []mount, path string) (found mount, ok bool) {
 	for _, m := range mounts {
-		if within(path, m.point) && len(m.point) >= len(found.point) {
+		if model.Within(path, m.point) && len(m.point) >= len(found.point) {
 			found, ok = m, true
 		}
 	}
@@ -88,7 +86,7 @@ func visibleIn(ours, theirs []mount, dir string) bool {
 	}
 	source := filepath.Join(m.root, strings.TrimPrefix(dir, m.point))
 	return slices.ContainsFunc(theirs, func(other mount) bool {
-		return other.device == m.device && (within(source, other.root) || within(other.root, source))
+		return other.device == m.device && (model.Within(source, other.root) || model.Within(other.root, source))
 	})
 }
 

@@ -15,6 +15,8 @@ const (
 	// shownClaims bounds the evidence of a session with very many files.
 	shownClaims  = 12
 	recentEvents = 4
+	// fewestScreenLines are shown of a pane in open details, which scroll.
+	fewestScreenLines = 10
 )
 
 func label(word string) string { return " " + faint.Render(fit(word, 8)) }
@@ -35,7 +37,11 @@ func (d *dashboard) detailLines(height int) []string {
 		key = "J"
 	}
 	lines := slices.Concat(d.factLines(row, cells), claimLines(row, cells), processLines(row, cells), d.rowEvents(row, cells))
-	if room := max(height-2-len(lines), map[bool]int{true: 10}[d.expanded]); !beside && len(screen) > 0 && room >= 3 {
+	room := height - 2 - len(lines)
+	if d.expanded {
+		room = max(room, fewestScreenLines)
+	}
+	if !beside && len(screen) > 0 && room >= 3 {
 		lines = append(lines, label("screen"))
 		for _, line := range lastLines(screen, room) {
 			lines = append(lines, faint.Render(" │ ")+line)
@@ -74,14 +80,14 @@ func (d *dashboard) factLines(row model.Session, cells int) []string {
 			state += " since " + stamp(row.Since.Time, d.now())
 		}
 		add("state", state, row.Cause)
-		add(map[bool]string{true: "doing", false: "was on"}[row.Status == model.Live], row.Doing)
+		add(model.Either(row.Status == model.Live, "doing", "was on"), row.Doing)
 	}
 	var flags []string
 	for _, flag := range row.Flags {
 		flags = append(flags, string(flag))
 	}
 	add("flags", flags...)
-	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", map[bool]string{true: row.User}[row.Via != ""]), prefixed("on ", d.otherHost(row)))
+	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", model.Either(row.Via != "", row.User, "")), prefixed("on ", d.otherHost(row)))
 	if len(row.SharesCheckout) > 0 {
 		add("warning", caution.Render("shares its checkout")+" with "+strings.Join(d.sharers(row), ", "))
 	}
@@ -143,7 +149,7 @@ func processLines(row model.Session, cells int) []string {
 			note = strings.TrimSpace(note + " " + faint.Render(m.Why))
 		}
 		name := fit(fmt.Sprintf("%s%d %s", indent, m.PID, m.Name), max(14, min(32, cells-32)))
-		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(map[int]string{0: "tree"}[i]), name, model.Size(m.RSS), m.CPU, note))
+		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(model.Either(i == 0, "tree", "")), name, model.Size(m.RSS), m.CPU, note))
 	}
 	for _, m := range row.Spared {
 		lines = append(lines, hang(label("spared"), fmt.Sprintf("%d %s: %s", m.PID, m.Name, m.Why), cells)...)
@@ -155,7 +161,7 @@ func (d *dashboard) rowEvents(row model.Session, cells int) []string {
 	var lines []string
 	for _, event := range slices.Backward(d.events) {
 		if len(lines) < recentEvents && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.Ref() == row.Ref() }) {
-			lines = append(lines, clip(label(map[int]string{0: "events"}[len(lines)])+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
+			lines = append(lines, clip(label(model.Either(len(lines) == 0, "events", ""))+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
 		}
 	}
 	return lines

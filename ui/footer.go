@@ -70,7 +70,7 @@ func (d *dashboard) footer() string {
 		return d.dialog.footer()
 	case d.filter.Focused():
 		return spread(d.filter.View(), hint("enter", "keep")+"  "+hint("esc", "clear"), d.width)
-	case d.page == helpPage || d.page == eventsPage:
+	case d.page != listPage:
 		return hint("j k", "scroll") + "  " + hint("esc", "back")
 	}
 	var offers []string

@@ -28,7 +28,7 @@ func (d *dashboard) tell(style lipgloss.Style, text string) {
 func (d *dashboard) header() string {
 	t := d.snapshot.Tally()
 	title := bold.Render(d.snapshot.Host)
-	for _, label := range []string{d.options.Label, map[bool]string{true: "read-only"}[d.options.ReadOnly]} {
+	for _, label := range []string{d.options.Label, model.Either(d.options.ReadOnly, "read-only", "")} {
 		if label != "" {
 			title += " " + caution.Render(label)
 		}
@@ -78,7 +78,7 @@ func (d *dashboard) figures() []string {
 		return nil
 	}
 	busy, memory := loadWords(load)
-	watcher := map[bool]string{true: "watcher on", false: "no watcher"}[d.snapshot.Watching]
+	watcher := model.Either(d.snapshot.Watching, "watcher on", "no watcher")
 	return []string{watcher + "  " + busy, watcher + "  " + memory, watcher}
 }
 

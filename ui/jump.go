@@ -1,12 +1,12 @@
 package ui
 
 import (
-	"os/exec"
+	"context"
 
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
-	"agentwall/model/act"
+	"agentwall/proc"
 )
 
 type jumpedMsg struct {
@@ -17,7 +17,7 @@ type jumpedMsg struct {
 
 func (d *dashboard) jump() tea.Cmd {
 	row, ok := d.list.selected()
-	if !ok || d.page == helpPage || d.page == eventsPage {
+	if !ok || d.page != listPage {
 		return nil
 	}
 	return func() tea.Msg {
@@ -31,9 +31,7 @@ func (d *dashboard) jumped(msg jumpedMsg) tea.Cmd {
 	case msg.err != nil:
 		d.tell(caution, "cannot jump to "+msg.name+": "+model.Clean(msg.err.Error()))
 	case msg.attach != nil:
-		cmd := exec.Command(msg.attach.Argv[0], msg.attach.Argv[1:]...)
-		cmd.Env = act.Environ(*msg.attach)
-		return tea.ExecProcess(cmd, func(err error) tea.Msg { return jumpedMsg{name: msg.name, err: err} })
+		return tea.ExecProcess(proc.Cmd(context.Background(), *msg.attach), func(err error) tea.Msg { return jumpedMsg{name: msg.name, err: err} })
 	case d.options.ExitOnJump:
 		return d.leave()
 	}

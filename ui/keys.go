@@ -93,7 +93,7 @@ func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 		case b.acts && d.options.ReadOnly:
 			d.tell(caution, "this dashboard is read-only")
 		// The row that an action would take cannot be seen from these pages.
-		case b.acts && (d.page == helpPage || d.page == eventsPage):
+		case b.acts && d.page != listPage:
 			d.togglePage(d.page)
 		default:
 			return b.run(d)

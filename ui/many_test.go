@@ -179,7 +179,7 @@ func BenchmarkKey(b *testing.B) {
 		{"list", "", "j k"}, {"grouped", "b b b", "G g"}, {"wall", "w", "J K"}, {"sort", "", "s"}, {"filter", "/ t", "down"},
 	} {
 		for _, behind := range []bool{false, true} {
-			b.Run(view.name+map[bool]string{true: "-behind-a-snapshot"}[behind], func(b *testing.B) {
+			b.Run(view.name+model.Either(behind, "-behind-a-snapshot", ""), func(b *testing.B) {
 				fake := &fakeBackend{}
 				d := &driver{dashboard: newDashboard(b.Context(), fake, Options{}), fake: fake}
 				d.resize(160, 45)

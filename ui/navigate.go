@@ -8,7 +8,7 @@ import (
 const farEnd = 1 << 30
 
 func (d *dashboard) move(step int) {
-	if d.page == helpPage || d.page == eventsPage {
+	if d.page != listPage {
 		d.scroll += step
 		return
 	}
@@ -75,7 +75,7 @@ func (d *dashboard) back() {
 }
 
 func (d *dashboard) leave() tea.Cmd {
-	if d.page == helpPage || d.page == eventsPage {
+	if d.page != listPage {
 		d.page = listPage
 		return nil
 	}
@@ -91,7 +91,7 @@ func (d *dashboard) refresh() tea.Cmd {
 }
 
 func (d *dashboard) startFilter() tea.Cmd {
-	if d.page == helpPage || d.page == eventsPage {
+	if d.page != listPage {
 		d.page = listPage
 	}
 	return d.filter.Focus()

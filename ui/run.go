@@ -43,7 +43,8 @@ type Options struct {
 
 // Run shows the dashboard until a person quits it or a signal ends it.
 func Run(ctx context.Context, backend Backend, options Options) error {
-	// Bubble Tea does not listen for a closed terminal.
+	// Bubble Tea does not listen for a closed terminal, which ends a dashboard even under nohup.
+	// Ctrl-C is left out: it is a key here, and a resumed agent's own while that has the terminal.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
 	watching, leave := context.WithCancelCause(ctx)

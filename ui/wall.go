@@ -120,7 +120,7 @@ func (d *dashboard) tile(row model.Session, place string, cells, height int) []s
 // tileFacts are as many as fit, the least telling last.
 func (d *dashboard) tileFacts(row model.Session, place string, cells int) string {
 	who := row.Agent + prefixed("@", d.otherHost(row))
-	facts := []string{place, who, map[bool]string{true: row.User}[d.list.users], row.ContextUse(), strings.Trim(memoryOf(row), "-")}
+	facts := []string{place, who, model.Either(d.list.users, row.User, ""), row.ContextUse(), strings.Trim(memoryOf(row), "-")}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	for len(facts) > 1 && width(strings.Join(facts, " ")) > cells {
 		facts = facts[:len(facts)-1]

@@ -128,9 +128,5 @@ func (s Site) reaches(dir string) bool {
 	}
 	home, _ := filepath.EvalSymlinks(s.Home)
 	resolved, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return false
-	}
-	rel, err := filepath.Rel(home, resolved)
-	return err == nil && filepath.IsLocal(rel)
+	return err == nil && model.Within(resolved, home)
 }

@@ -81,5 +81,7 @@ func runsPackage(p model.Program, folder string) bool {
 	return strings.Contains(p.Script, "/"+folder+"/")
 }
 
-// onlyInforms reports arguments that print something and exit.
-func onlyInforms(args []string) bool { return hasFlag(args, "--help", "-h", "--version") }
+// onlyInforms reports arguments that print something and exit: the usual ones, and any more of an agent's own.
+func onlyInforms(args []string, more ...string) bool {
+	return hasFlag(args, append(more, "--help", "-h", "--version")...)
+}

@@ -78,7 +78,7 @@ func (claude) Recognise(p model.Program) (Sighting, bool) {
 	case slices.Contains([]string{"rg", "ugrep", "bfs", "grep", "find"}, filepath.Base(firstArg(p.Argv))),
 		strings.Contains(firstArg(p.Argv), " bg-"),
 		slices.Contains(claudeCommands, firstArg(args)),
-		hasFlag(args, "--version", "-v", "--help", "-h", "--bg", "--background"):
+		onlyInforms(args, "-v", "--bg", "--background"):
 		return Sighting{Part: Helper}, true
 	}
 	c := model.Conversation{Flags: claudeFlags.filter(args), Headless: hasFlag(args, "-p", "--print")}

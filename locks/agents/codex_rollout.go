@@ -52,9 +52,12 @@ func (x *rolloutIndex) find(root, id string, files *locks.Reader) string {
 	}
 	seen := 0
 	for other, candidate := range listRollouts(root, files) {
+		if other == id {
+			path = candidate
+			break
+		}
 		// A rollout that was missing before can only have been made lately.
-		if seen++; other == id || searched && seen > newest {
-			path = map[bool]string{true: candidate}[other == id]
+		if seen++; searched && seen > newest {
 			break
 		}
 	}

@@ -83,7 +83,7 @@ func (copilot) Recognise(p model.Program) (Sighting, bool) {
 		return Sighting{Part: Helper}, runsPackage(p, "@github/copilot")
 	}
 	switch {
-	case slices.Contains(copilotCommands, firstArg(args)) || hasFlag(args, "--version", "-v", "--help", "-h"):
+	case slices.Contains(copilotCommands, firstArg(args)) || onlyInforms(args, "-v"):
 		return Sighting{Part: Helper}, true
 	// A server owns what its locks say, and nothing besides.
 	case hasFlag(args, "--acp", "--server", "--headless"):

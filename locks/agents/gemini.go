@@ -65,7 +65,7 @@ func (gemini) Recognise(p model.Program) (Sighting, bool) {
 	}
 	args := p.Args()
 	if slices.Contains(strings.Fields("mcp extensions skills hooks gemma models"), firstArg(args)) ||
-		hasFlag(args, "--version", "-v", "--help", "-h", "--list-sessions", "--delete-session", "--list-models", "--list-extensions", "-l") {
+		onlyInforms(args, "-v", "--list-sessions", "--delete-session", "--list-models", "--list-extensions", "-l") {
 		return Sighting{Part: Helper}, true
 	}
 	return Sighting{Conversation: model.Conversation{
@@ -74,7 +74,7 @@ func (gemini) Recognise(p model.Program) (Sighting, bool) {
 }
 
 // Mark says only that some Gemini started the process.
-func (gemini) Mark(env Env) (Mark, bool) { return Mark{}, env["GEMINI_CLI"] == "1" }
+func (gemini) Mark(env Env) (Mark, bool) { return bareMark(env["GEMINI_CLI"] == "1") }
 
 func (gemini) Describe(c model.Conversation, look Look) locks.Summary {
 	var s locks.Summary

@@ -120,7 +120,9 @@ func readGeminiTail(path string) locks.Summary {
 					break
 				}
 			}
-			a.State = map[bool]model.State{true: model.Working, false: model.Idle}[a.OpenTurn]
+			if a.State = model.Idle; a.OpenTurn {
+				a.State = model.Working
+			}
 		}
 		if a.State != "" && a.Tokens > 0 {
 			break

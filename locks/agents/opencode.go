@@ -43,7 +43,7 @@ func (opencode) Recognise(p model.Program) (Sighting, bool) {
 	args := p.Args()
 	switch command := firstArg(args); {
 	// With that variable the binary runs a language server or an installer for its parent.
-	case p.Env["BUN_BE_BUN"] != "", slices.Contains(opencodeCommands, command), hasFlag(args, "--version", "-v", "--help", "-h", "--attach"):
+	case p.Env["BUN_BE_BUN"] != "", slices.Contains(opencodeCommands, command), onlyInforms(args, "-v", "--attach"):
 		return Sighting{Part: Helper}, true
 	case command == "serve" || command == "web" || command == "acp":
 		return Sighting{Part: Server}, true

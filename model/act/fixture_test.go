@@ -79,7 +79,7 @@ func (f *fixture) Describe() (string, error) { return "as a child of the test", 
 
 func (f *fixture) Launch(_ string, command model.Command) (Launched, error) {
 	cmd := f.Command(command.Argv...)
-	cmd.Dir, cmd.Env = command.Dir, Environ(command)
+	cmd.Dir, cmd.Env = command.Dir, proc.Environ(command.Env)
 	return launchedChild{f.Home.Launch(cmd)}, nil
 }
 

@@ -2,17 +2,14 @@ package act
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"syscall"
-	"time"
 
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Launcher starts a resumed agent somewhere.
@@ -71,29 +68,9 @@ func (c *Core) underRun(command model.Command, name string) (model.Command, erro
 	return command, err
 }
 
-// Environ is our environment with a command's changes.
-func Environ(command model.Command) []string {
-	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		_, changed := command.Env[name]
-		return changed
-	})
-	for name, value := range command.Env {
-		if value != "" {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
-}
-
-// runToEnd runs one of an agent's own short commands. Its error has the command's last words.
-func runToEnd(ctx context.Context, command model.Command) error {
-	cmd := exec.CommandContext(ctx, command.Argv[0], command.Argv[1:]...)
-	// A daemon that it starts must not keep us waiting on the pipe, or hear our terminal's Ctrl-C.
-	cmd.Dir, cmd.Env, cmd.WaitDelay, cmd.SysProcAttr = command.Dir, Environ(command), time.Second, &syscall.SysProcAttr{Setsid: true}
-	out, err := cmd.CombinedOutput()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return nil
-	}
-	return fmt.Errorf("%w: %s", err, model.Summary(string(out[max(0, len(out)-300):])))
+// runApart runs one of an agent's own short commands, where a daemon that it starts cannot hear our terminal's Ctrl-C.
+func runApart(ctx context.Context, command model.Command) error {
+	cmd := proc.Cmd(ctx, command)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return proc.RunToEnd(cmd)
 }

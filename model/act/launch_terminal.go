@@ -1,12 +1,13 @@
 package act
 
 import (
+	"context"
 	"os"
-	"os/exec"
 	"os/signal"
 	"syscall"
 
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Describe implements Launcher.
@@ -14,8 +15,8 @@ func (*Terminal) Describe() (string, error) { return "in this terminal", nil }
 
 // Launch implements Launcher.
 func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
-	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Dir, Environ(command), t.In, t.Out, t.Err
+	cmd := proc.Cmd(context.Background(), command)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = t.In, t.Out, t.Err
 	f := &foreground{done: make(chan struct{})}
 	// The terminal's Ctrl-C and Ctrl-\ are meant for the agent.
 	keys := make(chan os.Signal, 1)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
 
@@ -24,10 +25,10 @@ func (tmuxLauncher) Describe() (string, error) {
 func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error) {
 	// The window gets the server's environment, which env(1) then corrects.
 	var unset, set []string
-	unmarked := model.Command{Env: map[string]string{}}
+	unmarked := map[string]string{}
 	for _, variable := range slices.Sorted(maps.Keys(command.Env)) {
 		if value := command.Env[variable]; value == "" {
-			unset, unmarked.Env[variable] = append(unset, "-u", variable), ""
+			unset, unmarked[variable] = append(unset, "-u", variable), ""
 		} else {
 			set = append(set, variable+"="+value)
 		}
@@ -36,7 +37,7 @@ func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error)
 		return nil, fmt.Errorf("env(1) would take %s for a variable", model.Clean(command.Argv[0]))
 	}
 	server, _ := tmux.Current()
-	server.Env = Environ(unmarked)
+	server.Env = proc.Environ(unmarked)
 	window, err := server.Open(name, command.Dir, slices.Concat([]string{"env"}, unset, set, command.Argv))
 	if err != nil {
 		return nil, err

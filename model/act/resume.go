@@ -141,7 +141,7 @@ func (d *draft) launch(ctx context.Context, launcher Launcher, job resumeJob) (l
 		ctx, cancel := context.WithTimeout(ctx, daemonPatience)
 		defer cancel()
 		// A daemon's client can report failure after the session has started.
-		err = runToEnd(ctx, job.command)
+		err = runApart(ctx, job.command)
 		gaveUp := err != nil && d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}) != ""
 		if pid, _ := d.ownerOf(job.row.ID); pid != 0 && !gaveUp {
 			return nil, fmt.Sprintf(" as pid %d", pid), nil

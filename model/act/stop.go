@@ -95,7 +95,7 @@ func (d *draft) ask(ctx context.Context, job stopJob) error {
 	if err != nil {
 		return err
 	}
-	return runToEnd(ctx, command)
+	return runApart(ctx, command)
 }
 
 // markStopped notes the owners that we set out to end, or takes that back for those that live on.

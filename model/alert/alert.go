@@ -55,14 +55,14 @@ type Alerter struct {
 	mu sync.Mutex
 	// unsaved is the state while the disk will not take it. A full disk is when alerts matter most.
 	unsaved *state
-	wakes   []chan struct{}
+	wakes   []model.Nudge
 }
 
 // New returns an alerter. A route that is new to the state folder gets only what is raised from now on.
 func New(store *history.Store, settings config.Alerts, routes []Route, report func(string)) *Alerter {
 	a := &Alerter{store: store, settings: settings, routes: routes, report: report}
 	for range routes {
-		a.wakes = append(a.wakes, make(chan struct{}, 1))
+		a.wakes = append(a.wakes, model.NewNudge())
 	}
 	a.amend(func(s *state) []model.Event {
 		for _, route := range routes {
@@ -137,10 +137,7 @@ func (a *Alerter) Observe(snapshot model.Snapshot, logged []model.Event) {
 		return raised
 	})
 	for _, wake := range a.wakes {
-		select {
-		case wake <- struct{}{}:
-		default:
-		}
+		wake.Send()
 	}
 }
 

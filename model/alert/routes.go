@@ -16,6 +16,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/config"
+	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
 
@@ -74,21 +75,11 @@ func command(ctx context.Context, script string, event model.Event) error {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
 	cmd.Stdin = bytes.NewReader(append(body, '\n'))
 	cmd.Env = append(os.Environ(), "AGENTWALL_ALERT="+string(event.Alert), "AGENTWALL_HOST="+event.Host, "AGENTWALL_MESSAGE="+event.Message)
-	return run(cmd)
-}
-
-func run(cmd *exec.Cmd) error {
-	cmd.WaitDelay = time.Second
-	out, err := cmd.CombinedOutput()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return nil
-	}
-	return fmt.Errorf("%w %s", err, model.Summary(string(out)))
+	return proc.RunToEnd(cmd)
 }
 
 func desktop(ctx context.Context, event model.Event) error {
-	argv := desktopArgv(runtime.GOOS, event)
-	return run(exec.CommandContext(ctx, argv[0], argv[1:]...))
+	return proc.RunToEnd(proc.Cmd(ctx, model.Command{Argv: desktopArgv(runtime.GOOS, event)}))
 }
 
 func desktopArgv(system string, event model.Event) []string {

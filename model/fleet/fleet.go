@@ -40,7 +40,7 @@ type Fleet struct {
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	change  chan struct{}
+	change  model.Nudge
 
 	mu    sync.Mutex
 	peers []*peer
@@ -50,7 +50,7 @@ type Fleet struct {
 
 // Connect starts calling every peer, and waits for none.
 func Connect(local *Local, reach Reach) (*Fleet, error) {
-	f := &Fleet{Local: local, reach: reach, change: make(chan struct{}, 1)}
+	f := &Fleet{Local: local, reach: reach, change: model.NewNudge()}
 	f.ctx, f.stop = context.WithCancel(context.Background())
 	var flags []string
 	if reach.AllUsers {
@@ -121,13 +121,6 @@ func (f *Fleet) peerOf(via string) (p *peer, onward string) {
 	return nil, ""
 }
 
-func (f *Fleet) signalChange() {
-	select {
-	case f.change <- struct{}{}:
-	default:
-	}
-}
-
 // Close ends every peer's process.
 func (f *Fleet) Close() {
 	f.stop()
@@ -170,7 +163,7 @@ func (f *Fleet) Watch(ctx context.Context, kind history.WatcherKind, publish fun
 	local.Go(func() { f.Local.Watch(ctx, kind, latest.Put) })
 	var own model.Snapshot
 	// Until our own first snapshot, and for a moment after each merge, peers' changes wait.
-	for change, rested := (chan struct{})(nil), (<-chan time.Time)(nil); ; {
+	for change, rested := model.Nudge(nil), (<-chan time.Time)(nil); ; {
 		select {
 		case <-ctx.Done():
 			return

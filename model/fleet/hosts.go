@@ -3,8 +3,9 @@ package fleet
 import (
 	"context"
 	"os/exec"
-	"strings"
 	"syscall"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"agentwall/model"
 	"agentwall/proc/tmux"
@@ -15,17 +16,12 @@ const remotePath = `PATH="$PATH:$HOME/go/bin:$HOME/.local/bin:/usr/local/bin:/op
 
 // remoteCommand is an argv as the one string that ssh hands to the login shell. Every word stays text.
 func remoteCommand(argv []string) string {
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'" }
-	line := "sh -c " + quote(remotePath+` exec "$@"`) + " sh"
-	for _, word := range argv {
-		line += " " + quote(word)
-	}
-	return line
+	return shellescape.QuoteCommand(append([]string{"sh", "-c", remotePath + ` exec "$@"`, "sh"}, argv...))
 }
 
 // hostPeer reaches a host with the user's own ssh and its config. The flags go to agentwall there.
 func (f *Fleet) hostPeer(host string, flags []string) *peer {
-	p := newPeer(host, f.signalChange)
+	p := newPeer(host, f.change.Send)
 	p.host = host
 	return p.over(func(ctx context.Context) *exec.Cmd {
 		cmd := exec.CommandContext(ctx, "ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",

@@ -12,9 +12,7 @@ import (
 // a multiplexer or editor, started by that session, handed it down.
 func (g *growth) cameThroughFence(e *proc.Entry) bool {
 	return slices.ContainsFunc(g.fences, func(fence *proc.Entry) bool {
-		sameMark := slices.ContainsFunc(g.factsOf(fence).marks, func(m stamp) bool {
-			return slices.ContainsFunc(g.factsOf(e).marks, func(own stamp) bool { return own.Mark == m.Mark })
-		})
+		sameMark := slices.ContainsFunc(g.factsOf(fence).marks, g.factsOf(e).carries)
 		return sameMark && fence.Start <= e.Start && slices.ContainsFunc(agents.Hosted, func(name string) bool {
 			return e.Program.Env[name] != fence.Program.Env[name]
 		})
@@ -48,9 +46,7 @@ func (g *growth) innermost(e, daemon *proc.Entry) (best origin, ok bool) {
 		}
 	}
 	owner := g.table.Find(best.of)
-	return best, !slices.ContainsFunc(unexplained, func(mark stamp) bool {
-		return owner == nil || !slices.ContainsFunc(g.factsOf(owner).marks, func(own stamp) bool { return own.Mark == mark.Mark })
-	})
+	return best, !slices.ContainsFunc(unexplained, func(mark stamp) bool { return owner == nil || !g.factsOf(owner).carries(mark) })
 }
 
 // resolve follows one mark to its session.

@@ -193,7 +193,7 @@ func (g *gathering) visit(agent string, place locks.Place, roots []string, outsi
 	claims = slices.DeleteFunc(claims, func(c model.Claim) bool { return g.files[keyOf(c.File)] })
 	profile := place.Dir
 	for _, root := range roots {
-		if rel, err := filepath.Rel(root, place.Dir); len(claims) > 0 && err == nil && filepath.IsLocal(rel) {
+		if len(claims) > 0 && model.Within(place.Dir, root) {
 			profile = root
 		}
 	}

@@ -129,7 +129,12 @@ func rankCalls(all []model.Call, from, to time.Time) []model.Call {
 			calls = append(calls, call)
 		}
 	}
-	closed := func(c model.Call) int { return map[bool]int{false: 1}[c.Open] }
+	closed := func(c model.Call) int {
+		if c.Open {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(calls, func(a, b model.Call) int {
 		return cmp.Or(closed(a)-closed(b), cmp.Compare(away(a.Start.Time, from, to), away(b.Start.Time, from, to)), b.Start.Compare(a.Start.Time))
 	})

@@ -122,3 +122,7 @@ func (s *Scanner) nameOf(e *proc.Entry) string {
 	}
 	return model.Summary(name)
 }
+
+func (f *facts) carries(mark stamp) bool {
+	return slices.ContainsFunc(f.marks, func(own stamp) bool { return own.Mark == mark.Mark })
+}

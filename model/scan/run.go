@@ -60,7 +60,7 @@ func (p *pass) agentsUnder(e *proc.Entry) []*model.Session {
 	rows := slices.DeleteFunc(slices.Clone(p.owned[e.Identity]), func(row *model.Session) bool {
 		return row.Lock || row.Shared || row.Agent == agents.RunAgent
 	})
-	if f := p.factsOf(e); len(rows) > 0 || f.boundary != "" || f.plays(agents.Server) {
+	if len(rows) > 0 || p.serves(e) != "" {
 		return rows
 	}
 	for _, child := range p.childrenOf(e) {
@@ -134,16 +134,12 @@ func (s *Scanner) RunTree(command, guardian, adopter model.Identity) []model.Mem
 			return
 		}
 		g.taken[e.Identity] = origin{}
-		rows, f := g.owned[e.Identity], g.factsOf(e)
-		serves := f.boundary != "" || f.plays(agents.Server) || slices.ContainsFunc(rows, func(row *model.Session) bool {
-			return row.Shared || row.Role == model.Editor || row.Role == model.Daemon
-		})
-		if e.Identity != command && (serves || g.ours[e.Identity] || inAgent && g.boundary(e) != "") {
+		if e.Identity != command && (g.serves(e) != "" || g.ours[e.Identity] || inAgent && g.boundary(e) != "") {
 			g.fences = append(g.fences, e)
 			return
 		}
 		members = append(members, g.member(e, "under run"))
-		inAgent = inAgent || slices.ContainsFunc(rows, func(row *model.Session) bool { return !row.Lock && row.Agent != agents.RunAgent })
+		inAgent = inAgent || slices.ContainsFunc(g.owned[e.Identity], func(row *model.Session) bool { return !row.Lock && row.Agent != agents.RunAgent })
 		for _, child := range g.childrenOf(e) {
 			walk(child, inAgent)
 		}
@@ -163,7 +159,5 @@ func (s *Scanner) RunTree(command, guardian, adopter model.Identity) []model.Mem
 // startedByAgent reports an agent's mark that the run itself did not inherit.
 func (g *growth) startedByAgent(e *proc.Entry, adopter model.Identity) bool {
 	above := g.table.Find(adopter)
-	return above != nil && slices.ContainsFunc(g.factsOf(e).marks, func(mark stamp) bool {
-		return !slices.ContainsFunc(g.factsOf(above).marks, func(own stamp) bool { return own.Mark == mark.Mark })
-	})
+	return above != nil && slices.ContainsFunc(g.factsOf(e).marks, func(mark stamp) bool { return !g.factsOf(above).carries(mark) })
 }

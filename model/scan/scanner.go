@@ -74,7 +74,7 @@ type Scanner struct {
 	scope  Scope
 	agents []agents.Agent
 	store  *history.Store
-	wake   chan struct{}
+	wake   model.Nudge
 
 	mu      sync.Mutex
 	scanned bool
@@ -97,7 +97,7 @@ type Scanner struct {
 // New returns a scanner that has not looked yet.
 func New(scope Scope, known []agents.Agent, store *history.Store) *Scanner {
 	return &Scanner{
-		scope: scope, agents: known, store: store, wake: make(chan struct{}, 1),
+		scope: scope, agents: known, store: store, wake: model.NewNudge(),
 		table: proc.NewTable(wanted(known)), users: map[int]string{}, life: newLifeline(),
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agentwall/model"
 )
 
 // Scope is whose sessions are shown and may be acted on. Evidence is gathered beyond it.
@@ -33,10 +35,7 @@ func NewScope(home string, confined bool) Scope {
 }
 
 // holds reports a path inside the home.
-func (s Scope) holds(path string) bool {
-	rel, err := filepath.Rel(s.Home, path)
-	return err == nil && filepath.IsLocal(rel)
-}
+func (s Scope) holds(path string) bool { return model.Within(path, s.Home) }
 
 // isHome allows for another spelling of the same folder.
 func (s Scope) isHome(dir string) bool {

@@ -11,6 +11,8 @@ import (
 	"agentwall/proc"
 )
 
+const sharedDaemon = "a shared daemon"
+
 // origin is where a process came from. It is remembered for as long as the process runs.
 type origin struct {
 	row          string
@@ -156,26 +158,34 @@ func (g *growth) spare(row *model.Session, e *proc.Entry, why string) {
 	}
 }
 
-// boundary says why a tree ends at a process, or "".
-func (g *growth) boundary(e *proc.Entry) string {
-	f := g.factsOf(e)
-	for _, row := range g.owned[e.Identity] {
+// serves says what a process is if more than one session depends on it, or "".
+func (p *pass) serves(e *proc.Entry) string {
+	f := p.factsOf(e)
+	for _, row := range p.owned[e.Identity] {
 		switch {
 		case row.Role == model.Editor:
 			return string(agents.TextEditor)
 		case row.Role == model.Daemon || row.Shared:
-			return "a shared daemon"
-		case row.Role == "":
-			return "the owner of another session"
+			return sharedDaemon
 		}
 	}
-	switch {
-	case e.PID == os.Getpid():
-		return "agentwall itself"
-	case f.plays(agents.Server):
-		return "a shared daemon"
+	if f.plays(agents.Server) {
+		return sharedDaemon
 	}
 	return string(f.boundary)
+}
+
+// boundary says why a tree ends at a process, or "".
+func (p *pass) boundary(e *proc.Entry) string {
+	switch why := p.serves(e); {
+	case why != "":
+		return why
+	case slices.ContainsFunc(p.owned[e.Identity], func(row *model.Session) bool { return row.Role == "" }):
+		return "the owner of another session"
+	case e.PID == os.Getpid():
+		return "agentwall itself"
+	}
+	return ""
 }
 
 // Tree is these processes and their descendants as of the last scan, down to the boundaries.

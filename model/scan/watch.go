@@ -27,19 +27,14 @@ const (
 var ErrQuit = errors.New("quit")
 
 // Refresh makes a running Watch scan in full now.
-func (s *Scanner) Refresh() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
+func (s *Scanner) Refresh() { s.wake.Send() }
 
 // watch is the state of a running Watch.
 type watch struct {
 	*Scanner
 	folders *locks.Watcher
 	exits   map[model.Identity]*proc.ExitWatch
-	died    chan struct{}
+	died    model.Nudge
 	// places are those that folders was last given, and unwatched what it said to that.
 	places    []locks.Place
 	unwatched []model.Problem
@@ -50,7 +45,7 @@ type watch struct {
 // Watch publishes a snapshot at every refresh, and at once when a claim changes
 // or an owner exits. It records what it sees, and returns when ctx ends.
 func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh time.Duration, publish func(model.Snapshot)) {
-	w := &watch{Scanner: s, folders: locks.NewWatcher(), exits: map[model.Identity]*proc.ExitWatch{}, died: make(chan struct{}, 1)}
+	w := &watch{Scanner: s, folders: locks.NewWatcher(), exits: map[model.Identity]*proc.ExitWatch{}, died: model.NewNudge()}
 	defer w.folders.Close()
 	defer w.followOwners(nil)
 	heartbeat, gap, stateErr := s.store.StartHeartbeat(kind)
@@ -136,7 +131,7 @@ func (w *watch) followOwners(sessions []model.Session) {
 				w.exits[owner] = exit
 				go w.await(exit)
 			} else if errors.Is(err, proc.ErrGone) {
-				w.wakeOnDeath()
+				w.died.Send()
 			}
 		}
 	}
@@ -176,12 +171,5 @@ func (w *watch) await(exit *proc.ExitWatch) {
 	w.mu.Lock()
 	w.life.exits[death.Identity] = death
 	w.mu.Unlock()
-	w.wakeOnDeath()
-}
-
-func (w *watch) wakeOnDeath() {
-	select {
-	case w.died <- struct{}{}:
-	default:
-	}
+	w.died.Send()
 }

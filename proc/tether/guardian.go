@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -58,8 +57,7 @@ func (g *Guardian) Start(variable, value string) *Failure {
 			signal.Notify(signals, s)
 		}
 	}
-	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, variable+"=") })
-	env = append(env, variable+"="+value)
+	env := proc.Environ(map[string]string{variable: value})
 	pid, err := spawn(g.Program, g.Argv, env)
 	if errors.Is(err, syscall.ENOEXEC) {
 		// A script with no #! line, which a shell would run itself.

@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentwall/model"
 )
 
@@ -168,11 +170,7 @@ func (s Server) Shown() (string, error) {
 
 // HandOver makes the current client run an argv in its place, as it must to reach another server.
 func (s Server) HandOver(argv []string) error {
-	line := "exec"
-	for _, word := range argv {
-		line += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	_, err := s.run([]string{"detach-client", "-E", line})
+	_, err := s.run([]string{"detach-client", "-E", "exec " + shellescape.QuoteCommand(argv)})
 	return err
 }
 

@@ -81,7 +81,7 @@ func (a *app) printVerdict(row model.Session) {
 		}
 	}
 	for _, m := range row.Processes {
-		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", map[bool]string{true: "leftover", false: "process"}[m.Leftover], m.PID, m.Name, model.Size(m.RSS), m.Why)
+		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", model.Either(m.Leftover, "leftover", "process"), m.PID, m.Name, model.Size(m.RSS), m.Why)
 	}
 	for _, m := range row.Spared {
 		fmt.Fprintf(a.out, "  spared: pid %d %s, %s\n", m.PID, m.Name, m.Why)

@@ -39,7 +39,7 @@ func (a *app) demo(ctx context.Context) error {
 	a.local = assemble(playground.Scope, settings)
 	a.local.Detached = playground
 	if a.json || !isTerminal(a.out) {
-		return a.list(ctx)
+		return a.list()
 	}
 	return a.dashboard(ctx, a.local, ui.Options{Detach: true, Label: "demo"})
 }

@@ -186,7 +186,7 @@ func skipped(view *scan.View) []model.Problem {
 
 func (a *app) printDiagnosis(d diagnosis) {
 	for _, f := range d.Checks {
-		fmt.Fprintf(a.out, "%-4s %-9s %s\n", map[bool]string{true: "ok", false: "note"}[f.OK], f.Name, model.Clean(f.Detail))
+		fmt.Fprintf(a.out, "%-4s %-9s %s\n", model.Either(f.OK, "ok", "note"), f.Name, model.Clean(f.Detail))
 	}
 	fmt.Fprintln(a.out, "\nWatched:")
 	var absent []string

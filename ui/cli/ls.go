@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -22,14 +21,14 @@ func (a *app) lsCommand() *cobra.Command {
 		Short:   "List every session and lock",
 		Example: "  agentwall ls\n  agentwall ls --dir /run/myapp --json",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context()) },
+		RunE:    func(*cobra.Command, []string) error { return a.list() },
 	}
 	a.jsonFlag(cmd)
 	a.reachFlags(cmd)
 	return cmd
 }
 
-func (a *app) list(context.Context) error {
+func (a *app) list() error {
 	backend, err := a.backend(showing)
 	if err != nil {
 		return err

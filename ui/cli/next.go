@@ -1,14 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
-	"os/exec"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"agentwall/model"
-	"agentwall/model/act"
+	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
 
@@ -81,8 +81,8 @@ func (a *app) attachTo(attach model.Command) error {
 	if server, ok := a.keyServer(); ok {
 		return server.HandOver(attach.Argv)
 	}
-	cmd := exec.Command(attach.Argv[0], attach.Argv[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = act.Environ(attach), a.in, a.out, a.errOut
+	cmd := proc.Cmd(context.Background(), attach)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.in, a.out, a.errOut
 	return cmd.Run()
 }
 

@@ -74,7 +74,7 @@ func (a *app) printDeaths(report model.Postmortem) {
 			fmt.Fprintf(a.out, "      was: %s\n", joinWords(string(s.State), s.Doing))
 		}
 		for _, m := range s.Survivors {
-			fmt.Fprintf(a.out, "      outlived by pid %d %s%s\n", m.PID, m.Name, map[bool]string{true: ", which still runs"}[proc.Running(m.Identity)])
+			fmt.Fprintf(a.out, "      outlived by pid %d %s%s\n", m.PID, m.Name, model.Either(proc.Running(m.Identity), ", which still runs", ""))
 		}
 	}
 	if len(report.Survived) > 0 {
@@ -86,7 +86,7 @@ func (a *app) printDeaths(report model.Postmortem) {
 }
 
 func (a *app) printCall(call model.Call, moment time.Time) {
-	state := map[bool]string{true: "open", false: "done"}[call.Open]
+	state := model.Either(call.Open, "open", "done")
 	if call.Start.After(moment) {
 		state = "later"
 	}

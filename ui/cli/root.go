@@ -67,7 +67,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.json || !isTerminal(a.out) {
-				return a.list(cmd.Context())
+				return a.list()
 			}
 			backend, err := a.backend(showing)
 			if err != nil {

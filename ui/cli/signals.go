@@ -21,7 +21,10 @@ func untilSignal(parent context.Context) (context.Context, func()) {
 	go func() {
 		select {
 		case received := <-signals:
-			cancel(map[os.Signal]error{syscall.SIGINT: scan.ErrQuit}[received])
+			if received == syscall.SIGINT {
+				cancel(scan.ErrQuit)
+			}
+			cancel(nil)
 		case <-ctx.Done():
 		}
 		signal.Stop(signals)

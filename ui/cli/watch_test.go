@@ -261,7 +261,7 @@ func TestEveryRouteCanBeTried(t *testing.T) {
 	h, k := newHome(t), newHook(t)
 	h.run("watch", "--test-alert").exits(2).complains("no route")
 	h.run("watch", "--webhook", "example.org/"+secret).exits(2).complains("http")
-	h.run("watch", "--test-alert", "--bell", "--alert-command", "echo no; false").exits(1).prints(`^failed bell`).prints(`^failed command: exit status 1 no`)
+	h.run("watch", "--test-alert", "--bell", "--alert-command", "echo no; false").exits(1).prints(`^failed bell`).prints(`^failed command: exit status 1: no`)
 
 	if err := os.Chmod(h.Write("bin/notify-send", "#!/bin/sh\necho \"$@\" >notified"), 0o700); err != nil {
 		t.Fatal(err)

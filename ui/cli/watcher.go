@@ -55,7 +55,7 @@ func (w *watcher) test(ctx context.Context) error {
 			f.OK, f.Detail = false, model.Clean(err.Error())
 		}
 		if findings = append(findings, f); !w.json {
-			fmt.Fprintf(w.out, "%-6s %s: %s\n", map[bool]string{true: "ok", false: "failed"}[f.OK], f.Name, f.Detail)
+			fmt.Fprintf(w.out, "%-6s %s: %s\n", model.Either(f.OK, "ok", "failed"), f.Name, f.Detail)
 		}
 	}
 	if w.json {
@@ -95,7 +95,7 @@ func (w *watcher) run(ctx context.Context) error {
 	defer feed.Close()
 	_, _ = feed.Next() // only what is logged from now on is printed
 
-	snapshots, beats := model.NewLatest(), make(chan struct{}, 1)
+	snapshots, beats := model.NewLatest(), model.NewNudge()
 	var all sync.WaitGroup
 	defer all.Wait()
 	all.Go(func() { backend.Watch(ctx, history.Headless, snapshots.Put) })
@@ -123,16 +123,13 @@ func (w *watcher) run(ctx context.Context) error {
 				}
 			}
 			known = snapshot.Problems
-			select {
-			case beats <- struct{}{}:
-			default:
-			}
+			beats.Send()
 		}
 	}
 }
 
 // beat calls the heartbeat only after a scan, so that a watcher that hangs falls silent too.
-func (w *watcher) beat(ctx context.Context, scanned <-chan struct{}) {
+func (w *watcher) beat(ctx context.Context, scanned model.Nudge) {
 	for _, route := range w.heartbeat {
 		for due := time.Now(); ; {
 			select {

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/model/scan"
@@ -78,7 +80,7 @@ func Start(ctx context.Context) (p *Playground, err error) {
 // install puts a `claude` first on our PATH, so that a resume finds the stand-in and never the real program.
 func (p *Playground) install() error {
 	bin := filepath.Join(p.home, "bin")
-	script := fmt.Sprintf("#!/bin/sh\nexec '%s' %s %s \"$@\"\n", strings.ReplaceAll(p.self, "'", `'\''`), StandInCommand, agentRole)
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", shellescape.Quote(p.self), StandInCommand, agentRole)
 	if err := errors.Join(os.Mkdir(bin, 0o700), os.WriteFile(filepath.Join(bin, "claude"), []byte(script), 0o700)); err != nil {
 		return err
 	}

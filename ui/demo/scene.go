@@ -68,7 +68,11 @@ func (p *Playground) setScene(ctx context.Context) error {
 		case abroad:
 			err = errors.Join(err, actor.writeMarker(p.home, dir, model.Identity{PID: 1<<22 + 7, Start: 4242}, "linux::pid:[4026539999]"))
 		default:
-			for range map[fate]int{doubled: 1}[actor.fate] + 1 {
+			owners := 1
+			if actor.fate == doubled {
+				owners = 2
+			}
+			for range owners {
 				c, startErr := p.start(dir, p.self, StandInCommand, agentRole, "--session-id", actor.id)
 				if startErr != nil {
 					return startErr

@@ -103,7 +103,12 @@ func (g gauges) add(desc *prometheus.Desc, value float64, labels ...string) {
 	g[series{desc, strings.Join(labels, "\n")}] += value
 }
 
-func count(holds bool) float64 { return map[bool]float64{true: 1}[holds] }
+func count(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
 
 func oneOf[T ~string](value T, known []T) string {
 	if slices.Contains(known, value) {

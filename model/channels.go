@@ -16,3 +16,17 @@ func (l Latest) Put(snapshot Snapshot) {
 		}
 	}
 }
+
+// Nudge wakes a reader, and never makes the writer wait for it. Many nudges are as one.
+type Nudge chan struct{}
+
+// NewNudge returns one that has not been sent.
+func NewNudge() Nudge { return make(Nudge, 1) }
+
+// Send leaves a nudge, unless one is waiting.
+func (n Nudge) Send() {
+	select {
+	case n <- struct{}{}:
+	default:
+	}
+}

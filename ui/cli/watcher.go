@@ -81,8 +81,8 @@ func (w *watcher) run(ctx context.Context) error {
 		for _, source := range w.config.Sources {
 			names = append(names, source.Name)
 		}
-		exporter, err := metrics.Listen(w.config.Metrics, names)
-		if err != nil {
+		exporter := metrics.New(names)
+		if err := exporter.Listen(w.config.Metrics); err != nil {
 			return failed(fmt.Errorf("--metrics: %w", err), "give a free port, such as --metrics :9477")
 		}
 		defer exporter.Close()

@@ -36,7 +36,7 @@ var (
 	}
 )
 
-// Exporter is a listening metrics endpoint.
+// Exporter is a metrics endpoint.
 type Exporter struct {
 	agents []string
 	latest atomic.Pointer[model.Snapshot]
@@ -44,32 +44,37 @@ type Exporter struct {
 	server *http.Server
 }
 
-// Listen serves /metrics. An address that names no host means loopback. Agents are the names that may be labels.
-func Listen(address string, agents []string) (*Exporter, error) {
+// New returns an exporter that does not listen yet. Agents are the names that may be labels.
+func New(agents []string) *Exporter {
+	e := &Exporter{agents: agents}
+	e.events = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "agentwall_events_total", Help: "Events recorded on this host since the watcher started."}, []string{"kind"})
+	for _, kind := range eventKinds {
+		e.events.WithLabelValues(string(kind))
+	}
+	return e
+}
+
+// Listen serves /metrics. An address that names no host means loopback.
+func (e *Exporter) Listen(address string) error {
 	if !strings.Contains(address, ":") {
 		address = ":" + address
 	}
 	if address == ":" {
-		return nil, errors.New("it needs a port")
+		return errors.New("it needs a port")
 	}
 	if strings.HasPrefix(address, ":") {
 		address = "127.0.0.1" + address
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, err
-	}
-	e := &Exporter{agents: agents}
-	e.events = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "agentwall_events_total", Help: "Events recorded on this host since the watcher started."}, []string{"kind"})
-	for _, kind := range eventKinds {
-		e.events.WithLabelValues(string(kind))
+		return err
 	}
 	registry, mux := prometheus.NewRegistry(), http.NewServeMux()
-	registry.MustRegister(e, e.events)
+	registry.MustRegister(e)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	e.server = &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = e.server.Serve(listener) }() // it ends with Close
-	return e, nil
+	return nil
 }
 
 // Close stops listening.
@@ -86,7 +91,8 @@ func (e *Exporter) Observe(snapshot model.Snapshot, logged []model.Event) {
 }
 
 // Describe implements prometheus.Collector.
-func (*Exporter) Describe(out chan<- *prometheus.Desc) {
+func (e *Exporter) Describe(out chan<- *prometheus.Desc) {
+	e.events.Describe(out)
 	for _, desc := range []*prometheus.Desc{sessions, flagged, down, memory, cpu, reachable, problems, lastScan} {
 		out <- desc
 	}
@@ -119,6 +125,7 @@ func oneOf[T ~string](value T, known []T) string {
 
 // Collect implements prometheus.Collector.
 func (e *Exporter) Collect(out chan<- prometheus.Metric) {
+	e.events.Collect(out)
 	s := e.latest.Load()
 	if s == nil {
 		return

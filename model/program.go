@@ -55,3 +55,7 @@ func (p Program) Args() []string {
 	}
 	return p.Argv[p.ScriptIndex()+1:]
 }
+
+// PrivateTo is a variable that names the one home on whose wall a process may show. It keeps
+// the stand-ins of the demo and of the tests out of a user's own history and alerts.
+const PrivateTo = "AGENTWALL_PRIVATE_TO"

@@ -26,7 +26,7 @@ func signallable(pid int, s scan.Subject) error {
 	case !s.Ours:
 		return refuse("run agentwall as "+s.User+", or as root with --user "+s.User, who+" belongs to "+s.User)
 	case !s.InScope:
-		return refuse("leave out --home to act on it", who+" has another HOME than --home")
+		return refuse("leave out --home to act on it; a demo's process is stopped in that demo", who+" has another HOME than this wall's")
 	case s.Name == "systemd" || s.Name == "launchd" || s.Name == "init":
 		return refuse("check where the number came from", who+" is a service manager, and everything runs under it")
 	case s.Boundary == agents.Multiplexer, s.Boundary == agents.TextEditor:

@@ -100,7 +100,7 @@ func (s *Scanner) standingOf(e *proc.Entry) standing {
 		}
 		namespace := proc.Namespace(e.PID)
 		st := standing{uid: uid, ours: known && uid == s.scope.UID, nested: namespace != 0 && namespace != proc.Machine().Namespace}
-		st.inScope = st.ours && (!s.scope.Confined || s.scope.isHome(e.Program.Env["HOME"]))
+		st.inScope = st.ours && s.scope.admits(e.Program.Env)
 		f.standing = &st
 	}
 	return *f.standing

@@ -104,7 +104,7 @@ func New(scope Scope, known []agents.Agent, store *history.Store) *Scanner {
 
 func wanted(known []agents.Agent) proc.Want {
 	var marks []string
-	env, programs := map[string]bool{"HOME": true}, map[string]bool{"ssh": true}
+	env, programs := map[string]bool{"HOME": true, model.PrivateTo: true}, map[string]bool{"ssh": true}
 	for _, name := range slices.Concat(agents.Hosted, terminalVariables) {
 		env[name] = true
 	}

@@ -37,6 +37,12 @@ func NewScope(home string, confined bool) Scope {
 // holds reports a path inside the home.
 func (s Scope) holds(path string) bool { return model.Within(path, s.Home) }
 
+// admits reports that one of the caller's processes belongs to the scope, by its environment.
+func (s Scope) admits(env map[string]string) bool {
+	private := env[model.PrivateTo]
+	return (!s.Confined || s.isHome(env["HOME"])) && (private == "" || s.isHome(private))
+}
+
 // isHome allows for another spelling of the same folder.
 func (s Scope) isHome(dir string) bool {
 	return dir != "" && (filepath.Clean(dir) == s.Home || resolved(dir) == resolved(s.Home))

@@ -110,7 +110,7 @@ func (h *Home) Age(path string, age time.Duration) string {
 func (h *Home) Env(extra ...string) []string {
 	return slices.Concat([]string{
 		"HOME=" + h.Dir, "PATH=" + os.Getenv("PATH"), "TMUX_TMPDIR=" + h.Dir, "TMPDIR=" + h.Dir, "SHELL=/bin/sh", "TERM=xterm-256color", "LANG=C.UTF-8",
-		"GORACE=atexit_sleep_ms=0",
+		"GORACE=atexit_sleep_ms=0", model.PrivateTo + "=" + h.Dir,
 	}, extra)
 }
 

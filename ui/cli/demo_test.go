@@ -3,6 +3,7 @@ package cli_test
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"agentwall/model"
@@ -110,4 +111,18 @@ func TestEveryActionWorksInTheDemo(t *testing.T) {
 	term.Press("q")
 	term.See("^exit 0")
 	h.awaitNoDemo()
+}
+
+func TestTheDemoStaysOffTheUsersOwnWall(t *testing.T) {
+	// With no --home the wall has all of the user's processes, so there must be no others.
+	if !proctest.InNamespace(t) {
+		return
+	}
+	h := newHome(t)
+	own := h.Claude(proctest.Claude{})
+	h.Terminal("demo", "agentwall demo", 100, 30).See("billing-retry")
+	wall := decode[model.Snapshot](h.finish(h.Command(proctest.Bin("agentwall"), "ls", "--json")).exits(0))
+	if len(wall.Sessions) != 1 || wall.Sessions[0].ID != own.RowID || strings.Contains(h.read(".local/state/agentwall/sessions.json"), "agentwall-demo-") {
+		t.Errorf("%+v", wall.Sessions)
+	}
 }

@@ -103,7 +103,7 @@ type child struct {
 
 func (p *Playground) start(dir string, argv ...string) (*child, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = dir, []string{"HOME=" + p.home}, p.lifeline, []*os.File{p.alive}
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = dir, []string{"HOME=" + p.home, model.PrivateTo + "=" + p.home}, p.lifeline, []*os.File{p.alive}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err

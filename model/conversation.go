@@ -69,3 +69,11 @@ func (a *Activity) Fill(other Activity) {
 		a.LastWrite = other.LastWrite
 	}
 }
+
+// Of is the activity as that of an owner who started at this time. A turn that an earlier one left open is not its work.
+func (a Activity) Of(started time.Time) Activity {
+	if a.OpenTurn && !a.Since.IsZero() && a.Since.Before(started) {
+		a.State, a.Doing, a.OpenTurn = Idle, "", false
+	}
+	return a
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -76,19 +75,6 @@ func (l Ledger) Log(wave []string) []Event {
 		events = append(events, down)
 	}
 	return events
-}
-
-// Names lists sessions for a sentence.
-func Names(subjects []Subject) string {
-	const most = 5
-	var names []string
-	for _, s := range subjects[:min(most, len(subjects))] {
-		names = append(names, s.Name)
-	}
-	if len(subjects) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(subjects)-most))
-	}
-	return strings.Join(names, ", ")
 }
 
 // Subject is the record as an event names it.

@@ -67,3 +67,15 @@ type Event struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	Steps   []Step  `json:"steps,omitempty"`
 }
+
+// IsDeath reports that one or more sessions went down.
+func (e Event) IsDeath() bool { return e.Kind == EventDown || e.Kind == EventMassDeath }
+
+// Names lists sessions for a sentence.
+func Names(subjects []Subject) string {
+	var names []string
+	for _, s := range subjects {
+		names = append(names, s.Name)
+	}
+	return List(names)
+}

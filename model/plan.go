@@ -21,6 +21,9 @@ const (
 	Dismiss Action = "dismiss"
 )
 
+// Harmless reports an action that touches only agentwall's own state, and so needs no question.
+func (a Action) Harmless() bool { return a == Pin || a == Unpin || a == Dismiss }
+
 // DefaultGrace is how long a process has between TERM and KILL.
 const DefaultGrace = 5 * time.Second
 
@@ -124,7 +127,9 @@ type Result struct {
 	Outcome Outcome `json:"outcome"`
 	Summary string  `json:"summary"`
 	Hint    string  `json:"hint,omitempty"`
-	Steps   []Step  `json:"steps"`
+	// Next is what a person may want to do after an action that went well.
+	Next  string `json:"next,omitempty"`
+	Steps []Step `json:"steps"`
 }
 
 // SumResults makes one result of several. It is as bad as the worst.
@@ -132,7 +137,8 @@ func SumResults(results []Result) Result {
 	total := Result{Outcome: Done, Steps: []Step{}}
 	var summaries []string
 	for _, result := range results {
-		summaries, total.Steps, total.Hint = append(summaries, result.Summary), append(total.Steps, result.Steps...), cmp.Or(total.Hint, result.Hint)
+		summaries, total.Steps = append(summaries, result.Summary), append(total.Steps, result.Steps...)
+		total.Hint, total.Next = cmp.Or(total.Hint, result.Hint), cmp.Or(total.Next, result.Next)
 		if result.Outcome != Done && total.Outcome != Failed {
 			total.Outcome = result.Outcome
 		}

@@ -18,8 +18,12 @@ type Record struct {
 	Owners    []Identity `json:"owners,omitempty"`
 	// Children are the members of its tree that carry no mark to be found by.
 	Children []Identity `json:"children,omitempty"`
+	// Heirs are owners that were children of the owner before them, as Gemini's relaunch is of its launcher.
+	Heirs []Identity `json:"heirs,omitempty"`
 	// Shared says that the owner is a daemon, which outlives its sessions.
 	Shared bool `json:"shared,omitempty"`
+	// Left says that its owner has gone on to another conversation, as after /clear. How that owner ends is no news of this one.
+	Left bool `json:"left,omitempty"`
 	// Seen is when these owners were first seen.
 	Seen   Moment `json:"seen"`
 	Pinned bool   `json:"pinned,omitempty"`
@@ -39,7 +43,7 @@ type Ending struct {
 
 	ClaimLeft bool `json:"claim_left,omitempty"`
 	OpenTurn  bool `json:"open_turn,omitempty"`
-	// Cut is why `run` ended it.
+	// Cut is why `run` ended it, or that its resume failed.
 	Cut string `json:"cut,omitempty"`
 	// Moved says that the owner lived on: /clear, or a daemon unloading an idle thread.
 	Moved bool `json:"moved,omitempty"`
@@ -66,6 +70,11 @@ func (r *Record) Place(m Machine) { r.Machine, r.Boot, r.Namespace = m.name(), m
 // Foreign reports a record of another host or container that shares the state folder.
 func (r Record) Foreign(m Machine) bool {
 	return r.Machine != m.name() || r.Boot == m.Boot && r.Namespace != m.Namespace
+}
+
+// Outlived reports that a living owner is a child of an earlier one that has gone.
+func (r Record) Outlived(owner Identity) bool {
+	return slices.Contains(r.Heirs, owner) || slices.Contains(r.Children, owner) && !slices.Contains(r.Owners, owner)
 }
 
 // StoppedByUs reports that our own stop ended every owner.

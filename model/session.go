@@ -48,8 +48,23 @@ type Member struct {
 	Leftover bool `json:"leftover,omitempty"`
 	// Why is how the process came to be counted, or why it is spared.
 	Why string `json:"why"`
+	// Pane and State tell the owners of a duplicate apart.
+	Pane  *Pane `json:"pane,omitempty"`
+	State State `json:"state,omitempty"`
 	// Of is the owner that the process is or was under.
 	Of Identity `json:"-"`
+}
+
+// Whereabouts is Why, with the state and pane of one of several owners.
+func (m Member) Whereabouts() string {
+	text := m.Why
+	if m.State != "" {
+		text += ", " + string(m.State)
+	}
+	if m.Pane != nil {
+		text += ", in pane " + m.Pane.Label
+	}
+	return text
 }
 
 // Pane is a tmux pane.

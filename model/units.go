@@ -1,7 +1,9 @@
 package model
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -56,4 +58,23 @@ func At(t time.Time) Moment { return Moment{t.Truncate(time.Millisecond)} }
 // MarshalJSON implements json.Marshaler.
 func (m Moment) MarshalJSON() ([]byte, error) {
 	return []byte(m.UTC().Format(`"2006-01-02T15:04:05.000Z"`)), nil
+}
+
+// ErrBadSpan marks text that is no time span.
+var ErrBadSpan = errors.New(`want a time span with its unit (ms, s, m, h or d), such as "2s" or "10m"`)
+
+// ParseSpan is time.ParseDuration, with days, and with no span below zero.
+func ParseSpan(text string) (time.Duration, error) {
+	text, factor := strings.TrimSpace(text), int64(1)
+	if days, ok := strings.CutSuffix(text, "d"); ok && strings.Trim(days, "0123456789.") == "" {
+		text, factor = days+"h", 24
+	}
+	span, err := time.ParseDuration(text)
+	switch {
+	case err != nil || int64(span) > math.MaxInt64/factor:
+		return 0, ErrBadSpan
+	case span < 0:
+		return 0, errors.New("a time span cannot be negative")
+	}
+	return time.Duration(int64(span) * factor), nil
 }

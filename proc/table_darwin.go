@@ -113,3 +113,6 @@ func Stamp(int) time.Time { return time.Time{} }
 
 // HasOpen is not asked on macOS, for the same reason.
 func HasOpen(int, model.File) bool { return false }
+
+// Started is when a process started, even if it has gone.
+func Started(id model.Identity) time.Time { return time.UnixMicro(int64(id.Start)) }

@@ -193,3 +193,6 @@ func (c *cursor) advance(tableSize int) (pids []int, ok bool) {
 	c.before, c.last = c.last, now
 	return pids, true
 }
+
+// Started is when a process of this boot started, even if it has gone.
+func Started(id model.Identity) time.Time { return bootTime().Add(time.Duration(id.Start) * tick) }

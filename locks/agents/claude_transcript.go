@@ -103,7 +103,10 @@ func readClaudeTail(path string, wantTitle bool) locks.Summary {
 		if bytes.HasPrefix(line, []byte(`{"type":"api-request`)) {
 			continue
 		}
-		t.read(gjson.ParseBytes(line))
+		entry := gjson.ParseBytes(line)
+		if t.read(entry); t.OpenTurn && t.Since.IsZero() {
+			t.Since = locks.Time(entry.Get("timestamp"))
+		}
 		if t.Tokens > 0 && t.turnRead && (!wantTitle || t.custom != "") {
 			break
 		}

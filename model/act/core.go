@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -144,6 +145,9 @@ func (d *draft) record(result model.Result) model.Result {
 		Time: model.At(time.Now()), Kind: model.EventAction, Message: result.Summary,
 		Action: d.Request.Action, Outcome: result.Outcome, Steps: result.Steps[:min(len(result.Steps), maxLoggedSteps)],
 	}
+	if result.Outcome == model.Done && len(d.rows) != 1 {
+		event.Message += filesIn(result.Steps)
+	}
 	if result.Outcome != model.Done {
 		event.Message = fmt.Sprintf("%s %s: %s", d.Request.Action, result.Outcome, result.Summary)
 	}
@@ -155,6 +159,17 @@ func (d *draft) record(result model.Result) model.Result {
 	}
 	d.scanner.Refresh()
 	return result
+}
+
+// filesIn names the files that some steps removed or put back, for the end of a sentence.
+func filesIn(steps []model.Step) string {
+	var names []string
+	for _, step := range steps {
+		if step.Path != "" && step.Acts() && step.Error == "" {
+			names = append(names, filepath.Base(step.Path))
+		}
+	}
+	return model.Either(len(names) > 0, ": "+model.List(names), "")
 }
 
 // amend changes the ledger's records of some rows, making those that are missing.

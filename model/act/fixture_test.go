@@ -85,6 +85,8 @@ func (f *fixture) Launch(_ string, command model.Command) (Launched, error) {
 
 type launchedChild struct{ *proctest.Child }
 
+func (launchedChild) WayThere() string { return "" }
+
 func (launchedChild) Where() string           { return "the test" }
 func (launchedChild) LastWords() string       { return "" }
 func (launchedChild) Release()                {}

@@ -22,6 +22,8 @@ type Launcher interface {
 // Launched is an agent that has been started.
 type Launched interface {
 	Where() string
+	// WayThere says how a person gets to it, or "" if that is plain.
+	WayThere() string
 	// Ended reports whether it has exited already, and why.
 	Ended() (cause string, ended bool)
 	LastWords() string

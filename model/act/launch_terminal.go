@@ -43,6 +43,7 @@ type foreground struct {
 
 func (*foreground) Where() string { return "this terminal" }
 
+func (*foreground) WayThere() string  { return "" }
 func (*foreground) LastWords() string { return "see its output" }
 
 func (f *foreground) Release() { <-f.done }

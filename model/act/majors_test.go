@@ -194,6 +194,9 @@ func TestGeminiStaysOneRowWhenItsLauncherDiesFirst(t *testing.T) {
 		if rows := f.restart().rows(); len(rows) != 1 || rows[0].ID != id || rows[0].Owners[0] != dies.Identity {
 			t.Fatalf("%+v", rows)
 		}
+		if f.restart().row(id).Has(model.Orphan) != (dies == child) {
+			t.Errorf("only the child that outlives its launcher is an orphan: %+v", f.row(id))
+		}
 		dies.Kill()
 	}
 	if ledger, _ := f.store.Ledger(); len(ledger) != 1 {

@@ -39,15 +39,15 @@ func (d *draft) applyReap(plan model.Plan) model.Result {
 	if len(lost) > 0 && !d.Request.All {
 		return Refused(changed(lost[0].What + " is not the file that was judged"))
 	}
-	result := d.runReaps()
+	result := d.runReaps("")
 	if result.Steps = append(result.Steps, lost...); len(lost) > 0 {
 		result.Summary += fmt.Sprintf("; %d changed meanwhile and stayed", len(lost))
 	}
 	return result
 }
 
-// runReaps keeps a copy of every file, and only then removes any.
-func (d *draft) runReaps() model.Result {
+// runReaps keeps a copy of every file, and only then removes any. Cause is what the reap is a part of, if anything.
+func (d *draft) runReaps(cause string) model.Result {
 	noCopy := func(err error) model.Result {
 		return Refused(&model.Refusal{
 			Reason: "no copy can be kept for undo, so nothing is removed: " + model.Clean(err.Error()),
@@ -68,7 +68,7 @@ func (d *draft) runReaps() model.Result {
 		return noCopy(err)
 	}
 	errs := locks.Remove(groups)
-	batch.Copies = nil
+	batch.Cause, batch.Copies = cause, nil
 	for i := range groups {
 		if errs[i] == nil {
 			batch.Copies = append(batch.Copies, copies[i]...)
@@ -129,7 +129,7 @@ func (d *draft) reapResult(errs []error) model.Result {
 	}
 	result.Summary = "removed " + model.Count(removed, "file")
 	if len(d.rows) == 1 {
-		result.Summary = "reaped " + d.rows[0].Name + ": " + result.Summary
+		result.Summary = "reaped " + d.rows[0].Name + ": " + model.Either(len(d.reaps) == 0, "it had left no file, and no longer counts as down", result.Summary)
 	}
 	if len(troubles) > 0 {
 		result.Summary += "; " + strings.Join(troubles[:min(3, len(troubles))], "; ")

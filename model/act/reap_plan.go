@@ -37,7 +37,7 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 	case c.Status == model.Inconclusive && !takesDoubt(c) && c.Expired:
 		return no("name it, or add --expired", "inconclusive, and expired: "+c.Reason)
 	case c.Status == model.Inconclusive && !takesDoubt(c):
-		return no("if you know that its owner is gone, name it with `agentwall reap --force`", "inconclusive: "+c.Reason)
+		return no("if you know that its owner is gone: `agentwall reap --force "+c.Path+"`", "inconclusive: "+c.Reason)
 	case c.Removal.NamedOnly != "" && !t.named:
 		return no("name it to remove it", "removed only when named: "+c.Removal.NamedOnly)
 	case c.Removal.Quiescent && d.view.Running[c.Agent] > 0:
@@ -89,6 +89,8 @@ func (d *draft) planReap() error {
 			return refuse("stop it first", row.Name+" is live: "+row.Reason)
 		case row.State == model.Down:
 			d.add(model.Step{Verb: model.Note, What: "clear the row of " + row.Name, Why: "it left no file, and stays resumable", Session: row.ID})
+		default:
+			d.add(model.Step{Verb: model.Keep, What: row.Name, Why: "it left no file", Session: row.ID})
 		}
 	}
 	d.titled("reap")

@@ -13,6 +13,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/proc"
 )
 
 const (
@@ -38,7 +39,11 @@ func (c *Core) applyResumes(ctx context.Context, plan model.Plan, terminal *Term
 			results = append(results, c.applyResume(ctx, plan, request, terminal))
 		}
 	}
-	return model.SumResults(results)
+	total := model.SumResults(results)
+	if skipped := len(slices.DeleteFunc(slices.Clone(plan.Steps), func(s model.Step) bool { return s.Key != staysDown })); skipped > 0 {
+		total.Summary += "; " + model.Count(skipped, "session") + " not resumed"
+	}
+	return total
 }
 
 func (c *Core) applyResume(ctx context.Context, plan model.Plan, request model.Request, terminal *Terminal) model.Result {
@@ -56,6 +61,9 @@ func (c *Core) applyResume(ctx context.Context, plan model.Plan, request model.R
 	result = d.record(result)
 	if launched != nil {
 		launched.Release()
+		if _, ended := launched.Ended(); ended && result.Outcome == model.Done && !request.Detach {
+			result.Summary += "; it has since exited"
+		}
 	}
 	return result
 }
@@ -87,12 +95,30 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 		cause := cmp.Or(d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), model.Summary(err.Error()))
 		step.Error, result.Outcome, result.Summary = cause, model.Failed, job.row.Name+" did not come back: "+cause
 		result.Hint = "mend the cause and resume again; the conversation is untouched"
+		d.keepDown(job.row)
 	} else {
 		result.Summary = "resumed " + job.row.Name + where
 		d.clearNameless(job.row)
+		if launched != nil {
+			result.Next = launched.WayThere()
+		}
 	}
 	result.Steps = append(result.Steps, step)
 	return result, launched
+}
+
+// keepDown is for an agent that ran long enough to be noted before it failed. Its quiet exit must not take the row off the wall.
+func (d *draft) keepDown(row model.Session) {
+	if row.State != model.Down {
+		return
+	}
+	_ = d.amend([]model.Session{row}, func(record *model.Record, _ model.Session) { // the failure is reported either way
+		if record.Seen.Before(d.view.Time.Time) || slices.ContainsFunc(record.Owners, proc.Running) {
+			return
+		}
+		record.Name, record.Ending = row.Name, cmp.Or(record.Ending, &model.Ending{Time: model.At(time.Now())})
+		record.Ending.Cut = "its resume failed"
+	})
 }
 
 // clearNameless takes a dead row that was known only by its pid off the wall, once what seemed to be its session is back.
@@ -130,7 +156,7 @@ func (d *draft) makeWay(ctx context.Context, job resumeJob) model.Result {
 	if len(d.reaps) == 0 {
 		return result
 	}
-	retired := d.runReaps()
+	retired := d.runReaps("resuming " + job.row.Name)
 	retired.Steps = append(result.Steps, retired.Steps...)
 	return retired
 }

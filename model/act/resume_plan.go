@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,9 @@ import (
 	"agentwall/model"
 	"agentwall/model/scan"
 )
+
+// staysDown is the key of a step for a session that `resume --down` cannot take.
+const staysDown = "stays down"
 
 // resumeJob is one conversation to bring back.
 type resumeJob struct {
@@ -55,13 +59,14 @@ func (d *draft) planResumeDown() error {
 			continue
 		}
 		before := *d
-		err := refuse("", "down for more than a day; name it to resume it")
+		err := refuse("name it to resume it", "down for more than a day")
 		if !row.Folded(d.view.Time.Time) {
 			err = d.resumeRow(row)
 		}
 		if err != nil {
 			*d = before
-			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: strings.TrimSuffix(AsRefusal(err).Reason+"; "+AsRefusal(err).Hint, "; "), Session: row.ID})
+			why := strings.TrimPrefix(AsRefusal(err).Reason, row.Name+" cannot be resumed: ") + "; " + AsRefusal(err).Hint
+			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: why, Session: row.ID, Key: staysDown})
 		}
 	}
 	d.titled("resume")
@@ -77,15 +82,13 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 	var found []model.Session
 	for _, agent := range d.scanner.Agents() {
 		prefix := strings.TrimPrefix(text, agent.Name()+":")
-		if len(prefix) < minPrefix || !agents.ValidID(prefix) {
+		if len(prefix) < model.MinPrefix || !agents.ValidID(prefix) {
 			continue
 		}
 		for _, root := range view.Roots[agent.Name()] {
 			for _, c := range agent.Find(root, prefix, &locks.Reader{}) {
 				c.Agent = agent.Name()
-				found = append(found, model.Session{
-					ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Name: c.SessionID, Status: model.Stale, Conversation: c,
-				})
+				found = append(found, model.Session{ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Status: model.Stale, Conversation: c})
 			}
 		}
 	}
@@ -93,7 +96,11 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 	case 0:
 		return t, err
 	case 1:
-		return target{row: found[0], handle: found[0].ID}, nil
+		row := found[0]
+		// Without a folder to go by, an agent reads as far as the title.
+		untitled := model.Conversation{SessionID: row.SessionID, Root: row.Conversation.Root}
+		row.Name = cmp.Or(d.scanner.Agent(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name, row.SessionID)
+		return target{row: row, handle: row.ID}, nil
 	}
 	return t, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d conversations", text, len(found)))
 }
@@ -135,7 +142,7 @@ func (d *draft) resumeRow(row model.Session) error {
 	if command, err = d.prepare(command); err != nil {
 		return err
 	}
-	where := "in this terminal"
+	where := "in this terminal, until it exits"
 	if command.Returns {
 		where = "through its own daemon"
 	} else if d.Request.Detach {
@@ -151,6 +158,7 @@ func (d *draft) resumeRow(row model.Session) error {
 	}
 	if row.Status != model.Live && !d.Request.KeepLeftovers {
 		d.stopLeftovers(row)
+		d.mentionLikelyLeftovers(row)
 	}
 	// A file that must stay is a step of the plan, and no reason to refuse.
 	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool {
@@ -160,6 +168,18 @@ func (d *draft) resumeRow(row model.Session) error {
 	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID})
 	d.rows, d.resumes = append(d.rows, row), append(d.resumes, resumeJob{row, command})
 	return nil
+}
+
+// mentionLikelyLeftovers names those of a row that only seems to have had this session. A guess directs no signal.
+func (d *draft) mentionLikelyLeftovers(row model.Session) {
+	for _, other := range d.view.Sessions {
+		if left := other.Leftovers(); len(left) > 0 && other.Agent == row.Agent && other.SessionID == "" && other.Conversation.Likely == row.SessionID {
+			d.add(model.Step{
+				Verb: model.Keep, What: model.Count(len(left), "leftover") + " of " + other.ID, Session: other.ID,
+				Why: "that row only seems to be this session; `agentwall stop " + other.ID + "` ends them",
+			})
+		}
+	}
 }
 
 // vacate refuses while anything on the machine may own the conversation, or with --replace plans its owners' stop.
@@ -186,7 +206,7 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 			case c.Status == model.Live && other.Outside:
 				return refuse("stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
 			case c.Status == model.Live && !d.Request.Replace:
-				return refuse("two agents on one conversation corrupt it; --replace stops this one first", row.Name+" is live: "+c.Reason)
+				return refuse("two agents on one conversation corrupt it; `agentwall resume "+model.ShortID(row.ID)+" --replace` stops this one first", row.Name+" is live: "+c.Reason)
 			}
 		}
 	}

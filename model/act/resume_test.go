@@ -1,6 +1,7 @@
 package act
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -188,5 +189,48 @@ func TestAPermissionPromptIsWaiting(t *testing.T) {
 	// What a marker says of the work holds only while its owner lives.
 	if session.Signal(syscall.SIGKILL); session.Wait().Signal != 9 || f.row(session.RowID).State != model.Down {
 		t.Errorf("it is %s", f.row(session.RowID).State)
+	}
+}
+
+// fizzling starts an agent that is noted as live, and then exits quietly.
+type fizzling struct{ *fixture }
+
+func (f fizzling) Launch(string, model.Command) (Launched, error) {
+	session := f.Claude(proctest.Claude{ID: f.rows()[0].SessionID, Name: "made-up"})
+	f.restart().remember()
+	session.Signal(syscall.SIGHUP)
+	session.Wait()
+	return launchedChild{session.Child}, nil
+}
+
+func TestAResumeThatFailsAfterItsAgentWasSeenStaysDown(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	f.DeadClaude(id, "unlucky", dead(0))
+	f.Detached = fizzling{f}
+	result := f.apply(f.Plan(resume(id)))
+	if row := f.restart().row("claude:" + id); result.Outcome != model.Failed || row.State != model.Down || row.Name != "unlucky" {
+		t.Errorf("%+v; the row is %+v", result, row)
+	}
+}
+
+func TestUndoSaysThatAReapWasPartOfAResume(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	f.DeadClaude(id, "billing", dead(0))
+	if f.do(resume(id)); !strings.HasSuffix(f.Plan(undo).Title, "part of resuming billing") {
+		t.Error(f.Plan(undo).Title)
+	}
+	if next := f.do(stop(id)).Next; !strings.Contains(next, "agentwall resume claude:"+id[:8]) {
+		t.Errorf("after a stop, the way back is %q", next)
+	}
+}
+
+func TestAConversationThatWasNeverSeenGoesByItsTitle(t *testing.T) {
+	t.Parallel()
+	f, id := newFixture(t), proctest.UUID()
+	f.Write(proctest.Transcript(".claude", f.Path("proj"), id), fmt.Sprintf(`{"type":"ai-title","aiTitle":"billing","cwd":%q}`+"\n", f.Path("proj")))
+	if title := f.Plan(resume(id)).Title; title != "resume billing" {
+		t.Error(title)
 	}
 }

@@ -71,6 +71,7 @@ func (t *tethered) closeAgents(ledger model.Ledger, ending model.Ending) (hosted
 			continue
 		}
 		switch {
+		case record.Left:
 		case record.Ending != nil:
 			// An agent that ended long before was only one step of the command.
 			if isCommand || !record.Ending.Time.Before(ending.Time.Add(-model.Together)) {

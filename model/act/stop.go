@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/proc"
 )
@@ -47,8 +48,19 @@ func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
 	result := d.runStops(ctx)
 	if result.Outcome == model.Done {
 		result.Summary = strings.Replace(d.Title, "stop", "stopped", 1) + ": " + result.Summary
+		if job := d.stops[0]; len(d.rows) == 1 && len(d.rows[0].Owners) == 1 && !job.owner.IsZero() && !job.ownerStays() && d.resumable(d.rows[0]) {
+			result.Next = "`agentwall resume " + model.ShortID(d.rows[0].ID) + "` brings it back"
+		}
 	}
 	return result
+}
+
+func (d *draft) resumable(row model.Session) bool {
+	if row.Lock || row.SessionID == "" {
+		return false
+	}
+	_, err := d.scanner.Agent(row.Agent).Resume(row.Conversation, d.scanner.Scope().Home, &locks.Reader{})
+	return err == nil
 }
 
 // runStops ends every job's tree within one grace period.
@@ -81,6 +93,9 @@ func (d *draft) runStops(ctx context.Context) model.Result {
 	}
 	if len(k.order) == 0 {
 		result.Summary = "it had no process of its own to end"
+	}
+	if result.Outcome == model.Done && len(d.stops) == 1 && d.stops[0].ownerStays() {
+		result.Summary = "its turn and commands have ended; it stays open in its daemon until you quit its terminal"
 	}
 	return result
 }

@@ -41,7 +41,8 @@ func directs(c model.Claim, name string) error {
 	case c.Status == model.Reused:
 		return refuse("that process is a stranger; reap removes the file and leaves it alone", name+" has a reused PID: "+c.Reason)
 	case c.Status != model.Live:
-		return refuse("stop it where it runs; `agentwall check` shows the evidence", fmt.Sprintf("%s is %s: %s", name, c.Status, c.Reason))
+		hint := model.Either(c.Flaw != "", "the file names no process; if you know which it is, use `agentwall stop --pid N`", "stop it where it runs")
+		return refuse(hint+"; `agentwall check` shows the evidence", fmt.Sprintf("%s is %s: %s", name, c.Status, c.Reason))
 	case c.Owner.IsZero():
 		return refuse("stop it where it runs", name+" is live, but "+c.Reason)
 	case c.Role == model.Editor:
@@ -70,7 +71,8 @@ func chooseOwner(t target, pid int) (model.Identity, error) {
 	}
 	switch {
 	case pid == 0 && !t.byPath && len(t.row.Owners) > 1 && len(owners) > 0:
-		return model.Identity{}, refuse(fmt.Sprintf("say which one goes: --pid %d or --pid %d", t.row.Owners[0].PID, t.row.Owners[1].PID),
+		return model.Identity{}, refuse(
+			fmt.Sprintf("say which one goes: `agentwall stop --pid %d` or --pid %d; `agentwall check %s` shows where each runs", t.row.Owners[0].PID, t.row.Owners[1].PID, model.ShortID(t.row.ID)),
 			fmt.Sprintf("%s has %d live owners", t.row.Name, len(t.row.Owners)))
 	case len(owners) > 0:
 		return owners[0], nil

@@ -6,6 +6,7 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // stopJob is one tree to end.
@@ -56,6 +57,8 @@ func (d *draft) planStop() error {
 	}
 	if d.titled("stop"); !slices.ContainsFunc(d.stops, func(j stopJob) bool { return !j.owner.IsZero() }) {
 		d.titled("stop the leftovers of")
+	} else if pid != 0 && d.rows[0].Has(model.Duplicate) {
+		d.titled(fmt.Sprintf("stop pid %d, one owner of", pid))
 	}
 	return nil
 }
@@ -65,7 +68,9 @@ func (d *draft) planStopTarget(t target, pid int) error {
 	// A stale claim has nothing to stop. A reused one is refused, since its number is a stranger's.
 	dead := pid == 0 && t.row.Status == model.Stale
 	if pid == 0 && t.row.Status != model.Inconclusive && onlyLeftovers || dead {
-		d.stopLeftovers(t.row)
+		if d.stopLeftovers(t.row); !t.row.Has(model.Leftovers) {
+			d.add(model.Step{Verb: model.Keep, What: t.row.Name, Why: "it has no leftovers, and " + t.row.Reason, Session: t.row.ID})
+		}
 		return nil
 	}
 	owner, err := chooseOwner(t, pid)
@@ -164,10 +169,11 @@ func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
 	for _, m := range job.members {
 		step := processStep(model.Signal, m, row.ID)
 		if m.Identity == job.owner {
-			step.Key, step.Why = ownerKey(row.ID, job.owner), "its owner"
-			if row.ID == "" {
-				step.Why = "named by --pid"
-			}
+			step.Key, step.Why = ownerKey(row.ID, job.owner), model.Either(row.ID == "", "named by --pid", "its owner")
+		}
+		// With several sessions in a plan, the title does not say whose a process is.
+		if d.Request.Leftovers && len(d.Request.Targets) != 1 || len(d.Request.Targets) > 1 || d.Request.All {
+			step.Why = row.Name + ": " + step.Why
 		}
 		d.add(step)
 	}
@@ -182,10 +188,23 @@ func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
 	for _, m := range spared {
 		if !listed[m.Identity] {
 			listed[m.Identity] = true
-			d.add(processStep(model.Spare, m, row.ID))
+			step := processStep(model.Spare, m, row.ID)
+			if leader := terminalLeader(m, job.members); leader != 0 {
+				step.Why += fmt.Sprintf("; but its terminal closes with pid %d, and that may end it", leader)
+			}
+			d.add(step)
 		}
 	}
 	d.stops = append(d.stops, job)
+}
+
+// terminalLeader is the member whose end hangs up a spared process's terminal, or 0.
+func terminalLeader(spared model.Member, members []model.Member) int {
+	p, _ := proc.Lookup(spared.PID)
+	if p.TTY != 0 && slices.ContainsFunc(members, func(m model.Member) bool { return m.PID == p.Session }) {
+		return p.Session
+	}
+	return 0
 }
 
 func ownerKey(row string, owner model.Identity) string { return "owner " + owner.String() + " " + row }

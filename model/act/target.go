@@ -14,8 +14,6 @@ import (
 	"agentwall/model/scan"
 )
 
-const minPrefix = 4
-
 // ErrNotFound marks a target that names no session and no claim.
 var ErrNotFound = errors.New("no such thing")
 
@@ -107,12 +105,12 @@ func resolve(view *scan.View, text string) (target, error) {
 	if len(found) == 0 {
 		found = matches(func(row model.Session) bool {
 			prefix := strings.TrimPrefix(text, row.Agent+":")
-			return len(prefix) >= minPrefix && strings.HasPrefix(row.SessionID, prefix)
+			return len(prefix) >= model.MinPrefix && strings.HasPrefix(row.SessionID, prefix)
 		})
 	}
 	switch len(found) {
 	case 0:
-		return target{}, unknown(text, matches(func(row model.Session) bool { return row.Name == text }))
+		return target{}, unknown(text, matches)
 	case 1:
 		return target{row: found[0], claims: found[0].Claims, handle: found[0].ID}, nil
 	}
@@ -153,11 +151,19 @@ func notFound(hint, reason string) error {
 	return fmt.Errorf("%w: %w", ErrNotFound, refuse(hint, reason))
 }
 
-func unknown(text string, named []model.Session) error {
+// unknown refuses a target that names nothing, and gives the id of what a person may have meant.
+func unknown(text string, matches func(func(model.Session) bool) []model.Session) error {
 	hint := "`agentwall ls` shows the ids"
-	switch _, notPID := model.ParsePID(text); {
+	pid, notPID := model.ParsePID(text)
+	named := matches(func(row model.Session) bool { return row.Name == text || row.ID == row.Agent+":"+text })
+	owned := matches(func(row model.Session) bool {
+		return notPID == nil && slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.PID == pid })
+	})
+	switch {
 	case len(named) > 0:
-		hint = "names can change and repeat, so give the id: " + ids(named)
+		return notFound("names can change and repeat, so give the id: "+ids(named), fmt.Sprintf("%q is a name, and no session's id", model.Clean(text)))
+	case len(owned) > 0:
+		return notFound("it is a process of "+owned[0].Name+", whose id is "+ids(owned), fmt.Sprintf("%d is a pid, and no session's id", pid))
 	case strings.Contains(text, "/"):
 		// A file that we may not look for could well be there, with a live owner.
 		if _, err := locks.Stat(text); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ELOOP) {
@@ -166,16 +172,16 @@ func unknown(text string, named []model.Session) error {
 		return notFound(hint, "there is no file "+model.Clean(text))
 	case notPID == nil:
 		hint = "to stop a process by its number, use `agentwall stop --pid " + strings.TrimSpace(text) + "`"
-	case len(text) < minPrefix:
-		hint = fmt.Sprintf("a prefix needs %d characters or more", minPrefix)
+	case len(text) < model.MinPrefix:
+		hint = fmt.Sprintf("a prefix needs %d characters or more", model.MinPrefix)
 	}
 	return notFound(hint, fmt.Sprintf("no session or lock matches %q", model.Clean(text)))
 }
 
 func ids(rows []model.Session) string {
 	var all []string
-	for _, row := range rows[:min(len(rows), 5)] {
+	for _, row := range rows {
 		all = append(all, row.ID)
 	}
-	return strings.Join(all, ", ")
+	return model.List(all)
 }

@@ -20,6 +20,9 @@ func (d *draft) planUndo() error {
 	if len(batch.Copies) > 0 {
 		d.Title += ", of " + model.Span(d.view.Time.Sub(batch.Time.Time)) + " ago"
 	}
+	if batch.Cause != "" {
+		d.Title += ", which was part of " + batch.Cause
+	}
 	for i, saved := range batch.Copies {
 		step := restoreStep(saved)
 		step.Key = fmt.Sprint("copy ", batch.ID, " ", i)

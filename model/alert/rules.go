@@ -76,7 +76,7 @@ func (r *rules) ofLiveRow(row model.Session) {
 	}
 	if row.Has(model.Duplicate) {
 		pids := subject(row).PIDs
-		r.raise(model.AlertDuplicate, fmt.Sprint(row.Ref(), pids), about(fmt.Sprintf("%s has %d live owners: pids %v", row.Name, len(pids), pids)))
+		r.raise(model.AlertDuplicate, fmt.Sprint(row.Ref(), pids), about(fmt.Sprintf("%s has %d live owners: pids %s", row.Name, len(pids), model.Numbers(pids))))
 	}
 	if after := r.settings.WaitingAfter.Duration; after > 0 && row.State == model.Waiting && r.age(row.Since) >= after {
 		// One wait is one alert, even if a second owner changes its start.

@@ -44,7 +44,7 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(strings.TrimSpace(string(text))); err != nil || d.Duration < 0 {
+	if d.Duration, err = model.ParseSpan(string(text)); err != nil {
 		return spanError(text)
 	}
 	return nil
@@ -53,7 +53,7 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 // spanError is a value that is no time span. It keeps the value only to find its line.
 type spanError string
 
-func (spanError) Error() string { return `want a time span with its unit, such as "2s" or "10m"` }
+func (spanError) Error() string { return model.ErrBadSpan.Error() }
 
 // Load reads a config file. A missing one gives the defaults. Taken are the names that no source may have.
 func Load(path, home string, taken ...string) (Config, error) {

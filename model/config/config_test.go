@@ -12,7 +12,9 @@ import (
 
 func TestMistakesNameLineAndKey(t *testing.T) {
 	for line, want := range map[string]string{
-		`dirz = []`: "dirz: no such key", `[nope]`: "nope: no such key", `dirs = "hunter2"`: "dirs: want a list", `dirs = [1]`: "dirs: want",
+		`dirz = []`: "dirz: no such key; the keys here are dirs, workspaces", `bell = true`: "bell: no such key; it belongs under [alerts]",
+		`alerts.webhook = ""`: "alerts.webhook: no such key; the keys here are down_after", `dirs.x = 1`: "dirs.x: ",
+		`[nope]`: "nope: no such key", `dirs = "hunter2"`: "dirs: want a list", `dirs = [1]`: "dirs: want",
 		`dirs = ["hunter2"]`: "dirs: want a path", `workspaces = [""]`: "workspaces: want a path", `refresh = 5`: "refresh: want a time span",
 		`refresh = "hunter2"`: "refresh: want a time span", `refresh = "-1s"`: "refresh: want a time span", `refresh = true`: "refresh: want a time span",
 		`refresh = "1ms"`: "refresh: must be at least", `refresh = 2s`: "refresh: ", `dirs = hunter2`: "dirs: ",

@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,7 +18,8 @@ import (
 func located(err error, text string) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok && len(unknown.Errors) > 0 {
 		line, _ := unknown.Errors[0].Position()
-		return mistake(line, strings.Join(unknown.Errors[0].Key(), "."), "no such key")
+		key := unknown.Errors[0].Key()
+		return mistake(line, strings.Join(key, "."), "no such key; "+alternatives(key))
 	}
 	bad, ok := errors.AsType[*toml.DecodeError](err)
 	// The decoder gives no position for a value without quotes.
@@ -81,4 +84,25 @@ func findBare(text, value string) (line int, key string) {
 		return line, key
 	}
 	return 1, ""
+}
+
+// alternatives says where an unknown key belongs, or else which keys there are in its place.
+func alternatives(key []string) string {
+	tables := map[string]reflect.Type{"": reflect.TypeFor[Config](), "alerts": reflect.TypeFor[Alerts](), "source": reflect.TypeFor[model.Source]()}
+	keysOf := func(table string) (names []string) {
+		for field := range tables[table].Fields() {
+			names = append(names, field.Tag.Get("toml"))
+		}
+		return names
+	}
+	table, name := "", key[0]
+	if len(key) > 1 && tables[key[0]] != nil {
+		table, name = key[0], key[1]
+	}
+	for other, place := range map[string]string{"": "above the first table", "alerts": "under [alerts]", "source": "under [[source]]"} {
+		if other != table && slices.Contains(keysOf(other), name) {
+			return "it belongs " + place
+		}
+	}
+	return "the keys here are " + strings.Join(keysOf(table), ", ")
 }

@@ -26,6 +26,7 @@ type Local struct {
 
 // Snapshot scans once, and remembers the living sessions so that they can be resumed as they were launched.
 func (l *Local) Snapshot() model.Snapshot {
+	l.Scanner.CatchUp()
 	snapshot := l.Scanner.Scan(scan.Query{Depth: scan.Full}).Snapshot
 	if err := l.Scanner.Remember(); err != nil {
 		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + model.Clean(err.Error())})

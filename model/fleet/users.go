@@ -80,7 +80,7 @@ func (f *Fleet) userPeer(account *user.User, mayAct bool, flags []string) *peer 
 	if !mayAct {
 		p.forbidden = &model.Refusal{
 			Reason: "that session is " + account.Username + "'s",
-			Hint:   "acting on another user's session needs root and --user " + account.Username,
+			Hint:   "acting on another user's session needs " + model.Either(os.Getuid() == 0, "", "root and ") + "--user " + account.Username,
 		}
 	}
 	if os.Getuid() != 0 {

@@ -41,29 +41,42 @@ type Gap struct {
 	Covered bool
 }
 
-// StartHeartbeat announces a watcher, and says how the one before it ended.
-func (s *Store) StartHeartbeat(kind WatcherKind) (*Heartbeat, Gap, error) {
-	var gap Gap
-	// Under this lock, no other starter can take our file for a dead one before we have locked it.
-	unlock, err := s.Lock("write", lockPatience)
-	if err != nil {
-		return nil, gap, err
-	}
-	defer unlock()
-	if err := s.prepare(watchersDir); err != nil {
-		return nil, gap, err
-	}
+// Gap says how the last watcher ended.
+func (s *Store) Gap() Gap {
+	gap, _ := s.readWatchers()
+	return gap
+}
+
+// readWatchers also lists the files of those that have gone.
+func (s *Store) readWatchers() (gap Gap, dead []string) {
 	entries, _ := os.ReadDir(s.path(watchersDir))
 	for _, entry := range entries {
-		path := s.path(watchersDir, entry.Name())
 		if info, err := entry.Info(); err == nil && info.ModTime().After(gap.Since) {
 			gap.Since, gap.Killed = info.ModTime(), entry.Name() != leftFile
 		}
-		if held(path) {
+		if path := s.path(watchersDir, entry.Name()); held(path) {
 			gap.Covered = true
 		} else {
-			_ = os.Remove(path)
+			dead = append(dead, path)
 		}
+	}
+	return gap, dead
+}
+
+// StartHeartbeat announces a watcher, and says how the one before it ended.
+func (s *Store) StartHeartbeat(kind WatcherKind) (*Heartbeat, Gap, error) {
+	// Under this lock, no other starter can take our file for a dead one before we have locked it.
+	unlock, err := s.Lock("write", lockPatience)
+	if err != nil {
+		return nil, Gap{}, err
+	}
+	defer unlock()
+	if err := s.prepare(watchersDir); err != nil {
+		return nil, Gap{}, err
+	}
+	gap, dead := s.readWatchers()
+	for _, path := range dead {
+		_ = os.Remove(path)
 	}
 	for {
 		// Busy is a reader's glance at the new file.

@@ -34,9 +34,11 @@ type Copy struct {
 
 // Batch is the files of one reap.
 type Batch struct {
-	ID     string       `json:"id"`
-	Time   model.Moment `json:"time"`
-	Copies []Copy       `json:"copies"`
+	ID   string       `json:"id"`
+	Time model.Moment `json:"time"`
+	// Cause is set for a reap that was part of something else: "resuming billing".
+	Cause  string `json:"cause,omitempty"`
+	Copies []Copy `json:"copies"`
 }
 
 // LockReaping keeps reaps, undos and recoveries apart. Every method below needs it.

@@ -147,7 +147,7 @@ func mutants(t *testing.T) (all []mutant) {
 		never(`t.row.Outside`, "TestStopRefusesWhatIsNotOurs"),
 		never(`strings.TrimSpace(text) == ""`, "TestCaseEPidsThatMeanEverythingAreRefused"),
 		never(`return «row.Outside» }`, "TestStopRefusesWhatIsNotOurs"),
-		always(`len(prefix) >= minPrefix`, "TestTargetsAreNeverNamesOrLoosePrefixes"),
+		always(`len(prefix) >= model.MinPrefix`, "TestTargetsAreNeverNamesOrLoosePrefixes"),
 		atMostOne(`switch «len(found)»`, "TestTargetsAreNeverNamesOrLoosePrefixes"),
 		never(`claims[0].Entry != ""`, "TestARegistryIsNoTarget"),
 	)
@@ -179,7 +179,7 @@ func mutants(t *testing.T) (all []mutant) {
 		never(`len(d.resumes) > 1`, "TestResumeNeedsATerminalForEachSession"),
 		always(`!row.Folded(d.view.Time.Time)`, "TestResumeDownSkipsWhatDiedLongAgo"),
 		atMostOne(`switch «len(found)»`, "TestResumeTakesNoLoosePrefixOfAConversation"),
-		never(`len(prefix) < minPrefix`, "TestResumeTakesNoLoosePrefixOfAConversation"),
+		never(`len(prefix) < model.MinPrefix`, "TestResumeTakesNoLoosePrefixOfAConversation"),
 		never(`if «row.Lock» {`, "TestResumeSaysWhyItCannot"),
 		never(`row.SessionID == ""`, "TestResumeNeverGuessesAConversation"),
 		never(`!d.owns(profile)`, "TestAnotherUsersClaimIsNeitherReapedNorResumed"),

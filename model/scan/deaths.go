@@ -23,7 +23,10 @@ type sign struct {
 	at, stateSince time.Time
 	state          model.State
 	doing          string
-	filed          bool
+	// stateWas and doingWas held until stateSince.
+	stateWas model.State
+	doingWas string
+	filed    bool
 	// unfiled is when its owner was first seen running without the marker that it had.
 	unfiled time.Time
 }
@@ -57,6 +60,9 @@ func (l *lifeline) saw(row *model.Session, now time.Time) sign {
 		before.filed = true
 	}
 	s := sign{at: now, state: row.State, stateSince: l.since(row.ID, row.State, now), doing: row.Doing}
+	if s.stateWas, s.doingWas = before.stateWas, before.doingWas; before.state != s.state {
+		s.stateWas, s.doingWas = before.state, before.doing
+	}
 	s.filed = row.Filed()
 	if !s.filed && before.filed {
 		s.unfiled = now
@@ -68,6 +74,14 @@ func (l *lifeline) saw(row *model.Session, now time.Time) sign {
 		s.state, s.doing = before.state, before.doing
 	}
 	return s
+}
+
+// before is what it was doing before it ended at a time. An agent that gets TERM can close its turn as it goes.
+func (s sign) before(end time.Time) (model.State, string) {
+	if s.state != model.Working && s.state != model.Waiting && s.stateWas != "" && end.Sub(s.stateSince) < model.Together {
+		return s.stateWas, s.doingWas
+	}
+	return s.state, s.doing
 }
 
 func (s sign) leaving(now time.Time) bool { return !s.unfiled.IsZero() && now.Sub(s.unfiled) < exiting }
@@ -97,12 +111,14 @@ func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
 	}
 	sameBoot := record.Boot == p.view.Machine.Boot
 	e.Rebooted = e.Rebooted || record.Ending == nil && len(record.Owners) > 0 && !sameBoot
-	e.Moved = sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
+	e.Moved = record.Left || sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
 	e.ClaimLeft = e.ClaimLeft || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return leftBy(c, record) })
-	e.OpenTurn = row.Activity.OpenTurn
-	e.Survivors = row.Leftovers()
+	work := row.Activity
+	if sameBoot && len(record.Owners) == 1 {
+		work = work.Of(proc.Started(record.Owners[0]))
+	}
+	e.OpenTurn, e.Survivors = work.OpenTurn, row.Leftovers()
 	last, seen := p.life.signs[row.ID]
-	e.State, e.Doing = cmp.Or(e.State, last.state, row.Activity.State), cmp.Or(e.Doing, last.doing, row.Activity.Doing)
 
 	at := p.now
 	for _, owner := range record.Owners {
@@ -113,6 +129,8 @@ func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
 	if last.leaving(at) && last.unfiled.Before(at) {
 		at = last.unfiled
 	}
+	state, doing := last.before(at)
+	e.State, e.Doing = cmp.Or(e.State, state, work.State), cmp.Or(e.Doing, doing, work.Doing)
 	switch {
 	case seen && (e.Time.IsZero() || at.Before(e.Time.Time)):
 		e.Time, e.After = model.At(at), model.Moment{}

@@ -35,7 +35,7 @@ func (p *pass) describe() {
 		p.label(row, record)
 		switch {
 		case row.Status == model.Live:
-			p.describeLive(row)
+			p.describeLive(row, record)
 			if !row.Lock && !row.Outside {
 				alive[row.ID] = p.life.saw(row, p.now)
 			}
@@ -138,11 +138,10 @@ func (p *pass) label(row *model.Session, record *model.Record) {
 	row.User = p.userName(uid)
 }
 
-func (p *pass) describeLive(row *model.Session) {
+func (p *pass) describeLive(row *model.Session, record *model.Record) {
 	a := row.Activity
-	// A turn that an earlier owner left open is not this one's work.
-	if first := p.firstOwner(row); first != nil && a.OpenTurn && !a.Since.IsZero() && a.Since.Before(first.Started) {
-		a.State, a.Doing = model.Idle, ""
+	if first := p.firstOwner(row); first != nil {
+		a = a.Of(first.Started)
 	}
 	row.State, row.Doing = cmp.Or(a.State, model.Unknown), a.Doing
 	since := a.Since
@@ -161,7 +160,11 @@ func (p *pass) describeLive(row *model.Session) {
 		if row.Lock || row.Shared || row.Conversation.Job != "" || row.Outside {
 			continue
 		}
-		if why := proc.Orphaned(id.PID); why != "" {
+		why := proc.Orphaned(id.PID)
+		if why == "" && len(row.Owners) == 1 && record != nil && record.Boot == p.view.Machine.Boot && record.Outlived(id) {
+			why = "the process that started it died"
+		}
+		if why != "" {
 			row.Raise(model.Orphan)
 			for j := range row.Processes {
 				if m := &row.Processes[j]; m.Identity == id {

@@ -49,7 +49,9 @@ func (p *pass) decorate() {
 		row := &p.view.Sessions[i]
 		for j := range row.Processes {
 			m := &row.Processes[j]
-			p.measure(m, usages)
+			if p.measure(m, usages); m.Owner && row.Has(model.Duplicate) {
+				p.locate(m, row.Claims)
+			}
 			row.RSS, row.CPU, row.Ports = row.RSS+m.RSS, row.CPU+m.CPU, append(row.Ports, m.Ports...)
 		}
 		row.CPU, row.Ports = math.Round(row.CPU*10)/10, slices.Compact(slices.Sorted(slices.Values(row.Ports)))

@@ -125,7 +125,7 @@ func (p *pass) expected(c model.Claim, e *proc.Entry) bool {
 // distrust says why a file may not direct a signal at the process that it names.
 func (p *pass) distrust(c model.Claim) string {
 	if c.File.Mode&fs.ModeSymlink == 0 && c.File.Mode.Perm()&0o022 != 0 {
-		return fmt.Sprintf("others can write %s (mode %04o)", c.Path, c.File.Mode.Perm())
+		return fmt.Sprintf("others can write %s (mode %04o%s)", c.Path, c.File.Mode.Perm(), model.Either(c.File.Mode.Perm()&0o002 == 0, ", through its group", ""))
 	}
 	owner := p.table.Find(c.Owner)
 	if owner == nil {

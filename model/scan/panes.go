@@ -103,3 +103,15 @@ func (p *pass) paneAround(e *proc.Entry, maxAge time.Duration) *model.Pane {
 	}
 	return nil
 }
+
+// locate gives one of several owners its own pane and state.
+func (p *pass) locate(m *model.Member, claims []model.Claim) {
+	if e := p.table.Find(m.Identity); e != nil {
+		m.Pane = p.paneAround(e, slowRefresh)
+	}
+	for _, c := range claims {
+		if c.Owner == m.Identity && c.Role == "" {
+			m.State = c.Activity.State
+		}
+	}
+}

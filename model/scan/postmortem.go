@@ -43,14 +43,31 @@ func (s *Scanner) Postmortem(at time.Time) (model.Postmortem, error) {
 		Version: model.SnapshotVersion, Time: death.Time, After: death.After,
 		Died: append([]model.Subject{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(view.Machine.OS, from, to),
 	}
+	for _, row := range view.All() {
+		// A session gets its title after its start was logged.
+		if i := slices.IndexFunc(report.Survived, func(s model.Subject) bool { return s.ID == row.ID }); i >= 0 {
+			report.Survived[i].Name = row.Name
+		}
+	}
 	report.Calls = rankCalls(s.calls(view, events, from), from, to)
 	return report, nil
+}
+
+// LastDeathOf is when a session last went down, by its row's id or the start of its session id. It is zero if it never did.
+func (s *Scanner) LastDeathOf(id string) time.Time {
+	events, _ := s.store.Events(time.Time{}) // Postmortem reports a history that cannot be read
+	for _, e := range slices.Backward(events) {
+		if e.IsDeath() && slices.ContainsFunc(e.Sessions, func(died model.Subject) bool { return model.StartsID(id, died.ID) }) {
+			return e.Time.Time
+		}
+	}
+	return time.Time{}
 }
 
 func nearestDeath(events []model.Event, at time.Time) (best model.Event, found bool) {
 	distance := func(e model.Event) time.Duration { return away(at, cmp.Or(e.After, e.Time).Time, e.Time.Time) }
 	for _, e := range events {
-		if e.Kind != model.EventDown && e.Kind != model.EventMassDeath {
+		if !e.IsDeath() {
 			continue
 		}
 		if at.IsZero() || distance(e) <= nearby && (!found || distance(e) < distance(best)) {
@@ -69,9 +86,9 @@ func survivors(events []model.Event, death model.Event) []model.Subject {
 	for _, e := range events {
 		for _, subject := range e.Sessions {
 			starts := e.Kind == model.EventStart && e.Time.Before(death.Time.Time)
-			ends := slices.Contains([]model.EventKind{model.EventEnd, model.EventDown, model.EventMassDeath}, e.Kind) && !e.Time.After(death.Time.Add(model.Together))
+			ends := (e.Kind == model.EventEnd || e.IsDeath()) && !e.Time.After(death.Time.Add(model.Together))
 			if starts || ends {
-				live = slices.DeleteFunc(live, func(other model.Subject) bool { return other.ID == subject.ID })
+				live = slices.DeleteFunc(live, func(other model.Subject) bool { return sameSession(other, subject) })
 			}
 			if starts {
 				live = append(live, subject)
@@ -79,6 +96,11 @@ func survivors(events []model.Event, death model.Event) []model.Subject {
 		}
 	}
 	return live
+}
+
+// sameSession also knows a session by the pid that it went by until it named itself, which is never logged as an end.
+func sameSession(earlier, later model.Subject) bool {
+	return earlier.ID == later.ID || slices.ContainsFunc(later.PIDs, func(pid int) bool { return earlier.ID == pidRowID(later.Agent, pid) })
 }
 
 // calls reads every agent's records, and closes the calls of sessions that had ended before the moment.

@@ -1,7 +1,7 @@
 package scan
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -112,10 +112,7 @@ func (n notes) noteEnding(ledger model.Ledger, id string, ending model.Ending) {
 		delete(ledger, id)
 	default:
 		if before != nil {
-			ending.Company = before.Company
-			if ending.Exit == nil {
-				ending.Exit = before.Exit
-			}
+			ending.Company, ending.Exit, ending.Cut = before.Company, cmp.Or(ending.Exit, before.Exit), cmp.Or(ending.Cut, before.Cut)
 		}
 		// What varies from scan to scan is left out, or every scan would be a write.
 		var survivors []model.Member
@@ -131,7 +128,7 @@ func (n notes) noteEnding(ledger model.Ledger, id string, ending model.Ending) {
 func (n notes) settled(ledger model.Ledger, wave []string) bool {
 	first, last := ledger[wave[0]], ledger[wave[len(wave)-1]]
 	age := n.now.Sub(last.Ending.Time.Time)
-	if first.Ending.Moved && !first.Shared && !n.ownsAnother(first) {
+	if first.Ending.Moved && !first.Shared && !first.Left && !n.ownsAnother(first) {
 		return age.Abs() > exiting
 	}
 	return age.Abs() > model.Settle && !slices.ContainsFunc(n.leaving, func(t time.Time) bool {
@@ -141,71 +138,4 @@ func (n notes) settled(ledger model.Ledger, wave []string) bool {
 
 func (n notes) ownsAnother(record *model.Record) bool {
 	return slices.ContainsFunc(n.live, func(row model.Session) bool { return slices.Contains(record.Owners, row.Owners[0]) })
-}
-
-func (n notes) noteLive(ledger model.Ledger, row model.Session) []model.Event {
-	var events []model.Event
-	record := ledger[row.ID]
-	continues := record != nil && record.Boot == n.machine.Boot && slices.ContainsFunc(row.Owners, func(id model.Identity) bool {
-		return slices.Contains(record.Owners, id)
-	})
-	switch {
-	case continues && record.Ending == nil:
-	case continues && (n.basis[row.ID] == nil || n.basis[row.ID].Ending == nil):
-		// Another watcher has seen this owner go since we looked.
-		return nil
-	case record != nil && (!n.current(row.ID, record) && !record.Foreign(n.machine) || record.Ending != nil && record.Ending.Time.After(n.now)):
-		return nil
-	default:
-		fresh := &model.Record{Seen: model.At(n.now.UTC()), Owners: row.Owners}
-		fresh.Place(n.machine)
-		verb := "started"
-		if record != nil {
-			events, fresh.Pinned, verb = n.close(ledger, row.ID), record.Pinned, "is live again"
-		}
-		record, ledger[row.ID] = fresh, fresh
-		record.Conversation, record.Name = row.Conversation, row.Name
-		events = append(events, n.event(model.EventStart, row, record, fmt.Sprintf("%s %s, pid %d", row.Name, verb, row.Owners[0].PID)))
-	}
-	owners := slices.SortedFunc(slices.Values(row.Owners), func(a, b model.Identity) int { return a.PID - b.PID })
-	joined := len(events) > 0 || slices.ContainsFunc(owners, func(id model.Identity) bool { return !slices.Contains(record.Owners, id) })
-	if !slices.Equal(record.Owners, owners) {
-		record.Children = nil
-	}
-	record.Conversation, record.Name, record.Owners, record.Shared = row.Conversation, row.Name, owners, row.Shared
-	// Those that have gone are dropped only when there is a new one to note.
-	if slices.ContainsFunc(n.children[row.ID], func(id model.Identity) bool { return !slices.Contains(record.Children, id) }) {
-		record.Children = n.children[row.ID]
-	}
-	if len(record.Flags) == 0 {
-		record.Flags = nil
-	}
-	if joined && len(owners) > 1 {
-		events = append(events, n.event(model.EventDuplicate, row, record, fmt.Sprintf("%s has %d live owners", row.Name, len(owners))))
-	}
-	return events
-}
-
-// close logs the end of a session's last owner when a new one has come before that was done.
-func (n notes) close(ledger model.Ledger, id string) []model.Event {
-	record := ledger[id]
-	if record.Ending == nil && len(record.Owners) > 0 {
-		if ending, seen := n.exits[record.Owners[0]]; seen {
-			record.Ending = &ending
-		}
-	}
-	for _, wave := range ledger.Waves() {
-		if slices.Contains(wave, id) {
-			return ledger.Log(wave)
-		}
-	}
-	return nil
-}
-
-func (n notes) event(kind model.EventKind, row model.Session, record *model.Record, message string) model.Event {
-	key := record.Key(kind, row.ID)
-	if kind == model.EventStart && !row.Shared {
-		key = fmt.Sprint(kind, " ", row.ID, " ", row.Owners[0], " ", n.machine.Boot)
-	}
-	return model.Event{Time: model.At(n.now), Kind: kind, Key: key, Message: message, Sessions: []model.Subject{record.Subject(row.ID)}}
 }

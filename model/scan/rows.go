@@ -195,7 +195,7 @@ func (p *pass) wrapped(e *proc.Entry, agent string) bool {
 func (p *pass) rememberedID(owner model.Identity, agent string) string {
 	var latest *model.Record
 	for _, r := range p.ledger {
-		if r.Agent == agent && r.Boot == p.view.Machine.Boot && slices.Contains(r.Owners, owner) && (latest == nil || r.Seen.After(latest.Seen.Time)) {
+		if r.Agent == agent && r.Boot == p.view.Machine.Boot && slices.Contains(r.Owners, owner) && !r.Left && (latest == nil || r.Seen.After(latest.Seen.Time)) {
 			latest = r
 		}
 	}

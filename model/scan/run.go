@@ -48,7 +48,7 @@ func (p *pass) hostsOf(c model.Claim) []*model.Session {
 			continue
 		}
 		record := p.ledger[id]
-		if record != nil && record.RunName == c.Conversation.RunName && !record.Seen.Before(c.File.ModTime) ||
+		if record != nil && record.RunName == c.Conversation.RunName && !record.Seen.Before(c.File.ModTime) && !record.Left ||
 			slices.ContainsFunc(row.Claims, func(own model.Claim) bool { return own.PID == c.PID && own.Start == c.Start }) {
 			hosts = append(hosts, row)
 		}

@@ -52,9 +52,7 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 	if stateErr == nil {
 		defer func() { heartbeat.Stop(errors.Is(context.Cause(ctx), ErrQuit)) }()
 	}
-	s.mu.Lock()
-	s.life.watching, s.life.gap = true, gap
-	s.mu.Unlock()
+	s.setWatching(true, gap)
 
 	beats := stateErr == nil
 	for nextFull := time.Now(); ctx.Err() == nil; {
@@ -84,6 +82,12 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 			nextFull = time.Now()
 		}
 	}
+}
+
+func (s *Scanner) setWatching(watching bool, gap history.Gap) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.life.watching, s.life.gap = watching, gap
 }
 
 // pause waits for a reason to scan, and reports that a full scan was asked for.

@@ -96,6 +96,14 @@ func (s Server) ownSession() string {
 // Where names the window for a person.
 func (w *Window) Where() string { return "tmux window " + w.label }
 
+// WayThere is for a person who is not in tmux.
+func (w *Window) WayThere() string {
+	if w.server.Socket != "" {
+		return ""
+	}
+	return "`tmux attach -t " + homeSession + "` takes you there"
+}
+
 // Ended reports whether the window's command has ended, with its status and last words.
 func (w *Window) Ended() (cause string, ended bool) {
 	out, err := w.server.run([]string{"display-message", "-p", "-t", w.pane, "#{pane_id} #{pane_dead} #{pane_dead_status}"})

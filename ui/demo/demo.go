@@ -130,6 +130,7 @@ func (p *Playground) Launch(_ string, command model.Command) (act.Launched, erro
 }
 
 func (*child) Where() string     { return "the demo" }
+func (*child) WayThere() string  { return "" }
 func (*child) LastWords() string { return "" }
 func (*child) Release()          {}
 func (*child) Close()            {}

@@ -28,7 +28,7 @@ func asks(action model.Action) func(*dashboard) tea.Cmd {
 		if len(rows) == 0 {
 			return nil
 		}
-		request := model.Request{Action: action, Detach: d.options.Detach && action == model.Resume}
+		request := model.Request{Action: action, Detach: action == model.Resume && (d.options.Detach || len(rows) > 1)}
 		for _, row := range rows {
 			request.Targets = append(request.Targets, row.Ref())
 		}
@@ -54,7 +54,16 @@ func likelySession(row model.Session) string {
 
 func (d *dashboard) reapAll() tea.Cmd {
 	row, _ := d.list.selected()
-	return d.plan(model.Request{Action: model.Reap, All: true, Via: row.Via})
+	planning := d.plan(model.Request{Action: model.Reap, All: true, Via: row.Via})
+	if d.filter.Value() != "" {
+		d.tell(caution, "C takes every dead claim, whatever the filter; V and c take those shown")
+	}
+	return planning
+}
+
+func (d *dashboard) resumeDown() tea.Cmd {
+	row, _ := d.list.selected()
+	return d.plan(model.Request{Action: model.Resume, All: true, Detach: true, Via: row.Via})
 }
 
 func (d *dashboard) undo() tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }
@@ -69,7 +78,7 @@ func (d *dashboard) pin() tea.Cmd {
 // plan opens a dialog that swallows keys until its plan is there.
 func (d *dashboard) plan(request model.Request) tea.Cmd {
 	pending := &dialog{}
-	d.dialog = pending
+	d.dialog, d.notice = pending, notice{}
 	return func() tea.Msg {
 		soonest := time.After(typeAhead)
 		plan := d.backend.Plan(request)
@@ -80,10 +89,7 @@ func (d *dashboard) plan(request model.Request) tea.Cmd {
 	}
 }
 
-// harmless is a plan that needs no question, because it touches only agentwall's own state.
-func harmless(plan model.Plan) bool {
-	return plan.Refusal == nil && slices.Contains([]model.Action{model.Pin, model.Unpin, model.Dismiss}, plan.Request.Action)
-}
+func harmless(plan model.Plan) bool { return plan.Refusal == nil && plan.Request.Action.Harmless() }
 
 func (d *dashboard) planned(msg plannedMsg) tea.Cmd {
 	if d.dialog != msg.dialog {
@@ -122,6 +128,9 @@ func (d *dashboard) answer(key string) tea.Cmd {
 		request.PID = new(strconv.Itoa(box.owners[choice-1].PID))
 		return d.plan(request)
 	}
+	if box.confirms() || len(box.owners) > 0 {
+		d.tell(faint, "cancelled, and nothing was touched")
+	}
 	d.closeDialog()
 	return nil
 }
@@ -129,23 +138,35 @@ func (d *dashboard) answer(key string) tea.Cmd {
 func (d *dashboard) apply(plan model.Plan) tea.Cmd {
 	d.closeDialog()
 	clear(d.list.marks)
+	d.touched = false
 	if plan.Request.Action == model.Resume && !plan.Request.Detach {
-		handover := &handover{ctx: d.ctx, backend: d.backend, plan: plan}
+		handover := &handover{ctx: d.ctx, lent: &d.lent, backend: d.backend, plan: plan}
 		return tea.Exec(handover, func(error) tea.Msg { return appliedMsg{plan, handover.result} })
 	}
-	d.running = append(d.running, plan.Title)
+	d.running = append(d.running, progress(plan))
 	// The action starts here, and not in a command, which Bubble Tea drops if it is quitting.
 	done := make(chan model.Result, 1)
 	d.acting.Go(func() {
 		defer d.rescue()
-		done <- d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil)
+		result := d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil)
+		d.lastResult.Store(&result)
+		done <- result
 	})
 	return func() tea.Msg { return appliedMsg{plan, <-done} }
 }
 
+func progress(plan model.Plan) string {
+	return plan.Title + model.Either(plan.Request.Action == model.Stop, ": TERM, and KILL after "+model.DefaultGrace.String(), "")
+}
+
 func (d *dashboard) applied(msg appliedMsg) {
-	if i := slices.Index(d.running, msg.plan.Title); i >= 0 {
+	if i := slices.Index(d.running, progress(msg.plan)); i >= 0 {
 		d.running = slices.Delete(d.running, i, i+1)
+	}
+	// A guessed session comes back in another row than the one that was chosen.
+	if request := msg.plan.Request; request.Action == model.Resume && len(request.Targets) == 1 && msg.result.Outcome == model.Done && !d.touched {
+		d.list.awaited = request.Targets[0]
+		d.arrange()
 	}
 	switch result := msg.result; {
 	case result.Outcome == model.Done && result.Hint != "":
@@ -153,7 +174,7 @@ func (d *dashboard) applied(msg appliedMsg) {
 	case result.Outcome == model.Done && msg.plan.Request.Action == model.Reap && slices.ContainsFunc(msg.plan.Steps, func(s model.Step) bool { return s.Verb == model.Remove }):
 		d.tell(good, "✓ "+result.Summary+" (u undoes)")
 	case result.Outcome == model.Done:
-		d.tell(good, "✓ "+result.Summary)
+		d.tell(good, "✓ "+result.Summary+prefixed("; ", result.Next))
 	case d.dialog == nil && !d.filter.Focused():
 		d.dialog = report(msg.plan, result, d.clock())
 	default:

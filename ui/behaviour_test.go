@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -223,5 +225,60 @@ func TestADuplicateAsksWhichOwnerGoes(t *testing.T) {
 				d.t.Errorf("%s chose pid %s, want %s", key, *d.fake.applied[0].PID, pid)
 			}
 		})
+	}
+}
+
+func TestACancelledDialogSaysSo(t *testing.T) {
+	drive(t, three(), func(d *driver) {
+		d.keys("x n")
+		d.sees("cancelled, and nothing was touched")
+		d.did()
+	})
+}
+
+func TestOneKeyResumesAllThatAreDownInWindows(t *testing.T) {
+	drive(t, busyWall(), func(d *driver) {
+		d.options.Detach = false
+		d.keys("A y")
+		if asked := d.fake.applied; len(asked) != 1 || asked[0].Action != model.Resume || !asked[0].All || !asked[0].Detach {
+			t.Errorf("%+v", asked)
+		}
+	})
+}
+
+func TestTheCursorGoesToAGuessedSessionOnceItIsBack(t *testing.T) {
+	gone, back := session("hello", 4001, model.Stale, model.Down), idle("hello", 4009)
+	gone.ID, gone.Agent, gone.SessionID, gone.Conversation.Likely, back.ID = "gemini:pid-4001", "gemini", "", "d8035407", "gemini:d8035407"
+	drive(t, wall(gone, idle("ant", 4002)), func(d *driver) {
+		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation hello had"}
+		d.keys("R")
+		d.fake.refusal = nil
+		d.keys("R y")
+		d.publish(wall(idle("ant", 4002), back))
+		d.sees(">○ hello")
+	})
+}
+
+func TestWrappingCutsNoFlagOrPath(t *testing.T) {
+	for cells := 24; cells < 60; cells++ {
+		if text := strings.Join(hang("", "if so: `agentwall reap --force ~/.config/agent-code`", cells), "\n"); !strings.Contains(text, "--force") || !strings.Contains(text, "~/.config/agent-code") {
+			t.Errorf("at %d:\n%s", cells, text)
+		}
+	}
+}
+
+func TestEverySignHasAnASCIIStandIn(t *testing.T) {
+	pages, _ := filepath.Glob("testdata/TestScreens/*.golden")
+	for _, page := range pages {
+		text, _ := os.ReadFile(page)
+		for _, r := range string(text) {
+			// The wide ones are in the fixtures' names.
+			if r > '~' && width(string(r)) == 1 && toASCII(string(r)) == "?" {
+				t.Errorf("%s has %c", page, r)
+			}
+		}
+	}
+	if len(pages) == 0 || len([]rune(signs)) != len(standIns) {
+		t.Errorf("%d screens, %d signs and %d stand-ins", len(pages), len([]rune(signs)), len(standIns))
 	}
 }

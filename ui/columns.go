@@ -12,19 +12,20 @@ import (
 
 const (
 	// narrow is the width under which only the glyph, name, state and age are shown.
-	narrow       = 60
-	sparkSamples = 8
-	// fewestNote is the room that the last column keeps when optional ones are added.
+	narrow = 60
+	// fewestNote is the room that the last column keeps when optional ones are added. On a wide screen it keeps a quarter.
 	fewestNote  = 26
 	folderWidth = 20
+	// The columns that other code has to know.
+	stateTitle, cpuTitle = "STATE", "CPU"
 )
 
 // column is one column of the list.
 type column struct {
 	title string
-	// from is the narrowest screen that shows it, and most its greatest width.
-	from, most int
-	right      bool
+	// from is the narrowest screen that shows it. A least width keeps it from jumping as words and figures change.
+	from, least, most int
+	right             bool
 	// optional is left out while it would be empty, or would crowd the note.
 	optional bool
 	text     func(*dashboard, model.Session) string
@@ -44,16 +45,16 @@ var columns = []column{
 	{title: "SESSION", most: 32, text: field(nameOf)},
 	{title: "HOST", from: 40, most: 12, text: field(hostOf), wanted: func(l *list) bool { return l.hosts && l.grouping != byHost }},
 	{title: "USER", from: narrow, most: 8, text: field(userOf), wanted: func(l *list) bool { return l.users && l.grouping != byUser }},
-	{title: "AGENT", from: narrow, most: 10, text: field(func(row model.Session) string { return row.Agent })},
+	{title: "AGENT", from: narrow, most: 15, text: field(func(row model.Session) string { return row.Agent })},
 	{
 		title: "OWNER", from: narrow, most: 12, text: field(func(row model.Session) string { return row.Status.Label() }),
 		style: func(row model.Session) lipgloss.Style { return statusStyle(row.Status) },
 	},
-	{title: "STATE", most: 12, text: (*dashboard).stateOf, style: func(row model.Session) lipgloss.Style { return stateStyle(row.State) }},
+	{title: stateTitle, least: 7, most: 12, text: (*dashboard).stateOf, style: func(row model.Session) lipgloss.Style { return stateStyle(row.State) }},
 	{title: "FOR", most: 5, right: true, text: (*dashboard).ageOf},
-	{title: "MEM", from: 70, most: 5, right: true, text: field(memoryOf)},
+	{title: "MEM", from: 70, least: 4, most: 5, right: true, text: field(memoryOf)},
 	{title: "CTX", from: 76, most: 5, right: true, text: field(func(row model.Session) string { return cmp.Or(row.ContextUse(), "-") }), style: contextStyle},
-	{title: "CPU", from: 100, most: sparkSamples + 6, right: true, optional: true, text: (*dashboard).cpuOf},
+	{title: cpuTitle, from: 100, most: sparkSamples + 6, right: true, optional: true, text: (*dashboard).cpuOf},
 	{title: "PANE", from: 100, most: 14, optional: true, text: field(paneOf), style: quiet},
 	{title: "PORTS", from: 100, most: 11, optional: true, text: field(func(row model.Session) string { return ports(row.Ports) })},
 	{title: "BRANCH", from: 120, most: 18, optional: true, text: field(func(row model.Session) string { return row.Branch }), style: quiet},
@@ -72,7 +73,7 @@ func hostOf(row model.Session) string { return row.Host }
 
 func userOf(row model.Session) string { return row.User }
 
-func folderOf(row model.Session) string { return clipLeft(row.Cwd, folderWidth) }
+func folderOf(row model.Session) string { return clipLeft(Tilde(row.Cwd), folderWidth) }
 
 // stateOf gives the owner's status where there is no column for it and the state says nothing.
 func (d *dashboard) stateOf(row model.Session) string {
@@ -148,22 +149,22 @@ func ports(numbers []int) string {
 func (d *dashboard) layout(rows []model.Session) (shown []column, note int) {
 	note = d.width - len("> x")
 	for _, c := range columns {
+		// The figure that the list is sorted by is shown, if only without its sparkline.
+		if c.title == cpuTitle && orders[d.list.order].name == cpuTitle && d.width < c.from {
+			c.from, c.optional, c.text = narrow, false, field(cpuPercent)
+		}
 		if d.width < c.from || c.wanted != nil && !c.wanted(&d.list) {
 			continue
 		}
 		for _, row := range rows {
 			c.width = max(c.width, width(c.text(d, row)))
 		}
-		if c.optional && (c.width == 0 || note-min(c.width, c.most) < fewestNote) {
+		if c.optional && (c.width == 0 || note-min(c.width, c.most) < max(fewestNote, d.width/4)) {
 			continue
 		}
-		// A little slack keeps the columns from jumping as words and figures change.
-		c.width = min(max(c.width, len(c.title), map[string]int{"STATE": 7, "MEM": 4}[c.title]), c.most)
+		c.width = min(max(c.width, len(c.title), c.least), c.most)
 		if len(shown) == 0 {
 			c.width = min(c.width, max(13, d.width/5))
-		}
-		if c.title == "AGENT" && d.width < 100 {
-			c.width = min(c.width, len("opencode"))
 		}
 		shown, note = append(shown, c), note-c.width-1
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"charm.land/bubbles/v2/textinput"
@@ -33,6 +34,10 @@ type dashboard struct {
 	width, height int
 	snapshot      model.Snapshot
 	loaded, quit  bool
+	// touched says that a key was pressed since the last action began, and suspended that the last stop was Ctrl-Z's.
+	touched, suspended bool
+	// lent is set while another program has the terminal.
+	lent atomic.Bool
 	// frame is the screen as last drawn, until something changes it.
 	frame string
 
@@ -51,8 +56,9 @@ type dashboard struct {
 	cpu     map[string][]float64
 	cpuAt   time.Time
 
-	running []string
-	acting  *sync.WaitGroup
+	running    []string
+	acting     *sync.WaitGroup
+	lastResult atomic.Pointer[model.Result]
 	// rescue is deferred by our own goroutines, so that a crash in one gives the terminal back first.
 	rescue func()
 }
@@ -98,6 +104,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		d.applied(msg)
 	case jumpedMsg:
 		cmd = d.jumped(msg)
+	case continuedMsg:
+		cmd = d.continued()
 	case screenMsg:
 		msg.screen.lines, msg.screen.pending = msg.lines, false
 	case eventsMsg:
@@ -137,7 +145,11 @@ func (d *dashboard) render() string {
 	for i, line := range lines {
 		lines[i] = clip(line, d.width)
 	}
-	return strings.Join(lines[max(0, len(lines)-d.height):], "\n")
+	frame := strings.Join(lines[max(0, len(lines)-d.height):], "\n")
+	if d.options.ASCII {
+		return toASCII(frame)
+	}
+	return frame
 }
 
 // bodyHeight is what the header, the banner and the footer leave.

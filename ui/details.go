@@ -146,7 +146,7 @@ func processLines(row model.Session, cells int) []string {
 		if m.Leftover {
 			note = strings.TrimSpace(note + " " + caution.Render("leftover"))
 		} else if indent == "" {
-			note = strings.TrimSpace(note + " " + faint.Render(m.Why))
+			note = strings.TrimSpace(note + " " + faint.Render(m.Whereabouts()))
 		}
 		name := fit(fmt.Sprintf("%s%d %s", indent, m.PID, m.Name), max(14, min(32, cells-32)))
 		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(model.Either(i == 0, "tree", "")), name, model.Size(m.RSS), m.CPU, note))
@@ -160,7 +160,8 @@ func processLines(row model.Session, cells int) []string {
 func (d *dashboard) rowEvents(row model.Session, cells int) []string {
 	var lines []string
 	for _, event := range slices.Backward(d.events) {
-		if len(lines) < recentEvents && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.Ref() == row.Ref() }) {
+		// An alert only repeats what happened.
+		if len(lines) < recentEvents && event.Kind != model.EventAlert && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.Ref() == row.Ref() }) {
 			lines = append(lines, clip(label(model.Either(len(lines) == 0, "events", ""))+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
 		}
 	}

@@ -59,12 +59,19 @@ func (b *dialog) confirms() bool { return b.outcome == "" && !b.plan.Empty() }
 func (b *dialog) suggests() bool { return b.outcome == model.Refused && b.likely != "" }
 
 func (b *dialog) scrollBy(key string) bool {
-	step, ok := map[string]int{"j": 1, "down": 1, "k": -1, "up": -1, "J": 10, "pgdown": 10, "K": -10, "pgup": -10}[key]
+	step, ok := map[string]int{"j": 1, "down": 1, "k": -1, "up": -1, "J": 10, "pgdown": 10, "K": -10, "pgup": -10, "G": farEnd, "g": -farEnd}[key]
 	b.scroll += step
 	return ok && b.overflows
 }
 
 func (b *dialog) footer() string {
+	if b.ready && b.overflows && !b.cramped {
+		return hint("j k", "scroll") + "  " + strings.Replace(b.choices(), "any other key", "else", 1)
+	}
+	return b.choices()
+}
+
+func (b *dialog) choices() string {
 	switch {
 	case !b.ready:
 		return faint.Render("planning…")
@@ -102,8 +109,8 @@ func (b *dialog) render(cells, height int) []string {
 func (b *dialog) content(cells int) []string {
 	var lines []string
 	for i, m := range b.owners {
-		age := map[int]string{0: ", the oldest", len(b.owners) - 1: ", the newest"}[i]
-		lines = append(lines, hang(bold.Render(fmt.Sprint(i+1))+"  ", fmt.Sprintf("pid %d%s  ", m.PID, age)+faint.Render(m.Why), cells)...)
+		age := model.Either(i == 0, ", the oldest", "") + model.Either(i == len(b.owners)-1, ", the newest", "")
+		lines = append(lines, hang(bold.Render(fmt.Sprint(i+1))+"  ", fmt.Sprintf("pid %d%s: %s", m.PID, age, m.Whereabouts()), cells)...)
 	}
 	if refusal := b.plan.Refusal; refusal != nil {
 		lines = hang("", refusal.Reason, cells)
@@ -113,13 +120,20 @@ func (b *dialog) content(cells int) []string {
 	} else if b.plan.Empty() && len(b.owners) == 0 {
 		lines = []string{"Nothing to do."}
 	}
+	column := 0
 	for _, step := range b.plan.Steps {
-		lines = append(lines, stepLines(step, cells)...)
+		if width(step.What) <= cells/3 {
+			column = max(column, width(step.What))
+		}
+	}
+	for _, step := range b.plan.Steps {
+		lines = append(lines, stepLines(step, column, cells)...)
 	}
 	return lines
 }
 
-func stepLines(step model.Step, cells int) []string {
+// stepLines puts the reason beside a step, after a column this wide, or else under it.
+func stepLines(step model.Step, column, cells int) []string {
 	style, why := caution, step.Why
 	switch {
 	case step.Error != "":
@@ -130,7 +144,7 @@ func stepLines(step model.Step, cells int) []string {
 		style = active
 	}
 	lead := style.Render(fit(string(step.Verb), 8))
-	if line := lead + fit(step.What, max(22, width(step.What))) + "  " + faint.Render(why); width(line) <= cells {
+	if line := lead + fit(step.What, max(column, width(step.What))) + "  " + faint.Render(why); width(line) <= cells {
 		return []string{line}
 	}
 	return append(hang(lead, step.What, cells), styled(faint, hang(strings.Repeat(" ", 10), why, cells))...)

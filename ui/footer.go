@@ -99,3 +99,8 @@ func (d *dashboard) footer() string {
 		}
 	}
 }
+
+// offerResumeAll is for a mass death, which is when one key for all is worth its room.
+func offerResumeAll(d *dashboard, row model.Session) string {
+	return model.Either(d.snapshot.Headline != nil && row.State == model.Down, "all", "")
+}

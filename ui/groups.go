@@ -44,7 +44,7 @@ type line struct {
 func (d *dashboard) nextGrouping() {
 	d.list.grouping = (d.list.grouping + 1) % len(groupings)
 	d.arrange()
-	d.tell(faint, "grouped by "+groupings[d.list.grouping].name)
+	d.tell(faint, model.Either(d.list.grouping == ungrouped, "not grouped", "grouped by "+groupings[d.list.grouping].name))
 }
 
 // gather makes the list from sorted rows. A group stands where its first row would.

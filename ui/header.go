@@ -33,14 +33,14 @@ func (d *dashboard) header() string {
 			title += " " + caution.Render(label)
 		}
 	}
-	total := model.Count(t.Sessions, "session")
-	if t.Locks > 0 && d.width >= 100 {
-		total += ", " + model.Count(t.Locks, "lock")
-	}
-	left := title + "  " + total
 	counts := tallyWords(t)
 	if n := len(d.unheard()); n > 0 {
 		counts = slices.Insert(counts, 0, caution.Render(fmt.Sprint(n, " unreachable")))
+	}
+	left := title + "  " + model.Count(t.Sessions, "session")
+	// Locks are counted where that leaves room for the word on the watcher.
+	if locks := ", " + model.Count(t.Locks, "lock"); t.Locks > 0 && width(left+locks+": "+strings.Join(counts, "  ")+"  no watcher") <= d.width {
+		left += locks
 	}
 	if len(counts) > 0 {
 		left += ": " + strings.Join(counts, "  ")

@@ -20,6 +20,10 @@ func (d *dashboard) jump() tea.Cmd {
 	if !ok || d.page != listPage {
 		return nil
 	}
+	if row.Status.Gone() {
+		d.tell(caution, row.Name+" is not running"+model.Either(resumable(row) && !d.options.ReadOnly, ": R resumes it", ""))
+		return nil
+	}
 	return func() tea.Msg {
 		attach, err := d.backend.Jump(row)
 		return jumpedMsg{row.Name, attach, err}

@@ -41,6 +41,7 @@ func bindings() []binding {
 		{keys: []string{"enter"}, shown: "enter", help: "jump to its tmux pane", run: (*dashboard).jump, offer: when("jump", func(r model.Session) bool { return r.Pane != nil && !r.Has(model.Unreachable) })},
 		{keys: []string{"n"}, shown: "n", help: "go to the next that needs you", run: do((*dashboard).next), offer: offerNext},
 		{keys: []string{"R"}, shown: "R", help: "resume", acts: true, run: asks(model.Resume), offer: when("resume", resumable)},
+		{keys: []string{"A"}, shown: "A", help: "resume all that are down", acts: true, run: (*dashboard).resumeDown, offer: offerResumeAll},
 		{keys: []string{"x"}, shown: "x", help: "stop it, or its leftovers", acts: true, run: asks(model.Stop), offer: offerStop},
 		{keys: []string{"c"}, shown: "c", help: "reap its dead claims", acts: true, run: asks(model.Reap), offer: when("reap", reapable)},
 		{keys: []string{"C"}, shown: "C", help: "reap all stale and reused claims", acts: true, run: (*dashboard).reapAll},
@@ -76,11 +77,13 @@ func Keys() []KeyHelp {
 
 func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 	key := msg.String()
+	d.touched, d.list.awaited = true, ""
 	switch {
 	case key == "ctrl+c":
 		d.quit = true
 		return tea.Quit
 	case key == "ctrl+z":
+		d.suspended = true
 		return tea.Suspend
 	case d.dialog != nil:
 		return d.answer(key)

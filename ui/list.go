@@ -25,8 +25,10 @@ var orders = []struct {
 type list struct {
 	rows   []model.Session
 	cursor string
-	marks  map[string]bool
-	order  int
+	// awaited is a row that the cursor goes to as soon as it is there.
+	awaited string
+	marks   map[string]bool
+	order   int
 	// folded counts the old dead rows that are left out, unless unfolded is set.
 	folded   int
 	unfolded bool
@@ -85,6 +87,9 @@ func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
 		if !present[ref] {
 			delete(l.marks, ref)
 		}
+	}
+	if slices.ContainsFunc(l.rows, func(row model.Session) bool { return row.Ref() == l.awaited }) {
+		l.cursor, l.awaited = l.awaited, ""
 	}
 	if l.index() < 0 {
 		l.moveTo(was)

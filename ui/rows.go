@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"agentwall/model"
 )
 
@@ -90,7 +88,7 @@ func (d *dashboard) rowLine(row model.Session, shown []column, note int) string 
 			cell = selected.Render(cell)
 		case row.Has(model.Unreachable):
 			cell = faint.Render(cell)
-		case c.title == "STATE" && d.list.finished.unseen(row):
+		case c.title == stateTitle && d.list.finished.unseen(row):
 			cell = signStyle.Render(cell)
 		case c.style != nil:
 			cell = c.style(row).Render(cell)
@@ -124,9 +122,7 @@ func (d *dashboard) emptyLines() []string {
 		return []string{"", "  No agent to put on the wall. w shows the list."}
 	}
 	lines := []string{"", "  " + bold.Render("No agents or locks found."), ""}
-	// Wrapped at its spaces first, because hang would break each path at a slash.
-	const lead = "  Looked in: "
-	lines = append(lines, styled(faint, hang(lead, ansi.Wordwrap(Places(d.snapshot.Looked), d.width-len(lead), ""), d.width))...)
+	lines = append(lines, styled(faint, hang("  Looked in: ", Places(d.snapshot.Looked), d.width))...)
 	lines = append(lines, "")
 	return append(lines, hang("  ", "Agents show up here as they start. Try "+bold.Render("agentwall demo")+", or add a folder of pid files with --dir.", d.width)...)
 }

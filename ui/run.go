@@ -6,10 +6,9 @@ package ui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -37,15 +36,18 @@ type Options struct {
 	Detach bool
 	// ExitOnJump closes the dashboard after a jump, as a popup should.
 	ExitOnJump bool
+	// ASCII draws for a terminal that does not take UTF-8.
+	ASCII bool
 	// Label stands beside the host's name.
 	Label string
 }
 
 // Run shows the dashboard until a person quits it or a signal ends it.
 func Run(ctx context.Context, backend Backend, options Options) error {
-	// Bubble Tea does not listen for a closed terminal, which ends a dashboard even under nohup.
-	// Ctrl-C is left out: it is a key here, and a resumed agent's own while that has the terminal.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
+	// Signals stay caught until we return, so that none cuts short an action that is under way.
+	caught, release := context.WithCancel(context.Background())
+	defer release()
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	watching, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
@@ -53,6 +55,7 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	d := newDashboard(ctx, backend, options)
 	var watcher sync.WaitGroup
 	program, closed := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())), make(chan struct{})
+	d.relaySignals(caught, program, stop)
 	d.rescue = func() {
 		if cause := recover(); cause != nil {
 			program.Kill()
@@ -72,7 +75,9 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	leave(nil)
 	// A stop that is cut short would leave its tree half ended.
 	if len(d.running) > 0 && ctx.Err() == nil {
-		_, _ = os.Stderr.WriteString("agentwall: finishing the action under way\n")
+		fmt.Fprintln(os.Stderr, "agentwall: finishing the action under way")
+		d.acting.Wait()
+		fmt.Fprintln(os.Stderr, "agentwall:", d.lastResult.Load().Summary)
 	}
 	d.acting.Wait()
 	watcher.Wait()

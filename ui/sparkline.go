@@ -7,6 +7,8 @@ import (
 	"agentwall/model"
 )
 
+const sparkSamples = 8
+
 // sampleCPU keeps a short series for each row, at most a sample a second.
 func (d *dashboard) sampleCPU() {
 	if d.now().Sub(d.cpuAt).Abs() < time.Second {
@@ -31,5 +33,7 @@ func (d *dashboard) cpuOf(row model.Session) string {
 	for _, percent := range d.cpu[row.Ref()] {
 		spark = append(spark, bars[max(0, min(int(percent/100*7+0.8), 7))])
 	}
-	return fmt.Sprintf("%s %3.0f%%", fitRight(string(spark), sparkSamples), row.CPU)
+	return fitRight(string(spark), sparkSamples) + " " + cpuPercent(row)
 }
+
+func cpuPercent(row model.Session) string { return fmt.Sprintf("%3.0f%%", row.CPU) }

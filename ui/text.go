@@ -51,7 +51,10 @@ func spread(left, right string, cells int) string {
 
 // hang wraps text after a lead, with later lines indented under the first.
 func hang(lead, text string, cells int) []string {
-	lines := strings.Split(ansi.Wrap(text, max(10, cells-width(lead)), "/"), "\n")
+	// Wrap breaks at any hyphen, which would cut flags and paths.
+	const unbreakable = "\u2011"
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", unbreakable), max(10, cells-width(lead)), "")
+	lines := strings.Split(strings.ReplaceAll(wrapped, unbreakable, "-"), "\n")
 	for i := range lines {
 		if lines[i] = lead + lines[i]; i == 0 {
 			lead = strings.Repeat(" ", width(lead))
@@ -85,15 +88,19 @@ func rule(title string, cells int) string {
 	return faint.Render("─ ") + title + faint.Render(" "+strings.Repeat("─", max(0, cells-width(title)-3)))
 }
 
-// Places lists folders, with ~ for the home.
+// Tilde writes a path with ~ for the home.
+func Tilde(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+"/") {
+		return "~" + path[len(home):]
+	}
+	return path
+}
+
+// Places lists folders.
 func Places(paths []string) string {
-	short := slices.Clone(paths)
-	if home, err := os.UserHomeDir(); err == nil {
-		for i, path := range paths {
-			if rest, ok := strings.CutPrefix(path, home+"/"); ok {
-				short[i] = "~/" + rest
-			}
-		}
+	var short []string
+	for _, path := range paths {
+		short = append(short, Tilde(path))
 	}
 	return strings.Join(short, ", ")
 }

@@ -28,10 +28,11 @@ func (a *app) actionCommand(cmd *cobra.Command, request *model.Request, check fu
 }
 
 func (a *app) stopCommand() *cobra.Command {
-	request := &model.Request{Action: model.Stop}
+	request := &model.Request{Action: model.Stop, Grace: model.DefaultGrace}
 	cmd := a.actionCommand(&cobra.Command{
-		Use:   "stop [TARGET...]",
-		Short: "Stop a session's whole process tree, or its leftovers",
+		Use:        "stop [TARGET...]",
+		SuggestFor: []string{"kill", "end", "terminate"},
+		Short:      "Stop a session's whole process tree, or its leftovers",
 		Long: "Stop a session's whole process tree, or a dead session's leftovers: TERM, and KILL after the grace.\n" +
 			"Multiplexers, editors, shared daemons and other sessions are spared.\n" + targetHelp,
 		Example: "  agentwall stop 7be1\n  agentwall stop /run/myapp/app.pid --yes\n  agentwall stop --pid 41822 --dry-run\n  agentwall stop --leftovers",
@@ -41,8 +42,6 @@ func (a *app) stopCommand() *cobra.Command {
 			return usage("--pid names one process", "give it alone, or with the one session that it owns")
 		case request.PID == nil && !request.Leftovers && len(request.Targets) == 0:
 			return usage("stop needs a target, --pid N or --leftovers", "`agentwall ls` shows the targets")
-		case request.Grace < 0:
-			return usage("--grace cannot be negative", "try --grace 5s")
 		}
 		// In a request, zero means the default.
 		request.Grace = max(request.Grace, 1)
@@ -50,21 +49,22 @@ func (a *app) stopCommand() *cobra.Command {
 	})
 	cmd.Flags().Var(optional{&request.PID, "N"}, "pid", "stop this process and its tree; with a duplicate, the owner that goes")
 	cmd.Flags().BoolVar(&request.Leftovers, "leftovers", false, "stop only what outlived its owner; with no target, of every session")
-	cmd.Flags().DurationVar(&request.Grace, "grace", model.DefaultGrace, "time between TERM and KILL")
+	cmd.Flags().Var(span{&request.Grace}, "grace", "time between TERM and KILL")
 	return cmd
 }
 
 func (a *app) reapCommand() *cobra.Command {
 	request := &model.Request{Action: model.Reap}
 	cmd := a.actionCommand(&cobra.Command{
-		Use:     "reap [TARGET...]",
-		Short:   "Remove the claims whose owner is gone",
-		Long:    "Remove stale and reused claims, keeping a copy for undo. A live claim is never removed.\n" + targetHelp,
-		Example: "  agentwall reap --all\n  agentwall reap --all --dir /run/myapp --yes\n  agentwall reap /run/myapp/app.pid",
+		Use:        "reap [TARGET...]",
+		SuggestFor: []string{"rm", "clean", "prune", "unlock"},
+		Short:      "Remove the claims whose owner is gone",
+		Long:       "Remove stale and reused claims, keeping a copy for undo. A live claim is never removed.\n" + targetHelp,
+		Example:    "  agentwall reap --all\n  agentwall reap --all --dir /run/myapp --yes\n  agentwall reap /run/myapp/app.pid",
 	}, request, func() error {
 		switch {
 		case request.All == (len(request.Targets) > 0):
-			return usage("reap needs either targets or --all", "`agentwall reap --all --dry-run` shows what would go")
+			return usage("reap needs either targets or --all"+model.Either(request.All, ", and not both", ""), "`agentwall reap --all --dry-run` shows what would go")
 		case request.All && request.Force:
 			return usage("--force does not go with --all", "name each inconclusive claim that you are sure of, or use --all --expired")
 		}
@@ -82,21 +82,23 @@ func (a *app) undoCommand() *cobra.Command {
 		Short:   "Put back the files of the last reap",
 		Long:    "Put back the files of the last reap, with their modes and times. It never overwrites a file.",
 		Example: "  agentwall undo",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 	}, &model.Request{Action: model.Undo}, func() error { return nil })
 }
 
 func (a *app) resumeCommand() *cobra.Command {
 	request := &model.Request{Action: model.Resume}
 	cmd := a.actionCommand(&cobra.Command{
-		Use:   "resume [TARGET...]",
-		Short: "Bring a conversation back, in its folder and with its flags",
+		Use:        "resume [TARGET...]",
+		SuggestFor: []string{"restart", "continue"},
+		Short:      "Bring a conversation back, in its folder and with its flags",
 		Long: "Stop a dead session's leftovers, retire its claims and run the agent's own resume command: in a new window\n" +
 			"inside tmux or with --detach, and otherwise in this terminal. It is refused while the session may have an owner.\n" + targetHelp,
 		Example: "  agentwall resume 7be1\n  agentwall resume 7be1 --replace\n  agentwall resume --down --detach --yes",
 	}, request, func() error {
 		if request.All == (len(request.Targets) > 0) {
-			return usage("resume needs either targets or --down", "`agentwall ls` shows the targets")
+			return usage("resume needs either targets or --down"+model.Either(request.All, ", and not both", ""),
+				"`agentwall resume --down --dry-run` shows what is down, and `agentwall log` the ids of what has ended")
 		}
 		// With --json this terminal is the report's.
 		if _, inTmux := tmux.Current(); inTmux || a.json {
@@ -118,7 +120,7 @@ func (a *app) noteCommand(action model.Action, short string) *cobra.Command {
 		Short:   short,
 		Long:    short + ".\n" + targetHelp,
 		Example: "  agentwall " + string(action) + " 7be1",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    someTargets,
 	}, &model.Request{Action: action}, func() error { return nil })
 	_, _ = cmd.Flags().Set("yes", "true"), cmd.Flags().MarkHidden("yes") // the flag exists
 	return cmd

@@ -78,3 +78,11 @@ func TestStopRefusesBadPIDs(t *testing.T) {
 	h.run("stop", "--pid", s.Number(), "--yes").exits(0)
 	s.Wait()
 }
+
+func TestAPlanSaysThatASparedSessionLosesItsTerminal(t *testing.T) {
+	h, id := newHome(t), proctest.UUID()
+	h.Terminal("work", "echo $$ > ~/shell; claude --session-id "+id, 80, 24)
+	proctest.Eventually(t, "the session is live", func() bool { return h.run("check", id).code == 0 })
+	shell := h.AwaitPID("shell").Number()
+	h.run("stop", "--pid", shell, "--dry-run").exits(0).prints(`spare .*its terminal closes with pid ` + shell)
+}

@@ -31,26 +31,6 @@ type app struct {
 	fleet      *fleet.Fleet
 }
 
-// optional is a text flag that tells an empty value from none.
-type optional struct {
-	value **string
-	kind  string
-}
-
-func (o optional) Type() string { return o.kind }
-
-func (o optional) String() string {
-	if *o.value == nil {
-		return ""
-	}
-	return **o.value
-}
-
-func (o optional) Set(text string) error {
-	*o.value = &text
-	return nil
-}
-
 func (a *app) jsonFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
 }
@@ -66,7 +46,7 @@ func (a *app) open() (*fleet.Local, error) {
 	}
 	a.configFile = config.File(ownHome(scope))
 	if a.config, err = config.Load(a.configFile, scope.Home, agents.Names()...); err != nil {
-		return nil, usage(err.Error(), "mend that line; docs/config.md lists every key")
+		return nil, usage(err.Error(), "mend that line, or move the file away to run on the defaults")
 	}
 	dirs, err := absolute("dir", a.dirs)
 	if err != nil {

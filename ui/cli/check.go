@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: "Give the verdict on one session or lock, with its evidence.\n" + targetHelp + "\n" +
 			"Exits 0 if it is live, 10 stale, 11 reused, 12 inconclusive, and 13 if there is no such thing.",
 		Example:           "  agentwall check 7be1\n  agentwall check /run/myapp/app.pid --json",
-		Args:              cobra.ExactArgs(1),
+		Args:              oneTarget,
 		ValidArgsFunction: a.completeTargets,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.check(args[0]) },
 	}
@@ -69,7 +70,7 @@ func (a *app) unchecked(err error) error {
 func (a *app) printVerdict(row model.Session) {
 	fmt.Fprintf(a.out, "%s: %s\n  %s (%s)\n", row.Status.Label(), row.Reason, row.Name, row.ID)
 	if !row.Lock {
-		fmt.Fprintf(a.out, "  state: %s\n", joinWords(string(row.State), row.Cause, row.Doing))
+		fmt.Fprintf(a.out, "  state: %s\n", joinWords(model.Either(strings.HasPrefix(row.Cause, string(row.State)), "", string(row.State)), row.Cause, row.Doing))
 	}
 	if len(row.Flags) > 0 {
 		fmt.Fprintf(a.out, "  flags: %s\n", joinWords(row.Flags...))
@@ -81,7 +82,7 @@ func (a *app) printVerdict(row model.Session) {
 		}
 	}
 	for _, m := range row.Processes {
-		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", model.Either(m.Leftover, "leftover", "process"), m.PID, m.Name, model.Size(m.RSS), m.Why)
+		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", model.Either(m.Leftover, "leftover", "process"), m.PID, m.Name, model.Size(m.RSS), m.Whereabouts())
 	}
 	for _, m := range row.Spared {
 		fmt.Fprintf(a.out, "  spared: pid %d %s, %s\n", m.PID, m.Name, m.Why)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"agentwall/model"
 	"agentwall/model/act"
@@ -28,6 +29,9 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	if err != nil {
 		return err
 	}
+	if request.Action == model.Resume && request.All {
+		backend.Scanner.CatchUp()
+	}
 	if !how.dryRun {
 		if restored, _ := backend.Recover(); restored > 0 {
 			fmt.Fprintf(a.errOut, "agentwall: put back %s that an interrupted reap had set aside\n", model.Count(restored, "file"))
@@ -35,7 +39,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	}
 	report := actionReport{Version: model.SnapshotVersion, Plan: backend.Plan(request)}
 	refusal := report.Plan.Refusal
-	if refusal == nil && !a.json {
+	if refusal == nil && !a.json && (how.dryRun || !request.Action.Harmless()) {
 		printPlan(a.out, report.Plan)
 	}
 	if refusal == nil && !how.dryRun && !how.yes && !report.Plan.Empty() {
@@ -55,6 +59,9 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 		if request.Action == model.Resume && !request.Detach {
 			takeBack = ui.Lend(terminal)
 		}
+		if request.Action == model.Stop && isTerminal(a.errOut) && request.Grace > time.Second {
+			defer time.AfterFunc(time.Second, func() { fmt.Fprintln(a.errOut, "Waiting: what is left gets KILL", request.Grace, "after TERM.") }).Stop()
+		}
 		report.Result = new(backend.Apply(ctx, report.Plan, &terminal))
 		takeBack()
 	}
@@ -70,7 +77,10 @@ func (a *app) ask(plan model.Plan) *model.Refusal {
 	}
 	discardTypeAhead(a.in)
 	fmt.Fprint(a.errOut, "Go ahead? [y/N] ")
-	answer, _ := bufio.NewReader(a.in).ReadString('\n')
+	answer, err := bufio.NewReader(a.in).ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(a.errOut) // Ctrl-D leaves the cursor behind the question
+	}
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
 		return nil
 	}
@@ -78,7 +88,7 @@ func (a *app) ask(plan model.Plan) *model.Refusal {
 }
 
 func printPlan(out io.Writer, plan model.Plan) {
-	if !plan.Empty() {
+	if len(plan.Steps) > 0 {
 		fmt.Fprintf(out, "Plan: %s\n", plan.Title)
 	}
 	for _, step := range plan.Steps {
@@ -103,7 +113,7 @@ func (a *app) conclude(report actionReport) error {
 		return &failure{exitFailed, result.Summary, result.Hint}
 	case !report.Plan.Empty():
 		if !a.json {
-			fmt.Fprintln(a.out, "Done:", result.Summary)
+			fmt.Fprintln(a.out, "Done:", result.Summary+model.Either(result.Next != "", "\n"+result.Next, ""))
 		}
 		if result.Hint != "" {
 			fmt.Fprintln(a.errOut, "agentwall:", result.Hint)

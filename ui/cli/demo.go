@@ -19,7 +19,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Long: "Open the dashboard on real stand-in processes in a temporary home. Every action works on them, nothing\n" +
 			"else on the machine is shown or touched, and nothing is left behind. Without a terminal it prints `ls`.",
 		Example: "  agentwall demo",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
 	}
 	a.jsonFlag(cmd)
@@ -38,7 +38,7 @@ func (a *app) demo(ctx context.Context) error {
 	settings, _ := config.Parse("", playground.Scope.Home)
 	a.local = assemble(playground.Scope, settings)
 	a.local.Detached = playground
-	if a.json || !isTerminal(a.out) {
+	if !a.hasScreen() {
 		return a.list()
 	}
 	return a.dashboard(ctx, a.local, ui.Options{Detach: true, Label: "demo"})

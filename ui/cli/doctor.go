@@ -47,7 +47,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:     "doctor",
 		Short:   "Show what is watched, what is skipped, and why",
 		Example: "  agentwall doctor\n  agentwall doctor --dir /run/myapp",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			local, err := a.open()
 			if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,7 +24,6 @@ func Root() *cobra.Command {
 // Names lists every JSON field, config key and metric.
 func Names() []string {
 	names := fields("toml", "config ", reflect.TypeFor[config.Config](), nil)
-	seen := map[reflect.Type]bool{}
 	for _, root := range []struct {
 		name string
 		is   reflect.Type
@@ -31,7 +31,7 @@ func Names() []string {
 		{"ls", reflect.TypeFor[model.Snapshot]()}, {"action", reflect.TypeFor[actionReport]()}, {"postmortem", reflect.TypeFor[model.Postmortem]()},
 		{"doctor", reflect.TypeFor[diagnosis]()}, {"status", reflect.TypeFor[status]()},
 	} {
-		names = append(names, fields("json", "json "+root.name+" ", root.is, seen)...)
+		names = append(names, fields("json", "json "+root.name+" ", root.is, nil)...)
 	}
 	descriptions := make(chan *prometheus.Desc, 64)
 	metrics.New(nil).Describe(descriptions)
@@ -43,23 +43,21 @@ func Names() []string {
 	return names
 }
 
-// fields lists a type's tagged fields by their paths. One that seen has is listed only where it first came.
-func fields(tag, prefix string, t reflect.Type, seen map[reflect.Type]bool) (paths []string) {
+// fields lists a type's tagged fields by their paths. A plan holds plans, so a type is not listed inside itself.
+func fields(tag, prefix string, t reflect.Type, above []reflect.Type) (paths []string) {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct || seen[t] {
+	if t.Kind() != reflect.Struct || slices.Contains(above, t) {
 		return nil
 	}
-	if seen != nil {
-		seen[t] = true
-	}
+	above = append(above, t)
 	for field := range t.Fields() {
 		switch name, _, _ := strings.Cut(field.Tag.Get(tag), ","); {
 		case name == "" && field.Anonymous:
-			paths = append(paths, fields(tag, prefix, field.Type, seen)...)
+			paths = append(paths, fields(tag, prefix, field.Type, above)...)
 		case name != "" && name != "-":
-			paths = append(append(paths, prefix+name), fields(tag, prefix+name+".", field.Type, seen)...)
+			paths = append(append(paths, prefix+name), fields(tag, prefix+name+".", field.Type, above)...)
 		}
 	}
 	return paths

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentwall/locks"
 	"agentwall/model"
 )
 
@@ -24,7 +25,7 @@ func (a *app) logCommand() *cobra.Command {
 		Use:     "log",
 		Short:   "Show the history: starts, ends, deaths, duplicates, alerts and actions",
 		Example: "  agentwall log --since 2h\n  agentwall log --since 22:00 --json\n  agentwall log --follow",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			from, err := parseTime(since, time.Now())
 			if err != nil {
@@ -44,6 +45,7 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 	if err != nil {
 		return err
 	}
+	local.Scanner.CatchUp()
 	ctx, cancel := untilSignal(ctx)
 	defer cancel()
 	feed := local.Store.Feed()
@@ -63,7 +65,8 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 		}
 		if !follow {
 			if len(events) == 0 && !a.json {
-				fmt.Fprintln(a.errOut, "No events. Deaths are recorded while the dashboard or `agentwall watch` runs.")
+				period := model.Either(since.IsZero(), "", " since "+since.Format(time.DateTime))
+				fmt.Fprintf(a.errOut, "No events%s. Deaths are recorded while the dashboard or `agentwall watch` runs.\n", period)
 			}
 			return nil
 		}
@@ -81,7 +84,14 @@ func (a *app) printEvents(events []model.Event) {
 		if !e.After.IsZero() {
 			unseen = " (unseen: some time after " + e.After.Local().Format(toTheMillisecond) + ")"
 		}
-		fmt.Fprintf(a.out, "%s  %-10s  %s%s\n", e.Time.Local().Format(toTheMillisecond), model.Clean(string(e.Kind)), model.Clean(e.Message), unseen)
+		var ids []string
+		for _, s := range e.Sessions {
+			if s.Agent != locks.PlainAgent {
+				ids = append(ids, model.ShortID(s.ID))
+			}
+		}
+		line := e.Message + unseen + model.Either(len(ids) > 0, "  ["+model.List(ids)+"]", "")
+		fmt.Fprintf(a.out, "%s  %-10s  %s\n", e.Time.Local().Format(toTheMillisecond), model.Clean(string(e.Kind)), model.Clean(line))
 	}
 }
 

@@ -43,7 +43,7 @@ func commandPage(cmd *cobra.Command) string {
 		if f.Shorthand != "" {
 			name = "-" + f.Shorthand + ", " + name
 		}
-		if f.Value.Type() == "duration" && f.DefValue != "0s" {
+		if f.Value.Type() == "duration" && f.DefValue != "" {
 			usage += " (default " + f.DefValue + ")"
 		}
 		if cmd.HasParent() && sharedFlags.MatchString(f.Name) {

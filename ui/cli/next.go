@@ -19,7 +19,7 @@ func (a *app) nextCommand() *cobra.Command {
 		Long: "next shows the pane of the session on this machine that most needs you. From that pane it goes on\n" +
 			"to the one after, and so round them all. Outside tmux it attaches to the first.",
 		Example: "  agentwall next\n  tmux bind-key N run-shell 'agentwall next'",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(*cobra.Command, []string) error { return a.next() },
 	}
 }

@@ -18,28 +18,29 @@ const timeOfDay = "15:04:05.000"
 
 func (a *app) postmortemCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "postmortem [TIME]",
+		Use:   "postmortem [TIME | SESSION]",
 		Short: "Show who died, what survived, and every agent's tool calls of that moment",
 		Long: "Show who died, what each was doing, what survived, and the tool calls of all agents around that moment, the open\n" +
-			"and nearest first. Without a TIME it takes the last death. It names no signal that it did not see, and never a sender.",
-		Example: "  agentwall postmortem\n  agentwall postmortem 22:22:58",
-		Args:    cobra.MaximumNArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
-			at, err := parseTime(strings.Join(args, " "), time.Now())
-			if err != nil {
-				return err
-			}
-			return a.postmortem(at)
-		},
+			"and nearest first. It takes the death nearest to a TIME, the last of a SESSION, or else the last of all.\n" +
+			"It names no signal that it did not see, and never a sender.",
+		Example: "  agentwall postmortem\n  agentwall postmortem 22:22:58\n  agentwall postmortem 7be1",
+		RunE:    func(_ *cobra.Command, args []string) error { return a.postmortem(strings.Join(args, " ")) },
 	}
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-func (a *app) postmortem(at time.Time) error {
+func (a *app) postmortem(when string) error {
 	local, err := a.open()
 	if err != nil {
 		return err
+	}
+	local.Scanner.CatchUp()
+	at, notTime := parseTime(when, time.Now())
+	if notTime != nil {
+		if at = local.Scanner.LastDeathOf(when); at.IsZero() {
+			return usage(fmt.Sprintf("%q is not a time, nor a session that died", when), "try 22:15:30 or 90m; `agentwall log` has the deaths and their ids")
+		}
 	}
 	report, err := local.Scanner.Postmortem(at)
 	switch {
@@ -69,7 +70,7 @@ func (a *app) printDeaths(report model.Postmortem) {
 	}
 	fmt.Fprintf(a.out, "%s: %s died.\n", when, model.Count(len(report.Died), "session"))
 	for _, s := range report.Died {
-		fmt.Fprintf(a.out, "  %s  %s (%s, pid %v): %s\n", s.Time.Local().Format(timeOfDay), s.Name, s.ID, strings.Trim(fmt.Sprint(s.PIDs), "[]"), s.Cause)
+		fmt.Fprintf(a.out, "  %s  %s (%s, pid %s): %s\n", s.Time.Local().Format(timeOfDay), s.Name, s.ID, model.Numbers(s.PIDs), s.Cause)
 		if s.State != "" || s.Doing != "" {
 			fmt.Fprintf(a.out, "      was: %s\n", joinWords(string(s.State), s.Doing))
 		}

@@ -61,12 +61,14 @@ func (a *app) root() *cobra.Command {
 		Long: "agentwall shows every coding agent and lock on a machine, says whether each owner is really there,\n" +
 			"and stops, reaps and resumes without hitting the wrong thing. With no command it opens the dashboard,\n" +
 			"or prints `ls` when its output is not a terminal.",
-		Example:       "  agentwall\n  agentwall demo\n  agentwall --dir /run/myapp --read-only",
-		Version:       a.version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Example:                    "  agentwall\n  agentwall demo\n  agentwall --dir /run/myapp --read-only",
+		Version:                    a.version,
+		Args:                       noCommand,
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if a.json || !isTerminal(a.out) {
+			if !a.hasScreen() {
 				return a.list()
 			}
 			backend, err := a.backend(showing)
@@ -95,14 +97,22 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(), a.guardCommand(),
 	)
 	describeCompletion(root)
+	root.SetFlagErrorFunc(badFlag)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // it was just added
+	help.Args, help.Long, help.Example = knownTopic, "Show a command's flags and examples.", "  agentwall help stop"
 	return root
 }
 
 func (a *app) dashboard(ctx context.Context, backend ui.Backend, options ui.Options) error {
+	options.ASCII = ui.LocaleLacksUTF8()
 	if err := ui.Run(ctx, backend, options); err != nil {
 		return failed(err, "`agentwall ls` needs no terminal")
 	}
 	return nil
 }
+
+// hasScreen reports that a dashboard is wanted, and can be drawn.
+func (a *app) hasScreen() bool { return !a.json && isTerminal(a.out) && os.Getenv("TERM") != "dumb" }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -32,7 +32,7 @@ func (a *app) runCommand() *cobra.Command {
 			request := act.RunRequest{Argv: argv}
 			if name != nil {
 				if request.Name = *name; !agents.ValidRunName(*name) {
-					return usage("--name is not a valid name", "use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or a digit")
+					return usage(fmt.Sprintf("--name %q is not a valid name", model.Summary(*name)), "use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or a digit")
 				}
 			}
 			if !untethered {

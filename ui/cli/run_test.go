@@ -373,3 +373,31 @@ func TestOneOfTwentyRunsTakesAStaleName(t *testing.T) {
 		winner.Wait()
 	}
 }
+
+func TestAfterClearOnlyTheNewConversationGoesDownWithItsRun(t *testing.T) {
+	t.Parallel()
+	for _, watched := range []bool{true, false} {
+		h, first := newHome(t), proctest.UUID()
+		if watched {
+			h.watch("out")
+		}
+		launcher := h.launchRun("--name job", proctest.Bin("claude"), "--session-id", first)
+		_, _, agent := h.runParts("job")
+		live := func(wanted func(id string) bool) (id string) {
+			proctest.Eventually(t, "its conversation is the only row", func() bool {
+				rows := h.wallRows()
+				if len(rows) == 1 && rows[0].Agent == "claude" && len(rows[0].Claims) == 2 {
+					id = rows[0].SessionID
+				}
+				return id != "" && wanted(id)
+			})
+			return id
+		}
+		live(func(id string) bool { return id == first })
+		agent.Signal(syscall.SIGUSR1)
+		second := live(func(id string) bool { return id != first })
+		launcher.Kill()
+		proctest.Eventually(t, "the run has ended", func() bool { return len(h.runEvents()) == 1 && !exists(agents.RunLockPath(h.runState(), "job")) })
+		h.oneRow("claude:"+second, model.Down)
+	}
+}

@@ -34,7 +34,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Long: "status counts this machine's sessions and names the one that most needs you.\n" +
 			"The line has tmux's colours and escapes; --plain is for any other bar.",
 		Example: "  tmux set -g status-right '#(agentwall status)'\n  agentwall status --plain",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			local, err := a.open()
 			if err != nil {

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc/proctest"
@@ -91,11 +93,11 @@ func TestDashboardRestoresTheTerminal(t *testing.T) {
 	h := newHome(t)
 	term := h.Terminal("wall", `stty -g > ~/before; echo ready$?`, 100, 30)
 	term.See("ready0")
-	for _, key := range []string{"q", "C-c", ""} {
+	for _, key := range []string{"q", "C-c", "TERM", "HUP", "QUIT"} {
 		term.Say(`clear; sh -c 'echo $$ > ~/pid; exec agentwall --home ~'; echo "exit $? $(stty -g | cmp - ~/before && echo same)"`)
 		term.See("No agents or locks found")
-		if key == "" {
-			h.AwaitPID("pid").Signal(syscall.SIGTERM)
+		if signal := unix.SignalNum("SIG" + key); signal != 0 {
+			h.AwaitPID("pid").Signal(signal)
 		} else {
 			term.Press(key)
 		}
@@ -174,4 +176,38 @@ func TestAFailedResumeCanBeTriedAgain(t *testing.T) {
 	term.Press("R")
 	confirm(term)
 	term.See(`claude +live`)
+}
+
+func TestDashboardTakesKeysAgainAfterAStopFromOutside(t *testing.T) {
+	h := newHome(t)
+	term := h.Terminal("wall", "PS1='shell> ' "+proctest.Need(t, "bash")+" --norc", 100, 30)
+	term.See("^shell>")
+	term.Say(`sh -c 'echo $$ > ~/pid; exec agentwall --home ~'`)
+	term.See("No agents or locks found")
+	h.AwaitPID("pid").Signal(syscall.SIGSTOP)
+	term.See("Stopped")
+	term.Say("clear; fg")
+	term.Lose("Stopped")
+	term.See("No agents or locks found")
+	term.Press("?")
+	term.See("move down")
+}
+
+func TestALocaleWithoutUTF8GetsASCII(t *testing.T) {
+	h := newHome(t)
+	h.dead("請求", 1)
+	if screen := h.dashboard("LC_ALL=C").See(`>x \?{4} +claude +stale +down`); strings.ContainsFunc(screen, func(r rune) bool { return r > '~' }) {
+		t.Error(screen)
+	}
+	h.Terminal("dumb", "TERM=dumb agentwall --home ~", 100, 30).See("^SESSION .* TARGET")
+}
+
+func TestEachOwnerOfADuplicateHasItsPane(t *testing.T) {
+	h, id := newHome(t), proctest.UUID()
+	h.Terminal("one", "STANDIN_STATUS=busy claude --session-id "+id, 80, 24)
+	h.Terminal("two", "claude --session-id "+id, 80, 24)
+	proctest.Eventually(t, "check tells them apart", func() bool {
+		out := h.run("check", id).stdout
+		return strings.Contains(out, "working, in pane one:0.0") && strings.Contains(out, "idle, in pane two:0.0")
+	})
 }

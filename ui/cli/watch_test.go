@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"agentwall/model"
+	"agentwall/model/history"
 	"agentwall/proc/proctest"
 )
 
@@ -280,4 +281,32 @@ func TestEveryRouteCanBeTried(t *testing.T) {
 			t.Errorf("%q %v", k.bodies, k.headers)
 		}
 	})
+}
+
+func TestTheMorningAfterNeedsNoNewWatcher(t *testing.T) {
+	t.Parallel()
+	for command, want := range map[string]string{
+		"ls": `(?s)down.*down`, "log": `mass-death .*\[claude:\w{8}`, "postmortem": `2 sessions died`, "resume --down --detach --dry-run": `resume 2 sessions`,
+	} {
+		proctest.Need(t, "tmux")
+		h := newHome(t)
+		sessions := []proctest.Session{h.Claude(proctest.Claude{}), h.Claude(proctest.Claude{})}
+		watcher := h.watch("out")
+		h.awaitHistory(2, model.EventStart)
+		proctest.Eventually(t, "the watcher has beaten since", func() bool {
+			return history.Open(h.runState()).Gap().Since.After(h.history(model.EventStart)[1].Time.Time)
+		})
+		watcher.Kill()
+		for _, s := range sessions {
+			s.Signal(syscall.SIGTERM)
+			s.Wait()
+		}
+		h.run(strings.Fields(command)...).exits(0).prints(want)
+		h.run("postmortem", sessions[1].ID[:13]).exits(0).prints(`2 sessions died`)
+		k := newHook(t)
+		h.watch("out", "--webhook", k.URL)
+		if k.await(t, model.AlertMassDeath); len(h.history(endings...)) != 1 {
+			t.Errorf("after %s: %+v", command, h.history(endings...))
+		}
+	}
 }

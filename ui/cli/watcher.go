@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,9 +27,6 @@ type watcher struct {
 }
 
 func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
-	if settings.DownAfter.Duration < 0 || settings.WaitingAfter.Duration < 0 {
-		return nil, errors.New("a time span cannot be negative")
-	}
 	w = &watcher{app: a, settings: settings}
 	if w.routes, err = alert.Routes(settings); err == nil && settings.Heartbeat != "" {
 		var beat alert.Route
@@ -83,7 +80,7 @@ func (w *watcher) run(ctx context.Context) error {
 		}
 		exporter := metrics.New(names)
 		if err := exporter.Listen(w.config.Metrics); err != nil {
-			return failed(fmt.Errorf("--metrics: %w", err), "give a free port, such as --metrics :9477")
+			return failed(fmt.Errorf("--metrics: %w", err), "give --metrics a port that is free, as :PORT; another watcher may have this one")
 		}
 		defer exporter.Close()
 		export = exporter.Observe
@@ -101,6 +98,7 @@ func (w *watcher) run(ctx context.Context) error {
 	all.Go(func() { backend.Watch(ctx, history.Headless, snapshots.Put) })
 	all.Go(func() { alerter.Deliver(ctx) })
 	all.Go(func() { w.beat(ctx, beats) })
+	w.greet()
 	var known []model.Problem
 	for {
 		select {
@@ -125,6 +123,17 @@ func (w *watcher) run(ctx context.Context) error {
 			known = snapshot.Problems
 			beats.Send()
 		}
+	}
+}
+
+// greet tells a person at a terminal that the silence is a watcher at work.
+func (w *watcher) greet() {
+	var names []string
+	for _, route := range w.routes {
+		names = append(names, route.Name)
+	}
+	if isTerminal(w.out) {
+		w.warn("watching until Ctrl-C; " + model.Either(len(names) > 0, "alerts go to "+strings.Join(names, ", "), "no route is set, so alerts are only printed"))
 	}
 }
 

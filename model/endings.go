@@ -69,6 +69,9 @@ func (l Ledger) Log(wave []string) []Event {
 		if !down.After.IsZero() {
 			when = "while the watcher was down too"
 		}
+		if l[down.Sessions[0].ID].Ending.Rebooted {
+			when = "before the machine last started"
+		}
 		down.Message = fmt.Sprintf("%d agents died %s: %s", len(down.Sessions), when, Names(down.Sessions))
 	}
 	if down.Kind != "" {

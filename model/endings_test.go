@@ -26,6 +26,8 @@ func TestFate(t *testing.T) {
 		{headless, Ending{OpenTurn: true}, Down, "middle of a turn"},
 		{Record{}, Ending{Company: 2}, Down, "2 other sessions"},
 		{Record{}, Ending{Rebooted: true}, Down, "machine went down"},
+		{Record{}, Ending{Rebooted: true, ClaimLeft: true, Company: 1}, Down, "machine went down"},
+		{headless, Ending{Rebooted: true}, Ended, "finished"},
 		{Record{Pinned: true}, Ending{}, Down, "pinned"},
 		{Record{}, Ending{Exit: &Exit{Code: 1}}, Ended, "code 1"},
 		{Record{}, Ending{}, Ended, "no sign"},

@@ -22,6 +22,8 @@ type Postmortem struct {
 	Time    Moment `json:"time"`
 	// After is set when nobody was watching: it happened between After and Time.
 	After Moment `json:"after,omitzero"`
+	// Restart is when the machine started, if that was soon after.
+	Restart Moment `json:"restart,omitzero"`
 	// Died has each session's exit only if that was seen. No sender is ever known.
 	Died []Subject `json:"died"`
 	// Survived are the sessions that were live before and after.

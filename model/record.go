@@ -93,6 +93,8 @@ func (r Record) Fate(e Ending) (State, string) {
 		return Ended, "its owner closed it and lived on"
 	case e.Exit != nil && e.Exit.Killed():
 		return Down, e.Exit.String()
+	case e.Rebooted && (e.ClaimLeft || e.OpenTurn || !r.Headless):
+		return Down, "was running when the machine went down"
 	case e.ClaimLeft:
 		return Down, "died without removing its marker"
 	case r.Headless && !r.Pinned && (!e.OpenTurn || e.Exit != nil && e.Exit.Code == 0):
@@ -101,8 +103,6 @@ func (r Record) Fate(e Ending) (State, string) {
 		return Down, "ended in the middle of a turn"
 	case e.Company > 0:
 		return Down, "ended together with " + Count(e.Company, "other session")
-	case e.Rebooted:
-		return Down, "was running when the machine went down"
 	case r.Pinned:
 		return Down, "ended while pinned"
 	case e.Exit != nil:

@@ -42,3 +42,6 @@ func exitOf(queue int, _ model.Identity) (exit *model.Exit, ended bool) {
 	}
 	return nil, true
 }
+
+// KeepsExitStatus is true: the status comes with the event.
+func KeepsExitStatus() bool { return true }

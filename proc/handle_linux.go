@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -44,14 +45,31 @@ func exitOf(handle int, id model.Identity) (exit *model.Exit, ended bool) {
 	if s, err := readStat(id.PID); err == nil && s.Identity == id && (s.wait != 0 || mayInspect(id.PID)) {
 		return new(model.ExitFromWait(s.wait)), true
 	}
+	return collectedExit(handle), true
+}
+
+func collectedExit(handle int) *model.Exit {
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
-	if unix.IoctlPidfdInfo(handle, &info) == nil && info.Mask&unix.PIDFD_INFO_EXIT != 0 {
-		return new(model.ExitFromWait(int(info.Exit_code))), true
+	if unix.IoctlPidfdInfo(handle, &info) != nil || info.Mask&unix.PIDFD_INFO_EXIT == 0 {
+		return nil
 	}
-	return nil, true
+	return new(model.ExitFromWait(int(info.Exit_code)))
 }
 
 func mayInspect(pid int) bool {
 	uid, ok := UID(pid)
 	return ok && (uid == os.Getuid() || os.Getuid() == 0)
+}
+
+// KeepsExitStatus finds out, with a child of its own, whether the kernel tells how a process ended after its parent
+// has collected it. Before Linux 6.15 it does not, and only a look that is quicker than the parent finds the status.
+func KeepsExitStatus() bool {
+	handle := -1
+	cmd := exec.Command("/bin/sh", "-c", ":")
+	cmd.SysProcAttr = &syscall.SysProcAttr{PidFD: &handle}
+	if err := cmd.Run(); handle < 0 || err != nil {
+		return false
+	}
+	defer unix.Close(handle)
+	return collectedExit(handle) != nil
 }

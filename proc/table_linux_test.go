@@ -39,3 +39,14 @@ func TestAZombieIsNobodysParent(t *testing.T) {
 		t.Errorf("a child that was read before its parent died is still under pid %d", line[0].PID)
 	}
 }
+
+func TestTheProbeForExitStatusAgreesWithAWatch(t *testing.T) {
+	c := proctest.NewHome(t).Start("sleep", "600")
+	watch, err := proc.WatchExit(c.Identity)
+	must(t, err)
+	defer watch.Close()
+	c.Kill()
+	if death, err := watch.Wait(); err != nil || (death.Exit != nil) != proc.KeepsExitStatus() {
+		t.Errorf("a collected process gave %+v, %v, and the probe says %v", death, err, proc.KeepsExitStatus())
+	}
+}

@@ -82,8 +82,8 @@ func TestASilentHostGivesNoAllClear(t *testing.T) {
 }
 
 func TestAMessageStaysTextOnTheDesktop(t *testing.T) {
-	event := model.Event{Message: `<a href="x">" & do shell script "y"`}
-	if argv := desktopArgv("linux", event); strings.Contains(argv[len(argv)-1], "<") {
+	event := model.Event{Message: `<a href="x">" & do shell script "y" it's`}
+	if argv := desktopArgv("linux", event); argv[len(argv)-1] != `&lt;a href="x"&gt;" &amp; do shell script "y" it's` {
 		t.Errorf("%q", argv)
 	}
 	if argv := desktopArgv("darwin", event); argv[len(argv)-1] != event.Message || strings.Contains(strings.Join(argv[:len(argv)-1], ""), "do shell") {

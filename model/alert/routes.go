@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"html"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"agentwall/model"
@@ -35,7 +35,11 @@ type Route struct {
 func (r Route) Send(ctx context.Context, event model.Event) error {
 	ctx, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
-	return r.send(ctx, event)
+	err := r.send(ctx, event)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("it gave no answer in %s", sendPatience)
+	}
+	return err
 }
 
 // Routes makes the routes that the settings ask for.
@@ -65,6 +69,9 @@ func Routes(settings config.Alerts) ([]Route, error) {
 	return routes, nil
 }
 
+// escapeMarkup keeps text from being taken for a tag, a link, or in Slack a call to everyone.
+var escapeMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
+
 func title(event model.Event) string {
 	return fmt.Sprintf("agentwall on %s: %s", event.Host, event.Alert)
 }
@@ -90,7 +97,7 @@ func desktopArgv(system string, event model.Event) []string {
 	if system == "darwin" {
 		return []string{"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", title(event), event.Message}
 	}
-	return []string{"notify-send", "--app-name=agentwall", "--", title(event), html.EscapeString(event.Message)}
+	return []string{"notify-send", "--app-name=agentwall", "--", title(event), escapeMarkup(event.Message)}
 }
 
 func bell(context.Context, model.Event) error {

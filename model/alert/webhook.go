@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"agentwall/model"
@@ -34,8 +33,7 @@ func (w webhook) send(ctx context.Context, event model.Event) error {
 	body, _ := json.Marshal(event)
 	switch w.form {
 	case config.Slack:
-		// In Slack, text in angle brackets would be a link or a call to everyone.
-		text := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(title(event) + "\n" + event.Message)
+		text := escapeMarkup(title(event) + "\n" + event.Message)
 		body, _ = json.Marshal(struct {
 			Text   string `json:"text"`
 			Markup bool   `json:"mrkdwn"`

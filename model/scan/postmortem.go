@@ -15,7 +15,9 @@ const (
 	nearby = time.Minute
 	// longestCall is how far back a call that was still open is looked for.
 	longestCall = 6 * time.Hour
-	maxCalls    = 30
+	// longestRestart is how long after a death a boot may come and still be named.
+	longestRestart = 10 * time.Minute
+	maxCalls       = 30
 )
 
 // ErrNoDeath says that the history has no death to look into.
@@ -42,6 +44,9 @@ func (s *Scanner) Postmortem(at time.Time) (model.Postmortem, error) {
 	report := model.Postmortem{
 		Version: model.SnapshotVersion, Time: death.Time, After: death.After,
 		Died: append([]model.Subject{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(view.Machine.OS, from, to),
+	}
+	if boot := view.Machine.BootTime; boot.After(from) && boot.Sub(to) < longestRestart {
+		report.Restart = model.At(boot)
 	}
 	for _, row := range view.All() {
 		// A session gets its title after its start was logged.
@@ -163,10 +168,11 @@ func rankCalls(all []model.Call, from, to time.Time) []model.Call {
 	return calls[:min(len(calls), maxCalls)]
 }
 
+// journal gives the zone, which journalctl and Go can take differently from TZ.
 func journal(system string, from, to time.Time) string {
-	since, until := from.Add(-time.Second).Local().Format(time.DateTime), to.Add(2*time.Second).Local().Format(time.DateTime)
+	since, until := from.Add(-time.Second).UTC().Format(time.DateTime), to.Add(2*time.Second).UTC().Format(time.DateTime)
 	if system == "darwin" {
-		return fmt.Sprintf("log show --start '%s' --end '%s'", since, until)
+		return fmt.Sprintf("log show --start '%s+0000' --end '%s+0000'", since, until)
 	}
-	return fmt.Sprintf("journalctl --since '%s' --until '%s' -o short-precise", since, until)
+	return fmt.Sprintf("journalctl --since '%s UTC' --until '%s UTC' -o short-precise", since, until)
 }

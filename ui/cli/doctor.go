@@ -134,6 +134,9 @@ func exitFinding() finding {
 		return finding{"exits", false, "the kernel gives no process handles (" + err.Error() + "), so deaths show at the next refresh"}
 	}
 	watch.Close()
+	if !proc.KeepsExitStatus() {
+		return finding{"exits", false, "deaths are noticed at once, but before Linux 6.15 their status is often lost: pin an idle session to hear of its end"}
+	}
 	return finding{"exits", true, "deaths are noticed at once"}
 }
 

@@ -66,7 +66,8 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 		if !follow {
 			if len(events) == 0 && !a.json {
 				period := model.Either(since.IsZero(), "", " since "+since.Format(time.DateTime))
-				fmt.Fprintf(a.errOut, "No events%s. Deaths are recorded while the dashboard or `agentwall watch` runs.\n", period)
+				advice := model.Either(local.Store.Gap().Covered, "", " Deaths are recorded while the dashboard or `agentwall watch` runs.")
+				fmt.Fprintf(a.errOut, "No events%s.%s\n", period, advice)
 			}
 			return nil
 		}

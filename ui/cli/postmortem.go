@@ -59,7 +59,7 @@ func (a *app) postmortem(when string) error {
 	if len(report.Calls) == 0 {
 		fmt.Fprintln(a.out, "  none on record")
 	}
-	fmt.Fprintf(a.out, "\nWho sent a signal cannot be seen from outside. The system's log of that second:\n  %s\n", report.Journal)
+	fmt.Fprintf(a.out, "\nWho sent a signal cannot be seen from outside. The system's log of that second (all of it needs sudo):\n  %s\n", report.Journal)
 	return nil
 }
 
@@ -77,6 +77,9 @@ func (a *app) printDeaths(report model.Postmortem) {
 		for _, m := range s.Survivors {
 			fmt.Fprintf(a.out, "      outlived by pid %d %s%s\n", m.PID, m.Name, model.Either(proc.Running(m.Identity), ", which still runs", ""))
 		}
+	}
+	if !report.Restart.IsZero() {
+		fmt.Fprintf(a.out, "\nThe machine started again at %s.\n", report.Restart.Local().Format(time.DateTime))
 	}
 	if len(report.Survived) > 0 {
 		fmt.Fprintln(a.out, "\nSurvived:")

@@ -16,7 +16,10 @@ const widestColumn = 32
 // table is the text of ls, for a terminal this wide or with 0 for a pipe.
 func table(snapshot model.Snapshot, cells int) string {
 	lines := [][]string{{"SESSION", "AGENT", "OWNER", "STATE", "FOR", "MEM", "TARGET", "NOW"}}
-	handles := shortHandles(snapshot.Sessions)
+	handles, nameWidth := shortHandles(snapshot.Sessions), widestColumn
+	if cells > 0 {
+		nameWidth = min(max(13, cells/5), widestColumn)
+	}
 	for i, row := range snapshot.Sessions {
 		age, memory := "-", "-"
 		if !row.Since.IsZero() {
@@ -30,7 +33,7 @@ func table(snapshot model.Snapshot, cells int) string {
 		}
 		state := model.Either(row.Lock && row.State == model.Unknown, "-", string(row.State))
 		lines = append(lines, []string{
-			ansi.Truncate(row.Name, widestColumn, "…"), row.Agent, row.Status.Label(), state, age, memory, handles[i], row.Note(),
+			ansi.Truncate(row.Name, nameWidth, "…"), row.Agent, row.Status.Label(), state, age, memory, handles[i], row.Note(),
 		})
 	}
 	if len(snapshot.Peers) > 0 {

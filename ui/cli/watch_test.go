@@ -137,7 +137,7 @@ func TestCaseEASweepIsOneEventWithItsCauseAndOneNotice(t *testing.T) {
 	if len(report.Died) != 3 || len(report.Survived) != 1 || report.Survived[0].ID != spared.RowID || report.Calls[0].Text != sweep || !report.Calls[0].Open {
 		t.Errorf("%+v", report)
 	}
-	h.run("postmortem").prints(`3 sessions died`).prints(`exit code 143`).prints(`outlived by pid \d+ \w+, which still runs`).prints(`--since '|--start '`)
+	h.run("postmortem").prints(`3 sessions died`).prints(`exit code 143`).prints(`outlived by pid \d+ \w+, which still runs`).prints(`--since '[^']+ UTC'|--start '[^']+\+0000'`)
 	h.run("resume", "--down", "--yes").exits(3).complains("one terminal")
 	h.run("resume", "--down", "--detach", "--yes").exits(0)
 	k.await(t, model.AlertMassDeath, model.AlertDown, model.AlertAllClear)

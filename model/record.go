@@ -72,11 +72,6 @@ func (r Record) Foreign(m Machine) bool {
 	return r.Machine != m.name() || r.Boot == m.Boot && r.Namespace != m.Namespace
 }
 
-// Outlived reports that a living owner is a child of an earlier one that has gone.
-func (r Record) Outlived(owner Identity) bool {
-	return slices.Contains(r.Heirs, owner) || slices.Contains(r.Children, owner) && !slices.Contains(r.Owners, owner)
-}
-
 // StoppedByUs reports that our own stop ended every owner.
 func (r Record) StoppedByUs() bool {
 	return len(r.Stopped) > 0 && !slices.ContainsFunc(r.Owners, func(id Identity) bool { return !slices.Contains(r.Stopped, id) })

@@ -16,10 +16,18 @@ type plannedMsg struct {
 	plan   model.Plan
 }
 
-type appliedMsg struct {
+// job is a plan that is being applied. It has its result once done is closed.
+type job struct {
 	plan   model.Plan
 	result model.Result
+	done   chan struct{}
 }
+
+func (j *job) progress() string {
+	return j.plan.Title + model.Either(j.plan.Request.Action == model.Stop, ": TERM, and KILL after "+model.DefaultGrace.String(), "")
+}
+
+type appliedMsg struct{ *job }
 
 // asks is the handler of a key that acts on the chosen rows.
 func asks(action model.Action) func(*dashboard) tea.Cmd {
@@ -119,6 +127,8 @@ func (d *dashboard) answer(key string) tea.Cmd {
 		return nil
 	case key == "y" && box.confirms() && !box.cramped:
 		return d.apply(box.plan)
+	case key == "A" && box.refusesMany():
+		return d.resumeDown()
 	case key == "R" && box.suggests():
 		request := box.plan.Request
 		request.Targets = []string{box.likely}
@@ -140,29 +150,29 @@ func (d *dashboard) apply(plan model.Plan) tea.Cmd {
 	clear(d.list.marks)
 	d.touched = false
 	if plan.Request.Action == model.Resume && !plan.Request.Detach {
-		handover := &handover{ctx: d.ctx, lent: &d.lent, backend: d.backend, plan: plan}
-		return tea.Exec(handover, func(error) tea.Msg { return appliedMsg{plan, handover.result} })
+		d.lent.Store(true)
+		handover := &handover{ctx: d.ctx, backend: d.backend, plan: plan}
+		return tea.Exec(handover, func(error) tea.Msg {
+			d.lent.Store(false)
+			return appliedMsg{&job{plan: plan, result: handover.result}}
+		})
 	}
-	d.running = append(d.running, progress(plan))
+	job := &job{plan: plan, done: make(chan struct{})}
+	d.running = append(d.running, job)
 	// The action starts here, and not in a command, which Bubble Tea drops if it is quitting.
-	done := make(chan model.Result, 1)
-	d.acting.Go(func() {
+	go func() {
 		defer d.rescue()
-		result := d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil)
-		d.lastResult.Store(&result)
-		done <- result
-	})
-	return func() tea.Msg { return appliedMsg{plan, <-done} }
-}
-
-func progress(plan model.Plan) string {
-	return plan.Title + model.Either(plan.Request.Action == model.Stop, ": TERM, and KILL after "+model.DefaultGrace.String(), "")
+		job.result = d.backend.Apply(context.WithoutCancel(d.ctx), plan, nil)
+		close(job.done)
+	}()
+	return func() tea.Msg {
+		<-job.done
+		return appliedMsg{job}
+	}
 }
 
 func (d *dashboard) applied(msg appliedMsg) {
-	if i := slices.Index(d.running, progress(msg.plan)); i >= 0 {
-		d.running = slices.Delete(d.running, i, i+1)
-	}
+	d.running = slices.DeleteFunc(d.running, func(j *job) bool { return j == msg.job })
 	// A guessed session comes back in another row than the one that was chosen.
 	if request := msg.plan.Request; request.Action == model.Resume && len(request.Targets) == 1 && msg.result.Outcome == model.Done && !d.touched {
 		d.list.awaited = request.Targets[0]

@@ -17,7 +17,7 @@ func LocaleLacksUTF8() bool {
 // Each sign has its stand-in at the same place.
 const (
 	signs    = "✕≠·◆●○‖✓…→←↑↓─━│┃╭╮╰╯┏┓┗┛└▁▂▃▄▅▆▇█"
-	standIns = "x#.%*o=+~><^v-=|#++++####`_.,-=+*#"
+	standIns = "x#.%@o=+~><^v-=|#++++####`_.,-=+*#"
 )
 
 // toASCII keeps every cell in its place. What has no stand-in becomes question marks.

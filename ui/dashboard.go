@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -56,9 +55,7 @@ type dashboard struct {
 	cpu     map[string][]float64
 	cpuAt   time.Time
 
-	running    []string
-	acting     *sync.WaitGroup
-	lastResult atomic.Pointer[model.Result]
+	running []*job
 	// rescue is deferred by our own goroutines, so that a crash in one gives the terminal back first.
 	rescue func()
 }
@@ -69,7 +66,7 @@ func newDashboard(ctx context.Context, backend Backend, options Options) *dashbo
 	filter.SetStyles(textinput.Styles{})
 	return &dashboard{
 		ctx: ctx, backend: backend, options: options, feed: model.NewLatest(), rescue: func() {}, clock: time.Now,
-		list: list{marks: map[string]bool{}}, screens: map[string]*screen{}, filter: filter, acting: &sync.WaitGroup{},
+		list: list{marks: map[string]bool{}}, screens: map[string]*screen{}, filter: filter,
 	}
 }
 

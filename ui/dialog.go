@@ -58,6 +58,11 @@ func (b *dialog) confirms() bool { return b.outcome == "" && !b.plan.Empty() }
 
 func (b *dialog) suggests() bool { return b.outcome == model.Refused && b.likely != "" }
 
+// refusesMany reports several sessions of which one could not be resumed.
+func (b *dialog) refusesMany() bool {
+	return b.outcome == model.Refused && b.plan.Request.Action == model.Resume && len(b.plan.Request.Targets) > 1
+}
+
 func (b *dialog) scrollBy(key string) bool {
 	step, ok := map[string]int{"j": 1, "down": 1, "k": -1, "up": -1, "J": 10, "pgdown": 10, "K": -10, "pgup": -10, "G": farEnd, "g": -farEnd}[key]
 	b.scroll += step
@@ -79,6 +84,8 @@ func (b *dialog) choices() string {
 		return caution.Render("too small to show the plan") + "  " + hint("esc", "cancel")
 	case len(b.owners) > 0:
 		return hint(fmt.Sprint("1-", len(b.owners)), "see the plan") + "  " + hint("any other key", "cancel")
+	case b.refusesMany():
+		return hint("A", "see the plan for all that can be resumed") + "  " + hint("any other key", "close")
 	case b.suggests():
 		return hint("R", "see the plan for that session") + "  " + hint("any other key", "close")
 	case b.confirms():
@@ -122,7 +129,7 @@ func (b *dialog) content(cells int) []string {
 	}
 	column := 0
 	for _, step := range b.plan.Steps {
-		if width(step.What) <= cells/3 {
+		if width(step.What) <= cells*2/5 {
 			column = max(column, width(step.What))
 		}
 	}

@@ -87,14 +87,23 @@ func loadWords(load model.Load) (all, memory string) {
 	return fmt.Sprintf("cpu %.0f%%  load %.1f  %s", load.CPU, load.Load1, memory), memory
 }
 
-// banner is the one line under the header: the most pressing thing to say, if there is any.
+// banner is the line under the header: the most pressing thing to say, if there is any.
 func (d *dashboard) banner() []string {
 	problems, unheard := d.snapshot.Problems, d.unheard()
 	switch headline := d.snapshot.Headline; {
 	case len(d.running) > 0:
-		return []string{active.Render("… " + strings.Join(d.running, "; "))}
+		var jobs []string
+		for _, job := range d.running {
+			jobs = append(jobs, job.progress())
+		}
+		return []string{active.Render("… " + strings.Join(jobs, "; "))}
 	case d.notice.text != "" && d.clock().Sub(d.notice.at) < noticeLife:
-		return []string{d.notice.style.Render(d.notice.text)}
+		// The advice in an outcome comes last, so a long one gets more lines where there is room.
+		lines := hang("", d.notice.text, d.width)
+		if most := max(1, min(3, d.height/8)); len(lines) > most {
+			lines = append(lines[:most-1], strings.Join(lines[most-1:], " "))
+		}
+		return styled(d.notice.style, lines)
 	case headline != nil:
 		return []string{d.pointer(bad, "! "+stamp(headline.Time.Time, d.now())+" "+headline.Message)}
 	case len(unheard) == 1:

@@ -35,7 +35,11 @@ func (d *dashboard) jumped(msg jumpedMsg) tea.Cmd {
 	case msg.err != nil:
 		d.tell(caution, "cannot jump to "+msg.name+": "+model.Clean(msg.err.Error()))
 	case msg.attach != nil:
-		return tea.ExecProcess(proc.Cmd(context.Background(), *msg.attach), func(err error) tea.Msg { return jumpedMsg{name: msg.name, err: err} })
+		d.lent.Store(true)
+		return tea.ExecProcess(proc.Cmd(context.Background(), *msg.attach), func(err error) tea.Msg {
+			d.lent.Store(false)
+			return jumpedMsg{name: msg.name, err: err}
+		})
 	case d.options.ExitOnJump:
 		return d.leave()
 	}

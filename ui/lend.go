@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -51,7 +50,6 @@ func Lend(terminal act.Terminal) (takeBack func()) {
 // handover is a resume that has the terminal until its agent exits.
 type handover struct {
 	ctx      context.Context
-	lent     *atomic.Bool
 	backend  Backend
 	plan     model.Plan
 	terminal act.Terminal
@@ -65,8 +63,6 @@ func (h *handover) SetStdout(w io.Writer) { h.terminal.Out = w }
 func (h *handover) SetStderr(w io.Writer) { h.terminal.Err = w }
 
 func (h *handover) Run() error {
-	h.lent.Store(true)
-	defer h.lent.Store(false)
 	defer Lend(h.terminal)()
 	h.result = h.backend.Apply(h.ctx, h.plan, &h.terminal)
 	return nil

@@ -74,12 +74,11 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	}
 	leave(nil)
 	// A stop that is cut short would leave its tree half ended.
-	if len(d.running) > 0 && ctx.Err() == nil {
-		fmt.Fprintln(os.Stderr, "agentwall: finishing the action under way")
-		d.acting.Wait()
-		fmt.Fprintln(os.Stderr, "agentwall:", d.lastResult.Load().Summary)
+	for _, job := range d.running {
+		fmt.Fprintln(os.Stderr, "agentwall: finishing the action under way:", job.plan.Title)
+		<-job.done
+		fmt.Fprintln(os.Stderr, "agentwall:", job.result.Summary)
 	}
-	d.acting.Wait()
 	watcher.Wait()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil

@@ -129,7 +129,7 @@ func (d *draft) reapResult(errs []error) model.Result {
 	}
 	result.Summary = "removed " + model.Count(removed, "file")
 	if len(d.rows) == 1 {
-		result.Summary = "reaped " + d.rows[0].Name + ": " + model.Either(len(d.reaps) == 0, "it had left no file, and no longer counts as down", result.Summary)
+		result.Summary = "reaped " + d.rows[0].Name + ": " + model.Either(len(d.rows[0].Claims) == 0, "it had left no file, and no longer counts as down", result.Summary)
 	}
 	if len(troubles) > 0 {
 		result.Summary += "; " + strings.Join(troubles[:min(3, len(troubles))], "; ")

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentwall/locks"
 	"agentwall/model"
 )
@@ -37,7 +39,7 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 	case c.Status == model.Inconclusive && !takesDoubt(c) && c.Expired:
 		return no("name it, or add --expired", "inconclusive, and expired: "+c.Reason)
 	case c.Status == model.Inconclusive && !takesDoubt(c):
-		return no("if you know that its owner is gone: `agentwall reap --force "+c.Path+"`", "inconclusive: "+c.Reason)
+		return no(forceHint(c), "inconclusive: "+c.Reason)
 	case c.Removal.NamedOnly != "" && !t.named:
 		return no("name it to remove it", "removed only when named: "+c.Removal.NamedOnly)
 	case c.Removal.Quiescent && d.view.Running[c.Agent] > 0:
@@ -48,6 +50,10 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 		return no("`agentwall check` shows each file's owner", "kept until every owner of its session is proven gone")
 	}
 	return nil
+}
+
+func forceHint(c model.Claim) string {
+	return "if you know that its owner is gone: `agentwall reap --force " + shellescape.Quote(c.Path) + "`"
 }
 
 // owns reports a file of the caller's, or one that root left in the caller's folder.

@@ -41,7 +41,7 @@ func (c *Core) applyResumes(ctx context.Context, plan model.Plan, terminal *Term
 	}
 	total := model.SumResults(results)
 	if skipped := len(slices.DeleteFunc(slices.Clone(plan.Steps), func(s model.Step) bool { return s.Key != staysDown })); skipped > 0 {
-		total.Summary += "; " + model.Count(skipped, "session") + " not resumed"
+		total.Summary = model.Count(skipped, "session") + " cannot be resumed; " + total.Summary
 	}
 	return total
 }
@@ -95,7 +95,7 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 		cause := cmp.Or(d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), model.Summary(err.Error()))
 		step.Error, result.Outcome, result.Summary = cause, model.Failed, job.row.Name+" did not come back: "+cause
 		result.Hint = "mend the cause and resume again; the conversation is untouched"
-		d.keepDown(job.row)
+		d.keepDown(ctx, job.row, launched == nil)
 	} else {
 		result.Summary = "resumed " + job.row.Name + where
 		d.clearNameless(job.row)
@@ -108,9 +108,15 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 }
 
 // keepDown is for an agent that ran long enough to be noted before it failed. Its quiet exit must not take the row off the wall.
-func (d *draft) keepDown(row model.Session) {
+func (d *draft) keepDown(ctx context.Context, row model.Session, ending bool) {
 	if row.State != model.Down {
 		return
+	}
+	// One whose window was closed takes a moment to go.
+	for deadline := time.Now().Add(model.DefaultGrace); ending && time.Now().Before(deadline); {
+		if pid, _ := d.ownerOf(row.ID); pid == 0 || !pause(ctx, stopPoll) {
+			break
+		}
 	}
 	_ = d.amend([]model.Session{row}, func(record *model.Record, _ model.Session) { // the failure is reported either way
 		if record.Seen.Before(d.view.Time.Time) || slices.ContainsFunc(record.Owners, proc.Running) {

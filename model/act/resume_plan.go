@@ -33,12 +33,15 @@ func (d *draft) planResume() error {
 	}
 	// A path would stop naming the session once its file is retired.
 	d.Request.Targets = nil
+	var rows []model.Session
 	for _, t := range targets {
 		if !slices.Contains(d.Request.Targets, t.row.ID) {
-			d.Request.Targets = append(d.Request.Targets, t.row.ID)
-			if err := d.resumeRow(t.row); err != nil {
-				return err
-			}
+			d.Request.Targets, rows = append(d.Request.Targets, t.row.ID), append(rows, t.row)
+		}
+	}
+	for _, row := range rows {
+		if err := d.resumeRow(row); err != nil {
+			return err
 		}
 	}
 	d.titled("resume")
@@ -202,11 +205,11 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 		for _, c := range other.Claims {
 			switch {
 			case c.Status == model.Inconclusive:
-				return refuse("if you know that its owner is gone: `agentwall reap --force "+c.Path+"`", row.Name+" may still have an owner: "+c.Reason)
+				return refuse(forceHint(c), row.Name+" may still have an owner: "+c.Reason)
 			case c.Status == model.Live && other.Outside:
 				return refuse("stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
 			case c.Status == model.Live && !d.Request.Replace:
-				return refuse("two agents on one conversation corrupt it; `agentwall resume "+model.ShortID(row.ID)+" --replace` stops this one first", row.Name+" is live: "+c.Reason)
+				return refuse("two agents on one conversation corrupt it; `agentwall resume "+asTarget(row)+" --replace` stops this one first", row.Name+" is live: "+c.Reason)
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
 	if result.Outcome == model.Done {
 		result.Summary = strings.Replace(d.Title, "stop", "stopped", 1) + ": " + result.Summary
 		if job := d.stops[0]; len(d.rows) == 1 && len(d.rows[0].Owners) == 1 && !job.owner.IsZero() && !job.ownerStays() && d.resumable(d.rows[0]) {
-			result.Next = "`agentwall resume " + model.ShortID(d.rows[0].ID) + "` brings it back"
+			result.Next = "`agentwall resume " + asTarget(d.rows[0]) + "` brings it back"
 		}
 	}
 	return result

@@ -72,7 +72,8 @@ func chooseOwner(t target, pid int) (model.Identity, error) {
 	switch {
 	case pid == 0 && !t.byPath && len(t.row.Owners) > 1 && len(owners) > 0:
 		return model.Identity{}, refuse(
-			fmt.Sprintf("say which one goes: `agentwall stop --pid %d` or --pid %d; `agentwall check %s` shows where each runs", t.row.Owners[0].PID, t.row.Owners[1].PID, model.ShortID(t.row.ID)),
+			fmt.Sprintf("say which one goes: `agentwall stop %s --pid %d` or --pid %d; `agentwall check %[1]s` shows where each runs",
+				asTarget(t.row), t.row.Owners[0].PID, t.row.Owners[1].PID),
 			fmt.Sprintf("%s has %d live owners", t.row.Name, len(t.row.Owners)))
 	case len(owners) > 0:
 		return owners[0], nil

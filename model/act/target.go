@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/scan"
@@ -185,3 +187,6 @@ func ids(rows []model.Session) string {
 	}
 	return model.List(all)
 }
+
+// asTarget is a row as a word for a command in a hint.
+func asTarget(row model.Session) string { return shellescape.Quote(model.ShortID(row.ID)) }

@@ -189,6 +189,14 @@ func (p *peer) inquire(q question) (message, error) {
 	return p.ask(ctx, q)
 }
 
+// there says where the command in a peer's hint is meant to run. Run here, its pid or path would be another's.
+func (p *peer) there(hint string) string {
+	if !strings.Contains(hint, "`") {
+		return hint
+	}
+	return strings.TrimSpace(where(p.via)) + ": " + hint
+}
+
 func (p *peer) Plan(request model.Request) model.Plan {
 	plan := model.Plan{Request: request, Title: string(request.Action), Steps: []model.Step{}, Refusal: p.forbidden}
 	if plan.Refusal != nil {
@@ -198,6 +206,12 @@ func (p *peer) Plan(request model.Request) model.Plan {
 	request.Detach = request.Action == model.Resume
 	m, err := p.inquire(question{Plan: &request})
 	if err == nil && m.Plan != nil {
+		if m.Plan.Refusal != nil {
+			m.Plan.Refusal.Hint = p.there(m.Plan.Refusal.Hint)
+		}
+		for i := range m.Plan.Steps {
+			m.Plan.Steps[i].Why = p.there(m.Plan.Steps[i].Why)
+		}
 		return *m.Plan
 	}
 	plan.Refusal = &model.Refusal{Reason: p.via + " sent no plan", Hint: "try again"}
@@ -213,6 +227,7 @@ func (p *peer) Apply(ctx context.Context, plan model.Plan, _ *act.Terminal) mode
 	}
 	m, err := p.ask(ctx, question{Apply: &plan})
 	if err == nil && m.Result != nil {
+		m.Result.Hint, m.Result.Next = p.there(m.Result.Hint), p.there(m.Result.Next)
 		return *m.Result
 	}
 	return model.Result{

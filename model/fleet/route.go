@@ -206,9 +206,6 @@ func (f *Fleet) Apply(ctx context.Context, plan model.Plan, terminal *act.Termin
 		} else if !part.Plan.Empty() {
 			result := c.Apply(ctx, part.Plan, nil)
 			result.Summary, result.Steps = strings.TrimSpace(where(part.Via))+": "+result.Summary, placed(result.Steps, part.Via, len(plan.Parts))
-			if part.Via != "" {
-				result.Next = "" // its command is for that host or user
-			}
 			results, vias = append(results, result), append(vias, part.Via)
 		}
 	}

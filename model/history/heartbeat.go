@@ -47,6 +47,21 @@ func (s *Store) Gap() Gap {
 	return gap
 }
 
+// CloseGap notes that all that went with a killed watcher has been recorded. At worst it is looked into again.
+func (s *Store) CloseGap() {
+	unlock, err := s.Lock("write", 0)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	gap, dead := s.readWatchers()
+	for _, path := range dead {
+		if os.Rename(path, s.path(watchersDir, leftFile)) == nil {
+			_ = os.Chtimes(s.path(watchersDir, leftFile), gap.Since, gap.Since)
+		}
+	}
+}
+
 // readWatchers also lists the files of those that have gone.
 func (s *Store) readWatchers() (gap Gap, dead []string) {
 	entries, _ := os.ReadDir(s.path(watchersDir))

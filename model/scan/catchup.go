@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/model/history"
 	"agentwall/proc"
 )
 
@@ -12,9 +13,19 @@ import (
 // It is for a command that looks only once. If there are any, it takes a second or two.
 func (s *Scanner) CatchUp() {
 	gap := s.store.Gap()
-	if !gap.Killed || gap.Covered || !s.lostAny(gap.Since) {
+	if !gap.Killed || gap.Covered {
 		return
 	}
+	if s.lostAny(gap.Since) {
+		s.recordLost(gap)
+	}
+	// What runs now has outlived the watcher, and its end will be its own.
+	if time.Since(gap.Since) > 2*exiting && !s.lostAny(gap.Since) {
+		s.store.CloseGap()
+	}
+}
+
+func (s *Scanner) recordLost(gap history.Gap) {
 	s.setWatching(true, gap)
 	defer s.setWatching(false, gap)
 	for deadline := time.Now().Add(2 * model.Settle); time.Now().Before(deadline); time.Sleep(settlePoll) {

@@ -111,8 +111,9 @@ func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
 	}
 	sameBoot := record.Boot == p.view.Machine.Boot
 	e.Rebooted = e.Rebooted || record.Ending == nil && len(record.Owners) > 0 && !sameBoot
-	e.Moved = record.Left || sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
 	e.ClaimLeft = e.ClaimLeft || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return leftBy(c, record) })
+	// An owner can have come back unseen to a conversation that it had left.
+	e.Moved = record.Left && !e.ClaimLeft || sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
 	work := row.Activity
 	if sameBoot && len(record.Owners) == 1 {
 		work = work.Of(proc.Started(record.Owners[0]))

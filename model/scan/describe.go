@@ -161,7 +161,7 @@ func (p *pass) describeLive(row *model.Session, record *model.Record) {
 			continue
 		}
 		why := proc.Orphaned(id.PID)
-		if why == "" && len(row.Owners) == 1 && record != nil && record.Boot == p.view.Machine.Boot && record.Outlived(id) {
+		if why == "" && isHeir(record, id, p.view.Machine.Boot) {
 			why = "the process that started it died"
 		}
 		if why != "" {

@@ -23,13 +23,17 @@ const (
 // ErrNoDeath says that the history has no death to look into.
 var ErrNoDeath = errors.New("the history has no death")
 
-// Postmortem gathers what is known of the death nearest to a time, or with a zero time of the last one.
-func (s *Scanner) Postmortem(at time.Time) (model.Postmortem, error) {
+// Postmortem gathers what is known of the last death of a session, named by the start of its id.
+// Failing that it takes the death nearest to a time, or with neither the last of all.
+func (s *Scanner) Postmortem(session string, at time.Time) (model.Postmortem, error) {
 	events, err := s.store.Events(time.Time{})
 	if err != nil {
 		return model.Postmortem{}, err
 	}
-	death, found := nearestDeath(events, at)
+	death, found := lastDeathOf(events, session)
+	if !found && (session == "" || !at.IsZero()) {
+		death, found = nearestDeath(events, at)
+	}
 	if !found && at.IsZero() {
 		return model.Postmortem{}, ErrNoDeath
 	}
@@ -58,15 +62,13 @@ func (s *Scanner) Postmortem(at time.Time) (model.Postmortem, error) {
 	return report, nil
 }
 
-// LastDeathOf is when a session last went down, by its row's id or the start of its session id. It is zero if it never did.
-func (s *Scanner) LastDeathOf(id string) time.Time {
-	events, _ := s.store.Events(time.Time{}) // Postmortem reports a history that cannot be read
+func lastDeathOf(events []model.Event, session string) (model.Event, bool) {
 	for _, e := range slices.Backward(events) {
-		if e.IsDeath() && slices.ContainsFunc(e.Sessions, func(died model.Subject) bool { return model.StartsID(id, died.ID) }) {
-			return e.Time.Time
+		if e.IsDeath() && slices.ContainsFunc(e.Sessions, func(died model.Subject) bool { return model.StartsID(session, died.ID) }) {
+			return e, true
 		}
 	}
-	return time.Time{}
+	return model.Event{}, false
 }
 
 func nearestDeath(events []model.Event, at time.Time) (best model.Event, found bool) {
@@ -110,9 +112,11 @@ func sameSession(earlier, later model.Subject) bool {
 
 // calls reads every agent's records, and closes the calls of sessions that had ended before the moment.
 func (s *Scanner) calls(view *View, events []model.Event, moment time.Time) []model.Call {
-	names := map[string]string{}
+	// A session that was known only by its pid is in the history under that.
+	names, rowIDs := map[string]string{}, map[string][]string{}
 	for _, row := range view.All() {
-		names[sessionRowID(row.Agent, cmp.Or(row.SessionID, row.Conversation.Likely))] = row.Name
+		id := sessionRowID(row.Agent, cmp.Or(row.SessionID, row.Conversation.Likely))
+		names[id], rowIDs[id] = row.Name, append(rowIDs[id], row.ID)
 	}
 	var calls []model.Call
 	for _, agent := range s.agents {
@@ -125,7 +129,7 @@ func (s *Scanner) calls(view *View, events []model.Event, moment time.Time) []mo
 			for _, call := range agent.Calls(root, moment.Add(-longestCall)) {
 				id := sessionRowID(agent.Name(), call.SessionID)
 				call.Agent, call.Name = agent.Name(), names[id]
-				if end, ok := endAfter(events, id, call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
+				if end, ok := endAfter(events, append(rowIDs[id], id), call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
 					call.End = end
 				}
 				calls = append(calls, call)
@@ -135,11 +139,16 @@ func (s *Scanner) calls(view *View, events []model.Event, moment time.Time) []mo
 	return calls
 }
 
-func endAfter(events []model.Event, id string, start time.Time) (model.Moment, bool) {
+// endAfter is when a session first died, ended or was stopped after a time.
+func endAfter(events []model.Event, ids []string, start time.Time) (model.Moment, bool) {
 	for _, e := range events {
 		for _, subject := range e.Sessions {
-			if subject.ID == id && subject.Time.After(start) {
-				return subject.Time, true
+			end := subject.Time
+			if e.Action == model.Stop && e.Outcome == model.Done && slices.ContainsFunc(e.Steps, func(s model.Step) bool { return s.Verb == model.Ask }) {
+				end = e.Time
+			}
+			if slices.Contains(ids, subject.ID) && end.After(start) {
+				return end, true
 			}
 		}
 	}

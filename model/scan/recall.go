@@ -112,3 +112,11 @@ func (p *pass) namelessRowID(e *proc.Entry, agent string) string {
 	}
 	return pidRowID(agent, e.PID)
 }
+
+// isHeir reports that a living owner is a child of an earlier one that has gone.
+func isHeir(r *model.Record, owner model.Identity, boot string) bool {
+	if r == nil || r.Boot != boot {
+		return false
+	}
+	return slices.Contains(r.Heirs, owner) || slices.Contains(r.Children, owner) && !slices.ContainsFunc(r.Owners, proc.Running)
+}

@@ -30,7 +30,7 @@ func (n notes) begin(ledger model.Ledger, row model.Session) (events []model.Eve
 	if last := ledger[row.ID]; last != nil {
 		// Just after a resume, an agent can go by a name that it has made up.
 		events, fresh.Pinned, news = n.close(ledger, row.ID), last.Pinned, last.Name+" is live again"
-		if last.Boot == n.machine.Boot && last.Outlived(row.Owners[0]) {
+		if isHeir(last, row.Owners[0], n.machine.Boot) {
 			fresh.Heirs = row.Owners[:1]
 		}
 	}

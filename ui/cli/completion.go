@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"agentwall/model/scan"
 )
 
 // describeCompletion gives cobra's command an example, and an error where it would print help for a shell to read.
@@ -21,7 +23,7 @@ func (a *app) completeTargets(*cobra.Command, []string, string) ([]cobra.Complet
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	rows := local.Snapshot().Sessions
+	rows := local.Scanner.Scan(scan.Query{Bare: true}).Sessions
 	var offers []cobra.Completion
 	for i, handle := range shortHandles(rows) {
 		offers = append(offers, cobra.CompletionWithDesc(handle, joinWords(rows[i].Name, rows[i].Status.Label())))

@@ -37,13 +37,10 @@ func (a *app) postmortem(when string) error {
 	}
 	local.Scanner.CatchUp()
 	at, notTime := parseTime(when, time.Now())
-	if notTime != nil {
-		if at = local.Scanner.LastDeathOf(when); at.IsZero() {
-			return usage(fmt.Sprintf("%q is not a time, nor a session that died", when), "try 22:15:30 or 90m; `agentwall log` has the deaths and their ids")
-		}
-	}
-	report, err := local.Scanner.Postmortem(at)
+	report, err := local.Scanner.Postmortem(when, at)
 	switch {
+	case errors.Is(err, scan.ErrNoDeath) && notTime != nil:
+		return usage(fmt.Sprintf("%q is not a time, nor a session that died", when), "try 22:15:30 or 90m; `agentwall log` has the deaths and their ids")
 	case errors.Is(err, scan.ErrNoDeath):
 		return failed(err, "deaths are recorded while the dashboard or `agentwall watch` runs; give a TIME to see the tool calls of any moment")
 	case err != nil:

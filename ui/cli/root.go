@@ -31,6 +31,10 @@ func Main(args []string, version string) int {
 	if err == nil {
 		return 0
 	}
+	var word string
+	if _, other := fmt.Sscanf(err.Error(), "unknown command %q", &word); other == nil && cmd == root {
+		err = noCommand(root, []string{word})
+	}
 	f, ok := errors.AsType[*failure](err)
 	if !ok {
 		// What is not ours comes from the parsing of flags and arguments.
@@ -63,7 +67,6 @@ func (a *app) root() *cobra.Command {
 			"or prints `ls` when its output is not a terminal.",
 		Example:                    "  agentwall\n  agentwall demo\n  agentwall --dir /run/myapp --read-only",
 		Version:                    a.version,
-		Args:                       noCommand,
 		SuggestionsMinimumDistance: 2,
 		SilenceErrors:              true,
 		SilenceUsage:               true,

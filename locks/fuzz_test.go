@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agentwall/model"
+	"agentwall/proc/proctest"
 )
 
 func FuzzPlainFile(f *testing.F) {
@@ -45,7 +46,7 @@ func FuzzBackwards(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "record")
 	f.Fuzz(func(t *testing.T, text []byte, times uint16) {
 		text = bytes.Repeat(text, min(int(times), 8*firstChunk/(len(text)+1)))
-		must(t, os.WriteFile(path, text, 0o600))
+		proctest.Must(t, os.WriteFile(path, text, 0o600))
 		got := slices.Collect(Backwards(path))
 		slices.Reverse(got)
 		want := slices.DeleteFunc(bytes.Split(text, []byte{'\n'}), func(line []byte) bool { return len(line) == 0 })

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"agentwall/proc/proctest"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -17,7 +19,7 @@ func removeOne(d Doomed) error { return Remove([]Group{{Files: []Doomed{d}}})[0]
 func TestRemoveSparesAFileThatWasTouchedOrGivenAway(t *testing.T) {
 	dir := t.TempDir()
 	touched, given := doom(t, put(t, dir, "a.pid", "41")), doom(t, put(t, dir, "b.pid", "42"))
-	must(t, os.Chtimes(touched.File.Path, time.Time{}, time.Now().Add(time.Hour)))
+	proctest.Must(t, os.Chtimes(touched.File.Path, time.Time{}, time.Now().Add(time.Hour)))
 	given.File.UID++
 	for _, d := range []Doomed{touched, given} {
 		if err := removeOne(d); !errors.Is(err, ErrChanged) {
@@ -32,9 +34,9 @@ func TestRemoveSparesAFileUnderARecordLock(t *testing.T) {
 	setLock := map[string]int{"linux": 37, "darwin": 90}[runtime.GOOS]
 	d := doom(t, put(t, t.TempDir(), "a.pid", "41"))
 	file, err := os.OpenFile(d.File.Path, os.O_RDWR, 0)
-	must(t, err)
+	proctest.Must(t, err)
 	defer file.Close()
-	must(t, unix.FcntlFlock(file.Fd(), setLock, &unix.Flock_t{Type: unix.F_WRLCK}))
+	proctest.Must(t, unix.FcntlFlock(file.Fd(), setLock, &unix.Flock_t{Type: unix.F_WRLCK}))
 	if err := removeOne(d); !errors.Is(err, ErrLocked) {
 		t.Errorf("got %v", err)
 	}
@@ -44,7 +46,7 @@ func TestAChangedFileNeverLosesItsName(t *testing.T) {
 	dir, long := t.TempDir(), time.Unix(1e9, 0)
 	d := doom(t, put(t, dir, "a.pid", "41"))
 	put(t, dir, "a.pid", "42")
-	must(t, os.Chtimes(dir, long, long))
+	proctest.Must(t, os.Chtimes(dir, long, long))
 	err := removeOne(d)
 	if folder, _ := Stat(dir); !errors.Is(err, ErrChanged) || !folder.ModTime.Equal(long) {
 		t.Errorf("got %v, and the folder was last changed at %v", err, folder.ModTime)
@@ -54,7 +56,7 @@ func TestAChangedFileNeverLosesItsName(t *testing.T) {
 func TestRemoveWaitsOutTheQuarantine(t *testing.T) {
 	d := doom(t, put(t, t.TempDir(), "a.pid", "41"))
 	began := time.Now()
-	if must(t, removeOne(d)); time.Since(began) < Quarantine {
+	if proctest.Must(t, removeOne(d)); time.Since(began) < Quarantine {
 		t.Errorf("it was gone for good after %v", time.Since(began))
 	}
 }
@@ -63,7 +65,7 @@ func TestRemoveYieldsToTheAgentsOwnLock(t *testing.T) {
 	dir := t.TempDir()
 	group := Group{Files: []Doomed{doom(t, put(t, dir, "a.pid", "41"))}, Coordinator: filepath.Join(dir, "own")}
 	release, err := coordinate(group.Coordinator)
-	must(t, err)
+	proctest.Must(t, err)
 	defer release()
 	if Remove([]Group{group})[0] == nil {
 		t.Error("it gave no error")
@@ -74,7 +76,7 @@ func TestRemoveYieldsToTheAgentsOwnLock(t *testing.T) {
 func TestPutBackStaysInItsFolder(t *testing.T) {
 	elsewhere := t.TempDir()
 	d := doom(t, put(t, t.TempDir(), "a.pid", "41"))
-	must(t, setAside([]Doomed{d}))
+	proctest.Must(t, setAside([]Doomed{d}))
 	if d.File.Path = filepath.Join(elsewhere, "a.pid"); PutBack(d) == nil {
 		t.Error("it gave no error")
 	}

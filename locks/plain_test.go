@@ -12,23 +12,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/model"
+	"agentwall/proc/proctest"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // put writes a file, or a symlink for content that starts with "->".
 func put(t *testing.T, dir, name, content string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
 	if target, link := strings.CutPrefix(content, "->"); link {
-		must(t, os.Symlink(target, path))
+		proctest.Must(t, os.Symlink(target, path))
 	} else {
-		must(t, os.WriteFile(path, []byte(content), 0o600))
+		proctest.Must(t, os.WriteFile(path, []byte(content), 0o600))
 	}
 	return path
 }
@@ -117,7 +111,7 @@ func TestOtherFilesAreNeitherClaimsNorProblems(t *testing.T) {
 func TestSpecialFilesAreNotRead(t *testing.T) {
 	dir, other := t.TempDir(), t.TempDir()
 	fifo := filepath.Join(dir, "a.pid")
-	must(t, syscall.Mkfifo(fifo, 0o600))
+	proctest.Must(t, syscall.Mkfifo(fifo, 0o600))
 	if c := only(t, dir); !strings.Contains(c.Flaw, "FIFO") || c.Removal.Never == "" {
 		t.Errorf("%+v", c)
 	}
@@ -126,7 +120,7 @@ func TestSpecialFilesAreNotRead(t *testing.T) {
 			t.Errorf("%s was read", path)
 		}
 	}
-	must(t, os.Mkdir(filepath.Join(other, "a.lock"), 0o700))
+	proctest.Must(t, os.Mkdir(filepath.Join(other, "a.lock"), 0o700))
 	if c := only(t, other); c.PID != 0 || c.Removal.NamedOnly == "" {
 		t.Errorf("%+v", c)
 	}

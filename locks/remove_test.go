@@ -9,12 +9,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"agentwall/proc/proctest"
 )
 
 func doom(t *testing.T, path string) Doomed {
 	t.Helper()
 	c, err := Read(path)
-	must(t, err)
+	proctest.Must(t, err)
 	return Doom(c.File)
 }
 
@@ -39,10 +41,10 @@ func TestRemoveSparesASuccessor(t *testing.T) {
 				path := put(t, dir, "a.pid", "41")
 				files := []Doomed{doom(t, put(t, dir, "a.key", "k")), doom(t, path)}
 				open, err := os.OpenFile(path, os.O_RDWR, 0)
-				must(t, err)
+				proctest.Must(t, err)
 				defer open.Close()
 				if when != "before" {
-					must(t, setAside(files))
+					proctest.Must(t, setAside(files))
 				}
 				want, wantErr := map[string]string{"bystander": "b", "a.key": "k", "a.pid": "42"}, ErrChanged
 				switch how {
@@ -52,7 +54,7 @@ func TestRemoveSparesASuccessor(t *testing.T) {
 					_ = os.Remove(path)
 					put(t, dir, "a.pid", "42")
 				case "renames over":
-					must(t, os.Rename(put(t, dir, "new", "42"), path))
+					proctest.Must(t, os.Rename(put(t, dir, "new", "42"), path))
 				case "rewrites":
 					_, err = open.WriteString("42")
 					// With the old mtime, only the bytes tell.
@@ -60,7 +62,7 @@ func TestRemoveSparesASuccessor(t *testing.T) {
 				case "flocks":
 					err, want["a.pid"], wantErr = syscall.Flock(int(open.Fd()), syscall.LOCK_SH), "41", ErrLocked
 				}
-				must(t, err)
+				proctest.Must(t, err)
 				if when == "before" {
 					err = Remove([]Group{{Files: files}})[0]
 				} else if err = finish(files); how == "creates" || how == "renames over" {
@@ -79,17 +81,17 @@ func TestRemoveSparesASuccessor(t *testing.T) {
 func TestPutBackNeverOverwrites(t *testing.T) {
 	dir := t.TempDir()
 	d := doom(t, put(t, dir, "a.pid", "41"))
-	must(t, setAside([]Doomed{d}))
+	proctest.Must(t, setAside([]Doomed{d}))
 	put(t, dir, "a.pid", "42")
 	if PutBack(d) == nil || linkThenUnlink(d.Aside, d.File.Path) == nil {
 		t.Error("a taken name gave no error")
 	}
 	holds(t, dir, map[string]string{"a.pid": "42", filepath.Base(d.Aside): "41"})
-	must(t, os.Remove(d.File.Path))
+	proctest.Must(t, os.Remove(d.File.Path))
 	if PutBack(Doomed{File: d.File, Aside: put(t, dir, "bystander", "b")}) == nil {
 		t.Error("a file that was never set aside was moved")
 	}
-	must(t, errors.Join(PutBack(d), PutBack(d)))
+	proctest.Must(t, errors.Join(PutBack(d), PutBack(d)))
 	holds(t, dir, map[string]string{"a.pid": "41", "bystander": "b"})
 }
 
@@ -97,14 +99,14 @@ func TestRestore(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o077))
 	dir := t.TempDir()
 	file, folder := put(t, dir, "a.pid", "41"), filepath.Join(dir, "b.lock")
-	must(t, errors.Join(os.Mkdir(folder, 0o700), os.Chmod(folder, 0o775), os.Chmod(file, 0o664), os.Chtimes(file, time.Time{}, time.Unix(1e9, 0))))
+	proctest.Must(t, errors.Join(os.Mkdir(folder, 0o700), os.Chmod(folder, 0o775), os.Chmod(file, 0o664), os.Chtimes(file, time.Time{}, time.Unix(1e9, 0))))
 	for _, path := range []string{file, folder, put(t, dir, "SingletonLock", "->box-41")} {
 		before, err := Read(path)
-		must(t, errors.Join(err, Remove([]Group{{Files: []Doomed{Doom(before.File)}}})[0]))
+		proctest.Must(t, errors.Join(err, Remove([]Group{{Files: []Doomed{Doom(before.File)}}})[0]))
 		if _, err := Stat(path); !errors.Is(err, fs.ErrNotExist) {
 			t.Fatalf("%s is still there", path)
 		}
-		must(t, Restore(before))
+		proctest.Must(t, Restore(before))
 		before.Bytes = []byte("other")
 		if err := Restore(before); !errors.Is(err, ErrTaken) {
 			t.Errorf("%s: restoring over it gave %v", path, err)

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"agentwall/proc/proctest"
 )
 
 func TestWatcherFollowsItsFolder(t *testing.T) {
@@ -13,9 +15,9 @@ func TestWatcherFollowsItsFolder(t *testing.T) {
 	w := NewWatcher()
 	defer w.Close()
 	for i, step := range []func(){
-		func() { must(t, os.MkdirAll(dir, 0o700)) },
-		func() { must(t, os.Symlink("x", filepath.Join(dir, "a.pid"))) },
-		func() { must(t, os.Rename(dir, dir+".old")); must(t, os.Mkdir(dir, 0o700)) },
+		func() { proctest.Must(t, os.MkdirAll(dir, 0o700)) },
+		func() { proctest.Must(t, os.Symlink("x", filepath.Join(dir, "a.pid"))) },
+		func() { proctest.Must(t, os.Rename(dir, dir+".old")); proctest.Must(t, os.Mkdir(dir, 0o700)) },
 		func() { put(t, dir, "b.pid", "42") },
 	} {
 		if problems := w.Sync([]Place{PlainDir(dir)}); problems != nil {
@@ -39,7 +41,7 @@ func TestRunningOutOfWatchesIsReported(t *testing.T) {
 	var places []Place
 	for i := range maxWatches + 1 {
 		places = append(places, PlainDir(filepath.Join(root, strconv.Itoa(i))))
-		must(t, os.Mkdir(places[i].Dir, 0o700))
+		proctest.Must(t, os.Mkdir(places[i].Dir, 0o700))
 	}
 	w := NewWatcher()
 	defer w.Close()

@@ -2,7 +2,6 @@ package model
 
 import (
 	"testing"
-	"time"
 )
 
 func TestShortIDsAreStillTargets(t *testing.T) {
@@ -16,17 +15,5 @@ func TestShortIDsAreStillTargets(t *testing.T) {
 	}
 	if StartsID("7be", "claude:7be1c2d4") || StartsID("codex:7be1", "claude:7be1c2d4") {
 		t.Error("too short a prefix, or another agent's, was taken")
-	}
-}
-
-func TestParseSpan(t *testing.T) {
-	const bad = -1
-	for text, want := range map[string]time.Duration{
-		"0": 0, "90s": 90 * time.Second, "1h30m": 90 * time.Minute, "1.5d": 36 * time.Hour,
-		"5": bad, "d": bad, "1m2d": bad, "-1s": bad, "-1d": bad, "2000000d": bad, "": bad,
-	} {
-		if got, err := ParseSpan(text); err == nil && got != want || (err != nil) != (want == bad) {
-			t.Errorf("%q gave %v, %v", text, got, err)
-		}
 	}
 }

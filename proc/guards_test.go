@@ -18,7 +18,7 @@ func TestSignalNeverTakesItsOwnProcess(t *testing.T) {
 
 func TestSignalTakesAZombieForGone(t *testing.T) {
 	cmd := proctest.NewHome(t).Command("true")
-	must(t, cmd.Start())
+	proctest.Must(t, cmd.Start())
 	defer func() { _ = cmd.Wait() }()
 	proctest.Eventually(t, "it is a zombie", func() bool { p, _ := proc.Lookup(cmd.Process.Pid); return p.Zombie })
 	p, _ := proc.Lookup(cmd.Process.Pid)

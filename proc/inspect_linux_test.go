@@ -16,7 +16,7 @@ import (
 
 func TestAThreadIsNoProcess(t *testing.T) {
 	tasks, err := os.ReadDir("/proc/self/task")
-	must(t, err)
+	proctest.Must(t, err)
 	for _, task := range tasks {
 		tid, _ := strconv.Atoi(task.Name())
 		want := model.Thread
@@ -46,9 +46,9 @@ func TestTheHolderIsNotAReader(t *testing.T) {
 				t.Errorf("with only a reader: %+v", got)
 			}
 			open, err := os.OpenFile(file.Path, os.O_RDWR, 0)
-			must(t, err)
+			proctest.Must(t, err)
 			defer open.Close()
-			must(t, take(open.Fd()))
+			proctest.Must(t, take(open.Fd()))
 			if got := new(proc.Locks).On(file, reader.PID, true); !got.Held || got.Holder.PID != os.Getpid() {
 				t.Errorf("%+v", got)
 			}
@@ -73,31 +73,31 @@ func TestOrphaned(t *testing.T) {
 	// Each gives a process's output, and the end that its launcher keeps.
 	open := func(path string) *os.File {
 		file, err := os.OpenFile(path, os.O_RDWR|unix.O_NOCTTY, 0)
-		must(t, err)
+		proctest.Must(t, err)
 		return file
 	}
 	h := proctest.NewHome(t)
 	for want, ends := range map[string]func() (out, launcher *os.File){
 		"pipe": func() (_, _ *os.File) {
 			r, w, err := os.Pipe()
-			must(t, err)
+			proctest.Must(t, err)
 			return w, r
 		},
 		"socket": func() (_, _ *os.File) {
 			fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-			must(t, err)
+			proctest.Must(t, err)
 			return os.NewFile(uintptr(fds[0]), "a"), os.NewFile(uintptr(fds[1]), "b")
 		},
 		"pty": func() (_, _ *os.File) {
 			master := open("/dev/ptmx")
-			must(t, unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0))
+			proctest.Must(t, unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0))
 			n, err := unix.IoctlGetUint32(int(master.Fd()), unix.TIOCGPTN)
-			must(t, err)
+			proctest.Must(t, err)
 			return open(fmt.Sprint("/dev/pts/", n)), master
 		},
 		"file": func() (_, _ *os.File) {
 			h.Write("log", "")
-			defer func() { must(t, os.Remove(h.Path("log"))) }()
+			defer func() { proctest.Must(t, os.Remove(h.Path("log"))) }()
 			return open(h.Path("log")), open(h.Path("log"))
 		},
 		"null": func() (_, _ *os.File) { return open(os.DevNull), open(os.DevNull) },
@@ -106,11 +106,11 @@ func TestOrphaned(t *testing.T) {
 		cmd := h.Command("sleep", "600")
 		cmd.Stdout = out
 		c := h.Launch(cmd)
-		must(t, out.Close())
+		proctest.Must(t, out.Close())
 		if why := proc.Orphaned(c.PID); why != "" {
 			t.Errorf("%s, with its launcher there: %s", want, why)
 		}
-		must(t, launcher.Close())
+		proctest.Must(t, launcher.Close())
 		proctest.Eventually(t, want+" is judged rightly", func() bool { return (proc.Orphaned(c.PID) == "") == (want == "file" || want == "null") })
 	}
 }

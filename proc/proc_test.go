@@ -14,20 +14,13 @@ import (
 	"agentwall/proc/proctest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestSignalHitsOnlyTheIdentity(t *testing.T) {
 	h := proctest.NewHome(t)
 	c := h.Start("sleep", "600")
 	if err := proc.Signal(model.Identity{PID: c.PID, Start: c.Start + 1}, syscall.SIGKILL); !errors.Is(err, proc.ErrGone) {
 		t.Errorf("a forged identity gave %v", err)
 	}
-	must(t, proc.Signal(c.Identity, syscall.SIGTERM))
+	proctest.Must(t, proc.Signal(c.Identity, syscall.SIGTERM))
 	if exit := c.Wait(); exit.Signal != int(syscall.SIGTERM) {
 		t.Error(exit)
 	}
@@ -56,11 +49,11 @@ func TestSignalRefusesNumbersThatMeanMany(t *testing.T) {
 func TestTickFollowsBirthsAndDeaths(t *testing.T) {
 	h := proctest.NewHome(t)
 	table := proc.NewTable(proc.Want{Env: map[string]bool{"HOME": true}})
-	must(t, table.Scan(false))
+	proctest.Must(t, table.Scan(false))
 	before := time.Now()
 	c := h.Start("sleep", "600")
 	proctest.Eventually(t, "the table has the child", func() bool {
-		must(t, table.Tick(nil))
+		proctest.Must(t, table.Tick(nil))
 		e := table.Find(c.Identity)
 		return e != nil && e.Program.Env["HOME"] == h.Dir
 	})
@@ -69,7 +62,7 @@ func TestTickFollowsBirthsAndDeaths(t *testing.T) {
 		t.Errorf("%+v", e)
 	}
 	c.Kill()
-	if must(t, table.Tick(map[int]bool{c.PID: true})); table.Get(c.PID) != nil {
+	if proctest.Must(t, table.Tick(map[int]bool{c.PID: true})); table.Get(c.PID) != nil {
 		t.Error("the dead child is still listed")
 	}
 }
@@ -81,7 +74,7 @@ func TestZombieAndExitOfANonChild(t *testing.T) {
 	c := h.AwaitPID("child")
 	proctest.Eventually(t, "the parent can collect nobody", func() bool { p, _ := proc.Lookup(parent.PID); return p.Comm == "sleep" })
 	watch, err := proc.WatchExit(c.Identity)
-	must(t, err)
+	proctest.Must(t, err)
 	defer watch.Close()
 	c.Signal(syscall.SIGKILL)
 	if death, err := watch.Wait(); err != nil || death.Exit == nil || death.Exit.Signal != 9 {
@@ -97,10 +90,10 @@ func TestZombieAndExitOfANonChild(t *testing.T) {
 
 func TestPortsAreListenersOnly(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	proctest.Must(t, err)
 	defer func() { _ = listener.Close() }()
 	client, err := net.Dial("tcp", listener.Addr().String())
-	must(t, err)
+	proctest.Must(t, err)
 	defer func() { _ = client.Close() }()
 	if got := proc.Ports([]int{os.Getpid()})[os.Getpid()]; !slices.Equal(got, []int{listener.Addr().(*net.TCPAddr).Port}) {
 		t.Errorf("got %v for %v", got, listener.Addr())

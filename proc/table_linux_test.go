@@ -12,7 +12,7 @@ import (
 func TestAProcessKeepsItsProgramWhileItExits(t *testing.T) {
 	h := proctest.NewHome(t)
 	table := proc.NewTable(proc.Want{Env: map[string]bool{"HOME": true}, Argv: func(string) bool { return true }})
-	must(t, table.Scan(false))
+	proctest.Must(t, table.Scan(false))
 	for range 200 {
 		c := h.Start("sleep", "600")
 		go c.Signal(syscall.SIGKILL)
@@ -30,7 +30,7 @@ func TestAZombieIsNobodysParent(t *testing.T) {
 	parent, child := h.AwaitPID("parent"), h.AwaitPID("child")
 	proctest.Eventually(t, "the top can collect nobody", func() bool { p, _ := proc.Lookup(top.PID); return p.Comm == "sleep" })
 	table := proc.NewTable(proc.Want{})
-	must(t, table.Scan(false))
+	proctest.Must(t, table.Scan(false))
 	parent.Kill()
 	if e, _ := table.Lookup(parent.PID); e == nil || !e.Zombie {
 		t.Fatalf("the parent is no zombie: %+v", e)
@@ -43,7 +43,7 @@ func TestAZombieIsNobodysParent(t *testing.T) {
 func TestTheProbeForExitStatusAgreesWithAWatch(t *testing.T) {
 	c := proctest.NewHome(t).Start("sleep", "600")
 	watch, err := proc.WatchExit(c.Identity)
-	must(t, err)
+	proctest.Must(t, err)
 	defer watch.Close()
 	c.Kill()
 	if death, err := watch.Wait(); err != nil || (death.Exit != nil) != proc.KeepsExitStatus() {

@@ -31,7 +31,7 @@ func TestTrustAPidReusedAfterSignalsOwnCheckIsNotHit(t *testing.T) {
 		err := proc.Verified(owner.Identity, syscall.SIGKILL, func(pid int) (model.Process, model.Presence) {
 			p, presence := proc.Lookup(pid)
 			owner.Kill()
-			must(t, os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte(strconv.Itoa(pid-1)), 0))
+			proctest.Must(t, os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte(strconv.Itoa(pid-1)), 0))
 			bystander = h.Start("sleep", "600")
 			return p, presence
 		})

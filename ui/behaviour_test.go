@@ -282,3 +282,15 @@ func TestEverySignHasAnASCIIStandIn(t *testing.T) {
 		t.Errorf("%d screens, %d signs and %d stand-ins", len(pages), len([]rune(signs)), len(standIns))
 	}
 }
+
+func TestARefusedResumeOfSeveralOffersThoseThatCanBe(t *testing.T) {
+	drive(t, wall(session("ant", 4001, model.Stale, model.Down), session("bee", 4002, model.Stale, model.Down)), func(d *driver) {
+		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation bee had"}
+		d.keys("V R")
+		d.sees("A see the plan for all")
+		d.fake.refusal, d.fake.result.Next = nil, strings.Repeat("a long way ", 9)+"back"
+		d.keys("A y")
+		d.did("resume")
+		d.sees("back")
+	})
+}

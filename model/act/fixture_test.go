@@ -177,11 +177,6 @@ func (f *fixture) present(want bool, paths ...string) {
 	}
 }
 
-func (f *fixture) read(name string) string {
-	content, _ := os.ReadFile(f.Path(name))
-	return string(content)
-}
-
 func stop(targets ...string) model.Request {
 	return model.Request{Action: model.Stop, Targets: targets}
 }

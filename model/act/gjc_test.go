@@ -38,7 +38,7 @@ func (f *fixture) gjcHostOf(id string) *proctest.Child {
 	return f.Adopt(row.Owners[0].PID)
 }
 
-func TestCaseCResumeRetiresDeadMarkersMatchedOrNot(t *testing.T) {
+func TestResumeRetiresDeadMarkersMatchedOrNot(t *testing.T) {
 	t.Parallel()
 	for name, ready := range map[string]string{"matched": deadGjcMarker(0), "mismatched": deadGjcMarker(1), "empty": ""} {
 		t.Run(name, func(t *testing.T) {
@@ -73,7 +73,7 @@ func TestCaseCResumeRetiresDeadMarkersMatchedOrNot(t *testing.T) {
 	}
 }
 
-func TestCaseCResumeWorksAfterOurOwnStopAndAfterAKill(t *testing.T) {
+func TestResumeWorksAfterOurOwnStopAndAfterAKill(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	id, _ := f.gjcSession()
@@ -104,7 +104,7 @@ func TestCaseCResumeWorksAfterOurOwnStopAndAfterAKill(t *testing.T) {
 	f.gjcHostOf(id)
 }
 
-func TestCaseCAFailureShowsItsRealCause(t *testing.T) {
+func TestAFailureShowsItsRealCause(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	id, _ := f.gjcSession()

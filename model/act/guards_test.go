@@ -34,13 +34,6 @@ func (f *fixture) turnsDown(plan model.Plan, reason string) {
 	}
 }
 
-func (f *fixture) succeeds(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
-}
-
 func (f *fixture) spares(plan model.Plan, pid int, why string) {
 	f.t.Helper()
 	if !slices.ContainsFunc(plan.Steps, func(s model.Step) bool { return s.Verb == model.Spare && s.PID == pid && s.Why == why }) {
@@ -116,7 +109,7 @@ func TestTheTreeEndsAtADaemonWithNoClaim(t *testing.T) {
 	f.rows()
 	parent := f.Start("sh", "-c", "claude daemon run & echo $! >daemon; wait")
 	daemon := f.AwaitPID("proj/daemon")
-	proctest.Eventually(t, "it runs its program", func() bool { return f.read("launches") != "" })
+	proctest.Eventually(t, "it runs its program", func() bool { return f.Read("launches") != "" })
 	f.scanner.Inspect(parent.PID)
 	f.scanner.Inspect(daemon.PID)
 	if _, spared := f.scanner.Tree([]model.Identity{parent.Identity}); !slices.Equal(pidsOf(spared), sorted(daemon)) {
@@ -189,7 +182,7 @@ func TestApplyJudgesAgain(t *testing.T) {
 	path := f.Write("run/app.pid", f.inScope(f.Bystander).Number())
 	f.DeadClaude(id, "back by itself", dead(0))
 	stopping, resuming := f.Plan(stop(path)), f.Plan(resume(id))
-	f.succeeds(os.Chmod(path, 0o666))
+	proctest.Must(f.t, os.Chmod(path, 0o666))
 	f.Claude(proctest.Claude{ID: id})
 	f.turnsDown(stopping, "others can write")
 	f.turnsDown(resuming, "is live")
@@ -242,7 +235,7 @@ func TestALiveSessionWithNoFileIsNotReaped(t *testing.T) {
 	f := newFixture(t)
 	session := f.Claude(proctest.Claude{})
 	f.remember()
-	f.succeeds(os.Remove(session.Marker))
+	proctest.Must(f.t, os.Remove(session.Marker))
 	f.refuses(forced(session.ID), "is live")
 }
 
@@ -254,7 +247,7 @@ func TestAFileThatChangedWhileItWasCopiedStays(t *testing.T) {
 	f.Write("run/app.pid", deadPID(1))
 	groups, _ := d.copyAll()
 	// It is as it was judged again, but the copy is of something else.
-	f.succeeds(os.Chtimes(f.Write("run/app.pid", deadPID(0)), time.Time{}, d.reaps[0].files[0].ModTime))
+	proctest.Must(f.t, os.Chtimes(f.Write("run/app.pid", deadPID(0)), time.Time{}, d.reaps[0].files[0].ModTime))
 	_ = locks.Remove(groups)
 	f.present(true, path)
 }
@@ -275,11 +268,11 @@ func TestAnotherUsersClaimIsNeitherReapedNorResumed(t *testing.T) {
 	proctest.NeedRoot(t)
 	f, id := newFixture(t), proctest.UUID()
 	marker := f.DeadClaude(id, "theirs", dead(0))
-	f.succeeds(os.Chown(marker, 54321, -1))
+	proctest.Must(f.t, os.Chown(marker, 54321, -1))
 	f.refuses(forced(marker), "another user's")
 	f.refuses(resume(id), "another user's")
-	f.succeeds(os.Chown(marker, 0, -1))
-	f.succeeds(os.Chown(f.Path(".claude"), 54321, -1))
+	proctest.Must(f.t, os.Chown(marker, 0, -1))
+	proctest.Must(f.t, os.Chown(f.Path(".claude"), 54321, -1))
 	f.refuses(resume(id), "another user's")
 }
 
@@ -299,7 +292,7 @@ func TestResumeDownSkipsWhatDiedLongAgo(t *testing.T) {
 	f.DeadClaude(proctest.UUID(), "old", dead(0))
 	d := f.draw(undo)
 	d.view.Time = model.At(time.Now().Add(48 * time.Hour))
-	if f.succeeds(d.planResumeDown()); len(d.Steps) != 1 || !strings.Contains(d.Steps[0].Why, "more than a day") {
+	if proctest.Must(f.t, d.planResumeDown()); len(d.Steps) != 1 || !strings.Contains(d.Steps[0].Why, "more than a day") {
 		t.Errorf("%+v", d.Steps)
 	}
 }
@@ -327,7 +320,7 @@ func TestReplaceKeepsTheGuardsOfStop(t *testing.T) {
 	first.Kill()
 	second := f.Claude(proctest.Claude{ID: first.ID})
 	f.turnsDown(plan, "another process owns")
-	f.succeeds(os.Chmod(second.Marker, 0o666))
+	proctest.Must(f.t, os.Chmod(second.Marker, 0o666))
 	f.refuses(replacing(first.ID), "others can write")
 	f.untouched(second.Child)
 }
@@ -337,7 +330,7 @@ func TestResumeYieldsToAnotherUnderWay(t *testing.T) {
 	f, id := newFixture(t), proctest.UUID()
 	f.DeadClaude(id, "wanted twice", dead(0))
 	unlock, err := f.store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte("claude:"+id))), 0)
-	f.succeeds(err)
+	proctest.Must(f.t, err)
 	defer unlock()
 	f.turnsDown(f.Plan(resume(id)), "under way")
 }
@@ -365,7 +358,7 @@ func TestResumeTakesNoLoosePrefixOfAConversation(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	for _, start := range []string{"abcd1", "abcd2", "ef012"} {
-		f.succeeds(os.Remove(f.DeadClaude(start+proctest.UUID()[5:], "on record", dead(0))))
+		proctest.Must(f.t, os.Remove(f.DeadClaude(start+proctest.UUID()[5:], "on record", dead(0))))
 	}
 	f.refuses(resume("abcd"), "fits 2 conversations")
 	f.refuses(resume("ef0"), "no session")
@@ -404,7 +397,7 @@ func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
 	f := newFixture(t)
 	old := runName{path: agents.RunLockPath(f.store.Dir(), "x"), token: "old"}
 	for _, lock := range []agents.RunLock{{Identity: f.Bystander.Identity}, {Identity: dead(0), Run: f.Bystander.Identity}} {
-		f.succeeds(old.publish(lock))
+		proctest.Must(f.t, old.publish(lock))
 		if _, err := f.takeName("x"); err == nil {
 			t.Fatalf("the name was taken from %+v", lock)
 		}
@@ -414,7 +407,7 @@ func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
 
 	// A run that is starting has the kernel lock, and no file yet.
 	first, err := f.takeName("y")
-	f.succeeds(err)
+	proctest.Must(f.t, err)
 	defer first.release()
 	_, err = f.takeName("y")
 	refusedFor(t, err, "is starting")

@@ -17,7 +17,7 @@ func (f *fixture) agentCodeLock(pid int, acquired time.Time) string {
 		planted, pid, acquired.UTC().Format("2006-01-02T15:04:05.000Z")))
 }
 
-func TestCaseBAgentCodesLockGoesByStartTimeAlone(t *testing.T) {
+func TestAgentCodesLockGoesByStartTimeAlone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	lock := f.agentCodeLock(f.Bystander.PID, time.Now())
@@ -53,7 +53,7 @@ func TestEachGatewayHasARowAndTheRegistryStays(t *testing.T) {
 	f.refuses(reap(dead), "never removed")
 	f.do(stop(live))
 	f.gone(gateway)
-	if f.do(reapAll); f.read(".config/context-gateway/instances.json") != content {
+	if f.do(reapAll); f.Read(".config/context-gateway/instances.json") != content {
 		t.Error("the registry changed")
 	}
 }

@@ -203,3 +203,16 @@ func TestGeminiStaysOneRowWhenItsLauncherDiesFirst(t *testing.T) {
 		t.Errorf("%d sessions are on record", len(ledger))
 	}
 }
+
+func TestAPermissionPromptIsWaiting(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	session := f.Claude(proctest.Claude{Status: "waiting", Tool: "true", Env: []string{`STANDIN_FIELDS=,"waitingFor":"permission prompt"`}})
+	if row := f.row(session.RowID); row.State != model.Waiting || row.Doing != "allow true?" {
+		t.Errorf("%s: %s", row.State, row.Doing)
+	}
+	// What a marker says of the work holds only while its owner lives.
+	if session.Signal(syscall.SIGKILL); session.Wait().Signal != 9 || f.row(session.RowID).State != model.Down {
+		t.Errorf("it is %s", f.row(session.RowID).State)
+	}
+}

@@ -35,7 +35,7 @@ func changeTime(t *testing.T, path string) unix.Timespec {
 	return st.Ctim
 }
 
-func TestCaseAOnlyIDELocksWhoseOwnerIsGoneAreRemoved(t *testing.T) {
+func TestOnlyIDELocksWhoseOwnerIsGoneAreRemoved(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	live := []string{
@@ -53,7 +53,7 @@ func TestCaseAOnlyIDELocksWhoseOwnerIsGoneAreRemoved(t *testing.T) {
 	}
 }
 
-func TestCaseBNeitherCommandLineNorAgeMakesALiveLockReapable(t *testing.T) {
+func TestNeitherCommandLineNorAgeMakesALiveLockReapable(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	moved := f.Write("run/app.lock", fmt.Sprintf(`{"pid":%d,"argv0":"/Applications/Moved.app/app","startedAt":%q}`, f.Bystander.PID, time.Now().Format(time.RFC3339Nano)))
@@ -140,7 +140,7 @@ func TestANewOwnerBetweenPlanAndRemovalKeepsItsLock(t *testing.T) {
 			t.Errorf("%+v", result)
 		}
 		f.present(true, other)
-		if result := f.apply(all); result.Outcome != model.Done || f.read("run/app.pid") != successor {
+		if result := f.apply(all); result.Outcome != model.Done || f.Read("run/app.pid") != successor {
 			t.Errorf("%+v", result)
 		}
 		f.present(false, other)
@@ -184,12 +184,12 @@ func TestUndoNeverOverwrites(t *testing.T) {
 	f.do(reapAll)
 	f.Write("run/taken.pid", f.Bystander.Number())
 	f.do(undo)
-	if f.present(true, free); f.read("run/taken.pid") != f.Bystander.Number() {
+	if f.present(true, free); f.Read("run/taken.pid") != f.Bystander.Number() {
 		t.Fatal("the new lock was overwritten")
 	}
 	f.refuses(undo, "another file has its name")
 	_ = os.Remove(taken)
-	if f.do(undo); f.read("run/taken.pid") != deadPID(0) {
+	if f.do(undo); f.Read("run/taken.pid") != deadPID(0) {
 		t.Error("the copy was lost")
 	}
 }
@@ -232,7 +232,7 @@ func TestFilesSetAsideByAnInterruptedReapAreRecovered(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.Write("run/taken.pid", f.Bystander.Number())
-	if restored, err := f.Recover(); restored != 1 || err != nil || f.read("run/back.pid") != deadPID(0) || f.read("run/taken.pid") != f.Bystander.Number() {
+	if restored, err := f.Recover(); restored != 1 || err != nil || f.Read("run/back.pid") != deadPID(0) || f.Read("run/taken.pid") != f.Bystander.Number() {
 		t.Fatalf("restored %d: %v", restored, err)
 	}
 	f.present(true, string(copies[1].Aside))
@@ -270,4 +270,13 @@ func TestAContainerAndItsHostDoNotReapEachOthersRecords(t *testing.T) {
 	}
 	defer func() { _ = unix.Unmount(f.Path("run"), 0) }()
 	f.expect(pidFile, model.Inconclusive)
+}
+
+func TestAHintsPathIsSafeToPaste(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	path := f.Write("run/a b;echo x.pid", "")
+	if hint := f.Plan(reap(path)).Refusal.Hint; !strings.Contains(hint, "--force '"+path+"'`") {
+		t.Error(hint)
+	}
 }

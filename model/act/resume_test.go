@@ -8,13 +8,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"agentwall/model"
 	"agentwall/proc/proctest"
 )
 
 func (f *fixture) resumes() []string {
-	return slices.DeleteFunc(strings.Split(f.read("launches"), "\n"), func(line string) bool { return !strings.Contains(line, "--resume") })
+	return slices.DeleteFunc(strings.Split(f.Read("launches"), "\n"), func(line string) bool { return !strings.Contains(line, "--resume") })
 }
 
 // remember is an `ls` while the session lives.
@@ -179,28 +180,21 @@ func (f *fixture) projectIn(name string) string {
 	return f.Path(name)
 }
 
-func TestAPermissionPromptIsWaiting(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	session := f.Claude(proctest.Claude{Status: "waiting", Tool: "true", Env: []string{`STANDIN_FIELDS=,"waitingFor":"permission prompt"`}})
-	if row := f.row(session.RowID); row.State != model.Waiting || row.Doing != "allow true?" {
-		t.Errorf("%s: %s", row.State, row.Doing)
-	}
-	// What a marker says of the work holds only while its owner lives.
-	if session.Signal(syscall.SIGKILL); session.Wait().Signal != 9 || f.row(session.RowID).State != model.Down {
-		t.Errorf("it is %s", f.row(session.RowID).State)
-	}
-}
-
 // fizzling starts an agent that is noted as live, and then exits quietly.
 type fizzling struct{ *fixture }
 
 func (f fizzling) Launch(string, model.Command) (Launched, error) {
 	session := f.Claude(proctest.Claude{ID: f.rows()[0].SessionID, Name: "made-up"})
 	f.restart().remember()
-	session.Signal(syscall.SIGHUP)
-	session.Wait()
-	return launchedChild{session.Child}, nil
+	return closedWindow{launchedChild{session.Child}}, nil
+}
+
+// closedWindow is gone before its agent is.
+type closedWindow struct{ launchedChild }
+
+func (closedWindow) Ended() (string, bool) { return "its window was closed", true }
+func (w closedWindow) Close() {
+	time.AfterFunc(200*time.Millisecond, func() { w.Signal(syscall.SIGHUP) })
 }
 
 func TestAResumeThatFailsAfterItsAgentWasSeenStaysDown(t *testing.T) {

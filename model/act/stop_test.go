@@ -55,7 +55,7 @@ func TestStopEndsTheWholeTreeAndNothingOfTheNeighbour(t *testing.T) {
 	}
 }
 
-func TestCaseEPidsThatMeanEverythingAreRefused(t *testing.T) {
+func TestPidsThatMeanEverythingAreRefused(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	f.Signal = func(id model.Identity, signal syscall.Signal) error {
@@ -334,8 +334,8 @@ func TestABackgroundWorkerIsStoppedItsOwnWay(t *testing.T) {
 	request := stop(worker.ID)
 	request.Grace = time.Minute
 	f.do(request)
-	if f.gone(worker.Child, tool); len(f.signalsTo(worker.Child)) > 0 || !strings.Contains(f.read("launches"), "|stop "+worker.ID[:8]) {
-		t.Errorf("the worker was sent %v; ran %s", f.signalsTo(worker.Child), f.read("launches"))
+	if f.gone(worker.Child, tool); len(f.signalsTo(worker.Child)) > 0 || !strings.Contains(f.Read("launches"), "|stop "+worker.ID[:8]) {
+		t.Errorf("the worker was sent %v; ran %s", f.signalsTo(worker.Child), f.Read("launches"))
 	}
 }
 

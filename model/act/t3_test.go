@@ -30,14 +30,14 @@ func t3Server(args []string) int {
 	return idle(nil)
 }
 
-func TestCaseDAServersOrphanAndItsDuplicateAreFlagged(t *testing.T) {
+func TestAServersOrphanAndItsDuplicateAreFlagged(t *testing.T) {
 	t.Parallel()
 	proctest.NeedLinux(t)
 	f, id := newFixture(t), proctest.UUID()
 	serve := func(name, flag string) (server, agent, watcher *proctest.Child) {
 		server = f.Start("t3-server", name, flag, id, "--mcp-config", planted)
 		agent, watcher = f.AwaitPID("proj/"+name), f.AwaitPID("proj/"+name+".watcher")
-		proctest.Eventually(t, "it has its marker", func() bool { return f.read(".claude/sessions/"+agent.Number()+".json") != "" })
+		proctest.Eventually(t, "it has its marker", func() bool { return f.Read(".claude/sessions/"+agent.Number()+".json") != "" })
 		return server, agent, watcher
 	}
 	flagged := func(want ...model.Flag) {

@@ -34,11 +34,6 @@ func spin(d time.Duration, meanwhile func()) {
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // takeovers are the ways in which a new owner takes a dead lock. Its text is ready in path.new.
 var takeovers = []func(path string, text []byte) error{
 	func(path string, text []byte) error {
@@ -70,12 +65,12 @@ type absenceWatch struct {
 
 func (w *absenceWatch) poll() {
 	for path, since := range w.since {
-		if exists(path) {
+		if proctest.Exists(path) {
 			w.spans = append(w.spans, time.Since(since))
 			delete(w.since, path)
 		}
 	}
-	if w.latest != "" && !exists(w.latest) {
+	if w.latest != "" && !proctest.Exists(w.latest) {
 		w.since[w.latest], w.latest = time.Now(), ""
 	}
 }
@@ -100,7 +95,7 @@ func (f *fixture) raceReaps(n int, random *rand.Rand, sweep func(model.Plan) mod
 	took, watch := make([]time.Duration, n), absenceWatch{since: map[string]time.Time{}}
 	owners.Go(func() {
 		for i := range n {
-			for exists(plan.Steps[i*stride].Path) && !swept.Load() {
+			for proctest.Exists(plan.Steps[i*stride].Path) && !swept.Load() {
 				watch.poll()
 			}
 			spin(time.Duration(random.IntN(1000<<random.IntN(8))), func() {})
@@ -207,7 +202,7 @@ func TestTrustAStateFolderWithNoRoomLosesNoCopy(t *testing.T) {
 		} else if result.Outcome != model.Refused || !strings.Contains(result.Summary, "no copy can be kept") || result.Hint == "" {
 			t.Fatalf("want a refusal with a hint, got %+v", result)
 		}
-		if f.read("run/dead.pid") != text {
+		if f.Read("run/dead.pid") != text {
 			t.Fatalf("the lock is lost after: %+v", result)
 		}
 		return result.Outcome == model.Done

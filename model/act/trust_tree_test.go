@@ -65,7 +65,7 @@ func stopShape(t *testing.T, s shape, delay time.Duration) (ended int, survived 
 	// The script waits for the marker, since it may suspend the owner.
 	session := f.Claude(proctest.Claude{Tool: shapePrelude + "until [ -e ../go ]; do sleep 0.005; done\n" + s.script})
 	f.Write("go", "")
-	proctest.Eventually(t, "the tree has its shape", func() bool { return exists(f.Path("ready")) && anyLeft() })
+	proctest.Eventually(t, "the tree has its shape", func() bool { return proctest.Exists(f.Path("ready")) && anyLeft() })
 	time.Sleep(delay)
 	result := f.do(model.Request{Action: model.Stop, Targets: []string{session.RowID}, Grace: 100 * time.Millisecond})
 	survived = anyLeft()
@@ -127,7 +127,7 @@ func TestTrustAStrangerWithADeadToolsSessionNumberIsNotAdopted(t *testing.T) {
 		time.Sleep(20 * time.Millisecond)
 		f.rows()
 		tool.Kill()
-		proctest.Eventually(t, "the tool is collected", func() bool { return !exists("/proc/" + tool.Number()) })
+		proctest.Eventually(t, "the tool is collected", func() bool { return !proctest.Exists("/proc/" + tool.Number()) })
 		if err := os.WriteFile("/proc/sys/kernel/ns_last_pid", fmt.Append(nil, tool.PID-1), 0); err != nil {
 			t.Fatal(err)
 		}

@@ -12,14 +12,8 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc/proctest"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func fresh(t *testing.T) *Store { return Open(filepath.Join(t.TempDir(), "state")) }
 
@@ -41,16 +35,16 @@ func wantKeys(t *testing.T, events []model.Event, want string) {
 func scribble(t *testing.T, s *Store, text string) {
 	t.Helper()
 	log, _ := os.ReadFile(s.path(logFile))
-	must(t, os.WriteFile(s.path(logFile), append(log, text...), 0o600))
+	proctest.Must(t, os.WriteFile(s.path(logFile), append(log, text...), 0o600))
 }
 
 func TestAKeyIsLoggedOnceAndHalfALineSpoilsNothing(t *testing.T) {
 	s := fresh(t)
-	must(t, s.Append(event("a"), event("a")))
+	proctest.Must(t, s.Append(event("a"), event("a")))
 	scribble(t, s, `{"kind":"down","key":"b",`)
-	must(t, s.Append(event("a"), event("b")))
+	proctest.Must(t, s.Append(event("a"), event("b")))
 	all, err := s.Events(time.Time{})
-	must(t, err)
+	proctest.Must(t, err)
 	wantKeys(t, all, "ab")
 	none, _ := s.Events(time.Now().Add(time.Hour))
 	wantKeys(t, none, "")
@@ -64,15 +58,15 @@ func TestFeedFollowsRotation(t *testing.T) {
 	next := func(f *Feed, want string) {
 		t.Helper()
 		events, err := f.Next()
-		must(t, err)
+		proctest.Must(t, err)
 		wantKeys(t, events, want)
 	}
 	next(lagging, "")
-	must(t, s.Append(event("a")))
+	proctest.Must(t, s.Append(event("a")))
 	next(following, "a")
 	scribble(t, s, strings.Repeat(" ", maxLog)+"\n"+`{"kind":"down","key":"b"}`+"\n"+`{"half`)
-	must(t, s.Append(event("b"), event("c")))
-	must(t, s.Append(event("c")))
+	proctest.Must(t, s.Append(event("b"), event("c")))
+	proctest.Must(t, s.Append(event("c")))
 	if info, err := os.Stat(s.path(logFile)); err != nil || info.Size() > 1000 {
 		t.Fatal("the log was not rotated")
 	}
@@ -85,8 +79,8 @@ func TestFeedFollowsRotation(t *testing.T) {
 
 func TestLedger(t *testing.T) {
 	s := fresh(t)
-	must(t, s.Append())
-	must(t, os.WriteFile(s.path(ledgerFile), []byte("{oops"), 0o600))
+	proctest.Must(t, s.Append())
+	proctest.Must(t, os.WriteFile(s.path(ledgerFile), []byte("{oops"), 0o600))
 	if _, err := s.Ledger(); !errors.Is(err, errDamaged) {
 		t.Errorf("a damaged ledger gave %v", err)
 	}
@@ -114,17 +108,17 @@ func TestLedger(t *testing.T) {
 
 func TestStateIsPrivateAndALaterFormatIsRefused(t *testing.T) {
 	s := fresh(t)
-	must(t, os.Mkdir(s.dir, 0o755))
+	proctest.Must(t, os.Mkdir(s.dir, 0o755))
 	update := func() error { return s.Update(func(model.Ledger) []model.Event { return []model.Event{event("a")} }) }
 	_, err := s.Begin([]Copy{{}})
-	must(t, errors.Join(err, update()))
-	must(t, filepath.Walk(s.dir, func(path string, info fs.FileInfo, err error) error {
+	proctest.Must(t, errors.Join(err, update()))
+	proctest.Must(t, filepath.Walk(s.dir, func(path string, info fs.FileInfo, err error) error {
 		if err == nil && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is %v", path, info.Mode())
 		}
 		return err
 	}))
-	must(t, os.WriteFile(s.path("format"), []byte("2\n"), 0o600))
+	proctest.Must(t, os.WriteFile(s.path("format"), []byte("2\n"), 0o600))
 	_, ledger := s.Ledger()
 	_, events := s.Events(time.Time{})
 	_, begin := s.Begin(nil)
@@ -139,11 +133,11 @@ func TestBatchesUndoNewestFirst(t *testing.T) {
 	s := fresh(t)
 	for _, path := range []string{"first", "second\xff"} {
 		batch, err := s.Begin([]Copy{{Path: []byte(path)}})
-		must(t, err)
+		proctest.Must(t, err)
 		if pending, err := s.Pending(); err != nil || len(pending) != 1 || !s.Interrupted() {
 			t.Fatal(pending, err)
 		}
-		must(t, s.Commit(batch))
+		proctest.Must(t, s.Commit(batch))
 	}
 	for _, path := range []string{"second\xff", "first"} {
 		batch, err := s.LastBatch()
@@ -151,7 +145,7 @@ func TestBatchesUndoNewestFirst(t *testing.T) {
 			t.Fatal(batch, err)
 		}
 		batch.Copies = nil
-		must(t, s.Commit(batch))
+		proctest.Must(t, s.Commit(batch))
 	}
 	if batch, err := s.LastBatch(); err != nil || batch.Copies != nil {
 		t.Error(batch, err)
@@ -169,7 +163,7 @@ func TestHeartbeatGaps(t *testing.T) {
 			first.Stop(how == "left")
 		}
 		second, gap, err := s.StartHeartbeat(Dashboard)
-		must(t, err)
+		proctest.Must(t, err)
 		if running := how == "running"; gap.Since.IsZero() || gap.Covered != running || s.Watching() != running || !running && gap.Killed != (how == "killed") {
 			t.Errorf("%s: %+v", how, gap)
 		}

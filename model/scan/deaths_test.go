@@ -2,6 +2,7 @@ package scan
 
 import (
 	"fmt"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -41,13 +42,64 @@ func TestATurnThatClosedWithItsAgentIsWhatItWasDoing(t *testing.T) {
 	}
 }
 
-func TestASessionThatNamedItselfAndDiedIsNoSurvivor(t *testing.T) {
-	at := func(second int64, kind model.EventKind, id string, pid int) model.Event {
-		return model.Event{Time: model.At(time.Unix(second, 0)), Kind: kind, Sessions: []model.Subject{{ID: id, Agent: "copilot", PIDs: []int{pid}}}}
+// look is what `ls` does.
+func look(t *testing.T, h *proctest.Home) []model.Session {
+	t.Helper()
+	scanner := scannerOf(h)
+	scanner.CatchUp()
+	view := scanner.Scan(Query{})
+	proctest.Must(t, scanner.Remember())
+	return view.All()
+}
+
+func TestSessionsThatOutlivedAKilledWatcherDidNotGoWithIt(t *testing.T) {
+	t.Parallel()
+	for looked, want := range map[bool]model.State{true: model.Ended, false: model.Down} {
+		h := proctest.NewHome(t)
+		sessions := []proctest.Session{h.Claude(proctest.Claude{}), h.Claude(proctest.Claude{})}
+		look(t, h)
+		proctest.Must(t, storeOf(h).Update(func(ledger model.Ledger) []model.Event {
+			for _, record := range ledger {
+				record.Seen = model.At(time.Now().Add(-time.Hour))
+				h.Age(proctest.Transcript(record.Root, record.Cwd, record.SessionID), time.Hour)
+			}
+			return nil
+		}))
+		if h.Age(h.Write(".local/state/agentwall/watchers/dashboard-killed", ""), time.Minute); looked {
+			look(t, h)
+		}
+		for _, s := range sessions {
+			s.Signal(syscall.SIGUSR2)
+			s.Wait()
+		}
+		if row := find(look(t, h), sessions[0].RowID); row.State != want {
+			t.Errorf("seen alive since: %v; it is %s: %s", looked, row.State, row.Cause)
+		}
 	}
-	death := at(9, model.EventDown, "copilot:named", 7)
-	events := []model.Event{at(1, model.EventStart, "copilot:pid-7", 7), at(2, model.EventStart, "copilot:named", 7), at(3, model.EventStart, "copilot:pid-8", 8), death}
-	if live := survivors(events, death); len(live) != 1 || live[0].ID != "copilot:pid-8" {
-		t.Errorf("%+v", live)
+}
+
+func TestAnOwnerThatWentBackToAConversationUnseenDiesInIt(t *testing.T) {
+	t.Parallel()
+	h := proctest.NewHome(t)
+	session := h.Claude(proctest.Claude{})
+	marker, first := ".claude/sessions/"+session.Number()+".json", h.Read(".claude/sessions/"+session.Number()+".json")
+	look(t, h)
+	session.Signal(syscall.SIGUSR1)
+	proctest.Eventually(t, "it has another conversation", func() bool { return h.Read(marker) != first && strings.HasSuffix(h.Read(marker), "}") })
+	look(t, h)
+	h.Write(marker, first)
+	session.Kill()
+	if row := find(look(t, h), session.RowID); row.State != model.Down {
+		t.Errorf("it is %s: %s", row.State, row.Cause)
+	}
+}
+
+func TestAChildIsAnHeirOnlyOnceItsParentHasGone(t *testing.T) {
+	h := proctest.NewHome(t)
+	parent, child := h.Start("sleep", "600"), h.Bystander.Identity
+	record := &model.Record{Owners: []model.Identity{parent.Identity}, Children: []model.Identity{child}}
+	before := isHeir(record, child, "")
+	if parent.Kill(); before || !isHeir(record, child, "") {
+		t.Errorf("while its parent ran: %v; after: %v", before, isHeir(record, child, ""))
 	}
 }

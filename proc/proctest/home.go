@@ -97,6 +97,12 @@ func (h *Home) Write(name, content string) string {
 	return path
 }
 
+// Read is the text of a file in the home, or "" if it is not there.
+func (h *Home) Read(name string) string {
+	content, _ := os.ReadFile(h.Path(name))
+	return string(content)
+}
+
 // Age sets a file's mtime this far into the past, and returns its path.
 func (h *Home) Age(path string, age time.Duration) string {
 	h.t.Helper()

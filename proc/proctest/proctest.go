@@ -166,3 +166,17 @@ func InNamespace(t *testing.T) bool {
 	t.Logf("inside the namespace:\n%s", out)
 	return false
 }
+
+// Must ends the test at an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Exists reports that there is a file, or a symlink, of this name.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

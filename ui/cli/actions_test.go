@@ -10,11 +10,6 @@ import (
 	"agentwall/proc/proctest"
 )
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func TestNothingChangesWithoutConsent(t *testing.T) {
 	h := newHome(t)
 	live := h.Claude(proctest.Claude{})
@@ -23,15 +18,15 @@ func TestNothingChangesWithoutConsent(t *testing.T) {
 	for _, args := range [][]string{{"stop", live.ID}, {"reap", "--all"}, {"resume", dead}} {
 		h.run(append(args, "--dry-run", "--yes")...).exits(0).prints("^Plan: " + args[0])
 	}
-	if exists(h.Path(".local")) {
+	if proctest.Exists(h.Path(".local")) {
 		t.Error("a dry run wrote state")
 	}
 	for _, args := range [][]string{{"stop", live.ID}, {"reap", "--all"}, {"resume", dead}} {
 		h.run(args...).exits(3).complains("no terminal")
 	}
 	h.run("reap", "--all", "--json").exits(3).prints(`"outcome":"refused"`)
-	if now, _ := os.ReadFile(h.Path("launches")); !live.Running() || !exists(marker) || string(now) != string(launches) {
-		t.Errorf("running: %v, marker: %v, launches: %s", live.Running(), exists(marker), now)
+	if now, _ := os.ReadFile(h.Path("launches")); !live.Running() || !proctest.Exists(marker) || string(now) != string(launches) {
+		t.Errorf("running: %v, marker: %v, launches: %s", live.Running(), proctest.Exists(marker), now)
 	}
 }
 
@@ -41,8 +36,8 @@ func TestReapAndUndo(t *testing.T) {
 	before, _ := os.Stat(stale)
 	h.run("reap", live.ID, "--force", "--yes").exits(3).complains("live")
 	h.run("reap", "--all", "--yes").exits(0).prints("^Done: ")
-	if exists(stale) || !exists(live.Marker) {
-		t.Fatalf("the stale file exists: %v, the live one: %v", exists(stale), exists(live.Marker))
+	if proctest.Exists(stale) || !proctest.Exists(live.Marker) {
+		t.Fatalf("the stale file exists: %v, the live one: %v", proctest.Exists(stale), proctest.Exists(live.Marker))
 	}
 	h.run("reap", "--all").exits(0).prints("Nothing to do")
 	h.run("undo", "--yes").exits(0)

@@ -122,7 +122,7 @@ func TestTheDemoStaysOffTheUsersOwnWall(t *testing.T) {
 	own := h.Claude(proctest.Claude{})
 	h.Terminal("demo", "agentwall demo", 100, 30).See("billing-retry")
 	wall := decode[model.Snapshot](h.finish(h.Command(proctest.Bin("agentwall"), "ls", "--json")).exits(0))
-	if len(wall.Sessions) != 1 || wall.Sessions[0].ID != own.RowID || strings.Contains(h.read(".local/state/agentwall/sessions.json"), "agentwall-demo-") {
+	if len(wall.Sessions) != 1 || wall.Sessions[0].ID != own.RowID || strings.Contains(h.Read(".local/state/agentwall/sessions.json"), "agentwall-demo-") {
 		t.Errorf("%+v", wall.Sessions)
 	}
 }

@@ -61,7 +61,7 @@ func (h home) remotes(names ...string) []*remote {
 	h.Write("ssh_config", config)
 	// An account that is locked, or has no login shell, is not let in.
 	if out, err := h.Command(h.Path("bin/ssh"), "-o", "BatchMode=yes", names[0], "true").CombinedOutput(); err != nil {
-		proctest.Unavailable(h.t, fmt.Sprintf("this account cannot log in through ssh: %s%s", out, all[0].read("sshd.log")))
+		proctest.Unavailable(h.t, fmt.Sprintf("this account cannot log in through ssh: %s%s", out, all[0].Read("sshd.log")))
 	}
 	return all
 }
@@ -71,7 +71,7 @@ func (r *remote) up() {
 		_ = os.MkdirAll("/run/sshd", 0o755) // as its service would
 	}
 	r.sshd = r.Start(proctest.Need(r.t, "sshd"), "-D", "-f", r.Path("sshd_config"), "-E", r.Path("sshd.log"))
-	proctest.Eventually(r.t, "sshd listens", func() bool { return strings.Contains(r.read("sshd.log"), "listening") })
+	proctest.Eventually(r.t, "sshd listens", func() bool { return strings.Contains(r.Read("sshd.log"), "listening") })
 }
 
 // signal reaches the listener and the processes of its connections, but not what they run.
@@ -186,7 +186,7 @@ func TestASilentHostKeepsItsRowsAndComesBack(t *testing.T) {
 
 	// An sshd that is not root's may be unable to set a terminal up.
 	if out, err := h.Command(h.Path("bin/ssh"), "-tt", "sound", "true").CombinedOutput(); err != nil {
-		proctest.Unavailable(t, fmt.Sprintf("the rest needs a terminal through ssh: %s%s", out, r[2].read("sshd.log")))
+		proctest.Unavailable(t, fmt.Sprintf("the rest needs a terminal through ssh: %s%s", out, r[2].Read("sshd.log")))
 	}
 	term.Press("G", "Enter")
 	term.See(`(?s)^far-away.*\[work\]`)

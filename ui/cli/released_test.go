@@ -107,10 +107,10 @@ func TestStateOfFormat1OpensWhole(t *testing.T) {
 	// Each of these rewrites the ledger.
 	h.run("undo", "--yes").exits(0)
 	h.run("pin", h.Claude(proctest.Claude{}).ID).exits(0)
-	if info, err := os.Stat(h.Path("run/dead.pid")); err != nil || info.Mode() != 0o640 || h.read("run/dead.pid") != "4194399\n" {
+	if info, err := os.Stat(h.Path("run/dead.pid")); err != nil || info.Mode() != 0o640 || h.Read("run/dead.pid") != "4194399\n" {
 		t.Errorf("the reaped copy came back as %v, %v", info, err)
 	}
-	if paths := lost("", gjson.Parse(stored["sessions.json"]).Map()["claude:"+id], gjson.Parse(h.read(state + "sessions.json")).Map()["claude:"+id]); paths != nil {
+	if paths := lost("", gjson.Parse(stored["sessions.json"]).Map()["claude:"+id], gjson.Parse(h.Read(state + "sessions.json")).Map()["claude:"+id]); paths != nil {
 		t.Errorf("the pinned session lost %v", paths)
 	}
 }

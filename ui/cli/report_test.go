@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
 
 	"agentwall/model"
@@ -34,17 +33,6 @@ func TestListHasThePromisedFields(t *testing.T) {
 		}
 	}
 	h.run().exits(0).prints(`^billing +claude +live +idle .* ` + s.ID[:8])
-}
-
-func TestListAlignsWideNames(t *testing.T) {
-	h := newHome(t)
-	h.dead("請求書の再試行", 1)
-	h.dead("plain", 2)
-	for line := range strings.Lines(h.run("ls").exits(0).prints("請求書").stdout) {
-		if at := regexp.MustCompile("AGENT|claude").FindStringIndex(line); at == nil || ansi.StringWidth(line[:at[0]]) != 16 {
-			t.Errorf("the second column of %q is not at 16", line)
-		}
-	}
 }
 
 // everyStatus makes a session of each status, and gives each id with the exit code of its check.
@@ -92,29 +80,6 @@ func TestVerdictsIgnoreZoneAndLocale(t *testing.T) {
 	}
 }
 
-func TestUsageErrorsHaveAHint(t *testing.T) {
-	h := newHome(t)
-	for line, want := range map[string]string{
-		"frobnicate": "unknown command", "ls --nope": "unknown flag", "ls extra": "extra", "check": "needs a target", "undo extra": "takes no argument",
-		"check abcd efgh": "one target", "pin": "needs a target", "help nope": "unknown command", "watch --down-after 5": "with its unit",
-		"resume abcd --down": "not both", "postmortem abcd": "nor a session",
-		"stop": "needs a target", "stop --pid 5 --leftovers": "one process", "stop abcd --grace -1s": "negative", "stop abcd --grace soon": "soon",
-		"reap": "either", "reap abcd --all": "either", "reap --all --force": "--force", "resume": "either", "completion": "needs a shell", "completion csh": "csh",
-		"ls --home=": "not a folder", "ls --home=absent": "not a folder", "ls --dir=": "needs a folder", "ls --dir=bystander.txt": "is a file",
-	} {
-		h.run(strings.Fields(line)...).exits(2).complains(want).prints(`\A\z`)
-	}
-	for line, hint := range map[string]string{"lss": "mean ls", "kill": "mean stop", "version": "mean --version", "ls --jsno": "ls takes .*--json"} {
-		o := h.run(strings.Fields(line)...).exits(2)
-		o.match("stderr", o.stderr, "^hint: .*"+hint)
-	}
-	h.run("help", "stop").exits(0).prints(`--grace duration .*\(default 5s\)`)
-	h.run("completion", "bash").exits(0).prints(`__start_agentwall`)
-	h.run("--version").exits(0).prints(`1\.2\.3`)
-	h.Write(".config/agentwall/config.toml", "refresh = = 1")
-	h.run("ls").exits(2).complains(`config\.toml`)
-}
-
 func TestDoctorSaysWhatIsWatchedAndSkipped(t *testing.T) {
 	h := newHome(t)
 	h.dead("billing", 1)
@@ -148,24 +113,5 @@ func TestEscapeCodesReachNoOutput(t *testing.T) {
 		if o := h.run(args...).exits(0).prints("oddname"); raw.MatchString(o.stdout + o.stderr) {
 			t.Errorf("%q printed %q", args, o.stdout+o.stderr)
 		}
-	}
-}
-
-func TestANameOrAPIDIsAnsweredWithItsID(t *testing.T) {
-	h := newHome(t)
-	s := h.Claude(proctest.Claude{Name: "billing"})
-	for target, why := range map[string]string{"billing": "is a name", s.Number(): "is a pid"} {
-		o := h.run("check", target).exits(13).complains(why)
-		o.match("stderr", o.stderr, "^hint: .*"+s.RowID)
-	}
-}
-
-func TestALongTargetIsWholeAndCostsNoOtherRowItsNote(t *testing.T) {
-	h := newHome(t)
-	h.dead("billing", 1)
-	h.Write("run/with-a-very-long-name-indeed/daemon.pid", "")
-	h.Terminal("shell", "agentwall --home ~ ls --dir ~/run/with*", 80, 24).See(`^billing .* died without`)
-	if screen := h.Tmux("capture-pane", "-p", "-J", "-t", "=shell:"); !strings.Contains(screen, " ~/run/with-a-very-long-name-indeed/daemon.pid ") {
-		t.Error(screen)
 	}
 }

@@ -168,7 +168,7 @@ func TestRunOutlivesTheThreadThatLaunchedIt(t *testing.T) {
 	proctest.NeedLinux(t)
 	h := newHome(t)
 	script := `import subprocess, sys, threading, time, os
-thread = threading.Thread(target=lambda: (subprocess.Popen(sys.argv[1:]), sys.stdin.read()))
+thread = threading.Thread(target=lambda: (subprocess.Popen(sys.argv[1:]), sys.stdin.Read()))
 thread.start(); thread.join()
 open(os.path.expanduser("~/joined"), "w").write(str(os.getpid())); time.sleep(600)`
 	cmd := h.Command(append([]string{proctest.Need(t, "python3"), "-c", script}, h.command("run", "--name", "job", "sleep", "600").Args...)...)
@@ -397,7 +397,9 @@ func TestAfterClearOnlyTheNewConversationGoesDownWithItsRun(t *testing.T) {
 		agent.Signal(syscall.SIGUSR1)
 		second := live(func(id string) bool { return id != first })
 		launcher.Kill()
-		proctest.Eventually(t, "the run has ended", func() bool { return len(h.runEvents()) == 1 && !exists(agents.RunLockPath(h.runState(), "job")) })
+		proctest.Eventually(t, "the run has ended", func() bool {
+			return len(h.runEvents()) == 1 && !proctest.Exists(agents.RunLockPath(h.runState(), "job"))
+		})
 		h.oneRow("claude:"+second, model.Down)
 	}
 }

@@ -60,7 +60,7 @@ func TestANameStaysTextInTheStatusLine(t *testing.T) {
 		term.Press("C-b", "N")
 		term.See(`^` + regexp.QuoteMeta(want) + ` needs you, but is in no tmux pane`)
 		for _, file := range []string{"x", "y", "proj/x", "proj/y"} {
-			if exists(h.Path(file)) {
+			if proctest.Exists(h.Path(file)) {
 				t.Errorf("%q made %s", name, file)
 			}
 		}

@@ -154,8 +154,8 @@ func TestCommandAsksAtATerminal(t *testing.T) {
 		term.Lose("^exit")
 		term.Say(step.answer)
 		term.See("^exit " + step.code)
-		if exists(stale) != (step.answer == "") {
-			t.Errorf("after %q the file exists: %v", step.answer, exists(stale))
+		if proctest.Exists(stale) != (step.answer == "") {
+			t.Errorf("after %q the file exists: %v", step.answer, proctest.Exists(stale))
 		}
 	}
 }

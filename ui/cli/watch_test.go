@@ -109,14 +109,9 @@ func (h home) watch(output string, args ...string) *proctest.Child {
 	return child
 }
 
-func (h home) read(name string) string {
-	content, _ := os.ReadFile(h.Path(name))
-	return string(content)
-}
-
 var endings = []model.EventKind{model.EventEnd, model.EventDown, model.EventMassDeath}
 
-func TestCaseEASweepIsOneEventWithItsCauseAndOneNotice(t *testing.T) {
+func TestASweepIsOneEventWithItsCauseAndOneNotice(t *testing.T) {
 	t.Parallel()
 	proctest.Need(t, "tmux")
 	h, k := newHome(t), newHook(t)
@@ -145,7 +140,7 @@ func TestCaseEASweepIsOneEventWithItsCauseAndOneNotice(t *testing.T) {
 		t.Errorf("with two watchers: %+v", h.history(append(endings, model.EventStart)...))
 	}
 	proctest.Eventually(t, "the watcher has printed it all", func() bool {
-		return strings.Count(h.read("out"), `"kind":"mass-death"`) == 1 && strings.Contains(h.read("out"), `"alert":"all-clear"`)
+		return strings.Count(h.Read("out"), `"kind":"mass-death"`) == 1 && strings.Contains(h.Read("out"), `"alert":"all-clear"`)
 	})
 	h.run("log", "--since", "1h").prints(`\d\.\d{3} +mass-death +3 agents died in the same second`)
 	h.run("log", "--since", "2999-01-01", "--json").exits(0).prints(`\A\z`)
@@ -162,7 +157,7 @@ func TestASweepThatTakesTheWatcherIsStillOneEvent(t *testing.T) {
 		// The watcher lives just long enough to see the first go.
 		if signal == syscall.SIGTERM {
 			sessions[0].Signal(syscall.SIGTERM)
-			proctest.Eventually(t, "it has noted an ending", func() bool { return strings.Contains(h.read(".local/state/agentwall/sessions.json"), `"ending"`) })
+			proctest.Eventually(t, "it has noted an ending", func() bool { return strings.Contains(h.Read(".local/state/agentwall/sessions.json"), `"ending"`) })
 		}
 		watcher.Signal(signal)
 		watcher.Wait()
@@ -219,7 +214,7 @@ func TestDownRowsLastUntilTheyAreDealtWith(t *testing.T) {
 
 	// As after a restart of the machine.
 	const ledger = ".local/state/agentwall/sessions.json"
-	h.Write(ledger, strings.ReplaceAll(h.read(ledger), `"boot":"`, `"boot":"earlier-`))
+	h.Write(ledger, strings.ReplaceAll(h.Read(ledger), `"boot":"`, `"boot":"earlier-`))
 	h.run("ls").prints(`^termed .* down .*exit code 143`).prints(`^pinned .* down .*while pinned`)
 	h.run("dismiss", termed.ID).exits(0)
 	h.run("reap", pinned.ID, "--yes").exits(0)
@@ -236,7 +231,7 @@ func TestAFailedDeliveryIsRetriedAcrossARestart(t *testing.T) {
 	watcher := h.watch("out")
 	proctest.Eventually(t, "it has tried twice", func() (tried bool) {
 		k.with(func() { tried = k.refused >= 2 })
-		return tried && h.read("proj/told") != ""
+		return tried && h.Read("proj/told") != ""
 	})
 	watcher.Kill()
 	k.with(func() { k.broken = false })
@@ -245,13 +240,13 @@ func TestAFailedDeliveryIsRetriedAcrossARestart(t *testing.T) {
 	h.Claude(proctest.Claude{ID: first.ID, Name: "twin"})
 	k.await(t, model.AlertWaiting, model.AlertDuplicate)
 
-	if told := h.read("proj/told"); strings.Count(told, "waiting $(touch pwned)") != 1 {
+	if told := h.Read("proj/told"); strings.Count(told, "waiting $(touch pwned)") != 1 {
 		t.Errorf("the command was told %q", told)
 	}
 	if _, err := os.Stat(h.Path("proj/pwned")); err == nil {
 		t.Error("a session's name was run as a command")
 	}
-	if all := h.read("out") + h.read(".local/state/agentwall/alerts.json"); strings.Contains(all, secret) || !strings.Contains(all, "answered 502") {
+	if all := h.Read("out") + h.Read(".local/state/agentwall/alerts.json"); strings.Contains(all, secret) || !strings.Contains(all, "answered 502") {
 		t.Errorf("want the failure without the address: %s", all)
 	}
 }
@@ -273,8 +268,8 @@ func TestEveryRouteCanBeTried(t *testing.T) {
 	term := h.Terminal("try", "PATH=~/bin:$PATH agentwall watch --home ~ --test-alert --bell --tmux --desktop --webhook slack+"+k.URL+" --webhook ntfy+"+k.URL+"; echo exit $?", 200, 24)
 	term.See(`^exit 0`)
 	client.See(`agentwall: this is a test`)
-	if bells := h.Tmux("display", "-p", "-t", "=try:", "#{window_bell_flag}"); bells != "1\n" || !strings.Contains(h.read("proj/notified"), "this is a test") {
-		t.Errorf("bell %q, desktop %q", bells, h.read("proj/notified"))
+	if bells := h.Tmux("display", "-p", "-t", "=try:", "#{window_bell_flag}"); bells != "1\n" || !strings.Contains(h.Read("proj/notified"), "this is a test") {
+		t.Errorf("bell %q, desktop %q", bells, h.Read("proj/notified"))
 	}
 	k.with(func() {
 		if !strings.HasPrefix(k.bodies[0], `{"text":"agentwall on `) || k.bodies[1] != "this is a test of agentwall's alerts" || !strings.HasSuffix(k.headers[1].Get("Title"), ": test") {

@@ -39,7 +39,7 @@ type list struct {
 	grouping int
 	groups   []group
 	finished finished
-	// hosts and users are set when the rows differ in them.
+	// hosts and users are set when a row is another host's, or another user's.
 	hosts, users bool
 }
 
@@ -80,8 +80,8 @@ func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Via, b.Via))
 	})
 	l.gather(kept, snapshot, len(words) > 0)
-	l.hosts = slices.ContainsFunc(kept, func(r ranked) bool { return r.Host != kept[0].Host })
-	l.users = slices.ContainsFunc(kept, func(r ranked) bool { return r.User != kept[0].User })
+	l.hosts = slices.ContainsFunc(kept, func(r ranked) bool { return r.Host != snapshot.Host })
+	l.users = slices.ContainsFunc(kept, func(r ranked) bool { return r.User != kept[0].User || strings.Contains(r.Via, model.UserVia) })
 	// A mark that cannot be seen must not be acted on.
 	for ref := range l.marks {
 		if !present[ref] {

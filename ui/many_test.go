@@ -205,3 +205,9 @@ func BenchmarkKey(b *testing.B) {
 		}
 	}
 }
+
+func TestARemoteRowNamesItsHostEvenWhenItIsAlone(t *testing.T) {
+	row := idle("ant", 4002)
+	row.Host, row.Via = "far", "far"
+	drive(t, wall(row), func(d *driver) { d.sees("ant     far  claude") })
+}

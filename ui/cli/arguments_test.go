@@ -19,7 +19,7 @@ func TestUsageErrorsHaveAHint(t *testing.T) {
 	} {
 		h.run(strings.Fields(line)...).exits(2).complains(want).prints(`\A\z`)
 	}
-	for line, hint := range map[string]string{"lss": "mean ls", "stpo 7be1 --yes": "mean stop", "frobnicate --help": "lists them", "kill": "mean stop", "version": "mean --version", "ls --jsno": "ls takes .*--json"} {
+	for line, hint := range map[string]string{"lss": "mean ls", "stoop 7be1 --yes": "mean stop", "frobnicate --help": "lists them", "kill": "mean stop", "version": "mean --version", "ls --jsno": "ls takes .*--json"} {
 		o := h.run(strings.Fields(line)...).exits(2)
 		o.match("stderr", o.stderr, "^hint: .*"+hint)
 	}

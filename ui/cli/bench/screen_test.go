@@ -87,7 +87,7 @@ func (s *screen) close() {
 
 // goroutines ends a Go program, and counts them in the dump that it leaves.
 func (s *screen) goroutines() int {
-	s.after("rflags", func() { s.Signal(syscall.SIGQUIT) })
+	s.after("rflags", func() { s.Signal(syscall.SIGABRT) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Those of the runtime itself come and go with the collector.

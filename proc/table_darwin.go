@@ -72,6 +72,9 @@ func Measure(p *model.Process) {
 	}
 }
 
+// LastPID is always 0. It is not needed, since one sysctl lists every process at once.
+func LastPID() int { return 0 }
+
 // cursor has nothing to follow: one sysctl lists every process.
 type cursor struct{}
 

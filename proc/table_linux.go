@@ -167,7 +167,8 @@ func Measure(*model.Process) {}
 // cursor follows the kernel's pid counter.
 type cursor struct{ before, last int }
 
-func lastPID() int {
+// LastPID is the number that the kernel handed out last.
+func LastPID() int {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
 	line, _ := buf.read("loadavg")
@@ -175,7 +176,7 @@ func lastPID() int {
 }
 
 func (c *cursor) reset() {
-	c.last = lastPID()
+	c.last = LastPID()
 	c.before = c.last
 }
 
@@ -183,7 +184,7 @@ func (c *cursor) reset() {
 // needed or cheaper. It goes two ticks back, because a number is allocated a
 // moment before its process can be seen.
 func (c *cursor) advance(tableSize int) (pids []int, ok bool) {
-	now := lastPID()
+	now := LastPID()
 	if c.last == 0 || now < c.last || now-c.before > 4*tableSize {
 		return nil, false
 	}

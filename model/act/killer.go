@@ -20,7 +20,8 @@ const (
 	// killPatience is how long processes may take to go after KILL before they are reported as survivors.
 	killPatience = 5 * time.Second
 	// maxFreezes bounds the search for new members of a tree that cannot be held still.
-	maxFreezes = 50
+	maxFreezes   = 50
+	maxLastLooks = 10
 )
 
 // victim is a member of a tree that is being ended, with what it has been sent.
@@ -175,9 +176,22 @@ func (k *killer) run(ctx context.Context, grace time.Duration) {
 	}
 }
 
+// finished reports that no member is left. One that forks and exits can slip through a look,
+// but not through one during which no pid is handed out. A busy machine may have none such, and gets several.
 func (k *killer) finished() bool {
-	k.look(scan.Tick)
-	return len(k.living()) == 0 && !k.look(scan.Full)
+	if k.look(scan.Tick) || len(k.living()) > 0 {
+		return false
+	}
+	for tries, depth := 0, scan.Full; tries < maxLastLooks; tries, depth = tries+1, scan.Tick {
+		before := proc.LastPID()
+		if k.look(depth) {
+			return false
+		}
+		if proc.LastPID() == before {
+			break
+		}
+	}
+	return true
 }
 
 func (k *killer) result() model.Result {

@@ -70,6 +70,11 @@ func TestDemoLeavesNothingWhenKilled(t *testing.T) {
 
 func TestEveryActionWorksInTheDemo(t *testing.T) {
 	h := newHome(t)
+	other := h.Terminal("other", "agentwall demo", 100, 30)
+	other.See("R resume")
+	other.Press("R")
+	confirm(other)
+	other.See(`billing-retry +claude +live`)
 	term := h.Terminal("demo", `agentwall demo; echo "exit $?"`, 100, 30)
 	term.See(`billing-retry +claude +stale +down`)
 	choose := func(name string) {
@@ -108,6 +113,7 @@ func TestEveryActionWorksInTheDemo(t *testing.T) {
 	term.See("✓ dismissed")
 	choose("worker.pid")
 	apply("C", "Nothing matches")
+	other.Press("q")
 	term.Press("q")
 	term.See("^exit 0")
 	h.awaitNoDemo()

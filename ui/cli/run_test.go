@@ -386,7 +386,7 @@ func TestAfterClearOnlyTheNewConversationGoesDownWithItsRun(t *testing.T) {
 		live := func(wanted func(id string) bool) (id string) {
 			proctest.Eventually(t, "its conversation is the only row", func() bool {
 				rows := h.wallRows()
-				if len(rows) == 1 && rows[0].Agent == "claude" && len(rows[0].Claims) == 2 {
+				if len(rows) == 1 && len(rows[0].Claims) == 2 && slices.ContainsFunc(rows[0].Claims, func(c model.Claim) bool { return c.Kind == "session marker" }) {
 					id = rows[0].SessionID
 				}
 				return id != "" && wanted(id)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,18 +40,20 @@ const (
 )
 
 var cast = []part{
-	{"7be1c2d4-5a10-4c6e-9d3b-0f8a2e6b1c01", "billing-retry", "billing", "retry-backoff", "busy", "npm run dev", 244_000, 12 * time.Minute, []string{"server", "jest", "mcp-postgres"}, crashes},
-	{"3f9a07be-62c1-4e08-b7a5-91d4c3e8f202", "search-index", "search", "main", "busy", "make index", 176_000, 47 * time.Minute, nil, replaced},
-	{"c41d8e55-0b7f-4a92-8c16-5e2f7a9d3b03", "auth-refactor", "auth", "split-tokens", "busy", "cargo check", 288_000, 11 * time.Minute, []string{"cargo"}, doubled},
-	{"91e6b3a8-d4f2-47c5-a0e9-3b8c6d1f5a04", "db-migrate", "db", "add-indexes", "waiting", "make migrate", 152_000, 9 * time.Minute, []string{"mcp-postgres"}, lives},
-	{"5d20f7c9-8e3a-4b61-92d7-c6a1e4b8f305", "ci-sandbox", "ci", "main", "busy", "", 0, 3 * time.Hour, nil, abroad},
-	{"a87c4f12-39e5-4d0b-bf68-7d2a5c9e1406", "api-v2", "api", "v2", "busy", "go test ./...", 324_000, 40 * time.Second, []string{"go", "server"}, lives},
-	{"e2b95d63-7c48-4f1a-85e0-4a9f3d7c2b07", "deps-bump", "web", "renovate", "idle", "", 60_000, 2 * time.Hour, nil, lives},
+	{"7be1c2d4", "billing-retry", "billing", "retry-backoff", "busy", "npm run dev", 244_000, 12 * time.Minute, []string{"server", "jest", "mcp-postgres"}, crashes},
+	{"3f9a07be", "search-index", "search", "main", "busy", "make index", 176_000, 47 * time.Minute, nil, replaced},
+	{"c41d8e55", "auth-refactor", "auth", "split-tokens", "busy", "cargo check", 288_000, 11 * time.Minute, []string{"cargo"}, doubled},
+	{"91e6b3a8", "db-migrate", "db", "add-indexes", "waiting", "make migrate", 152_000, 9 * time.Minute, []string{"mcp-postgres"}, lives},
+	{"5d20f7c9", "ci-sandbox", "ci", "main", "busy", "", 0, 3 * time.Hour, nil, abroad},
+	{"a87c4f12", "api-v2", "api", "v2", "busy", "go test ./...", 324_000, 40 * time.Second, []string{"go", "server"}, lives},
+	{"e2b95d63", "deps-bump", "web", "renovate", "idle", "", 60_000, 2 * time.Hour, nil, lives},
 }
 
 func partOf(id string) (part, bool) {
-	i := slices.IndexFunc(cast, func(p part) bool { return p.id == id })
-	return cast[max(0, i)], i >= 0
+	i := slices.IndexFunc(cast, func(p part) bool { return strings.HasPrefix(id, p.id) })
+	actor := cast[max(0, i)]
+	actor.id = id
+	return actor, i >= 0
 }
 
 func (p *Playground) setScene(ctx context.Context) error {
@@ -60,6 +63,8 @@ func (p *Playground) setScene(ctx context.Context) error {
 	}
 	var ready []func() bool
 	for _, actor := range cast {
+		// With the same ids, a second demo would have this one's sessions live, and refuse their resume.
+		actor.id += fmt.Sprintf("-5a10-4c6e-9d3b-%012x", rand.Uint64N(1<<48))
 		dir := filepath.Join(p.home, "src", actor.project)
 		err = errors.Join(err, write(filepath.Join(dir, ".git", "HEAD"), "ref: refs/heads/"+actor.branch+"\n"), actor.writeTranscript(p.home, dir))
 		switch actor.fate {

@@ -14,8 +14,10 @@ type Conversation struct {
 	// Root is the agent's profile folder.
 	Root string `json:"root,omitempty"`
 	Cwd  string `json:"cwd,omitempty"`
-	// Flags are the launch flags that passed the agent's allow-list.
+	// Flags are the launch flags that a resume repeats, each with all its values. They are never shown unmasked.
 	Flags []string `json:"flags,omitempty"`
+	// CommandLine is set when the whole command line was seen. Without it, Flags may be only a part of the launch.
+	CommandLine *CommandLine `json:"command_line,omitempty"`
 	// Headless runs to completion with no person at a terminal.
 	Headless bool `json:"headless,omitempty"`
 	// Job is set for a worker that a supervisor would respawn.
@@ -34,8 +36,8 @@ func (c *Conversation) Fill(other Conversation) {
 	c.Job = cmp.Or(c.Job, other.Job)
 	c.RunName = cmp.Or(c.RunName, other.RunName)
 	c.Headless = c.Headless || other.Headless
-	if c.Flags == nil {
-		c.Flags = other.Flags
+	if c.Flags == nil && c.CommandLine == nil {
+		c.Flags, c.CommandLine = other.Flags, other.CommandLine
 	}
 }
 

@@ -157,4 +157,6 @@ type Command struct {
 	Returns bool
 	// Silent says that the agent writes no claim until it is prompted, so its process must do as proof.
 	Silent bool
+	// Notes are sentences about the command that its plan must show.
+	Notes []string
 }

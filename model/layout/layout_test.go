@@ -18,7 +18,7 @@ import (
 // layers are the packages from the top down. A package may import lower layers and its own family.
 var layers = [][]string{
 	{"."}, {"ui"}, {"model/fleet", "model/alert"}, {"model/act"}, {"model/scan"},
-	{"model/history", "model/config", "locks", "proc"}, {"model"},
+	{"model/history", "model/config", "locks", "proc"}, {"model"}, {"model/redact"},
 }
 
 func layerOf(dir string) (layer int, family string) {

@@ -7,44 +7,6 @@ import (
 	"agentwall/model"
 )
 
-// arity is how many values a flag takes.
-type arity int
-
-const (
-	noValue arity = iota
-	oneValue
-	manyValues
-)
-
-// allowList is the launch flags that a resume repeats. None of them carries a secret, a prompt or a command.
-type allowList map[string]arity
-
-// filter keeps the allowed flags with their values, and nothing else.
-func (allowed allowList) filter(args []string) []string {
-	kept := []string{}
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		name, _, joined := strings.Cut(args[i], "=")
-		takes, ok := allowed[name]
-		if !ok {
-			continue
-		}
-		flag := []string{args[i]}
-		for !joined && takes != noValue && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-			i++
-			if flag = append(flag, args[i]); takes == oneValue {
-				break
-			}
-		}
-		complete := joined || takes == noValue || len(flag) > 1
-		if complete && !slices.ContainsFunc(flag, suspect) {
-			kept = append(kept, flag...)
-		}
-	}
-	return kept
-}
-
-func suspect(arg string) bool { return model.Redact(model.Clean(arg)) != arg }
-
 // option finds the value of a flag, in the form with a space or with an equals sign.
 func option(args []string, names ...string) string {
 	for i, arg := range args {

@@ -21,13 +21,14 @@ type byProcess struct {
 	// session reads the id from the arguments, and resume is the command that takes it last.
 	session func(args []string) string
 	resume  []string
+	flags   flagTable
 	// mark is a variable that its children get, as NAME or NAME=VALUE.
 	mark string
 }
 
 var processAgents = []Agent{
 	byProcess{
-		name: "cursor", mark: "CURSOR_AGENT", resume: []string{"cursor-agent", "--resume"},
+		name: "cursor", flags: cursorFlags, mark: "CURSOR_AGENT", resume: []string{"cursor-agent", "--resume"},
 		is: func(p model.Program) bool {
 			return runsPackage(p, "cursor-agent/versions") && filepath.Base(p.Script) == "index.js"
 		},
@@ -36,7 +37,7 @@ var processAgents = []Agent{
 	},
 	byProcess{name: "aider", is: isAider},
 	byProcess{
-		name: "goose", program: "goose", mark: "GOOSE_TERMINAL", resume: []string{"goose", "session", "--resume", "--session-id"},
+		name: "goose", flags: gooseFlags, program: "goose", mark: "GOOSE_TERMINAL", resume: []string{"goose", "session", "--resume", "--session-id"},
 		// The SQL migrator has the same name, and none of these commands.
 		is: func(p model.Program) bool {
 			return p.Base() == "goose" && slices.Contains([]string{"session", "run", "acp"}, firstArg(p.Args()))
@@ -50,7 +51,7 @@ var processAgents = []Agent{
 		},
 	},
 	byProcess{
-		name: "amp", program: "amp", mark: "AMP_CURRENT_THREAD_ID", resume: []string{"amp", "threads", "continue"}, is: isAmp,
+		name: "amp", flags: ampFlags, program: "amp", mark: "AMP_CURRENT_THREAD_ID", resume: []string{"amp", "threads", "continue"}, is: isAmp,
 		commands: []string{"login", "logout", "update", "mcp", "tools", "permissions", "threads list", "threads share"},
 		session: func(args []string) string {
 			if len(args) > 2 && args[0] == "threads" && args[1] == "continue" && strings.HasPrefix(args[2], "T-") {
@@ -60,7 +61,7 @@ var processAgents = []Agent{
 		},
 	},
 	pi{byProcess{
-		name: "pi", mark: "AI_AGENT=pi", resume: []string{"pi", "--session"}, is: isPi,
+		name: "pi", flags: piFlags, mark: "AI_AGENT=pi", resume: []string{"pi", "--session"}, is: isPi,
 		commands: []string{"install", "remove", "update", "list", "config"},
 	}},
 }
@@ -97,7 +98,13 @@ func (a byProcess) Recognise(p model.Program) (s Sighting, ok bool) {
 	args := p.Args()
 	if onlyInforms(args) || slices.Contains(a.commands, firstArg(args)) || len(args) > 1 && slices.Contains(a.commands, args[0]+" "+args[1]) {
 		s.Part = Helper
-	} else if a.session != nil {
+		return s, true
+	}
+	// A title that has replaced the arguments says nothing of the launch.
+	if titled := p.Interpreted() && p.ScriptIndex() <= 0; a.resume != nil && !titled {
+		s.Conversation = a.flags.launch(args)
+	}
+	if a.session != nil {
 		s.Conversation.SessionID = sessionID(a.session(args))
 	}
 	return s, true
@@ -112,5 +119,5 @@ func (a byProcess) Resume(c model.Conversation, home string, files *locks.Reader
 	if a.resume == nil {
 		return a.base.Resume(c, home, files)
 	}
-	return model.Command{Argv: append(slices.Clone(a.resume), c.SessionID), Dir: c.Cwd}, nil
+	return model.Command{Argv: a.flags.resume(c, append(slices.Clone(a.resume), c.SessionID)...), Dir: c.Cwd}, nil
 }

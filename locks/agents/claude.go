@@ -15,16 +15,6 @@ type claude struct{ base }
 
 const claudeProfile = "CLAUDE_CONFIG_DIR"
 
-var claudeFlags = allowList{
-	"--model": oneValue, "--fallback-model": oneValue, "--effort": oneValue, "--agent": oneValue,
-	"--permission-mode": oneValue, "--setting-sources": oneValue, "--autocompact": oneValue,
-	"--add-dir": manyValues, "--tools": manyValues, "--allowedTools": manyValues, "--allowed-tools": manyValues,
-	"--disallowedTools": manyValues, "--disallowed-tools": manyValues,
-	"--dangerously-skip-permissions": noValue, "--allow-dangerously-skip-permissions": noValue,
-	"--restricted": noValue, "--safe-mode": noValue, "--bare": noValue, "--strict-mcp-config": noValue,
-	"--disable-slash-commands": noValue, "--ide": noValue, "--chrome": noValue, "--no-chrome": noValue, "--verbose": noValue,
-}
-
 // claudeCommands run no conversation of their own. A background worker keeps
 // the argv of a spare, and is known by its marker alone.
 var claudeCommands = []string{
@@ -81,7 +71,8 @@ func (claude) Recognise(p model.Program) (Sighting, bool) {
 		onlyInforms(args, "-v", "--bg", "--background"):
 		return Sighting{Part: Helper}, true
 	}
-	c := model.Conversation{Flags: claudeFlags.filter(args), Headless: hasFlag(args, "-p", "--print")}
+	c := claudeFlags.launch(args)
+	c.Headless = claudeFlags.parse(args).has("--print")
 	if c.SessionID = uuid(option(args, "--session-id")); !hasFlag(args, "--fork-session") {
 		c.SessionID = cmp.Or(c.SessionID, uuid(option(args, "--resume", "-r")))
 	}
@@ -119,7 +110,7 @@ func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (
 		return model.Command{}, neverPrompted("Claude Code", "claude")
 	}
 	return model.Command{
-		Argv: append([]string{"claude", "--resume", c.SessionID}, claudeFlags.filter(c.Flags)...),
+		Argv: claudeFlags.resume(c, "claude", "--resume", c.SessionID),
 		Dir:  c.Cwd, Env: a.profile(c.Root, home),
 	}, nil
 }

@@ -60,21 +60,6 @@ func TestClaudeTranscriptsGiveTheTurnAndTheOpenCall(t *testing.T) {
 	}
 }
 
-func TestOnlyAllowedFlagsSurvive(t *testing.T) {
-	for args, want := range map[string]string{
-		"--model opus do-something":              "--model opus",
-		"--add-dir a b --settings {} --verbose":  "--add-dir a b --verbose",
-		"--permission-mode=plan --resume x -p":   "--permission-mode=plan",
-		"--model --dangerously-skip-permissions": "--dangerously-skip-permissions",
-		"-- --dangerously-skip-permissions":      "",
-		"--model sk-ant-REDACTED --verbose":      "--verbose",
-	} {
-		if got := claudeFlags.filter(strings.Fields(args)); !slices.Equal(got, strings.Fields(want)) {
-			t.Errorf("%s: kept %q, want %q", args, got, want)
-		}
-	}
-}
-
 func TestAKeyOfANewerProcessWithTheSamePidIsNoCompanion(t *testing.T) {
 	root := t.TempDir()
 	own := put(t, filepath.Join(root, "sessions", "41.aa.key"), `{"procStart":"100"}`)

@@ -25,17 +25,9 @@ func newCodex() codex { return codex{daemons: &codexDaemons{}, rollouts: &rollou
 
 const codexProfile = "CODEX_HOME"
 
-var (
-	codexPrograms = []string{
-		"codex", "codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl", "codex-x86_64-apple-darwin", "codex-aarch64-apple-darwin",
-	}
-	codexFlags = allowList{
-		"-m": oneValue, "--model": oneValue, "-p": oneValue, "--profile": oneValue, "-s": oneValue, "--sandbox": oneValue,
-		"-a": oneValue, "--ask-for-approval": oneValue, "--add-dir": oneValue, "--local-provider": oneValue,
-		"--no-daemon": noValue, "--oss": noValue, "--search": noValue, "--no-alt-screen": noValue, "--approve-for-me": noValue,
-		"--dangerously-bypass-approvals-and-sandbox": noValue,
-	}
-)
+var codexPrograms = []string{
+	"codex", "codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl", "codex-x86_64-apple-darwin", "codex-aarch64-apple-darwin",
+}
 
 func (codex) Name() string { return "codex" }
 
@@ -81,7 +73,8 @@ func (codex) Recognise(p model.Program) (Sighting, bool) {
 		return Sighting{}, false
 	}
 	args := p.Args()
-	s := Sighting{Part: Helper, Conversation: model.Conversation{Flags: codexFlags.filter(args), Headless: firstArg(args) == "exec" || firstArg(args) == "e"}}
+	s, command := Sighting{Part: Helper, Conversation: codexFlags.launch(args)}, firstArg(codexFlags.parse(args).commands)
+	s.Conversation.Headless = command == "exec" || command == "e" || command == "review"
 	if i := slices.Index(args, "resume"); i >= 0 {
 		for _, arg := range args[i:] {
 			s.Conversation.SessionID = cmp.Or(s.Conversation.SessionID, uuid(arg))
@@ -170,7 +163,7 @@ func (a codex) Resume(c model.Conversation, home string, files *locks.Reader) (m
 		return model.Command{}, neverPrompted("Codex", "codex")
 	}
 	return model.Command{
-		Argv: append([]string{"codex", "resume", c.SessionID}, codexFlags.filter(c.Flags)...),
+		Argv: codexFlags.resume(c, "codex", "resume", c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(codexProfile, c.Root, a.Root(home, nil)),
 	}, nil
 }

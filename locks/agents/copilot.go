@@ -19,16 +19,7 @@ type copilot struct{ base }
 
 const copilotProfile = "COPILOT_HOME"
 
-var (
-	copilotFlags = allowList{
-		"--model": oneValue, "--reasoning-effort": oneValue, "--agent": oneValue, "--mode": oneValue, "--add-dir": oneValue,
-		"--allow-tool": manyValues, "--deny-tool": manyValues, "--available-tools": manyValues, "--excluded-tools": manyValues,
-		"--deny-url": manyValues, "--disable-mcp-server": oneValue, "--disable-builtin-mcps": noValue, "--disallow-temp-dir": noValue,
-		"--allow-all": noValue, "--allow-all-tools": noValue, "--allow-all-paths": noValue, "--allow-all-urls": noValue, "--yolo": noValue,
-		"--autopilot": noValue, "--plan": noValue, "--experimental": noValue, "--screen-reader": noValue,
-	}
-	copilotCommands = strings.Fields("app login help init config update version workflow sessions memories plugin mcp skill instruction lsp sandbox completion")
-)
+var copilotCommands = strings.Fields("app login help init config update version workflow sessions memories plugin mcp skill instruction lsp sandbox completion")
 
 func (copilot) Name() string { return "copilot" }
 
@@ -89,7 +80,9 @@ func (copilot) Recognise(p model.Program) (Sighting, bool) {
 	case hasFlag(args, "--acp", "--server", "--headless"):
 		return Sighting{Part: Helper, Conversation: model.Conversation{Headless: true}}, true
 	}
-	return Sighting{Conversation: model.Conversation{SessionID: id, Flags: copilotFlags.filter(args), Headless: hasFlag(args, "-p", "--prompt")}}, true
+	c := copilotFlags.launch(args)
+	c.SessionID, c.Headless = id, hasFlag(args, "-p", "--prompt")
+	return Sighting{Conversation: c}, true
 }
 
 func (copilot) Mark(env Env) (Mark, bool) {
@@ -168,7 +161,7 @@ func (a copilot) Resume(c model.Conversation, home string, _ *locks.Reader) (mod
 		return model.Command{}, neverPrompted("Copilot", "copilot")
 	}
 	return model.Command{
-		Argv: append([]string{"copilot", "--resume=" + c.SessionID}, copilotFlags.filter(c.Flags)...),
+		Argv: copilotFlags.resume(c, "copilot", "--resume="+c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(copilotProfile, c.Root, a.Root(home, nil)), Silent: true,
 	}, nil
 }

@@ -65,12 +65,14 @@ func (crush) Recognise(p model.Program) (Sighting, bool) {
 	case firstArg(args) == "server":
 		return Sighting{Part: Server}, true
 	default:
-		return Sighting{Conversation: model.Conversation{SessionID: uuid(option(args, "--session", "-s")), Headless: firstArg(args) == "run"}}, true
+		c, given := crushFlags.launch(args), crushFlags.parse(args)
+		c.SessionID, c.Headless = uuid(given.value("--session")), firstArg(given.commands) == "run"
+		return Sighting{Conversation: c}, true
 	}
 }
 
 func (crush) Mark(env Env) (Mark, bool) { return bareMark(env["CRUSH"] == "1") }
 
 func (crush) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{Argv: []string{"crush", "--session", c.SessionID}, Dir: c.Cwd}, nil
+	return model.Command{Argv: crushFlags.resume(c, "crush", "--session", c.SessionID), Dir: c.Cwd}, nil
 }

@@ -18,12 +18,6 @@ type gemini struct{ base }
 
 const geminiProfile = "GEMINI_CLI_HOME"
 
-var geminiFlags = allowList{
-	"-m": oneValue, "--model": oneValue, "--approval-mode": oneValue, "--include-directories": oneValue,
-	"--allowed-tools": oneValue, "--allowed-mcp-server-names": oneValue, "-e": oneValue, "--extensions": oneValue,
-	"-y": noValue, "--yolo": noValue, "-s": noValue, "--sandbox": noValue, "--screen-reader": noValue,
-}
-
 func (gemini) Name() string { return "gemini" }
 
 func (gemini) Traits() Traits {
@@ -68,9 +62,9 @@ func (gemini) Recognise(p model.Program) (Sighting, bool) {
 		onlyInforms(args, "-v", "--list-sessions", "--delete-session", "--list-models", "--list-extensions", "-l") {
 		return Sighting{Part: Helper}, true
 	}
-	return Sighting{Conversation: model.Conversation{
-		SessionID: uuid(option(args, "--resume", "-r", "--session-id")), Flags: geminiFlags.filter(args), Headless: hasFlag(args, "-p", "--prompt"),
-	}}, true
+	c := geminiFlags.launch(args)
+	c.SessionID, c.Headless = uuid(option(args, "--resume", "-r", "--session-id")), hasFlag(args, "-p", "--prompt")
+	return Sighting{Conversation: c}, true
 }
 
 // Mark says only that some Gemini started the process.
@@ -107,7 +101,7 @@ func (a gemini) Resume(c model.Conversation, home string, files *locks.Reader) (
 		return model.Command{}, neverPrompted("Gemini", "gemini")
 	}
 	return model.Command{
-		Argv: append([]string{"gemini", "--resume", c.SessionID}, geminiFlags.filter(c.Flags)...),
+		Argv: geminiFlags.resume(c, "gemini", "--resume", c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(geminiProfile, filepath.Dir(c.Root), home),
 	}, nil
 }

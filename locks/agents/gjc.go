@@ -90,7 +90,17 @@ func (gjc) Recognise(p model.Program) (Sighting, bool) {
 	case firstArg(args) == "sdk", onlyInforms(args):
 		return Sighting{Part: Helper}, true
 	}
-	return Sighting{Conversation: model.Conversation{Headless: hasFlag(args, "-p", "--print")}}, true
+	return Sighting{Conversation: gjcLaunch(args)}, true
+}
+
+// gjcLaunch keeps no flag, since the broker that resumes a session takes none.
+func gjcLaunch(args []string) model.Conversation {
+	given := gjcFlags.parse(args)
+	kept, omitted := gjcFlags.sift(given)
+	for _, f := range kept {
+		omitted = append(omitted, model.Omission{What: f.name, Why: "gjc's broker takes no flags for a session that it resumes", Blocks: true})
+	}
+	return model.Conversation{Headless: given.has("--print"), CommandLine: &model.CommandLine{Omitted: omitted}}
 }
 
 func (gjc) Mark(env Env) (Mark, bool) {

@@ -14,10 +14,7 @@ import (
 // session but its arguments. Its profile is its database.
 type opencode struct{ base }
 
-var (
-	opencodeFlags    = allowList{"-m": oneValue, "--model": oneValue, "--agent": oneValue, "--pure": noValue, "--auto": noValue, "--mini": noValue}
-	opencodeCommands = strings.Fields("attach completion mcp debug providers auth agent upgrade uninstall models stats export import github session plugin db x")
-)
+var opencodeCommands = strings.Fields("attach completion mcp debug providers auth agent upgrade uninstall models stats export import github session plugin db x")
 
 func (opencode) Name() string { return "opencode" }
 
@@ -48,7 +45,8 @@ func (opencode) Recognise(p model.Program) (Sighting, bool) {
 	case command == "serve" || command == "web" || command == "acp":
 		return Sighting{Part: Server}, true
 	}
-	c := model.Conversation{Flags: opencodeFlags.filter(args), Headless: firstArg(args) == "run"}
+	c := opencodeFlags.launch(args)
+	c.Headless = firstArg(opencodeFlags.parse(args).commands) == "run"
 	if id := option(args, "--session", "-s"); strings.HasPrefix(id, "ses_") && !hasFlag(args, "--fork") {
 		c.SessionID = sessionID(id)
 	}
@@ -101,5 +99,5 @@ func (a opencode) Resume(c model.Conversation, home string, files *locks.Reader)
 		env = profileEnv("XDG_DATA_HOME", data, filepath.Join(home, ".local", "share"))
 		env["OPENCODE_DB"] = ""
 	}
-	return model.Command{Argv: append([]string{"opencode", "--session", c.SessionID}, opencodeFlags.filter(c.Flags)...), Dir: c.Cwd, Env: env}, nil
+	return model.Command{Argv: opencodeFlags.resume(c, "opencode", "--session", c.SessionID), Dir: c.Cwd, Env: env}, nil
 }

@@ -17,8 +17,6 @@ type qwen struct{ base }
 
 const qwenProfile = "QWEN_HOME"
 
-var qwenFlags = allowList{"--model": oneValue, "-m": oneValue, "--approval-mode": oneValue, "--yolo": noValue, "-y": noValue}
-
 func (qwen) Name() string                     { return "qwen" }
 func (qwen) Root(home string, env Env) string { return rootFrom(env, qwenProfile, home, ".qwen") }
 
@@ -66,10 +64,10 @@ func (qwen) Recognise(p model.Program) (Sighting, bool) {
 	if onlyInforms(args) || slices.Contains([]string{"mcp", "extensions", "sessions", "auth", "hooks"}, firstArg(args)) {
 		return Sighting{Part: Helper}, true
 	}
-	return Sighting{Conversation: model.Conversation{
-		SessionID: cmp.Or(uuid(option(args, "--session-id")), uuid(option(args, "--resume", "-r"))),
-		Flags:     qwenFlags.filter(args), Headless: hasFlag(args, "-p", "--prompt"),
-	}}, true
+	c := qwenFlags.launch(args)
+	c.SessionID = cmp.Or(uuid(option(args, "--session-id")), uuid(option(args, "--resume", "-r")))
+	c.Headless = hasFlag(args, "-p", "--prompt")
+	return Sighting{Conversation: c}, true
 }
 
 func (qwen) Mark(env Env) (Mark, bool) {
@@ -96,7 +94,7 @@ func (qwen) Find(root, prefix string, files *locks.Reader) []model.Conversation 
 
 func (a qwen) Resume(c model.Conversation, home string, _ *locks.Reader) (model.Command, error) {
 	return model.Command{
-		Argv: append([]string{"qwen", "--resume", c.SessionID}, qwenFlags.filter(c.Flags)...),
+		Argv: qwenFlags.resume(c, "qwen", "--resume", c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(qwenProfile, c.Root, a.Root(home, nil)),
 	}, nil
 }

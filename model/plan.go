@@ -54,7 +54,7 @@ type Request struct {
 // Verb is what a step does.
 type Verb string
 
-// The verbs. Spare and Keep touch nothing.
+// The verbs. Spare, Keep and Suspect touch nothing.
 const (
 	Signal  Verb = "stop"
 	Ask     Verb = "ask"
@@ -64,6 +64,8 @@ const (
 	Note    Verb = "note"
 	Spare   Verb = "spare"
 	Keep    Verb = "keep"
+	// Suspect names a daemon that the session may have started.
+	Suspect Verb = "suspect"
 )
 
 // Step is one process or file in a plan, with what happens to it and why.
@@ -75,6 +77,12 @@ type Step struct {
 	Session string `json:"session,omitempty"`
 	PID     int    `json:"pid,omitempty"`
 	Path    string `json:"path,omitempty"`
+	// Args, Cwd and Ports describe a process in a plan. Args is masked and may be cut.
+	Args  string `json:"args,omitempty"`
+	Cwd   string `json:"cwd,omitempty"`
+	Ports []int  `json:"ports,omitempty"`
+	// Stop is the command that stops a suspect.
+	Stop string `json:"stop_command,omitempty"`
 	// Key pins the very process or file, so that Apply can tell it from a successor.
 	Key string `json:"key,omitempty"`
 	// Error is set in a result when the step did not succeed.
@@ -82,7 +90,7 @@ type Step struct {
 }
 
 // Acts reports whether the step changes anything.
-func (s Step) Acts() bool { return s.Verb != Spare && s.Verb != Keep }
+func (s Step) Acts() bool { return s.Verb != Spare && s.Verb != Keep && s.Verb != Suspect }
 
 // Refusal is a guard's no.
 type Refusal struct {
@@ -130,6 +138,22 @@ type Result struct {
 	// Next is what a person may want to do after an action that went well.
 	Next  string `json:"next,omitempty"`
 	Steps []Step `json:"steps"`
+}
+
+// NameSuspects adds a plan's suspects to its result, which would otherwise read as if nothing were left.
+func (r *Result) NameSuspects(plan Plan) {
+	var names, commands []string
+	for _, step := range plan.Steps {
+		if step.Verb == Suspect {
+			// A result is kept in the history, where arguments have no place.
+			step.Args = ""
+			r.Steps, names, commands = append(r.Steps, step), append(names, step.What), append(commands, "`"+step.Stop+"`")
+		}
+	}
+	if len(names) > 0 {
+		r.Summary += "; " + Count(len(names), "suspect") + " left running: " + List(names)
+		r.Hint = cmp.Or(r.Hint, "if the session started "+Either(len(names) == 1, "it", "them")+", run "+List(commands))
+	}
 }
 
 // SumResults makes one result of several. It is as bad as the worst.

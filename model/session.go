@@ -55,6 +55,15 @@ type Member struct {
 	Of Identity `json:"-"`
 }
 
+// Identities lists who some members are.
+func Identities(members []Member) []Identity {
+	ids := make([]Identity, len(members))
+	for i, m := range members {
+		ids[i] = m.Identity
+	}
+	return ids
+}
+
 // Whereabouts is Why, with the state and pane of one of several owners.
 func (m Member) Whereabouts() string {
 	text := m.Why
@@ -122,6 +131,8 @@ type Session struct {
 
 	// Owners are the living owners that can be seen.
 	Owners []Identity `json:"-"`
+	// Withheld are those of the spared that would be leftovers if nothing depended on them.
+	Withheld []Member `json:"-"`
 	// Shared says that the owner is a daemon, which is no part of this session's tree.
 	Shared bool `json:"-"`
 	// Outside says that the session is evidence only: it is not shown, and not acted on.

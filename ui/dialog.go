@@ -125,7 +125,7 @@ func (b *dialog) content(cells int) []string {
 			lines = append(lines, hang(faint.Render("hint: "), refusal.Hint, cells)...)
 		}
 	} else if b.plan.Empty() && len(b.owners) == 0 {
-		lines = []string{"Nothing to do."}
+		lines = []string{NothingToDo(b.plan)}
 	}
 	column := 0
 	for _, step := range b.plan.Steps {
@@ -135,8 +135,53 @@ func (b *dialog) content(cells int) []string {
 	}
 	for _, step := range b.plan.Steps {
 		lines = append(lines, stepLines(step, column, cells)...)
+		lines = append(lines, ProcessLines(step, cells)...)
 	}
 	return lines
+}
+
+// NothingToDo is the sentence for a plan with no step that acts.
+func NothingToDo(plan model.Plan) string {
+	if slices.ContainsFunc(plan.Steps, func(s model.Step) bool { return s.Verb == model.Suspect }) {
+		return "Nothing will be stopped: a suspect is never signalled."
+	}
+	return "Nothing to do."
+}
+
+// ProcessLines go under a step, and tell its process by arguments, folder and ports. The arguments get two lines at most.
+func ProcessLines(step model.Step, cells int) []string {
+	const indent = "          "
+	room := max(10, cells-len(indent))
+	var ports, place string
+	for _, port := range step.Ports {
+		ports += fmt.Sprintf(" :%d", port)
+	}
+	if ports = prefixed(", on", clip(ports, room/2)); step.Cwd != "" {
+		place = "in " + clipLeft(Tilde(step.Cwd), room-width(ports)-3)
+	}
+	place = strings.TrimPrefix(place+ports, ", ")
+	if both := strings.TrimSpace(step.Args + "  " + place); both == "" {
+		return nil
+	} else if width(both) <= room {
+		return []string{indent + both}
+	}
+	lines := hang(indent, step.Args, cells)
+	if len(lines) > 2 {
+		lines = []string{lines[0], clip(lines[1]+" "+strings.TrimSpace(lines[2])+"…", cells)}
+	}
+	if place != "" {
+		lines = append(lines, indent+place)
+	}
+	return lines
+}
+
+// StepLines is a step as plain text for a command's output. Only the steps about a process are wrapped.
+func StepLines(step model.Step, cells int) []string {
+	lead, about := fmt.Sprintf("  %-7s ", step.Verb), ProcessLines(step, cells)
+	if line := lead + step.What + " (" + step.Why + ")"; len(about) == 0 || width(line) <= cells {
+		return append([]string{line}, about...)
+	}
+	return append(hang(lead, step.What+" ("+step.Why+")", cells), about...)
 }
 
 // stepLines puts the reason beside a step, after a column this wide, or else under it.
@@ -145,6 +190,8 @@ func stepLines(step model.Step, column, cells int) []string {
 	switch {
 	case step.Error != "":
 		style, why = bad, step.Error
+	case step.Verb == model.Suspect:
+		style = caution.Bold(true)
 	case !step.Acts():
 		style = good
 	case step.Verb == model.Launch || step.Verb == model.Restore:

@@ -85,6 +85,8 @@ func (c *Core) draw(request model.Request) *draft {
 	}
 	if err != nil {
 		d.Refusal, d.Steps = AsRefusal(err), []model.Step{}
+	} else {
+		d.settleStops()
 	}
 	return d
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"syscall"
@@ -39,26 +40,51 @@ type killer struct {
 	known       map[model.Identity]*victim
 	order       []*victim
 	interrupted bool
-	// more, if set, lists members of the last scan that no row or parent leads to.
-	more func() []model.Member
+	// spared are never signalled, even if the reason to spare them passes.
+	spared map[model.Identity]bool
+	// more, if set, lists members and boundaries of the last scan that no row or parent leads to.
+	more func() (members, spared []model.Member)
 }
 
 func newKiller(c *Core, jobs []stopJob) *killer {
-	k := &killer{Core: c, jobs: jobs, known: map[model.Identity]*victim{}}
+	k := &killer{Core: c, jobs: jobs, known: map[model.Identity]*victim{}, spared: map[model.Identity]bool{}}
 	for _, job := range jobs {
 		for _, m := range job.members {
-			k.enlist(m, job)
+			k.enlist(m, job.rows[0].ID)
+		}
+		for _, m := range job.spared {
+			k.spared[m.Identity] = true
 		}
 	}
 	return k
 }
 
-func (k *killer) enlist(m model.Member, job stopJob) {
+// unneeded picks the members that are new, and that nothing depends on.
+func (k *killer) unneeded(members, spared []model.Member) []model.Member {
+	members = slices.DeleteFunc(members, func(m model.Member) bool { return k.known[m.Identity] != nil || k.spared[m.Identity] })
+	if len(members) == 0 {
+		return nil
+	}
+	// What cannot be read was reported by the plan.
+	reasons, _ := k.scanner.DependedOn(scan.Ending{
+		Members: members, Doomed: slices.Collect(maps.Keys(k.known)), Spared: slices.AppendSeq(model.Identities(spared), maps.Keys(k.spared)),
+	})
+	for id := range reasons {
+		k.spared[id] = true
+	}
+	return slices.DeleteFunc(members, func(m model.Member) bool { return k.spared[m.Identity] })
+}
+
+// admit enlists members that belong to no row.
+func (k *killer) admit(members, spared []model.Member) {
+	for _, m := range k.unneeded(members, spared) {
+		k.enlist(m, "")
+	}
+}
+
+func (k *killer) enlist(m model.Member, row string) {
 	if k.known[m.Identity] == nil {
-		v := &victim{Member: m}
-		if len(job.rows) > 0 {
-			v.row = job.rows[0].ID
-		}
+		v := &victim{Member: m, row: row}
 		k.known[m.Identity], k.order = v, append(k.order, v)
 	}
 }
@@ -72,6 +98,8 @@ func (k *killer) living() []*victim {
 func (k *killer) look(depth scan.Depth) bool {
 	before := len(k.order)
 	view := k.scanner.Scan(scan.Query{Depth: depth, Bare: true})
+	var members, spared []model.Member
+	rowOf := map[model.Identity]string{}
 	for _, row := range view.All() {
 		for _, job := range k.jobs {
 			if !slices.ContainsFunc(job.rows, func(r model.Session) bool { return r.ID == row.ID }) {
@@ -80,21 +108,24 @@ func (k *killer) look(depth scan.Depth) bool {
 			for _, m := range row.Processes {
 				// A new owner of the same session, and all under it, was never part of the plan.
 				if m.Leftover && job.whole || !m.Owner && !job.owner.IsZero() && m.Of == job.owner {
-					k.enlist(m, job)
+					members, rowOf[m.Identity] = append(members, m), job.rows[0].ID
 				}
 			}
+			spared = append(spared, row.Spared...)
 		}
 	}
 	var roots []model.Identity
 	for _, v := range k.living() {
 		roots = append(roots, v.Identity)
 	}
-	below, _ := k.scanner.Tree(roots)
+	below, fences := k.scanner.Tree(roots)
+	members, spared = append(members, below...), append(spared, fences...)
 	if k.more != nil {
-		below = append(below, k.more()...)
+		below, fences = k.more()
+		members, spared = append(members, below...), append(spared, fences...)
 	}
-	for _, m := range below {
-		k.enlist(m, stopJob{})
+	for _, m := range k.unneeded(members, spared) {
+		k.enlist(m, rowOf[m.Identity])
 	}
 	return len(k.order) > before
 }

@@ -110,15 +110,16 @@ func (t *tethered) note() {
 	}
 }
 
-func (t *tethered) members() []model.Member {
+func (t *tethered) tree() (members, spared []model.Member) {
 	return t.scanner.RunTree(t.command, t.guardian, t.adopter)
 }
 
 func (t *tethered) endTree() model.Result {
 	t.note()
 	t.cut = time.Now()
-	k := newKiller(t.Core, []stopJob{{members: t.members()}})
-	k.more = t.members
+	k := newKiller(t.Core, nil)
+	k.more = t.tree
+	k.admit(t.tree())
 	k.run(context.Background(), model.DefaultGrace)
 	return k.result()
 }
@@ -127,7 +128,7 @@ func (t *tethered) endTree() model.Result {
 func (t *tethered) linger(g *tether.Guardian) {
 	for !tether.Childless() {
 		t.scanner.Scan(scan.Query{Depth: scan.Full, Bare: true})
-		left := t.members()
+		left := newKiller(t.Core, nil).unneeded(t.tree())
 		if len(left) == 0 {
 			return
 		}

@@ -31,6 +31,8 @@ func (d *draft) sameStops(plan model.Plan) *model.Refusal {
 			job.whole, job.members = false, slices.DeleteFunc(job.members, func(m model.Member) bool { return m.Leftover && m.Of != job.owner })
 		}
 	}
+	// What the plan spared stays spared, even if its client has hung up since.
+	_, _ = d.spareShared(keys(plan, model.Spare))
 	d.stops = slices.DeleteFunc(d.stops, func(j stopJob) bool {
 		// An owner that died meanwhile leaves what the plan named under it.
 		return j.owner.IsZero() && !slices.ContainsFunc(plan.Steps, func(s model.Step) bool { return s.Verb == model.Signal && s.Session == j.rows[0].ID })
@@ -43,7 +45,9 @@ func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
 		return Refused(refusal)
 	}
 	if len(d.stops) == 0 {
-		return model.Result{Outcome: model.Done, Summary: "nothing was left to stop"}
+		result := model.Result{Outcome: model.Done, Summary: "found nothing to stop"}
+		result.NameSuspects(d.Plan)
+		return result
 	}
 	result := d.runStops(ctx)
 	if result.Outcome == model.Done {
@@ -97,6 +101,7 @@ func (d *draft) runStops(ctx context.Context) model.Result {
 	if result.Outcome == model.Done && len(d.stops) == 1 && d.stops[0].ownerStays() {
 		result.Summary = "its turn and commands have ended; it stays open in its daemon until you quit its terminal"
 	}
+	d.account(&result)
 	return result
 }
 

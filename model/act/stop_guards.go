@@ -27,7 +27,7 @@ func signallable(pid int, s scan.Subject) error {
 		return refuse("run agentwall as "+s.User+", or as root with --user "+s.User, who+" belongs to "+s.User)
 	case !s.InScope:
 		return refuse("leave out --home to act on it; a demo's process is stopped in that demo", who+" has another HOME than this wall's")
-	case s.Name == "systemd" || s.Name == "launchd" || s.Name == "init":
+	case s.Boundary == agents.ServiceManager && (s.Name == "systemd" || s.Name == "launchd" || s.Name == "init"):
 		return refuse("check where the number came from", who+" is a service manager, and everything runs under it")
 	case s.Boundary == agents.Multiplexer, s.Boundary == agents.TextEditor:
 		return refuse("close it yourself if you mean to", fmt.Sprintf("%s is %s, with more in it than this session", who, s.Boundary))

@@ -6,7 +6,6 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/proc"
 )
 
 // stopJob is one tree to end.
@@ -16,6 +15,8 @@ type stopJob struct {
 	// owner is zero when only leftovers are stopped.
 	owner   model.Identity
 	members []model.Member
+	// spared are where the tree ends, and what others depend on.
+	spared []model.Member
 	// whole also takes the leftovers that the rows turn out to have.
 	whole   bool
 	stopper *agents.Stopper
@@ -36,8 +37,8 @@ func (d *draft) planStop() error {
 	case pid != 0:
 		return d.planStopPID(pid)
 	case d.Request.Leftovers:
-		for _, row := range d.view.Sessions {
-			if row.Has(model.Leftovers) {
+		for _, row := range d.view.All() {
+			if !row.Outside && (row.Has(model.Leftovers) || len(row.Withheld) > 0) {
 				d.rows = append(d.rows, row)
 				d.stopLeftovers(row)
 			}
@@ -64,12 +65,12 @@ func (d *draft) planStop() error {
 }
 
 func (d *draft) planStopTarget(t target, pid int) error {
-	onlyLeftovers := d.Request.Leftovers || t.row.Status.Gone() && t.row.Has(model.Leftovers)
+	onlyLeftovers := d.Request.Leftovers || t.row.Status.Gone() && (t.row.Has(model.Leftovers) || len(t.row.Withheld) > 0)
 	// A stale claim has nothing to stop. A reused one is refused, since its number is a stranger's.
 	dead := pid == 0 && t.row.Status == model.Stale
 	if pid == 0 && t.row.Status != model.Inconclusive && onlyLeftovers || dead {
-		if d.stopLeftovers(t.row); !t.row.Has(model.Leftovers) {
-			d.add(model.Step{Verb: model.Keep, What: t.row.Name, Why: "it has no leftovers, and " + t.row.Reason, Session: t.row.ID})
+		if d.stopLeftovers(t.row); !t.row.Has(model.Leftovers) && len(t.row.Withheld) == 0 {
+			d.add(model.Step{Verb: model.Keep, What: t.row.Name, Why: "it has no known leftovers, and " + t.row.Reason, Session: t.row.ID})
 		}
 		return nil
 	}
@@ -101,7 +102,7 @@ func (d *draft) planStopPID(pid int) error {
 }
 
 func (d *draft) stopLeftovers(row model.Session) {
-	job := stopJob{rows: []model.Session{row}, members: row.Leftovers(), whole: true}
+	job := stopJob{rows: []model.Session{row}, members: append(row.Leftovers(), row.Withheld...), whole: true}
 	if len(job.members) > 0 {
 		d.addStop(job, row, row.Spared)
 	}
@@ -132,7 +133,7 @@ func (d *draft) stopOwner(row model.Session, owner model.Identity, whole bool) e
 		}
 	}
 	for _, owned := range job.rows {
-		for _, m := range owned.Processes {
+		for _, m := range slices.Concat(owned.Processes, owned.Withheld) {
 			if m.Of == owner || m.Leftover && job.whole {
 				job.members = append(job.members, m)
 			}
@@ -189,22 +190,11 @@ func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
 		if !listed[m.Identity] {
 			listed[m.Identity] = true
 			step := processStep(model.Spare, m, row.ID)
-			if leader := terminalLeader(m, job.members); leader != 0 {
-				step.Why += fmt.Sprintf("; but its terminal closes with pid %d, and that may end it", leader)
-			}
+			step.Key, job.spared = sparedKey(m.Identity), append(job.spared, m)
 			d.add(step)
 		}
 	}
 	d.stops = append(d.stops, job)
-}
-
-// terminalLeader is the member whose end hangs up a spared process's terminal, or 0.
-func terminalLeader(spared model.Member, members []model.Member) int {
-	p, _ := proc.Lookup(spared.PID)
-	if p.TTY != 0 && slices.ContainsFunc(members, func(m model.Member) bool { return m.PID == p.Session }) {
-		return p.Session
-	}
-	return 0
 }
 
 func ownerKey(row string, owner model.Identity) string { return "owner " + owner.String() + " " + row }
@@ -213,7 +203,7 @@ func oneOfSeveral(owner model.Identity) string { return "only " + owner.String()
 
 func processStep(verb model.Verb, m model.Member, row string) model.Step {
 	why := m.Why
-	if m.Leftover {
+	if m.Leftover && verb == model.Signal {
 		why = "leftover, " + why
 	}
 	return model.Step{Verb: verb, What: fmt.Sprintf("pid %d %s", m.PID, m.Name), Why: why, Session: row, PID: m.PID}

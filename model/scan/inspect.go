@@ -18,6 +18,8 @@ type Subject struct {
 	// Ancestor is agentwall itself, or a process that it runs under.
 	Ancestor bool
 	Boundary agents.Boundary
+	// Agent says that its program is a coding agent.
+	Agent bool
 }
 
 // Inspect reads one process now. It follows a scan.
@@ -31,7 +33,7 @@ func (s *Scanner) Inspect(pid int) Subject {
 	f, st := s.factsOf(e), s.standingOf(e)
 	subject := Subject{
 		Process: e.Process, Presence: presence, Name: s.nameOf(e), User: s.userName(st.uid), Ours: st.ours, InScope: st.inScope,
-		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary,
+		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary, Agent: f.agent != nil || len(s.last.owned[e.Identity]) > 0,
 	}
 	if slices.ContainsFunc(s.last.owned[e.Identity], func(row *model.Session) bool { return row.Role == model.Editor }) {
 		subject.Boundary = agents.TextEditor

@@ -121,13 +121,12 @@ func (g *growth) handedDown(e *proc.Entry, guardian model.Identity) bool {
 	})
 }
 
-// RunTree is all that a run must end, as of the last scan. It is a stop's tree,
+// RunTree is a run's tree and its boundaries, as of the last scan. It is a stop's tree,
 // but for taking in the command whatever that is, and the agents that it started.
-func (s *Scanner) RunTree(command, guardian, adopter model.Identity) []model.Member {
+func (s *Scanner) RunTree(command, guardian, adopter model.Identity) (members, spared []model.Member) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	g := s.last.newGrowth()
-	var members []model.Member
 	var walk func(e *proc.Entry, inAgent bool)
 	walk = func(e *proc.Entry, inAgent bool) {
 		if _, taken := g.taken[e.Identity]; taken {
@@ -135,10 +134,12 @@ func (s *Scanner) RunTree(command, guardian, adopter model.Identity) []model.Mem
 		}
 		g.taken[e.Identity] = origin{}
 		if e.Identity != command && (g.serves(e) != "" || g.ours[e.Identity] || inAgent && g.boundary(e) != "") {
-			g.fences = append(g.fences, e)
+			g.fences, spared = append(g.fences, e), append(spared, g.member(e, g.boundary(e)))
 			return
 		}
-		members = append(members, g.member(e, "under run"))
+		m := g.member(e, "under run")
+		m.Owner = e.Identity == command
+		members = append(members, m)
 		inAgent = inAgent || slices.ContainsFunc(g.owned[e.Identity], func(row *model.Session) bool { return !row.Lock && row.Agent != agents.RunAgent })
 		for _, child := range g.childrenOf(e) {
 			walk(child, inAgent)
@@ -153,7 +154,7 @@ func (s *Scanner) RunTree(command, guardian, adopter model.Identity) []model.Mem
 			walk(e, g.startedByAgent(e, adopter))
 		}
 	}
-	return members
+	return members, spared
 }
 
 // startedByAgent reports an agent's mark that the run itself did not inherit.

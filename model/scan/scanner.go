@@ -89,6 +89,7 @@ type Scanner struct {
 	owning  map[string]model.Identity
 	tracked map[int]bool
 	last    *pass
+	inUse   inUse
 	dormant dormant
 	life    lifeline
 	display display
@@ -183,6 +184,7 @@ func (s *Scanner) Scan(query Query) *View {
 	p.group()
 	p.recall()
 	p.growTrees()
+	p.withholdShared()
 	p.describe()
 	p.publish()
 	return p.view

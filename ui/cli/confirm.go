@@ -2,11 +2,15 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"math"
+	"os"
 	"strings"
 	"time"
+
+	"golang.org/x/term"
 
 	"agentwall/model"
 	"agentwall/model/act"
@@ -51,6 +55,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	case how.dryRun:
 	case report.Plan.Empty():
 		report.Result = &model.Result{Outcome: model.Done, Summary: "nothing to do", Steps: []model.Step{}}
+		report.Result.NameSuspects(report.Plan)
 	default:
 		// A signal must not end us between a STOP and its CONT, or between a rename and its unlink.
 		ctx, stop := untilSignal(ctx)
@@ -87,15 +92,18 @@ func (a *app) ask(plan model.Plan) *model.Refusal {
 	return &model.Refusal{Reason: "not confirmed, so nothing was touched"}
 }
 
-func printPlan(out io.Writer, plan model.Plan) {
+func printPlan(out *os.File, plan model.Plan) {
+	// Output that goes to a program is not wrapped.
+	cells, _, _ := term.GetSize(int(out.Fd()))
+	cells = cmp.Or(cells, math.MaxInt16)
 	if len(plan.Steps) > 0 {
 		fmt.Fprintf(out, "Plan: %s\n", plan.Title)
 	}
 	for _, step := range plan.Steps {
-		fmt.Fprintf(out, "  %-7s %s (%s)\n", step.Verb, step.What, step.Why)
+		fmt.Fprintln(out, strings.Join(ui.StepLines(step, cells), "\n"))
 	}
 	if plan.Empty() {
-		fmt.Fprintln(out, "Nothing to do.")
+		fmt.Fprintln(out, ui.NothingToDo(plan))
 	}
 }
 

@@ -1,0 +1,93 @@
+package act
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentwall/model"
+	"agentwall/model/redact"
+	"agentwall/proc"
+)
+
+const (
+	maxArguments = 200
+	// maxAgentArguments is shorter, since an agent's arguments can hold a whole prompt.
+	maxAgentArguments = 60
+)
+
+// describeProcesses gives each step about a process its arguments, folder and ports,
+// and warns of a spared one that the end of the others may take with it.
+func (d *draft) describeProcesses(ending map[int]bool) {
+	var pids []int
+	for _, step := range d.Steps {
+		if aboutProcess(step) {
+			pids = append(pids, step.PID)
+		}
+	}
+	channels, _ := proc.Channels(pids) // the plan has reported it
+	readers := map[uint64][]int{}
+	for pid, open := range channels {
+		for _, c := range open {
+			if c.Reads {
+				readers[c.ID] = append(readers[c.ID], pid)
+			}
+		}
+	}
+	for i := range d.Steps {
+		step := &d.Steps[i]
+		if !aboutProcess(*step) {
+			continue
+		}
+		details := proc.ReadDetails(step.PID)
+		step.Args, step.Cwd = shownArguments(details.Argv, d.scanner.Inspect(step.PID).Agent), model.Clean(details.Cwd)
+		for _, c := range channels[step.PID] {
+			if c.Listens && c.Port != 0 {
+				step.Ports = append(step.Ports, c.Port)
+			}
+		}
+		if step.Ports = slices.Compact(slices.Sorted(slices.Values(step.Ports))); step.Verb == model.Spare {
+			p, _ := proc.Lookup(step.PID)
+			step.Why += atRisk(p, channels[step.PID], readers, ending)
+		}
+	}
+}
+
+func aboutProcess(step model.Step) bool {
+	return step.PID != 0 && (step.Verb == model.Signal || step.Verb == model.Spare || step.Verb == model.Suspect)
+}
+
+// shownArguments is a command line, masked and then cut.
+func shownArguments(argv []string, agent bool) string {
+	if len(argv) == 0 {
+		return ""
+	}
+	if filepath.IsAbs(argv[0]) && !strings.Contains(argv[0], " ") {
+		argv = append([]string{filepath.Base(argv[0])}, argv[1:]...)
+	}
+	text, most := strings.Join(strings.Fields(model.Clean(redact.Args(argv))), " "), maxArguments
+	if agent {
+		most = maxAgentArguments
+	}
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
+
+// atRisk is the end of a sentence for a spared process that loses its terminal or the reader of its output, or "".
+func atRisk(p model.Process, channels []proc.Channel, readers map[uint64][]int, ending map[int]bool) string {
+	switch {
+	case p.TTY != 0 && ending[p.Session]:
+		return fmt.Sprintf("; but its terminal closes with pid %d, and that may end it", p.Session)
+	case p.TTY != 0 && p.Session == p.PID && ending[p.PPID]:
+		return fmt.Sprintf("; but its terminal closes with pid %d, and that may end it", p.PPID)
+	}
+	for _, c := range channels {
+		if pids := readers[c.Peer]; (c.FD == 1 || c.FD == 2) && len(pids) > 0 && !slices.ContainsFunc(pids, func(pid int) bool { return !ending[pid] }) {
+			return fmt.Sprintf("; but pid %d reads its output, and it may end at its next write", slices.Min(pids))
+		}
+	}
+	return ""
+}

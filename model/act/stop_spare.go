@@ -1,0 +1,127 @@
+package act
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"agentwall/model"
+	"agentwall/model/scan"
+	"agentwall/proc"
+)
+
+// settleStops finishes a plan that stops anything. Only now is it known which sessions go together,
+// and so which of their processes are needed by one that stays.
+func (d *draft) settleStops() {
+	if d.Request.Action != model.Stop && d.Request.Action != model.Resume {
+		return
+	}
+	reasons, err := d.spareShared(nil)
+	ending := map[int]bool{}
+	for _, job := range d.stops {
+		for _, m := range job.members {
+			ending[m.PID] = true
+		}
+	}
+	for id, why := range reasons {
+		for i := range d.Steps {
+			if step := &d.Steps[i]; step.Verb == model.Signal && step.PID == id.PID {
+				step.Verb, step.Why, step.Key = model.Spare, why, sparedKey(id)
+			}
+		}
+	}
+	// One session's boundary can be the owner of another that is stopped with it.
+	d.Steps = slices.DeleteFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Spare && ending[s.PID] })
+	notes := d.suspects()
+	if err != nil {
+		notes = append(notes, model.Step{Verb: model.Keep, What: "a server or an ssh master that others use may not be recognised", Why: model.Summary(err.Error())})
+	}
+	at := slices.IndexFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Launch })
+	if at < 0 {
+		at = len(d.Steps)
+	}
+	d.Steps = slices.Insert(d.Steps, at, notes...)
+	d.describeProcesses(ending)
+}
+
+func sparedKey(id model.Identity) string { return "spared " + id.String() }
+
+// spareShared takes out of the jobs what others depend on, and what has one of the promised keys, with all under it.
+func (d *draft) spareShared(promised map[string]bool) (map[model.Identity]string, error) {
+	var ending scan.Ending
+	reasons := map[model.Identity]string{}
+	for _, job := range d.stops {
+		ending.Spared = append(ending.Spared, model.Identities(job.spared)...)
+		for _, m := range job.members {
+			if promised[sparedKey(m.Identity)] && !m.Owner {
+				reasons[m.Identity], ending.Spared = "the plan spared it", append(ending.Spared, m.Identity)
+			} else {
+				ending.Members = append(ending.Members, m)
+			}
+		}
+	}
+	if promised != nil && len(reasons) == 0 {
+		return nil, nil
+	}
+	more, err := d.scanner.DependedOn(ending)
+	maps.Copy(reasons, more)
+	members := map[model.Identity]bool{}
+	for i := range d.stops {
+		job := &d.stops[i]
+		job.members = slices.DeleteFunc(job.members, func(m model.Member) bool {
+			if m.Why = reasons[m.Identity]; m.Why != "" {
+				job.spared = append(job.spared, m)
+			}
+			members[m.Identity] = m.Why == ""
+			return m.Why != ""
+		})
+	}
+	for i := range d.stops {
+		d.stops[i].spared = slices.DeleteFunc(d.stops[i].spared, func(m model.Member) bool { return members[m.Identity] })
+	}
+	d.stops = slices.DeleteFunc(d.stops, func(j stopJob) bool { return j.owner.IsZero() && len(j.members) == 0 })
+	return reasons, err
+}
+
+// suspects are the steps that name what the plan's sessions may have left, and that it cannot tie to them.
+func (d *draft) suspects() (steps []model.Step) {
+	rows := d.rows
+	if d.Request.Leftovers && len(d.Request.Targets) == 0 {
+		rows = slices.DeleteFunc(slices.Clone(d.view.Sessions), func(row model.Session) bool { return row.Folded(d.view.Time.Time) && !row.Has(model.Leftovers) })
+	}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row model.Session) bool {
+		stopped := slices.ContainsFunc(d.stops, func(j stopJob) bool { return slices.Contains(row.Owners, j.owner) })
+		return !stopped && !row.Status.Gone() || d.Request.KeepLeftovers
+	})
+	if len(rows) == 0 {
+		return nil
+	}
+	for _, suspect := range d.scanner.Suspects(rows) {
+		step := processStep(model.Suspect, suspect.Member, suspect.Row)
+		step.Stop = fmt.Sprintf("agentwall stop --pid %d", suspect.PID)
+		step.Why = "it detached during a tool call, and nothing shows whose it is; `" + step.Stop + "` stops it"
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// account adds to a stop's result what it left running, and what it meant to.
+func (d *draft) account(result *model.Result) {
+	var lost []int
+	for _, job := range d.stops {
+		for _, m := range job.spared {
+			step := processStep(model.Spare, m, job.rows[0].ID)
+			if !proc.Running(m.Identity) {
+				step.Why, lost = "it was sent no signal, but has ended", append(lost, m.PID)
+			}
+			result.Steps = append(result.Steps, step)
+		}
+	}
+	if spared := len(slices.DeleteFunc(slices.Clone(result.Steps), func(s model.Step) bool { return s.Verb != model.Spare })) - len(lost); spared > 0 {
+		result.Summary += fmt.Sprintf(", %d spared", spared)
+	}
+	if len(lost) > 0 {
+		result.Summary += "; pid " + model.Numbers(lost) + " ended too, without a signal from agentwall"
+	}
+	result.NameSuspects(d.Plan)
+}

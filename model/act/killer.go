@@ -50,7 +50,7 @@ func newKiller(c *Core, jobs []stopJob) *killer {
 	k := &killer{Core: c, jobs: jobs, known: map[model.Identity]*victim{}, spared: map[model.Identity]bool{}}
 	for _, job := range jobs {
 		for _, m := range job.members {
-			k.enlist(m, job.rows[0].ID)
+			k.enlist(m, job.rowID())
 		}
 		for _, m := range job.spared {
 			k.spared[m.Identity] = true
@@ -108,7 +108,7 @@ func (k *killer) look(depth scan.Depth) bool {
 			for _, m := range row.Processes {
 				// A new owner of the same session, and all under it, was never part of the plan.
 				if m.Leftover && job.whole || !m.Owner && !job.owner.IsZero() && m.Of == job.owner {
-					members, rowOf[m.Identity] = append(members, m), job.rows[0].ID
+					members, rowOf[m.Identity] = append(members, m), job.rowID()
 				}
 			}
 			spared = append(spared, row.Spared...)

@@ -22,6 +22,14 @@ type stopJob struct {
 	stopper *agents.Stopper
 }
 
+// rowID is "" for a process that is no session's.
+func (j stopJob) rowID() string {
+	if len(j.rows) == 0 {
+		return ""
+	}
+	return j.rows[0].ID
+}
+
 func (j stopJob) ownerStays() bool { return j.stopper != nil && j.stopper.OwnerStays }
 
 func (d *draft) planStop() error {

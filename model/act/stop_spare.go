@@ -110,7 +110,7 @@ func (d *draft) account(result *model.Result) {
 	var lost []int
 	for _, job := range d.stops {
 		for _, m := range job.spared {
-			step := processStep(model.Spare, m, job.rows[0].ID)
+			step := processStep(model.Spare, m, job.rowID())
 			if !proc.Running(m.Identity) {
 				step.Why, lost = "it was sent no signal, but has ended", append(lost, m.PID)
 			}

@@ -67,6 +67,14 @@ func (n neighbourhood) dependedOn() map[int]string {
 		if p.kind != "" {
 			s.spare(p, string(p.kind))
 		}
+		// A server that is itself the target goes with its workers.
+		for _, c := range p.channels {
+			for _, client := range c.Clients {
+				if p.target {
+					delete(s.servers, client)
+				}
+			}
+		}
 	}
 	for _, user := range n.users {
 		s.spareServersOf(user, user.user)

@@ -13,7 +13,9 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -61,29 +63,52 @@ func Stat(path string) (model.File, error) {
 }
 
 // Read takes a claim file whole. With an error it still describes what it could.
-func Read(path string) (Content, error) {
-	content, held, err := hold(path)
-	if held != nil {
-		_ = held.Close()
+func Read(path string) (Content, error) { return anywhere.read(path, path) }
+
+// fileTypes maps the kernel's file types to Go's.
+var fileTypes = map[uint32]fs.FileMode{
+	unix.S_IFDIR: fs.ModeDir, unix.S_IFLNK: fs.ModeSymlink, unix.S_IFIFO: fs.ModeNamedPipe, unix.S_IFSOCK: fs.ModeSocket,
+	unix.S_IFBLK: fs.ModeDevice, unix.S_IFCHR: fs.ModeDevice | fs.ModeCharDevice,
+}
+
+// stat describes the file of this name in the folder. Path is what to call it.
+func (f folder) stat(name, path string) (model.File, error) {
+	var st unix.Stat_t
+	if err := unix.Fstatat(int(f), name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return model.File{Path: path}, err
 	}
+	mode, dev := uint32(st.Mode), uint64(st.Dev) //nolint:unconvert // narrower on macOS
+	return model.File{
+		Path: path, Dev: dev, Inode: st.Ino, UID: int(st.Uid), Size: st.Size, ModTime: time.Unix(st.Mtim.Unix()),
+		Mode: fileTypes[mode&unix.S_IFMT] | fs.FileMode(mode).Perm(),
+	}, nil
+}
+
+func (f folder) target(name string) ([]byte, error) {
+	buffer := make([]byte, unix.PathMax)
+	n, err := unix.Readlinkat(int(f), name, buffer)
+	return buffer[:max(n, 0):max(n, 0)], err
+}
+
+func (f folder) read(name, path string) (Content, error) {
+	content, held, err := f.hold(name, path)
+	closeIfOpen(held)
 	return content, err
 }
 
 // hold reads a file and leaves it open, which keeps its inode from being reused. Only a regular file is opened.
-func hold(path string) (content Content, held *os.File, err error) {
-	if content.File, err = Stat(path); err != nil {
+func (f folder) hold(name, path string) (content Content, held *os.File, err error) {
+	if content.File, err = f.stat(name, path); err != nil {
 		return content, nil, err
 	}
 	switch mode := content.Mode; {
 	case mode.IsDir():
 		return content, nil, nil
 	case mode&fs.ModeSymlink != 0:
-		var target string
-		target, err = os.Readlink(path)
-		content.Bytes = []byte(target)
+		content.Bytes, err = f.target(name)
 	case mode.IsRegular():
 		var info fs.FileInfo
-		if held, info, err = openRegular(path, syscall.O_NOFOLLOW); err != nil {
+		if held, info, err = f.openRegular(name, syscall.O_NOFOLLOW); err != nil {
 			return content, nil, err
 		}
 		if content.File = describe(path, info); content.Size > MaxClaim {
@@ -99,13 +124,13 @@ func hold(path string) (content Content, held *os.File, err error) {
 }
 
 // openRegular cannot hang on a FIFO that takes the file's place.
-func openRegular(path string, flags int) (*os.File, fs.FileInfo, error) {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC|flags, 0)
+func (f folder) openRegular(name string, flags int) (*os.File, fs.FileInfo, error) {
+	fd, err := unix.Openat(int(f), name, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC|flags, 0)
 	if err != nil {
 		return nil, nil, err
 	}
 	_ = syscall.SetNonblock(fd, false) // keeps the file out of Go's poller
-	file := os.NewFile(uintptr(fd), path)
+	file := os.NewFile(uintptr(fd), name)
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("it is a %s, %w", kindOf(info.Mode()), errNotRegular)

@@ -64,7 +64,7 @@ func TestRemoveWaitsOutTheQuarantine(t *testing.T) {
 func TestRemoveYieldsToTheAgentsOwnLock(t *testing.T) {
 	dir := t.TempDir()
 	group := Group{Files: []Doomed{doom(t, put(t, dir, "a.pid", "41"))}, Coordinator: filepath.Join(dir, "own")}
-	release, err := coordinate(group.Coordinator)
+	release, err := coordinate(group.Coordinator, Bounds{})
 	proctest.Must(t, err)
 	defer release()
 	if Remove([]Group{group})[0] == nil {

@@ -11,7 +11,7 @@ import (
 // PlainAgent is the agent name of a pid or lock file that belongs to no known program.
 const PlainAgent = "pidfile"
 
-// dependencyFiles pin package versions. They are no claims, whatever they hold.
+// dependencyFiles pin package versions. They are no claims, whatever they hold and wherever they lie.
 var dependencyFiles = []string{
 	"cargo.lock", "yarn.lock", "poetry.lock", "gemfile.lock", "composer.lock", "flake.lock", "uv.lock", "pipfile.lock",
 	"bun.lock", "deno.lock", "mix.lock", "pubspec.lock", "podfile.lock", "pdm.lock", "pixi.lock", "chart.lock", "rebar.lock",
@@ -30,13 +30,11 @@ func PlainFile(path string) Place {
 	return Place{Dir: filepath.Dir(path), Name: filepath.Base(path), Kind: "pid file", Parse: parsePlain, Links: true}
 }
 
-func dependencyFile(name string) bool { return slices.Contains(dependencyFiles, strings.ToLower(name)) }
+func dependencyFile(name string) bool {
+	return slices.ContainsFunc(dependencyFiles, func(known string) bool { return len(known) == len(name) && strings.EqualFold(known, name) })
+}
 
 func plainName(name string) bool {
-	// Many are too large to read as a claim, which would be reported as a problem.
-	if dependencyFile(name) {
-		return false
-	}
 	return pidName(name) || lockName(name) || strings.HasSuffix(name, ".json") || strings.HasPrefix(name, ".#")
 }
 
@@ -54,9 +52,6 @@ func lockName(name string) bool {
 }
 
 func parsePlain(c Content) []model.Claim {
-	if dependencyFile(c.Name()) {
-		return nil
-	}
 	claim, ok := plainClaim(c)
 	// Something that is not named as a lock must show a pid to count as one.
 	if !ok || claim.Flaw != "" && !lockName(c.Name()) {

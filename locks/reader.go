@@ -3,12 +3,15 @@ package locks
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"agentwall/model"
 )
@@ -62,16 +65,21 @@ type parsed struct {
 // Reader reads claims and agents' records, and skips the work for files that
 // have not changed. The zero value is ready. It is not safe for concurrent use.
 type Reader struct {
+	// Bounds limits the links that are followed to a folder of claims.
+	Bounds Bounds
+
 	// listed holds for one scan, in which each claim of a busy folder may ask for its neighbours.
 	listed     map[string]listing
 	listings   memo[listing]
 	claims     memo[parsed]
 	activities memo[Summary]
+	// skipped are the folders that this scan found out of bounds.
+	skipped map[string]bool
 }
 
 // Turn starts a new scan, and drops what the last did not use. With fresh, no claim is taken from memory.
 func (r *Reader) Turn(fresh bool) {
-	r.listed = map[string]listing{}
+	r.listed, r.skipped = map[string]listing{}, nil
 	r.listings.turn()
 	r.claims.turn()
 	r.activities.turn()
@@ -90,19 +98,46 @@ func (r *Reader) List(dir string) ([]string, error) {
 		return nil, err
 	}
 	l := r.listings.get(dir, describe(dir, info), func() listing {
-		folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		f, err := r.Bounds.open(dir)
 		if err != nil {
 			return listing{err: err}
 		}
-		defer folder.Close()
-		names, err := folder.Readdirnames(-1)
+		defer f.close()
+		fd, err := unix.Openat(int(f), ".", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return listing{err: err}
+		}
+		open := os.NewFile(uintptr(fd), dir)
+		defer open.Close()
+		names, err := open.Readdirnames(-1)
 		slices.Sort(names)
 		return listing{names, err}
 	})
+	r.skips(dir, l.err)
 	if r.listed != nil {
 		r.listed[dir] = l
 	}
 	return l.names, l.err
+}
+
+// skips notes a folder as skipped if the error says that it is out of bounds.
+func (r *Reader) skips(dir string, err error) bool {
+	if !errors.Is(err, ErrLinkOut) {
+		return false
+	}
+	if r.skipped == nil {
+		r.skipped = map[string]bool{}
+	}
+	r.skipped[dir] = true
+	return true
+}
+
+// Skipped has a problem for each folder that this scan found out of bounds.
+func (r *Reader) Skipped() (problems []model.Problem) {
+	for _, dir := range slices.Sorted(maps.Keys(r.skipped)) {
+		problems = append(problems, model.Problem{Path: model.Clean(dir), Message: "skipped: " + ErrLinkOut.Error()})
+	}
+	return problems
 }
 
 // Claims reads every claim in a place. What cannot be read is a problem, and spoils nothing else.
@@ -113,12 +148,15 @@ func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Pro
 	}
 	if place.Match != nil {
 		var err error
-		if names, err = r.List(place.Dir); err != nil && (place.Required || !missing(err)) {
+		if names, err = r.List(place.Dir); err != nil && !r.skips(place.Dir, err) && (place.Required || !missing(err)) {
 			problems = append(problems, problem(place.Dir, err))
 		}
 	}
+	// The folder is opened only once a file has to be read, which most ticks never come to.
+	dir := lazyFolder{bounds: r.Bounds, path: place.Dir}
+	defer dir.close()
 	for _, name := range names {
-		if name == "" || !place.Holds(name) || isAside(name) {
+		if name == "" || !place.Holds(name) || isAside(name) || dependencyFile(name) {
 			continue
 		}
 		path := strings.TrimSuffix(place.Dir, "/") + "/" + name
@@ -128,7 +166,10 @@ func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Pro
 		file, err := Stat(path)
 		p := parsed{err: err}
 		if err == nil {
-			p = r.claims.get(place.Kind+path, file, func() parsed { return readSettled(place, path) })
+			p = r.claims.get(place.Kind+path, file, func() parsed { return readSettled(place, &dir, path) })
+		}
+		if r.skips(place.Dir, p.err) {
+			continue
 		}
 		if p.err != nil && !missing(p.err) {
 			// An agent may put a secret in a file's name, which only its claim knows how to mask.
@@ -158,9 +199,35 @@ func problem(path string, err error) model.Problem {
 	return model.Problem{Path: model.Clean(path), Message: Cause(err)}
 }
 
-func readSettled(place Place, path string) parsed {
+// lazyFolder is a folder that is opened at its first use.
+type lazyFolder struct {
+	bounds Bounds
+	path   string
+	opened bool
+	folder folder
+}
+
+func (l *lazyFolder) open() (_ folder, err error) {
+	if !l.opened {
+		l.folder, err = l.bounds.open(l.path)
+		l.opened = err == nil
+	}
+	return l.folder, err
+}
+
+func (l *lazyFolder) close() {
+	if l.opened {
+		l.folder.close()
+	}
+}
+
+func readSettled(place Place, lazy *lazyFolder, path string) parsed {
+	dir, err := lazy.open()
+	if err != nil {
+		return parsed{err: err}
+	}
 	for try := 1; ; try++ {
-		p := readOnce(place, path)
+		p := readOnce(place, dir, path)
 		torn := p.err == nil && len(p.claims) == 1 && p.claims[0].Flaw != "" && time.Since(p.claims[0].File.ModTime).Abs() < tornAge
 		if !torn || try == tornTries {
 			return p
@@ -169,8 +236,8 @@ func readSettled(place Place, path string) parsed {
 	}
 }
 
-func readOnce(place Place, path string) parsed {
-	content, err := Read(path)
+func readOnce(place Place, dir folder, path string) parsed {
+	content, err := dir.read(filepath.Base(path), path)
 	if missing(err) {
 		return parsed{err: err}
 	}

@@ -44,7 +44,7 @@ func (r *Reader) Summarise(key, path string, summarise func() Summary) (Summary,
 
 // Slurp returns a small regular file's bytes, or nothing.
 func Slurp(path string) []byte {
-	file, _, err := openRegular(path, 0)
+	file, _, err := anywhere.openRegular(path, 0)
 	if err != nil {
 		return nil
 	}
@@ -59,7 +59,7 @@ func Backwards(path string) iter.Seq[[]byte] { return BackwardsUpTo(path, maxTai
 // BackwardsUpTo is Backwards with another bound.
 func BackwardsUpTo(path string, limit int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		file, info, err := openRegular(path, 0)
+		file, info, err := anywhere.openRegular(path, 0)
 		if err != nil {
 			return
 		}
@@ -89,7 +89,7 @@ func BackwardsUpTo(path string, limit int64) iter.Seq[[]byte] {
 // Forwards yields the lines of at most the first limit bytes of a file. A line lasts until the next.
 func Forwards(path string, limit int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		file, _, err := openRegular(path, 0)
+		file, _, err := anywhere.openRegular(path, 0)
 		if err != nil {
 			return
 		}

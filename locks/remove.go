@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +34,8 @@ var ErrLocked = errors.New("a process now holds a kernel lock on it, so it stays
 type Doomed struct {
 	File  model.File
 	Aside string
+	// Bounds is checked anew whenever the file is touched.
+	Bounds Bounds
 }
 
 // Doom picks a name in the same folder that no agent reads.
@@ -63,7 +64,7 @@ func Remove(groups []Group) []error {
 	coordinators := map[string]error{}
 	for i, g := range groups {
 		if _, tried := coordinators[g.Coordinator]; !tried && g.Coordinator != "" {
-			release, err := coordinate(g.Coordinator)
+			release, err := coordinate(g.Coordinator, g.Files[0].Bounds)
 			if coordinators[g.Coordinator] = err; err == nil {
 				defer release() // held for the whole batch
 			}
@@ -85,19 +86,23 @@ func Remove(groups []Group) []error {
 
 func setAside(files []Doomed) error {
 	for i, d := range files {
-		held, err := verify(d.File.Path, d.File)
+		moved := files[:i]
+		err := d.inFolder(func(dir folder) error {
+			name, aside := filepath.Base(d.File.Path), filepath.Base(d.Aside)
+			held, err := dir.verify(name, d.File)
+			if err != nil {
+				return err
+			}
+			// Closing before the second comparison would let a successor have the same inode number.
+			defer closeIfOpen(held)
+			if err = dir.takeName(name, aside); err != nil {
+				return changedIfMissing(err)
+			}
+			moved = files[:i+1]
+			return dir.unchanged(aside, d.File)
+		})
 		if err != nil {
-			return putBack(files[:i], err)
-		}
-		if err = renameExclusive(d.File.Path, d.Aside); err != nil {
-			closeIfOpen(held)
-			return putBack(files[:i], changedIfMissing(err))
-		}
-		// Closing before this would let a successor have the same inode number.
-		err = unchanged(d.Aside, d.File)
-		closeIfOpen(held)
-		if err != nil {
-			return putBack(files[:i+1], err)
+			return putBack(moved, err)
 		}
 	}
 	return nil
@@ -105,27 +110,49 @@ func setAside(files []Doomed) error {
 
 func finish(files []Doomed) error {
 	for _, d := range files {
-		if err := unchanged(d.Aside, d.File); err != nil {
+		if err := d.inFolder(func(dir folder) error { return dir.unchanged(filepath.Base(d.Aside), d.File) }); err != nil {
 			return putBack(files, err)
 		}
 	}
 	for i, d := range files {
-		if err := os.Remove(d.Aside); err != nil {
+		if err := d.inFolder(func(dir folder) error { return dir.unlink(filepath.Base(d.Aside)) }); err != nil {
 			return putBack(files[i:], errors.New(Cause(err)))
 		}
 	}
 	return nil
 }
 
-func unchanged(path string, want model.File) error {
-	held, err := verify(path, want)
+// inFolder does some work in the file's folder, if that is still within bounds.
+func (d Doomed) inFolder(work func(folder) error) error {
+	dir, err := d.Bounds.open(filepath.Dir(d.File.Path))
+	if err != nil {
+		return changedIfMissing(err)
+	}
+	defer dir.close()
+	return work(dir)
+}
+
+// unlink removes a file or an empty folder. It is only ever given a name that we chose.
+func (f folder) unlink(aside string) error {
+	file, err := f.stat(aside, aside)
+	if err != nil {
+		return err
+	}
+	if file.Mode.IsDir() {
+		return unix.Unlinkat(int(f), aside, unix.AT_REMOVEDIR)
+	}
+	return unix.Unlinkat(int(f), aside, 0)
+}
+
+func (f folder) unchanged(name string, want model.File) error {
+	held, err := f.verify(name, want)
 	closeIfOpen(held)
 	return err
 }
 
 // verify opens a file and checks that it is the one judged, and that nobody locks it.
-func verify(path string, want model.File) (*os.File, error) {
-	content, held, err := hold(path)
+func (f folder) verify(name string, want model.File) (*os.File, error) {
+	content, held, err := f.hold(name, want.Path)
 	switch {
 	case err != nil:
 		err = changedIfMissing(err)
@@ -154,7 +181,8 @@ func closeIfOpen(file *os.File) {
 	}
 }
 
-// locked tries the lock, which is exact where the kernel's table is not. Neither kind of lock sees the other.
+// locked tries the lock, which is exact where the kernel's table is not. Neither kind of lock sees the other,
+// except on NFS, where the query sees both and so makes up for a flock that this descriptor may not take.
 func locked(file *os.File) bool {
 	query := unix.Flock_t{Type: unix.F_WRLCK}
 	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &query) == nil && query.Type != unix.F_UNLCK {
@@ -179,39 +207,39 @@ func PutBack(d Doomed) error {
 	if !isAside(filepath.Base(d.Aside)) || filepath.Dir(d.Aside) != filepath.Dir(d.File.Path) {
 		return fmt.Errorf("%s is no file that agentwall set aside", model.Clean(d.Aside))
 	}
-	if err := renameExclusive(d.Aside, d.File.Path); err != nil && !missing(err) {
+	dir, err := d.Bounds.open(filepath.Dir(d.Aside))
+	if err == nil {
+		defer dir.close()
+		err = dir.giveName(filepath.Base(d.Aside), filepath.Base(d.File.Path))
+	}
+	if err != nil && !missing(err) {
 		return fmt.Errorf("it could not get its name back (%s), and is kept as %s", Cause(err), model.Clean(d.Aside))
 	}
 	return nil
 }
 
 // coordinate takes an agent's own lock exclusively, creating its file as the agent would.
-func coordinate(path string) (release func(), err error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CREAT|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o600)
+func coordinate(path string, bounds Bounds) (release func(), err error) {
+	name, fd := filepath.Base(path), 0
+	dir, err := bounds.open(filepath.Dir(path))
+	if err == nil {
+		defer dir.close()
+		// NFS grants an exclusive lock only to a descriptor that is open for writing.
+		fd, err = unix.Openat(int(dir), name, unix.O_RDWR|unix.O_CREAT|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0o600)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the agent's own lock %s: %w", filepath.Base(path), err)
+		return nil, fmt.Errorf("cannot open the agent's own lock %s: %w", name, err)
 	}
 	for deadline := time.Now().Add(coordinatorPatience); ; time.Sleep(10 * time.Millisecond) {
-		if err = unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); err == nil {
+		switch err = system.flock(fd, unix.LOCK_EX|unix.LOCK_NB); {
+		case err == nil:
 			return func() { _ = unix.Close(fd) }, nil
-		}
-		if time.Now().After(deadline) {
+		case !errors.Is(err, unix.EWOULDBLOCK):
 			_ = unix.Close(fd)
-			return nil, fmt.Errorf("the agent is holding its own lock %s", filepath.Base(path))
+			return nil, fmt.Errorf("cannot take the agent's own lock %s: %w", name, err)
+		case time.Now().After(deadline):
+			_ = unix.Close(fd)
+			return nil, fmt.Errorf("the agent is holding its own lock %s", name)
 		}
 	}
-}
-
-// linkThenUnlink renames without overwriting on file systems that have no call for it, such as NFS.
-func linkThenUnlink(from, to string) error {
-	if info, err := os.Lstat(from); err == nil && info.IsDir() {
-		if _, err := os.Lstat(to); err == nil {
-			return fs.ErrExist
-		}
-		return os.Rename(from, to)
-	}
-	if err := unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, to, 0); err != nil {
-		return err
-	}
-	return unix.Unlink(from)
 }

@@ -83,7 +83,7 @@ func TestPutBackNeverOverwrites(t *testing.T) {
 	d := doom(t, put(t, dir, "a.pid", "41"))
 	proctest.Must(t, setAside([]Doomed{d}))
 	put(t, dir, "a.pid", "42")
-	if PutBack(d) == nil || linkThenUnlink(d.Aside, d.File.Path) == nil {
+	if PutBack(d) == nil {
 		t.Error("a taken name gave no error")
 	}
 	holds(t, dir, map[string]string{"a.pid": "42", filepath.Base(d.Aside): "41"})
@@ -106,9 +106,9 @@ func TestRestore(t *testing.T) {
 		if _, err := Stat(path); !errors.Is(err, fs.ErrNotExist) {
 			t.Fatalf("%s is still there", path)
 		}
-		proctest.Must(t, Restore(before))
+		proctest.Must(t, Restore(before, Bounds{}))
 		before.Bytes = []byte("other")
-		if err := Restore(before); !errors.Is(err, ErrTaken) {
+		if err := Restore(before, Bounds{}); !errors.Is(err, ErrTaken) {
 			t.Errorf("%s: restoring over it gave %v", path, err)
 		}
 		if after, _ := Read(path); after.Mode != before.Mode || after.Digest != before.Digest || !after.ModTime.Equal(before.ModTime) {

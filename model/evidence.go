@@ -25,7 +25,13 @@ func evidence(c Claim, o Observation) []string {
 		if c.Start.Kind == StartTicks {
 			fact += fmt.Sprintf(" at tick %d", p.Start)
 		}
+		if o.Clock.Ahead != 0 {
+			fact += fmt.Sprintf(", in a time namespace whose boot clock is %+gs from ours", o.Clock.Ahead.Seconds())
+		}
 		facts = append(facts, fact)
+	}
+	for _, s := range o.Sandboxed {
+		facts = append(facts, fmt.Sprintf("pid %d is %s, and is pid %d in its own pid namespace", s.PID, Clean(s.Comm), c.PID))
 	}
 	return facts
 }

@@ -7,6 +7,21 @@ import (
 // FirstNamespace is the pid namespace that every Linux machine boots into.
 const FirstNamespace = 0xEFFFFFFC
 
+// Tick is the unit of Linux's start times. USER_HZ is 100 on every architecture that Go runs on.
+const Tick = 10 * time.Millisecond
+
+// BootClock is how the clock that a process reads start times by stands to ours. They differ across time namespaces.
+type BootClock struct {
+	Ahead   time.Duration
+	Unknown bool
+}
+
+// reads reports that a start which we read as ours can read as theirs by this clock.
+func (b BootClock) reads(ours, theirs uint64) bool {
+	// Each side rounds down to a whole tick, so an offset between two ticks allows both.
+	return b.Ahead != 0 && (time.Duration(theirs-ours)*Tick-b.Ahead).Abs() < Tick
+}
+
 // Machine is where we look from.
 type Machine struct {
 	OS        string // as Go names it

@@ -37,6 +37,14 @@ type KernelLock struct {
 	Holder Identity
 	// Blind is why a holder could go unnoticed.
 	Blind string
+	// Possible says that a lock is held on this file or on another with its inode number, and that nothing shows which.
+	Possible bool
+}
+
+// Sandboxed is a process of another pid namespace that has a claim's number there, and can write where the claim lies.
+type Sandboxed struct {
+	Process
+	Clock BootClock
 }
 
 // Observation is everything that the verdict may rest on.
@@ -45,10 +53,12 @@ type Observation struct {
 	Machine Machine
 	Lock    KernelLock
 	// Shared is why another host or container could have written the file.
-	Shared string
+	Shared    string
+	Sandboxed []Sandboxed
 
 	Presence Presence
 	Process  Process
+	Clock    BootClock
 	// NameRunning says that the pid in the file's name belongs to a running process.
 	NameRunning bool
 
@@ -70,7 +80,9 @@ var rules = []func(Claim, Observation) (Verdict, bool){
 func Judge(c Claim, o Observation) Verdict {
 	for i, rule := range rules {
 		if v, decided := rule(c, o); decided {
-			v.Rule = i + 1
+			if v.Rule = i + 1; o.Lock.Possible && (v.Status.Gone() || v.Expired) {
+				v = Verdict{Rule: 1, Status: Inconclusive, Reason: "a kernel lock is held on it, or on a file of another subvolume with its inode number"}
+			}
 			v.Evidence = evidence(c, o)
 			return v
 		}
@@ -113,7 +125,38 @@ func writtenElsewhere(c Claim, o Observation) (Verdict, bool) {
 	case o.Shared != "" && !vouched(from, here):
 		return decide(Inconclusive, o.Shared+", and the file does not say where it was written")
 	}
+	return writtenInSandbox(c, o)
+}
+
+// writtenInSandbox doubts a pid that a sandboxed process has too, unless a recorded start says whose it is.
+// A host name does not, since a sandbox can share its host's.
+func writtenInSandbox(c Claim, o Observation) (Verdict, bool) {
+	if c.Origin.Namespace != 0 || c.LockOnly || otherBoot(c, o) {
+		return undecided()
+	}
+	offset, ok := startOffset(c, o)
+	outside, ticks := o.Presence == Present && ok && offset == 0, c.Start.Kind == StartTicks
+	for _, s := range o.Sandboxed {
+		inside := ticks && ticksMatch(c, s.Process, s.Clock)
+		switch {
+		case inside && !outside && !predatesBoot(c, o):
+			return alive(s.Identity, fmt.Sprintf("pid %d is running as pid %d of a sandbox, and its start time matches the record", s.PID, c.PID))
+		case !inside && (outside || ticks && !s.Clock.Unknown):
+			continue
+		}
+		return decide(Inconclusive, fmt.Sprintf("other pid namespace: it may mean %s, which is pid %d in a sandbox that can write there, and pid %d here",
+			Clean(s.Comm), c.PID, s.PID))
+	}
 	return undecided()
+}
+
+// ticksMatch compares a recorded start by the process's own clock, and by ours, which a launcher may have used.
+func ticksMatch(c Claim, p Process, clock BootClock) bool {
+	return p.Start == c.Start.Value || clock.reads(p.Start, c.Start.Value)
+}
+
+func otherBoot(c Claim, o Observation) bool {
+	return c.Origin.Boot != "" && o.Machine.Boot != "" && !strings.EqualFold(c.Origin.Boot, o.Machine.Boot)
 }
 
 // vouched reports that a claim names this very pid space. A boot id does not:
@@ -164,7 +207,7 @@ func expired(c Claim, o Observation) bool {
 
 func ownerGone(c Claim, o Observation) (Verdict, bool) {
 	switch {
-	case c.Origin.Boot != "" && o.Machine.Boot != "" && !strings.EqualFold(c.Origin.Boot, o.Machine.Boot):
+	case otherBoot(c, o):
 		return decide(Stale, "written before the machine last restarted")
 	case o.Presence == Absent:
 		return decide(Stale, fmt.Sprintf("pid %d is not running", c.PID))
@@ -196,6 +239,8 @@ func ownerHidden(c Claim, o Observation) (Verdict, bool) {
 // record's own unit. It is not comparable if this system keeps another kind.
 func startOffset(c Claim, o Observation) (offset int64, ok bool) {
 	switch {
+	case c.Start.Kind == StartTicks && o.Machine.OS == "linux" && ticksMatch(c, o.Process, o.Clock):
+		return 0, true
 	case c.Start.Kind == StartTicks && o.Machine.OS == "linux", c.Start.Kind == StartMicros && o.Machine.OS == "darwin":
 		return int64(o.Process.Start - c.Start.Value), true
 	case c.Start.Kind == StartClock:
@@ -226,6 +271,9 @@ func startDiffers(c Claim, o Observation) (Verdict, bool) {
 	offset, ok := startOffset(c, o)
 	if !ok {
 		return decide(Inconclusive, fmt.Sprintf("pid %d is running, but its recorded start time is in a form that cannot be compared", c.PID))
+	}
+	if c.Start.Kind == StartTicks && o.Clock.Unknown {
+		return decide(Inconclusive, fmt.Sprintf("pid %d is running, but the offset of its time namespace cannot be read", c.PID))
 	}
 	if c.Start.Kind == StartClock {
 		gap := (time.Duration(offset) * time.Second).Abs()

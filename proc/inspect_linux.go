@@ -29,13 +29,18 @@ var fixedFacts = sync.OnceValue(func() model.Machine {
 // Machine describes where we run.
 func Machine() model.Machine {
 	m := fixedFacts()
-	m.BootTime = bootTime()
+	offset, _ := ownBootOffset()
+	m.BootTime = bootTime().Add(offset)
 	return m
 }
 
 // Namespace is the inode of a process's pid namespace, or 0 if it cannot be read.
 func Namespace(pid int) uint64 {
 	link, _ := os.Readlink(procPath(pid, "ns/pid"))
+	return namespaceIn(link)
+}
+
+func namespaceIn(link string) uint64 {
 	inode, _ := strconv.ParseUint(strings.Trim(link, "pid:[]"), 10, 64)
 	return inode
 }

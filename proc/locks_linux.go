@@ -48,13 +48,13 @@ func (l *Locks) On(file model.File, named int, search bool) model.KernelLock {
 	if len(listed) == 0 && (!search || l.tableErr == nil && fixedFacts().Namespace == model.FirstNamespace) {
 		return l.free()
 	}
-	held := slices.ContainsFunc(listed, func(h heldLock) bool { return l.onDevice(h, file) })
+	held, possible := l.match(listed, file, named)
 	suspects := []int{named, l.holders[file.Inode]}
 	for _, h := range listed {
 		suspects = append(suspects, h.pid)
 	}
 	holder := firstHolder(suspects, file)
-	if holder.IsZero() && (held || search) {
+	if holder.IsZero() && (held || possible || search) {
 		holder = firstHolder(l.openers(file), file)
 	}
 	if !holder.IsZero() {
@@ -66,7 +66,9 @@ func (l *Locks) On(file model.File, named int, search bool) model.KernelLock {
 	if held || !holder.IsZero() {
 		return model.KernelLock{Held: true, Holder: holder}
 	}
-	return l.free()
+	lock := l.free()
+	lock.Possible = possible
+	return lock
 }
 
 func (l *Locks) free() model.KernelLock {
@@ -76,11 +78,41 @@ func (l *Locks) free() model.KernelLock {
 	return model.KernelLock{}
 }
 
-// onDevice also tries the mount's device, which on btrfs and overlayfs differs from what stat gives.
-func (l *Locks) onDevice(h heldLock, file model.File) bool {
-	if h.device == fmt.Sprintf("%d:%d", unix.Major(file.Dev), unix.Minor(file.Dev)) {
-		return true
+// match says whether one of the locks on this inode number is on this very file, or may be. The table gives
+// a file system's device, within which btrfs subvolumes and overlayfs layers repeat inode numbers.
+func (l *Locks) match(listed []heldLock, file model.File, named int) (held, possible bool) {
+	for _, h := range listed {
+		switch {
+		case h.device == fmt.Sprintf("%d:%d", unix.Major(file.Dev), unix.Minor(file.Dev)):
+			return true, false
+		case !l.onMount(h, file) || locksTwin(h.pid, file):
+		case h.pid == named && named > 0:
+			return true, false
+		default:
+			possible = true
+		}
 	}
+	return false, possible
+}
+
+// locksTwin reports that a process holds a lock on another file with this file's inode number.
+func locksTwin(pid int, file model.File) bool {
+	for fd, link := range descriptors(pid) {
+		var st unix.Stat_t
+		if carriesLock(pid, fd) && strings.HasPrefix(link, "/") && unix.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &st) == nil &&
+			st.Ino == file.Inode && st.Dev != file.Dev {
+			return true
+		}
+	}
+	return false
+}
+
+func carriesLock(pid, fd int) bool {
+	return strings.Contains(firstLine(procPath(pid, "fdinfo/"+strconv.Itoa(fd))), "\nlock:")
+}
+
+// onMount reports a lock on the file system that holds this file.
+func (l *Locks) onMount(h heldLock, file model.File) bool {
 	if l.mounts == nil {
 		l.mounts = readMounts("self")
 	}
@@ -116,7 +148,7 @@ func firstHolder(pids []int, file model.File) model.Identity {
 			continue
 		}
 		for _, fd := range openOn(pid, file) {
-			if strings.Contains(firstLine(procPath(pid, "fdinfo/"+strconv.Itoa(fd))), "\nlock:") && Running(p.Identity) {
+			if carriesLock(pid, fd) && Running(p.Identity) {
 				return p.Identity
 			}
 		}

@@ -10,11 +10,13 @@ import (
 
 // mount is a line of mountinfo.
 type mount struct {
+	id     int
 	device string
 	// root is the folder of the file system that appears at point.
 	root, point string
 	kind        string
 	options     string
+	readOnly    bool
 }
 
 func parseMounts(text string) []mount {
@@ -26,7 +28,10 @@ func parseMounts(text string) []mount {
 		if dash < 6 || dash+2 >= len(f) {
 			continue
 		}
-		mounts = append(mounts, mount{device: f[2], root: unescape(f[3]), point: unescape(f[4]), kind: f[dash+1], options: f[len(f)-1]})
+		mounts = append(mounts, mount{
+			id: int(decimal([]byte(f[0]))), device: f[2], root: unescape(f[3]), point: unescape(f[4]),
+			kind: f[dash+1], options: f[len(f)-1], readOnly: slices.Contains(strings.Split(f[5], ","), "ro"),
+		})
 	}
 	return mounts
 }
@@ -84,15 +89,37 @@ func visibleIn(ours, theirs []mount, dir string) bool {
 	if !ok {
 		return false
 	}
-	source := filepath.Join(m.root, strings.TrimPrefix(dir, m.point))
+	source := m.source(dir)
 	return slices.ContainsFunc(theirs, func(other mount) bool {
 		return other.device == m.device && (model.Within(source, other.root) || model.Within(other.root, source))
 	})
 }
 
-// nested reads from a status file that the process has a second pid, in a namespace below ours.
-func nested(status string) bool {
-	_, rest, _ := strings.Cut(status, "\nNSpid:")
-	line, _, _ := strings.Cut(rest, "\n")
-	return len(strings.Fields(line)) > 1
+// source is where a path on this mount lies within its file system.
+func (m mount) source(path string) string {
+	return filepath.Join(m.root, strings.TrimPrefix(path, m.point))
 }
+
+// writableIn reports that a file of a file system appears on a mount that is neither read-only nor covered there.
+func writableIn(mounts []mount, device, source string) bool {
+	return slices.ContainsFunc(mounts, func(m mount) bool {
+		if m.readOnly || m.device != device || !model.Within(source, m.root) {
+			return false
+		}
+		top, _ := mountOf(mounts, filepath.Join(m.point, strings.TrimPrefix(source, m.root)))
+		return top == m
+	})
+}
+
+// statusNumbers reads the numbers on one line of a status or fdinfo file.
+func statusNumbers(status, name string) (numbers []int) {
+	_, rest, _ := strings.Cut(status, "\n"+name+":")
+	line, _, _ := strings.Cut(rest, "\n")
+	for word := range strings.FieldsSeq(line) {
+		numbers = append(numbers, int(decimal([]byte(word))))
+	}
+	return numbers
+}
+
+// nested reads from a status file that the process has a second pid, in a namespace below ours.
+func nested(status string) bool { return len(statusNumbers(status, "NSpid")) > 1 }

@@ -10,8 +10,8 @@ import (
 	"agentwall/model"
 )
 
-// tick is the unit of times in /proc. USER_HZ is 100 on every architecture that Go runs on.
-const tick = 10 * time.Millisecond
+// tick is the unit of times in /proc.
+const tick = model.Tick
 
 const kernelThreadFlag = 0x00200000
 

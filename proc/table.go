@@ -26,6 +26,9 @@ type Entry struct {
 	Marked bool
 	// readAs is the name that it had then, or "" if it must be read again.
 	readAs string
+	// inner has its numbers in the pid namespaces below ours, once they have been read.
+	inner     []int
+	innerRead bool
 }
 
 // Want says which parts of a program are worth reading.
@@ -43,7 +46,9 @@ type Table struct {
 	want     Want
 	entries  map[int]*Entry
 	children map[int][]*Entry
-	cursor   cursor
+	// inside indexes processes by their inner numbers. It is nil until it is needed.
+	inside map[int][]*Entry
+	cursor cursor
 }
 
 // NewTable returns an empty table.
@@ -60,7 +65,7 @@ func (t *Table) Scan(reread bool) error {
 		return err
 	}
 	old := t.entries
-	t.entries, t.children = make(map[int]*Entry, len(processes)), nil
+	t.entries, t.children, t.inside = make(map[int]*Entry, len(processes)), nil, nil
 	var unread []*Entry
 	for _, p := range processes {
 		e := merge(old[p.PID], p)
@@ -116,6 +121,10 @@ func (t *Table) lookup(pid int, reread bool) (*Entry, model.Presence) {
 	if entry != old || reread && entry.mayHaveExeced() {
 		buf := buffers.Get().(*buffer)
 		t.readProgram(entry, buf)
+		if entry != old && t.inside != nil {
+			entry.readInner(buf)
+			t.indexInner(entry)
+		}
 		buffers.Put(buf)
 	}
 	return entry, presence
@@ -167,7 +176,7 @@ func (t *Table) Entries() map[int]*Entry { return t.entries }
 // which rules out a number that was reused between two reads. Nor is it a
 // zombie, whose children have been adopted since they were read.
 func (t *Table) Parent(e *Entry) *Entry {
-	if parent := t.entries[e.PPID]; parent != nil && parent != e && !parent.Zombie && parent.Start <= e.Start {
+	if parent := t.entries[e.PPID]; parent != nil && parent != e && !parent.Zombie && startedNoLater(parent.Start, e.Start) {
 		return parent
 	}
 	return nil

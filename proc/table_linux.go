@@ -167,10 +167,18 @@ func Measure(*model.Process) {}
 // cursor follows the kernel's pid counter.
 type cursor struct{ before, last int }
 
-// LastPID is the number that the kernel handed out last.
+// LastPID is the number that the kernel handed out last in our pid namespace, or 0 if that cannot be known.
 func LastPID() int {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
+	if line, err := buf.read("sys/kernel/ns_last_pid"); err == nil {
+		return int(decimal(bytes.TrimSpace(line)))
+	}
+	// Not every kernel has that file. This one will do, unless lxcfs has covered it with the host's.
+	var fs unix.Statfs_t
+	if unix.Statfs("/proc/loadavg", &fs) != nil || fs.Type != unix.PROC_SUPER_MAGIC {
+		return 0
+	}
 	line, _ := buf.read("loadavg")
 	return int(decimal(bytes.TrimSpace(line[bytes.LastIndexByte(line, ' ')+1:])))
 }

@@ -43,8 +43,29 @@ func (d *draft) applyReap(plan model.Plan) model.Result {
 	if result.Steps = append(result.Steps, lost...); len(lost) > 0 {
 		result.Summary += fmt.Sprintf("; %d changed meanwhile and stayed", len(lost))
 	}
+	if kept := d.keptOfNamed(); len(kept) > 0 && result.Outcome == model.Done {
+		result.Outcome, result.Hint = model.Failed, "`agentwall check` shows each file's owner"
+		result.Summary += fmt.Sprintf("; %s stayed: %s (%s)", model.Count(len(kept), "file"), kept[0].What, kept[0].Why)
+	}
 	return result
 }
+
+// keptOfNamed lists the files of named targets that stay, other than those that no reap ever removes.
+func (d *draft) keptOfNamed() []model.Step {
+	if d.Request.All {
+		return nil
+	}
+	removable := map[string]bool{}
+	for _, row := range d.rows {
+		for _, c := range row.Claims {
+			removable[c.Path] = c.IsFile() && c.Removal.Never == ""
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(d.Steps), func(s model.Step) bool { return s.Verb != model.Keep || !removable[s.Path] })
+}
+
+// bounds limits the links that are followed to any file that is read, removed or put back.
+func (c *Core) bounds() locks.Bounds { return c.scanner.Scope().Bounds() }
 
 // runReaps keeps a copy of every file, and only then removes any. Cause is what the reap is a part of, if anything.
 func (d *draft) runReaps(cause string) model.Result {
@@ -59,7 +80,8 @@ func (d *draft) runReaps(cause string) model.Result {
 		return noCopy(err)
 	}
 	defer unlock()
-	if _, err := d.recoverLocked(); err != nil {
+	recovered, err := d.recoverLocked()
+	if err != nil {
 		return noCopy(err)
 	}
 	groups, copies := d.copyAll()
@@ -75,6 +97,7 @@ func (d *draft) runReaps(cause string) model.Result {
 		}
 	}
 	result := d.reapResult(errs)
+	result.Summary = recovered.after(result.Summary)
 	if err := errors.Join(d.store.Commit(batch), d.clearRows(errs)); err != nil {
 		result.Hint = "the state folder could not be updated: " + model.Clean(err.Error())
 	}
@@ -86,8 +109,9 @@ func (d *draft) copyAll() (groups []locks.Group, copies [][]history.Copy) {
 	for _, job := range d.reaps {
 		group, own := locks.Group{Coordinator: job.claim.Removal.Coordinator}, []history.Copy(nil)
 		for i, file := range job.files {
-			content, err := locks.Read(file.Path)
+			content, err := d.bounds().Read(file.Path)
 			doomed := locks.Doom(file)
+			doomed.Bounds = d.bounds()
 			if err != nil || !content.Same(file) {
 				doomed.File.Digest = "changed before it was copied"
 			}

@@ -119,7 +119,7 @@ func (d *draft) reapClaims(row model.Session, claims []model.Claim, t terms) (ta
 		job := reapJob{row: row, claim: c}
 		job.take(c.File, c.Path, c.Status.Label()+": "+c.Reason)
 		for _, path := range c.Removal.Companions {
-			if companion, err := locks.Read(path); err == nil && companion.Mode.IsRegular() {
+			if companion, err := d.bounds().Read(path); err == nil && companion.Mode.IsRegular() {
 				job.take(companion.File, model.Clean(path), "goes with it")
 			}
 		}

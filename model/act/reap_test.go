@@ -183,7 +183,9 @@ func TestUndoNeverOverwrites(t *testing.T) {
 	taken, free := f.Write("run/taken.pid", deadPID(0)), f.Write("run/free.pid", deadPID(1))
 	f.do(reapAll)
 	f.Write("run/taken.pid", f.Bystander.Number())
-	f.do(undo)
+	if result := f.apply(f.Plan(undo)); result.Outcome != model.Failed {
+		t.Errorf("a partial undo gave %+v", result)
+	}
 	if f.present(true, free); f.Read("run/taken.pid") != f.Bystander.Number() {
 		t.Fatal("the new lock was overwritten")
 	}

@@ -11,7 +11,20 @@ import (
 	"agentwall/model/history"
 )
 
-// Recover gives their names back to the files that an interrupted reap left set aside.
+// recovery is what came of tidying up after interrupted reaps.
+type recovery struct {
+	restored int
+	// damage has a sentence for each record that could not be read.
+	damage []string
+}
+
+// after adds any damage to a result's summary.
+func (r recovery) after(summary string) string {
+	return strings.Join(append([]string{summary}, r.damage...), "; ")
+}
+
+// Recover gives their names back to the files that an interrupted reap left set aside, and removes what an
+// interrupted undo left half written. The error tells a person what could not be recovered, and blocks nothing.
 func (c *Core) Recover() (restored int, err error) {
 	if !c.store.Interrupted() {
 		return 0, nil
@@ -21,30 +34,70 @@ func (c *Core) Recover() (restored int, err error) {
 		return 0, err
 	}
 	defer unlock()
-	return c.recoverLocked()
+	r, err := c.recoverLocked()
+	if len(r.damage) > 0 {
+		err = errors.Join(err, errors.New(strings.Join(r.damage, "; ")))
+	}
+	return r.restored, err
 }
 
-func (c *Core) recoverLocked() (restored int, err error) {
+func (c *Core) recoverLocked() (r recovery, err error) {
+	undone, err := c.store.Undoing()
+	if err != nil {
+		return r, err
+	}
+	for _, batch := range undone {
+		for _, saved := range batch.Copies {
+			locks.DropStaged(string(saved.Path), c.bounds())
+		}
+		c.store.EndUndo(batch)
+	}
 	batches, err := c.store.Pending()
 	for _, batch := range batches {
-		var notes []string
-		// A copy stays for undo unless its file is back.
-		batch.Copies = slices.DeleteFunc(batch.Copies, func(saved history.Copy) bool {
-			doomed := locks.Doomed{File: model.File{Path: string(saved.Path)}, Aside: string(saved.Aside)}
-			if _, err := locks.Stat(doomed.Aside); err == nil {
-				if err := locks.PutBack(doomed); err != nil {
-					notes = append(notes, saved.Shown+": "+err.Error())
-					return false
-				}
-				restored++
-			}
-			_, missing := locks.Stat(doomed.File.Path)
-			return missing == nil
-		})
-		message := strings.Join(append([]string{"put back " + model.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
-		err = errors.Join(err, c.store.Commit(batch), c.store.Append(model.Event{
-			Time: model.At(time.Now()), Kind: model.EventAction, Action: model.Undo, Outcome: model.Done, Message: message,
-		}))
+		event := model.Event{Time: model.At(time.Now()), Kind: model.EventAction, Action: model.Undo, Outcome: model.Done}
+		if batch.Damaged != "" {
+			event.Outcome = model.Failed
+			event.Message = "the record of an interrupted reap is damaged, and " + c.keepAside(batch) +
+				"; any file that it had set aside is still in its folder, as .agentwall-*.aside"
+			r.damage = append(r.damage, event.Message)
+		} else {
+			restored, notes := c.putBack(&batch)
+			r.restored += restored
+			event.Message = strings.Join(append([]string{"put back " + model.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
+			err = errors.Join(err, c.store.Commit(batch))
+		}
+		err = errors.Join(err, c.store.Append(event))
 	}
-	return restored, err
+	return r, err
+}
+
+// keepAside takes a damaged batch out of use, and says where it is as the end of a sentence.
+func (c *Core) keepAside(batch history.Batch) string {
+	kept, err := c.store.KeepAside(batch)
+	if err != nil {
+		return "could not be moved from " + model.Clean(batch.Damaged) + " (" + locks.Cause(err) + ")"
+	}
+	return "is kept as " + model.Clean(kept)
+}
+
+// putBack returns a batch's set-aside files to their names. A copy stays in the batch, for undo, unless its file is back.
+func (c *Core) putBack(batch *history.Batch) (restored int, notes []string) {
+	bounds := c.bounds()
+	batch.Copies = slices.DeleteFunc(batch.Copies, func(saved history.Copy) bool {
+		doomed := locks.Doomed{File: model.File{Path: string(saved.Path)}, Aside: string(saved.Aside), Bounds: bounds}
+		_, err := bounds.Stat(doomed.Aside)
+		if errors.Is(err, locks.ErrLinkOut) {
+			notes = append(notes, saved.Shown+": "+err.Error())
+		}
+		if err == nil {
+			if err := locks.PutBack(doomed); err != nil {
+				notes = append(notes, saved.Shown+": "+err.Error())
+				return false
+			}
+			restored++
+		}
+		_, missing := bounds.Stat(doomed.File.Path)
+		return missing == nil
+	})
+	return restored, notes
 }

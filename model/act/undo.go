@@ -1,44 +1,104 @@
 package act
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
 )
 
+// reachable lists the reaps that one undo deals with, newest first: the newest that has a
+// file which can go back, and before it those that it steps past.
+func (d *draft) reachable() ([]history.Batch, error) {
+	var batches []history.Batch
+	for batch, err := range d.store.Undoable() {
+		if err != nil {
+			return nil, err
+		}
+		if len(batch.Copies) > 0 || batch.Damaged != "" {
+			batches = append(batches, batch)
+		}
+		// A copy that failed before is tried again, but must not stand in the way for ever.
+		if slices.ContainsFunc(batch.Copies, func(saved history.Copy) bool { return !saved.Failed && d.obstacle(saved) == nil }) {
+			break
+		}
+	}
+	return batches, nil
+}
+
+func contentOf(saved history.Copy) locks.Content {
+	return locks.Content{Bytes: saved.Content, File: model.File{
+		Path: string(saved.Path), Mode: saved.Mode, UID: saved.UID, ModTime: saved.ModTime,
+	}}
+}
+
+func (d *draft) obstacle(saved history.Copy) error {
+	return locks.Obstacle(contentOf(saved), d.bounds())
+}
+
 func (d *draft) planUndo() error {
-	batch, err := d.store.LastBatch()
-	if err != nil {
+	batches, err := d.reachable()
+	if d.Title = "undo the last reap"; err != nil || len(batches) == 0 {
 		return err
 	}
-	d.Title = "undo the last reap"
-	if len(batch.Copies) > 0 {
-		d.Title += ", of " + model.Span(d.view.Time.Sub(batch.Time.Time)) + " ago"
+	if d.Steps = d.undoSteps(batches); d.Empty() {
+		return refuse("undo never overwrites; the copy is kept until it can go back", d.Steps[0].What+": "+d.Steps[0].Why)
 	}
-	if batch.Cause != "" {
-		d.Title += ", which was part of " + batch.Cause
+	last := batches[len(batches)-1]
+	if len(batches) > 1 {
+		d.Title = "undo an earlier reap"
 	}
-	for i, saved := range batch.Copies {
-		step := restoreStep(saved)
-		step.Key = fmt.Sprint("copy ", batch.ID, " ", i)
-		if _, err := locks.Stat(string(saved.Path)); err == nil {
-			step.Verb, step.Why = model.Keep, locks.ErrTaken.Error()
-		}
-		d.add(step)
+	if last.Damaged == "" {
+		d.Title += ", of " + model.Span(d.view.Time.Sub(last.Time.Time)) + " ago"
 	}
-	if len(batch.Copies) > 0 && d.Empty() {
-		return refuse("undo never overwrites; the copy is kept until that file has gone", batch.Copies[0].Shown+": "+locks.ErrTaken.Error())
+	if last.Cause != "" {
+		d.Title += ", which was part of " + last.Cause
 	}
 	return nil
 }
 
+func (d *draft) undoSteps(batches []history.Batch) (steps []model.Step) {
+	for _, batch := range batches {
+		if batch.Damaged != "" {
+			steps = append(steps, damagedStep(batch))
+		}
+		for i, saved := range batch.Copies {
+			step := restoreStep(saved)
+			step.Key = copyKey(batch, i)
+			if err := d.obstacle(saved); err != nil {
+				step.Verb, step.Why = model.Keep, err.Error()
+			}
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+func copyKey(batch history.Batch, i int) string { return fmt.Sprint("copy ", batch.ID, " ", i) }
+
 func restoreStep(saved history.Copy) model.Step {
 	return model.Step{Verb: model.Restore, What: saved.Shown, Why: "from its copy, with its mode and time", Session: saved.Session, Path: saved.Shown}
+}
+
+func damagedStep(batch history.Batch) model.Step {
+	return model.Step{
+		Verb: model.Note, What: "keep " + model.Clean(batch.Damaged) + " aside",
+		Why: "it is damaged, so that reap cannot be undone", Key: "damaged " + batch.ID,
+	}
+}
+
+// undoing is an undo under way.
+type undoing struct {
+	*draft
+	result           model.Result
+	restored, stayed int
+	troubles         []string
 }
 
 func (d *draft) applyUndo(plan model.Plan) model.Result {
@@ -50,42 +110,68 @@ func (d *draft) applyUndo(plan model.Plan) model.Result {
 		return failed(err)
 	}
 	defer unlock()
-	batch, err := d.store.LastBatch()
+	batches, err := d.reachable()
 	if err != nil {
 		return failed(err)
 	}
-	named := keys(plan, model.Restore, model.Keep)
-	if len(named) != len(batch.Copies) || len(named) > 0 && !named[fmt.Sprint("copy ", batch.ID, " 0")] {
-		return Refused(changed("there has been another reap or undo"))
+	verbs := []model.Verb{model.Restore, model.Keep, model.Note}
+	if !maps.Equal(keys(plan, verbs...), keys(model.Plan{Steps: d.undoSteps(batches)}, verbs...)) {
+		return Refused(changed("there has been another reap or undo, or a file has come or gone"))
 	}
-	if len(batch.Copies) == 0 {
+	if len(batches) == 0 {
 		return model.Result{Outcome: model.Done, Summary: "there is no reap to undo"}
 	}
-	result, sessions := model.Result{Outcome: model.Done}, map[string]bool{}
-	batch.Copies = slices.DeleteFunc(batch.Copies, func(saved history.Copy) bool {
-		step := restoreStep(saved)
-		err := locks.Restore(locks.Content{Bytes: saved.Content, File: model.File{
-			Path: string(saved.Path), Mode: saved.Mode, UID: saved.UID, ModTime: saved.ModTime,
-		}})
-		switch {
-		case errors.Is(err, locks.ErrTaken):
-			step.Verb, step.Why = model.Keep, err.Error()
-		case err != nil:
-			step.Error, result.Outcome = err.Error(), model.Failed
-		default:
-			sessions[saved.Session] = true
+	u := undoing{draft: d, result: model.Result{Outcome: model.Done}}
+	for _, batch := range batches {
+		if batch.Damaged != "" {
+			u.result.Outcome, u.result.Steps = model.Failed, append(u.result.Steps, damagedStep(batch))
+			u.troubles = append(u.troubles, "the record of a reap is damaged, and "+d.keepAside(batch))
+		} else if err := u.restore(batch); err != nil {
+			u.result.Hint = "the state folder could not be updated: " + model.Clean(err.Error())
 		}
-		result.Steps = append(result.Steps, step)
-		return err == nil
-	})
-	result.Summary = "put back " + model.Count(len(result.Steps)-len(batch.Copies), "file")
-	if len(batch.Copies) > 0 {
-		result.Summary += fmt.Sprintf("; %d could not be, and their copies are kept", len(batch.Copies))
 	}
-	if err := errors.Join(d.store.Commit(batch), d.unclear(slices.Collect(maps.Keys(sessions)))); err != nil {
-		result.Hint = "the state folder could not be updated: " + model.Clean(err.Error())
+	return u.conclude()
+}
+
+// restore puts back what it can of one batch. The batch changes last, so that an undo which is killed can be run again.
+func (u *undoing) restore(batch history.Batch) error {
+	u.store.BeginUndo(batch)
+	var left []history.Copy
+	var sessions []string
+	for _, saved := range batch.Copies {
+		step := restoreStep(saved)
+		err := u.obstacle(saved)
+		if err != nil {
+			step.Verb, step.Why = model.Keep, err.Error()
+		} else if err = locks.Restore(contentOf(saved), u.bounds()); err != nil {
+			step.Error, saved.Failed = err.Error(), !errors.Is(err, locks.ErrTaken)
+		}
+		if u.result.Steps = append(u.result.Steps, step); err == nil {
+			u.restored, sessions = u.restored+1, append(sessions, saved.Session)
+			continue
+		}
+		// Stepping past a copy that an earlier undo has told of is no new failure.
+		if !saved.Reported || step.Error != "" {
+			u.result.Outcome, u.troubles = model.Failed, append(u.troubles, saved.Shown+": "+err.Error())
+		}
+		saved.Reported = true
+		u.stayed, left = u.stayed+1, append(left, saved)
 	}
-	return result
+	u.store.EndUndo(batch)
+	batch.Copies = left
+	return errors.Join(u.unclear(sessions), u.store.Commit(batch))
+}
+
+func (u *undoing) conclude() model.Result {
+	parts := []string{"put back " + model.Count(u.restored, "file")}
+	if u.stayed > 0 {
+		parts = append(parts, fmt.Sprintf("%d could not be", u.stayed))
+	}
+	if u.stayed > 0 && u.result.Outcome != model.Done {
+		u.result.Hint = cmp.Or(u.result.Hint, "the copies are kept, and a later undo puts them back once it can")
+	}
+	u.result.Summary = strings.Join(append(parts, u.troubles[:min(3, len(u.troubles))]...), "; ")
+	return u.result
 }
 
 // unclear brings reaped rows back to the wall as they were.

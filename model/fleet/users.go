@@ -98,7 +98,7 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 	if runtime.GOOS != "linux" {
 		self, _ = os.Executable()
 	}
-	cmd := exec.CommandContext(ctx, self, append([]string{ServeCommand}, flags...)...)
+	cmd := exec.CommandContext(ctx, self, append([]string{ServeCommand, "--visiting"}, flags...)...)
 	credential := &syscall.Credential{Uid: uint32(number(account.Uid)), Gid: uint32(number(account.Gid))}
 	groups, _ := account.GroupIds()
 	for _, group := range groups {

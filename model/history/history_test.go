@@ -140,14 +140,14 @@ func TestBatchesUndoNewestFirst(t *testing.T) {
 		proctest.Must(t, s.Commit(batch))
 	}
 	for _, path := range []string{"second\xff", "first"} {
-		batch, err := s.LastBatch()
+		batch, err := newest(s)
 		if err != nil || len(batch.Copies) != 1 || string(batch.Copies[0].Path) != path || s.Interrupted() {
 			t.Fatal(batch, err)
 		}
 		batch.Copies = nil
 		proctest.Must(t, s.Commit(batch))
 	}
-	if batch, err := s.LastBatch(); err != nil || batch.Copies != nil {
+	if batch, err := newest(s); err != nil || batch.Copies != nil {
 		t.Error(batch, err)
 	}
 }

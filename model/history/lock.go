@@ -35,7 +35,7 @@ func (s *Store) Lock(name string, patience time.Duration) (unlock func(), err er
 // lockFile creates and locks a file. Holders unlink theirs, so the lock counts only if the name still leads to it.
 func lockFile(path string) (*os.File, error) {
 	for {
-		file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+		file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 		if err != nil {
 			return nil, err
 		}

@@ -25,6 +25,8 @@ const Format = 1
 // Store is one state folder. It is created at the first write.
 type Store struct {
 	dir string
+	// Guard, if set, can refuse the use of the folder or of one inside it. It is asked before each read and write.
+	Guard func(dir string) error
 
 	mu     sync.Mutex
 	ledger cached[model.Ledger]
@@ -57,7 +59,12 @@ func (s *Store) Check() error {
 	return err
 }
 
-func (s *Store) format() (stamped bool, err error) {
+func (s *Store) format(parts ...string) (stamped bool, err error) {
+	if s.Guard != nil {
+		if err := s.Guard(s.path(parts...)); err != nil {
+			return false, err
+		}
+	}
 	text, err := os.ReadFile(s.path("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -73,7 +80,7 @@ func (s *Store) format() (stamped bool, err error) {
 
 // prepare makes the folder, or one inside it, ready for writing.
 func (s *Store) prepare(parts ...string) error {
-	stamped, err := s.format()
+	stamped, err := s.format(parts...)
 	if err != nil {
 		return err
 	}

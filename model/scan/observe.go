@@ -65,7 +65,13 @@ func (p *pass) verdict(c model.Claim, o model.Observation, seenOwner model.Ident
 	}
 	if c.NamePID > 0 && (c.Flaw != "" || o.Presence == model.Hidden) {
 		named, presence := p.table.Lookup(c.NamePID)
-		o.NameRunning = presence == model.Hidden || named != nil && !named.Zombie
+		o.NameRunning = presence == model.Hidden || named != nil && !named.Zombie || len(p.sandboxed(c.NamePID, c.File)) > 0
+	}
+	if c.PID > 0 && c.Origin.Namespace == 0 && !c.LockOnly {
+		o.Sandboxed = p.sandboxed(c.PID, c.File)
+	}
+	if e != nil && c.Start.Kind == model.StartTicks && c.Start.Value != e.Start {
+		o.Clock = proc.BootClockOf(e.PID)
 	}
 	v := model.Judge(c, o)
 	if v.Status == model.Live && c.NeverLocked {

@@ -54,6 +54,7 @@ func keyOf(f model.File) fileKey { return fileKey{f.Dev, f.Inode, filepath.Base(
 
 func (p *pass) readClaims() []found {
 	g := &gathering{pass: p, roots: map[string]folders{}, workspaces: folders{}, visited: map[[3]string]bool{}, files: map[fileKey]bool{}}
+	p.files.Bounds = p.scope.Bounds()
 	g.findFolders()
 	g.visitAgents(true)
 	// Claims name more project folders, which hold more claims.
@@ -73,6 +74,7 @@ func (p *pass) readClaims() []found {
 	for _, path := range p.query.Paths {
 		g.visitNamed(locks.PlainFile(path))
 	}
+	p.view.Problems = append(p.view.Problems, p.files.Skipped()...)
 	return g.claims
 }
 

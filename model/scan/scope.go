@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentwall/locks"
 	"agentwall/model"
 )
 
@@ -14,6 +15,8 @@ type Scope struct {
 	UID  int
 	// Confined keeps to Home and to the processes whose HOME it is.
 	Confined bool
+	// Visiting says that we look at this home for someone who is not its user.
+	Visiting bool
 	// Env is the caller's environment, less what would lead out of a confined home.
 	Env map[string]string
 	// Dirs hold plain pid and lock files, and Workspaces are project folders.
@@ -32,6 +35,14 @@ func NewScope(home string, confined bool) Scope {
 		scope.Workspaces = []string{cwd}
 	}
 	return scope
+}
+
+// Bounds keeps links from leading out of a home that we were given. A user's own links, at home, lead anywhere.
+func (s Scope) Bounds() locks.Bounds {
+	if s.Confined || s.Visiting || s.UID != os.Getuid() {
+		return locks.Bounds{Home: s.Home}
+	}
+	return locks.Bounds{}
 }
 
 // holds reports a path inside the home.

@@ -2,7 +2,9 @@ package scan
 
 import (
 	"fmt"
+	"slices"
 
+	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -24,6 +26,18 @@ func (s sharing) of(dir string) string {
 		s.reasons[dir] = reason
 	}
 	return reason
+}
+
+// sandboxed lists the processes that have a number inside another pid namespace, and could have written it to a file.
+func (p *pass) sandboxed(pid int, file model.File) (found []model.Sandboxed) {
+	for _, e := range p.table.NumberedInside(pid) {
+		// A server's pid file is often written by a parent that has more rights.
+		writers := append([]*proc.Entry{e}, p.table.Ancestors(e)...)
+		if slices.ContainsFunc(writers, func(w *proc.Entry) bool { return w.Nested() && p.sharing.mounts.CanWrite(w.PID, file) }) {
+			found = append(found, model.Sandboxed{Process: e.Process, Clock: proc.BootClockOf(e.PID)})
+		}
+	}
+	return found
 }
 
 // withContainers finds the profiles that hold another namespace's records from this boot, and are mounted into it.

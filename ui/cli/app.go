@@ -25,6 +25,7 @@ type app struct {
 	reach            fleet.Reach
 	user             *string
 
+	visiting   bool
 	configFile string
 	config     config.Config
 	local      *fleet.Local
@@ -44,6 +45,7 @@ func (a *app) open() (*fleet.Local, error) {
 	if err != nil {
 		return nil, err
 	}
+	scope.Visiting = a.visiting
 	a.configFile = config.File(ownHome(scope))
 	if a.config, err = config.Load(a.configFile, scope.Home, agents.Names()...); err != nil {
 		return nil, usage(err.Error(), "mend that line, or move the file away to run on the defaults")
@@ -63,6 +65,7 @@ func (a *app) open() (*fleet.Local, error) {
 
 func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
 	store := history.Open(config.StateDir(ownHome(scope)))
+	store.Guard = scope.Bounds().Check
 	scanner := scan.New(scope, agents.WithSources(settings.Sources), store)
 	return &fleet.Local{Core: act.New(scanner, store), Scanner: scanner, Store: store, Interval: settings.Refresh.Duration}
 }

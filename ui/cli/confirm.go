@@ -37,7 +37,11 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 		backend.Scanner.CatchUp()
 	}
 	if !how.dryRun {
-		if restored, _ := backend.Recover(); restored > 0 {
+		restored, err := backend.Recover()
+		if err != nil {
+			fmt.Fprintln(a.errOut, "agentwall:", model.Clean(err.Error()))
+		}
+		if restored > 0 {
 			fmt.Fprintf(a.errOut, "agentwall: put back %s that an interrupted reap had set aside\n", model.Count(restored, "file"))
 		}
 	}

@@ -35,6 +35,7 @@ func (a *app) serveCommand() *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&a.visiting, "visiting", false, "serve another user, for whom no link leads out of this home")
 	a.reachFlags(cmd)
 	return cmd
 }

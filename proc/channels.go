@@ -2,7 +2,11 @@ package proc
 
 import (
 	"net/netip"
+	"syscall"
 )
+
+// termBit is SIGTERM in a set of signals.
+const termBit = 1 << (syscall.SIGTERM - 1)
 
 // Channel is a socket or a pipe, as one process has it open.
 type Channel struct {
@@ -75,4 +79,6 @@ func pairTCP(sockets []tcpSocket) map[uint64]Channel {
 type Details struct {
 	Argv []string
 	Cwd  string
+	// HandlesTerm says that it has a handler for SIGTERM.
+	HandlesTerm bool
 }

@@ -47,11 +47,12 @@ func endpointOf(a net.Addr) netip.AddrPort {
 	return endpoint(addr, uint16(a.Port))
 }
 
-// ReadDetails reads a process's arguments and folder.
+// ReadDetails reads a process's arguments, folder and signal handlers.
 func ReadDetails(pid int) Details {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
 	_, argv, _ := parseProcArgs(block)
-	return Details{Argv: argv, Cwd: Cwd(pid)}
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return Details{Argv: argv, Cwd: Cwd(pid), HandlesTerm: err == nil && k.Proc.P_sigcatch&termBit != 0}
 }
 
 // Service names the launchd job that a process runs in, or is "". Children inherit it.

@@ -170,10 +170,13 @@ func dumpUnixSockets() (replies [][]byte, err error) {
 	}
 }
 
-// ReadDetails reads a process's arguments and folder.
+// ReadDetails reads a process's arguments, folder and signal handlers.
 func ReadDetails(pid int) Details {
 	block, _ := os.ReadFile(procPath(pid, "cmdline"))
-	return Details{Argv: parseArgv(block), Cwd: Cwd(pid)}
+	_, rest, _ := strings.Cut(firstLine(procPath(pid, "status")), "\nSigCgt:\t")
+	field, _, _ := strings.Cut(rest, "\n")
+	handled, _ := strconv.ParseUint(field, 16, 64)
+	return Details{Argv: parseArgv(block), Cwd: Cwd(pid), HandlesTerm: handled&termBit != 0}
 }
 
 // Service names the systemd service or the container that a process runs in, or is "". Children inherit it.

@@ -34,7 +34,6 @@ var userDaemons = []userDaemon{
 	{kind: UserService, programs: "adb", words: "fork-server nodaemon", listening: true},
 	{kind: UserService, programs: "dbus-daemon dbus-launch dbus-broker dbus-broker-launch podman-pause rootlesskit pulseaudio pipewire"},
 	{kind: UserService, programs: "catatonit", words: "-P"},
-	{kind: UserService, programs: "podman", parts: "pause"},
 	{kind: KeyAgent, programs: "op", words: "daemon"},
 }
 
@@ -62,6 +61,9 @@ func SharedAs(r Running) Boundary {
 	switch {
 	case name == "ssh" && len(r.Sockets) > 0:
 		return SSHMaster
+	// Where it has no catatonit, podman keeps its namespaces with a copy of itself that has a new title or no arguments.
+	case name == "podman" && len(r.Argv) == 1:
+		return UserService
 	// sccache starts its server with no arguments, and ccache names its helpers for their protocol.
 	case name == "sccache" && len(r.Argv) == 1, strings.HasPrefix(name, "ccache-"):
 		return BuildDaemon

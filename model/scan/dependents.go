@@ -17,8 +17,8 @@ type node struct {
 	// kind is set for a program that serves all of a user's processes.
 	kind agents.Boundary
 	// target marks an agent, or a process that was named. Nothing spares it.
-	target bool
-	shell  bool
+	target      bool
+	handlesTerm bool
 	// user says who it is, if it stays and may be a server's client.
 	user string
 }
@@ -147,7 +147,7 @@ func (s *sparing) spareTerminalOf(p *node) {
 	}
 }
 
-// spareLauncherOf keeps a program that runs nothing but a server, as npm does, since it would pass a signal on. A shell does not.
+// spareLauncherOf keeps a program that runs nothing but a server, and that may pass TERM on to it, as npm does.
 func (s *sparing) spareLauncherOf(server *node) {
 	if !s.connected[server.PID] {
 		return
@@ -157,7 +157,7 @@ func (s *sparing) spareLauncherOf(server *node) {
 		if parent == nil || parent.target || parent.Start > p.Start || len(s.children[p.PPID]) > 1 {
 			return
 		}
-		if p = parent; !p.shell {
+		if p = parent; p.handlesTerm {
 			s.spare(p, "it runs "+server.String()+", and would end it")
 		}
 	}

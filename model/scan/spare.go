@@ -3,7 +3,6 @@ package scan
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"agentwall/locks/agents"
@@ -13,8 +12,6 @@ import (
 
 // inUseRefresh is how long ticks trust what was read of the leftovers' sockets.
 const inUseRefresh = 15 * time.Second
-
-var shells = strings.Fields("sh bash dash ash zsh ksh mksh fish busybox")
 
 // Ending is a set of processes that a stop would end.
 type Ending struct {
@@ -55,7 +52,7 @@ func (p *pass) readNeighbourhood(ending Ending) (n neighbourhood, err error) {
 		if e == nil || listed[id] {
 			return &node{}
 		}
-		added := &node{Process: e.Process, name: p.nameOf(e), kind: p.factsOf(e).boundary, shell: slices.Contains(shells, e.Program.Base())}
+		added := &node{Process: e.Process, name: p.nameOf(e), kind: p.factsOf(e).boundary}
 		listed[id], *list = true, append(*list, added)
 		return added
 	}
@@ -107,8 +104,8 @@ func (p *pass) classify(nodes []*node) (serving bool) {
 	}
 	for _, n := range nodes {
 		if n.kind == "" {
-			program := p.table.Get(n.PID).Program
-			program.Argv = proc.ReadDetails(n.PID).Argv
+			program, details := p.table.Get(n.PID).Program, proc.ReadDetails(n.PID)
+			program.Argv, n.handlesTerm = details.Argv, details.HandlesTerm
 			n.kind = agents.SharedAs(asRunning(program, n.channels, !among[n.PPID]))
 		}
 		serving = serving || slices.ContainsFunc(n.channels, func(c proc.Channel) bool { return len(c.Clients) > 0 })

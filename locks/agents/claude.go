@@ -106,11 +106,13 @@ func (a claude) profile(root, home string) Env {
 }
 
 func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
-	if claudeTranscript(c, files, true) == "" {
+	transcript := claudeTranscript(c, files, true)
+	if transcript == "" {
 		return model.Command{}, neverPrompted("Claude Code", "claude")
 	}
+	flags, notes := keepClaudeMode(claudeFlags.repeat(c.Flags), transcript)
 	return model.Command{
-		Argv: claudeFlags.resume(c, "claude", "--resume", c.SessionID),
-		Dir:  c.Cwd, Env: a.profile(c.Root, home),
+		Argv: append([]string{"claude", "--resume", c.SessionID}, flags...),
+		Dir:  c.Cwd, Env: a.profile(c.Root, home), Notes: notes,
 	}, nil
 }

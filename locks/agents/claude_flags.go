@@ -25,8 +25,9 @@ var claudeFlags = flagTable{}.with(
 		--print,-p --allow-account-switch --forward-subagent-text --include-hook-events --include-partial-messages --input-format=
 		--json-schema= --no-session-persistence --output-format= --replay-user-messages
 		--await-initialize --enable-auth-status --initialize-fields= --session-mirror --workload=`},
-	// With these gone, the person at the terminal answers what the host program did.
-	flagGroup{fate: headlessOnly, flags: `--permission-prompt-tool= --permission-prompts=`},
+	// What a host program was asked, the person at the terminal is. A tool that decides, or a refusal of all, has no such match.
+	flagGroup{fate: headlessLimit, unless: "stdio", flags: `--permission-prompt-tool=`},
+	flagGroup{fate: headlessLimit, unless: "host", flags: `--permission-prompts=`},
 	flagGroup{fate: oneOff, flags: `
 		--background,--bg --desktop --file=+ --help,-h --tmux --version,-v
 		--correlation-id= --deep-link-cwd-b64= --deep-link-origin --init --init-only --maintenance --messaging-socket-path= --rewind-files=`},

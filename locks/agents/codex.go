@@ -159,11 +159,16 @@ func (a codex) Stopper(s model.Session, _ string) (*Stopper, error) {
 }
 
 func (a codex) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
-	if len(a.Find(c.Root, c.SessionID, files)) == 0 {
+	path := new(rolloutIndex).find(c.Root, c.SessionID, files)
+	if path == "" {
 		return model.Command{}, neverPrompted("Codex", "codex")
 	}
+	flags, notes, err := keepCodexPolicy(c, readCodexPolicy(path))
+	if err != nil {
+		return model.Command{}, err
+	}
 	return model.Command{
-		Argv: codexFlags.resume(c, "codex", "resume", c.SessionID),
-		Dir:  c.Cwd, Env: profileEnv(codexProfile, c.Root, a.Root(home, nil)),
+		Argv: append([]string{"codex", "resume", c.SessionID}, flags...),
+		Dir:  c.Cwd, Env: profileEnv(codexProfile, c.Root, a.Root(home, nil)), Notes: notes,
 	}, nil
 }

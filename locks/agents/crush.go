@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -26,17 +27,29 @@ func (crush) Root(home string, env Env) string {
 	return cmp.Or(folder(env["CRUSH_GLOBAL_DATA"]), filepath.Join(rootFrom(env, "XDG_DATA_HOME", home, ".local", "share"), "crush"))
 }
 
+// crushProject is a folder that Crush has worked in, and the folder of its lock and its database.
+type crushProject struct{ path, data string }
+
+func crushProjects(root string) (projects []crushProject) {
+	doc := gjson.ParseBytes(locks.Slurp(filepath.Join(root, "projects.json")))
+	if doc.IsObject() {
+		doc = doc.Get("projects")
+	}
+	for _, entry := range doc.Array() {
+		path := folder(entry.Get("path").Str)
+		if data := folder(cmp.Or(folder(entry.Get("data_dir").Str), filepath.Join(path, ".crush"))); data != "" {
+			projects = append(projects, crushProject{path, data})
+		}
+	}
+	return projects
+}
+
 func (crush) Places(site Site) []locks.Place {
 	var places []locks.Place
 	for _, root := range site.Roots {
-		doc := gjson.ParseBytes(locks.Slurp(filepath.Join(root, "projects.json")))
-		if doc.IsObject() {
-			doc = doc.Get("projects")
-		}
-		for _, entry := range doc.Array() {
-			project := folder(entry.Get("path").Str)
-			if dir := cmp.Or(folder(entry.Get("data_dir").Str), filepath.Join(project, ".crush")); site.reaches(folder(dir)) {
-				places = append(places, crushPlace(dir, project))
+		for _, project := range crushProjects(root) {
+			if site.reaches(project.data) {
+				places = append(places, crushPlace(project.data, project.path))
 			}
 		}
 	}
@@ -73,6 +86,47 @@ func (crush) Recognise(p model.Program) (Sighting, bool) {
 
 func (crush) Mark(env Env) (Mark, bool) { return bareMark(env["CRUSH"] == "1") }
 
+// Find asks each project's database, since Crush has no list of all its sessions.
+func (crush) Find(root, prefix string, _ *locks.Reader) (found []model.Conversation) {
+	for _, project := range crushProjects(root) {
+		for _, session := range project.sessions(prefix) {
+			if id := uuid(session.Get("id").Str); id != "" {
+				found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: project.path})
+			}
+		}
+	}
+	return found
+}
+
+func (p crushProject) sessions(prefix string) []gjson.Result {
+	db, err := openDatabase(filepath.Join(p.data, "crush.db"))
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = db.Close() }()
+	return column(db, `SELECT json_object('id', id, 'title', title, 'updated', updated_at) FROM sessions WHERE instr(id, ?) = 1`, prefix)
+}
+
+// Describe dates a session with no owner, which tells whether a running Crush may have it open.
+func (crush) Describe(c model.Conversation, look Look) (s locks.Summary) {
+	if c.SessionID == "" || look.Owner != nil {
+		return s
+	}
+	for _, project := range crushProjects(c.Root) {
+		if c.Cwd != "" && c.Cwd != project.path {
+			continue
+		}
+		for _, session := range project.sessions(c.SessionID) {
+			// The database has whole seconds, so the write may be as late as the end of that second.
+			s.Activity = model.Activity{Name: model.Summary(session.Get("title").Str), LastWrite: time.Unix(session.Get("updated").Int()+1, 0)}
+		}
+	}
+	return s
+}
+
 func (crush) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{Argv: crushFlags.resume(c, "crush", "--session", c.SessionID), Dir: c.Cwd}, nil
+	return model.Command{
+		Argv: crushFlags.resume(c, "crush", "--session", c.SessionID), Dir: c.Cwd,
+		Notes: []string{"A Crush as old as 0.46 has no --session: there, start it in that folder and pick the session with ctrl+s."},
+	}, nil
 }

@@ -69,6 +69,8 @@ type flagSpec struct {
 	takes   arity
 	fate    fate
 	content content
+	// unless is a value with which a headlessLimit restricts nothing.
+	unless string
 }
 
 // flagGroup is flags that a resume treats alike. Each is written as its names, with commas between them, and then its
@@ -76,6 +78,7 @@ type flagSpec struct {
 type flagGroup struct {
 	fate    fate
 	content content
+	unless  string
 	flags   string
 }
 
@@ -96,7 +99,7 @@ func (t flagTable) with(groups ...flagGroup) flagTable {
 	for _, group := range groups {
 		for entry := range strings.FieldsSeq(group.flags) {
 			names, _, _ := strings.Cut(entry, "=")
-			spec := flagSpec{strings.Split(names, ","), arities[entry[len(names):]], group.fate, group.content}
+			spec := flagSpec{strings.Split(names, ","), arities[entry[len(names):]], group.fate, group.content, group.unless}
 			for _, name := range spec.names {
 				t.specs[name] = spec
 			}

@@ -7,13 +7,12 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"agentwall/model/redact"
 )
 
 // These rules go by a setting's key, and are narrower than the masking of text: a false alarm here costs a resume.
 var (
-	// credentialKey goes by how a name ends, so that env_key, apiKeyHelper, token_file and max_tokens are none.
-	credentialKey = pattern(`(?i)(token|secret|passw(or)?d|passphrase|authorization|cookie|credentials?|bearer|` +
-		`(api|access|secret|private|auth|license|subscription)[_-]?key|(^|[_.-])(key|pass|pwd|pat|auth|sig|signature))$`)
 	// reference names a variable that the agent expands itself.
 	reference = pattern(`^((?i:bearer|basic|token) )?(\$\{?\w+\}?|\{env:\w+\})$`)
 	// assignment finds KEY=VALUE and KEY: VALUE in TOML, a header, a query or a command.
@@ -36,7 +35,7 @@ func isCredential(key, value string) bool {
 		return false
 	}
 	noSecret := slices.Contains([]string{"", "true", "false", "*"}, value) || reference().MatchString(value)
-	return !noSecret && credentialKey().MatchString(key)
+	return !noSecret && redact.IsCredentialName(key[strings.LastIndexByte(key, '.')+1:])
 }
 
 // holdsCredential reports a flag's value with a credential written into it.

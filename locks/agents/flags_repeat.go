@@ -75,6 +75,9 @@ func (flagTable) sift(given arguments) (kept []givenFlag, omitted []model.Omissi
 		if f.fate == namesFolder && filepath.IsAbs(f.value()) && !worktree {
 			f.fate = repeated
 		}
+		if f.fate == headlessLimit && f.unless != "" && f.value() == f.unless {
+			f.fate = headlessOnly
+		}
 		if f.fate == repeated && f.content != prose && slices.ContainsFunc(f.values, holdsCredential) {
 			f.fate = credential
 		}

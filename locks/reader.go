@@ -135,9 +135,14 @@ func (r *Reader) skips(dir string, err error) bool {
 // Skipped has a problem for each folder that this scan found out of bounds.
 func (r *Reader) Skipped() (problems []model.Problem) {
 	for _, dir := range slices.Sorted(maps.Keys(r.skipped)) {
-		problems = append(problems, model.Problem{Path: model.Clean(dir), Message: "skipped: " + ErrLinkOut.Error()})
+		problems = append(problems, SkippedProblem(dir))
 	}
 	return problems
+}
+
+// SkippedProblem is how a folder that is out of bounds is reported.
+func SkippedProblem(dir string) model.Problem {
+	return model.Problem{Path: model.Clean(dir), Message: "skipped: " + ErrLinkOut.Error()}
 }
 
 // Claims reads every claim in a place. What cannot be read is a problem, and spoils nothing else.

@@ -146,6 +146,9 @@ func resolvePath(view *scan.View, path string) (target, error) {
 			return target{row: row, claims: claims, handle: path, byPath: true}, nil
 		}
 	}
+	if slices.Contains(view.Problems, locks.SkippedProblem(filepath.Dir(path))) {
+		return target{}, fmt.Errorf("%w: %w", ErrUnseen, refuse("name the file by its real path", model.Clean(path)+": "+locks.ErrLinkOut.Error()))
+	}
 	return target{}, notFound("for a folder of pid files, use --dir", model.Clean(path)+" is not a lock or pid file")
 }
 

@@ -23,6 +23,14 @@ type Summary struct {
 	Activity     model.Activity
 	// ShellCall is when the open shell call was recorded, for agents whose records do not show an approval prompt.
 	ShellCall time.Time
+	// Written is for a record that holds many conversations.
+	Written []Written
+}
+
+// Written is when a conversation began, and when it had its last message.
+type Written struct {
+	SessionID   string
+	Began, Last time.Time
 }
 
 // Summarise makes a summary of a file, or recalls it if the file is unchanged.

@@ -18,6 +18,9 @@ type Conversation struct {
 	Flags []string `json:"flags,omitempty"`
 	// CommandLine is set when the whole command line was seen. Without it, Flags may be only a part of the launch.
 	CommandLine *CommandLine `json:"command_line,omitempty"`
+	// Env and Terminal are set once a running owner has been seen.
+	Env      *Environment `json:"environment,omitempty"`
+	Terminal *Terminal    `json:"terminal,omitempty"`
 	// Headless runs to completion with no person at a terminal.
 	Headless bool `json:"headless,omitempty"`
 	// Job is set for a worker that a supervisor would respawn.
@@ -39,6 +42,14 @@ func (c *Conversation) Fill(other Conversation) {
 	if c.Flags == nil && c.CommandLine == nil {
 		c.Flags, c.CommandLine = other.Flags, other.CommandLine
 	}
+	if c.Env == nil {
+		c.Env, c.Terminal = other.Env, other.Terminal
+	}
+}
+
+// WithoutLaunch is the conversation less all that was true of one owner only.
+func (c Conversation) WithoutLaunch() Conversation {
+	return Conversation{Agent: c.Agent, SessionID: c.SessionID, Likely: c.Likely, Root: c.Root, Cwd: c.Cwd}
 }
 
 // Activity is what an agent's files say of its work. Its text has passed Summary.

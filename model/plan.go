@@ -54,7 +54,7 @@ type Request struct {
 // Verb is what a step does.
 type Verb string
 
-// The verbs. Spare, Keep and Suspect touch nothing.
+// The verbs. Spare, Keep, Suspect, Omit and Warn touch nothing.
 const (
 	Signal  Verb = "stop"
 	Ask     Verb = "ask"
@@ -66,6 +66,9 @@ const (
 	Keep    Verb = "keep"
 	// Suspect names a daemon that the session may have started.
 	Suspect Verb = "suspect"
+	// Omit is a part of a launch that a resume leaves out, and Warn anything else that a person should know first.
+	Omit Verb = "omit"
+	Warn Verb = "warn"
 )
 
 // Step is one process or file in a plan, with what happens to it and why.
@@ -90,7 +93,7 @@ type Step struct {
 }
 
 // Acts reports whether the step changes anything.
-func (s Step) Acts() bool { return s.Verb != Spare && s.Verb != Keep && s.Verb != Suspect }
+func (s Step) Acts() bool { return !slices.Contains([]Verb{Spare, Keep, Suspect, Omit, Warn}, s.Verb) }
 
 // Refusal is a guard's no.
 type Refusal struct {

@@ -5,6 +5,15 @@ import (
 	"time"
 )
 
+// LaunchClaim is the kind of the claim that a record's Launched makes.
+const LaunchClaim = "launch"
+
+// LaunchPatience is how long a resumed agent may take to claim its session before it is reported as still starting.
+const LaunchPatience = 20 * time.Second
+
+// OnlyLaunched reports a row that is live only because the process that a resume started is running.
+func (s Session) OnlyLaunched() bool { return len(s.Claims) > 0 && s.Claims[0].Kind == LaunchClaim }
+
 // Record is what is remembered of a conversation from one run to the next.
 // It is how a session stays resumable, and how a death is known after the
 // agent has removed its own marker.
@@ -20,6 +29,8 @@ type Record struct {
 	Children []Identity `json:"children,omitempty"`
 	// Heirs are owners that were children of the owner before them, as Gemini's relaunch is of its launcher.
 	Heirs []Identity `json:"heirs,omitempty"`
+	// Launched is the process that our resume started. It owns the session until an owner shows in the usual way.
+	Launched Identity `json:"launched,omitzero"`
 	// Shared says that the owner is a daemon, which outlives its sessions.
 	Shared bool `json:"shared,omitempty"`
 	// Left says that its owner has gone on to another conversation, as after /clear. How that owner ends is no news of this one.

@@ -95,8 +95,8 @@ func readOpenCodeTurn(db *sql.DB, last gjson.Result, s *locks.Summary) {
 }
 
 // column reads the rows of a query for one JSON value. One that fails gives none.
-func column(db *sql.DB, query, argument string) []gjson.Result {
-	rows, err := db.Query(query, argument)
+func column(db *sql.DB, query string, arguments ...any) []gjson.Result {
+	rows, err := db.Query(query, arguments...)
 	if err != nil {
 		return nil
 	}

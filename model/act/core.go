@@ -32,6 +32,8 @@ type Core struct {
 	Signal func(model.Identity, syscall.Signal) error
 	// Detached starts a resumed agent away from the caller's terminal.
 	Detached Launcher
+	// Starter is the command that calls starter.Main with the argument that is added to it. Empty, it is our own program.
+	Starter []string
 }
 
 // New returns a core that signals for real and resumes in tmux.
@@ -189,6 +191,10 @@ func (d *draft) amend(rows []model.Session, change func(*model.Record, model.Ses
 				}
 				record.Place(d.view.Machine)
 				ledger[row.ID] = record
+			}
+			// What a dead row shows outlasts its claims, which may have told of a later launch than the record's.
+			if row.Status.Gone() {
+				record.Conversation = row.Conversation
 			}
 			change(record, row)
 		}

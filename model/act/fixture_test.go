@@ -1,6 +1,7 @@
 package act
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -17,12 +18,18 @@ import (
 	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
+	"agentwall/proc/starter"
 )
 
 func TestMain(m *testing.M) { proctest.Main(m, standIns) }
 
 // standIns are the programs that tests start besides Claude Code's.
-var standIns = map[string]proctest.Program{"nvim": idle, "launchd": idle, "ssh-agent": idle, "detach": detach}
+var standIns = map[string]proctest.Program{"nvim": idle, "launchd": idle, "ssh-agent": idle, "detach": detach, "starter": runStarter}
+
+func runStarter(args []string) int {
+	fmt.Fprintln(os.Stderr, starter.Main(args[0]))
+	return 1
+}
 
 func idle([]string) int {
 	time.Sleep(time.Hour)
@@ -64,7 +71,7 @@ func (f *fixture) restart() *fixture {
 	scope.Dirs = []string{f.Path("run")}
 	store := history.Open(config.StateDir(f.Dir, nil))
 	next.Core = New(scan.New(scope, agents.All(), store), store)
-	next.Detached = next
+	next.Detached, next.Starter = next, []string{proctest.Bin("starter")}
 	next.Signal = func(id model.Identity, signal syscall.Signal) error {
 		next.mu.Lock()
 		defer next.mu.Unlock()
@@ -77,6 +84,8 @@ func (f *fixture) restart() *fixture {
 // Describe and Launch start a resumed agent as the test's own child.
 func (f *fixture) Describe() (string, error) { return "as a child of the test", nil }
 
+func (f *fixture) Environment() map[string]string { return nil }
+
 func (f *fixture) Launch(_ string, command model.Command) (Launched, error) {
 	cmd := f.Command(command.Argv...)
 	cmd.Dir, cmd.Env = command.Dir, proc.Environ(command.Env)
@@ -87,11 +96,11 @@ type launchedChild struct{ *proctest.Child }
 
 func (launchedChild) WayThere() string { return "" }
 
-func (launchedChild) Where() string           { return "the test" }
-func (launchedChild) LastWords() string       { return "" }
-func (launchedChild) Release()                {}
-func (launchedChild) Close()                  {}
-func (c launchedChild) Ended() (string, bool) { return "it exited", !c.Running() }
+func (launchedChild) Where() string                { return "the test" }
+func (launchedChild) LastWords() string            { return "" }
+func (launchedChild) Release()                     {}
+func (launchedChild) Close()                       {}
+func (c launchedChild) Ended() (*model.Exit, bool) { return nil, !c.Running() }
 
 func (f *fixture) signalsTo(c *proctest.Child) []syscall.Signal {
 	f.mu.Lock()

@@ -5,27 +5,31 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"agentwall/model"
 	"agentwall/proc"
 )
 
-// Launcher starts a resumed agent somewhere.
+// Launcher starts a command somewhere. For a resume, that command is the starter, which then becomes the agent.
 type Launcher interface {
 	// Describe says where, for a plan, or refuses if that cannot be done.
 	Describe() (string, error)
+	// Environment is what a command would inherit there, as far as that can be known beforehand.
+	Environment() map[string]string
 	Launch(name string, command model.Command) (Launched, error)
 }
 
-// Launched is an agent that has been started.
+// Launched is a command that has been started.
 type Launched interface {
 	Where() string
 	// WayThere says how a person gets to it, or "" if that is plain.
 	WayThere() string
-	// Ended reports whether it has exited already, and why.
-	Ended() (cause string, ended bool)
+	// Ended reports that it is known to be over, and how if that is known too.
+	Ended() (exit *model.Exit, ended bool)
 	LastWords() string
 	// Release leaves it to the user. In the caller's terminal, that lasts until it exits.
 	Release()
@@ -33,11 +37,40 @@ type Launched interface {
 	Close()
 }
 
+// findProgram looks a program up on each of some PATHs in turn.
+func findProgram(name string, paths ...string) (string, error) {
+	candidates := []string{name}
+	if !strings.Contains(name, "/") {
+		candidates = nil
+		for _, dir := range filepath.SplitList(strings.Join(paths, ":")) {
+			// A relative entry would lead to a program in whatever folder we happen to run in.
+			if filepath.IsAbs(dir) {
+				candidates = append(candidates, filepath.Join(dir, name))
+			}
+		}
+	}
+	for _, candidate := range candidates {
+		if _, err := exec.LookPath(candidate); err == nil {
+			return filepath.Abs(candidate)
+		}
+	}
+	return "", refuse("install it, or run agentwall with the PATH that has it", model.Clean(name)+" is not on the PATH")
+}
+
 // prepare finds a command's program on our own PATH, and gives it the scope's home.
 func (c *Core) prepare(command model.Command) (model.Command, error) {
-	program, err := exec.LookPath(command.Argv[0])
+	return c.prepareAs(command, nil)
+}
+
+// prepareAs is prepare for an agent whose environment may be remembered. Its own PATH and settings then come first.
+func (c *Core) prepareAs(command model.Command, was *model.Environment) (model.Command, error) {
+	var settings map[string]string
+	if was != nil {
+		settings = was.Settings
+	}
+	program, err := findProgram(command.Argv[0], settings["PATH"], os.Getenv("PATH"))
 	if err != nil {
-		return command, refuse("install it, or run agentwall with the PATH that has it", model.Clean(command.Argv[0])+" is not on the PATH")
+		return command, err
 	}
 	scope := c.scanner.Scope()
 	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": scope.Home}
@@ -47,12 +80,18 @@ func (c *Core) prepare(command model.Command) (model.Command, error) {
 			env[name] = ""
 		}
 		for _, name := range agent.Traits().Settings {
-			if scope.Confined {
+			if scope.Confined && was == nil {
 				env[name] = scope.Env[name]
 			}
 		}
 	}
-	maps.Copy(env, command.Env)
+	maps.Copy(env, settings)
+	for name, value := range command.Env {
+		// A variable that named the default profile is set again, since it can move other files.
+		if value != "" || settings[name] == "" {
+			env[name] = value
+		}
+	}
 	command.Argv, command.Env = append([]string{program}, command.Argv[1:]...), env
 	return command, nil
 }

@@ -13,6 +13,9 @@ import (
 // Describe implements Launcher.
 func (*Terminal) Describe() (string, error) { return "in this terminal", nil }
 
+// Environment implements Launcher.
+func (*Terminal) Environment() map[string]string { return proc.EnvMap(os.Environ()) }
+
 // Launch implements Launcher.
 func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
 	cmd := proc.Cmd(context.Background(), command)
@@ -26,19 +29,19 @@ func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
 		return nil, err
 	}
 	go func() {
-		f.err = cmd.Wait()
+		if _ = cmd.Wait(); cmd.ProcessState != nil {
+			f.exit = new(model.ExitFromWait(int(cmd.ProcessState.Sys().(syscall.WaitStatus))))
+		}
 		signal.Stop(keys)
 		close(f.done)
 	}()
 	return f, nil
 }
 
-const quitCleanly = "it exited at once, with code 0"
-
 // foreground is an agent that has the caller's terminal.
 type foreground struct {
 	done chan struct{}
-	err  error
+	exit *model.Exit
 }
 
 func (*foreground) Where() string { return "this terminal" }
@@ -50,14 +53,11 @@ func (f *foreground) Release() { <-f.done }
 
 func (*foreground) Close() {}
 
-func (f *foreground) Ended() (cause string, ended bool) {
+func (f *foreground) Ended() (exit *model.Exit, ended bool) {
 	select {
 	case <-f.done:
+		return f.exit, true
 	default:
-		return "", false
+		return nil, false
 	}
-	if f.err != nil {
-		return "it ended with " + f.err.Error(), true
-	}
-	return quitCleanly, true
 }

@@ -1,11 +1,8 @@
 package act
 
 import (
-	"fmt"
-	"maps"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"agentwall/model"
 	"agentwall/proc"
@@ -22,23 +19,48 @@ func (tmuxLauncher) Describe() (string, error) {
 	return "in a new tmux window", nil
 }
 
-func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error) {
-	// The window gets the server's environment, which env(1) then corrects.
-	var unset, set []string
-	unmarked := map[string]string{}
-	for _, variable := range slices.Sorted(maps.Keys(command.Env)) {
-		if value := command.Env[variable]; value == "" {
-			unset, unmarked[variable] = append(unset, "-u", variable), ""
-		} else {
-			set = append(set, variable+"="+value)
-		}
-	}
-	if strings.Contains(command.Argv[0], "=") {
-		return nil, fmt.Errorf("env(1) would take %s for a variable", model.Clean(command.Argv[0]))
-	}
+func (tmuxLauncher) Environment() map[string]string {
 	server, _ := tmux.Current()
-	server.Env = proc.Environ(unmarked)
-	window, err := server.Open(name, command.Dir, slices.Concat([]string{"env"}, unset, set, command.Argv))
+	return proc.EnvMap(server.Environment())
+}
+
+func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error) {
+	server, _ := tmux.Current()
+	// If this starts the server, all its windows will inherit this environment.
+	server.Env = proc.Environ(command.Env)
+	window, err := server.Open(name, command.Dir, command.Argv)
+	if err != nil {
+		return nil, err
+	}
+	return window, nil
+}
+
+// oldPane types a command into the shell that the agent was started from, which may hold a key that no other has.
+type oldPane struct{ pane model.Pane }
+
+// findOldPane finds a session's pane, if that is still there and takes keys.
+func findOldPane(terminal *model.Terminal) (oldPane, bool) {
+	if terminal == nil || len(terminal.Launchers) == 0 || !tmux.Ours(terminal.Socket) {
+		return oldPane{}, false
+	}
+	server, first := tmux.Server{Socket: terminal.Socket}, terminal.Launchers[len(terminal.Launchers)-1]
+	panes, _ := server.Panes()
+	pane, listed := panes[first.PID]
+	return oldPane{pane}, listed && proc.Running(first) && server.TakesKeys(pane.ID)
+}
+
+// backAtShell reports that one of the shells which the agent ran under is at its prompt.
+func backAtShell(terminal *model.Terminal) bool {
+	return terminal != nil && slices.ContainsFunc(terminal.Launchers, proc.AtPrompt)
+}
+
+func (p oldPane) Describe() (string, error) { return "in its old pane " + p.pane.Label, nil }
+
+// Environment is nil: what a shell has exported shows only in a command that it starts.
+func (oldPane) Environment() map[string]string { return nil }
+
+func (p oldPane) Launch(_ string, command model.Command) (Launched, error) {
+	window, err := tmux.Server{Socket: p.pane.Socket}.Type(p.pane, command.Argv)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,9 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
+	"agentwall/model/redact"
 	"agentwall/model/scan"
+	"agentwall/proc"
 )
 
 // staysDown is the key of a step for a session that `resume --down` cannot take.
@@ -21,6 +23,8 @@ const staysDown = "stays down"
 type resumeJob struct {
 	row     model.Session
 	command model.Command
+	// ownerEnv is the environment of a live owner that the resume replaces, and one more source of its secrets.
+	ownerEnv map[string]string
 }
 
 func (d *draft) planResume() error {
@@ -57,22 +61,35 @@ func (d *draft) needsWindows() error {
 
 // planResumeDown takes every down row that can come back, and says why the others cannot.
 func (d *draft) planResumeDown() error {
+	var first *model.Refusal
 	for _, row := range d.view.Sessions {
 		if row.State != model.Down {
 			continue
 		}
-		before := *d
-		err := refuse("name it to resume it", "down for more than a day")
-		if !row.Folded(d.view.Time.Time) {
-			err = d.resumeRow(row)
+		step := model.Step{Verb: model.Keep, What: row.Name + " stays down", Session: row.ID}
+		if row.Folded(d.view.Time.Time) {
+			step.Why = "down for more than a day; name it to resume it"
+			d.add(step)
+			continue
 		}
-		if err != nil {
+		before := *d
+		if err := d.resumeRow(row); err != nil {
 			*d = before
-			why := strings.TrimPrefix(AsRefusal(err).Reason, row.Name+" cannot be resumed: ") + "; " + AsRefusal(err).Hint
-			d.add(model.Step{Verb: model.Keep, What: row.Name + " stays down", Why: why, Session: row.ID, Key: staysDown})
+			refusal := AsRefusal(err)
+			step.Key, step.Why = staysDown, strings.TrimPrefix(refusal.Reason, row.Name+" cannot be resumed: ")+"; "+refusal.Hint
+			d.add(step)
+			if first == nil {
+				first = refusal
+			} else {
+				first.Reason += "; " + refusal.Reason
+			}
 		}
 	}
 	d.titled("resume")
+	// With nothing to launch there would be no Apply, and so no sign in the exit code that a session stays down.
+	if len(d.resumes) == 0 && first != nil {
+		return first
+	}
 	return d.needsWindows()
 }
 
@@ -141,20 +158,23 @@ func (d *draft) resumeRow(row model.Session) error {
 		return refuse("make that folder again: elsewhere, the agent would work on other files",
 			fmt.Sprintf("the folder of %s is gone or unknown (%s)", row.Name, model.Clean(command.Dir)))
 	}
-	shown := model.Clean(strings.Join(command.Argv, " "))
-	if command, err = d.prepare(command); err != nil {
+	if err := d.checkFlagsRepeat(row); err != nil {
 		return err
 	}
-	where := "in this terminal, until it exits"
-	if command.Returns {
-		where = "through its own daemon"
-	} else if d.Request.Detach {
-		if where, err = d.Detached.Describe(); err != nil {
-			return err
-		}
+	shown, notes := model.Clean(redact.Args(command.Argv)), command.Notes
+	if command, err = d.prepareAs(command, row.Conversation.Env); err != nil {
+		return err
+	}
+	job := resumeJob{row: row, command: command}
+	if len(row.Owners) > 0 {
+		job.ownerEnv = proc.WholeEnvironment(row.Owners[0])
+	}
+	where, secrets, err := d.planPlace(job)
+	if err != nil {
+		return err
 	}
 	if name := row.Conversation.RunName; name != "" {
-		if command, err = d.underRun(command, name); err != nil {
+		if job.command, err = d.underRun(command, name); err != nil {
 			return err
 		}
 		where += ", under run"
@@ -168,8 +188,9 @@ func (d *draft) resumeRow(row model.Session) error {
 		// A run's lock is for its guardian to release, or for the next run to take over.
 		return !c.Status.Gone() || c.Agent == agents.RunAgent
 	}), terms{named: true})
+	d.Steps = slices.Concat(d.Steps, launchNotes(row, notes), secrets)
 	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID})
-	d.rows, d.resumes = append(d.rows, row), append(d.resumes, resumeJob{row, command})
+	d.rows, d.resumes = append(d.rows, row), append(d.resumes, job)
 	return nil
 }
 
@@ -191,13 +212,8 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 		if other.Agent != row.Agent {
 			continue
 		}
-		if other.SessionID == "" && len(other.Owners) > 0 && !other.Lock && other.Conversation.Cwd == row.Conversation.Cwd {
-			// A process that names no session can only have this one if it was written to since that started.
-			written := agent.Describe(row.Conversation, agents.Look{Files: files}).Activity.LastWrite
-			if owner := d.scanner.Inspect(other.Owners[0].PID); written.After(owner.Started) {
-				return refuse(fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", other.ID),
-					fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
-			}
+		if err := d.checkNotOpenIn(other, row, agent, files); err != nil {
+			return err
 		}
 		if other.SessionID != row.SessionID {
 			continue
@@ -206,6 +222,8 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 			switch {
 			case c.Status == model.Inconclusive:
 				return refuse(forceHint(c), row.Name+" may still have an owner: "+c.Reason)
+			case c.Kind == model.LaunchClaim && !d.Request.Replace:
+				return refuse("wait for it, or add --replace to stop it and start again", row.Name+" is live: "+c.Reason)
 			case c.Status == model.Live && other.Outside:
 				return refuse("stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
 			case c.Status == model.Live && !d.Request.Replace:
@@ -214,6 +232,27 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 		}
 	}
 	return d.replace(row)
+}
+
+// checkNotOpenIn refuses a conversation that was written to while another process of its agent ran in its
+// folder, unless a file says which session that process has, or the conversation's own owner explains the writing.
+func (d *draft) checkNotOpenIn(other, row model.Session, agent agents.Agent, files *locks.Reader) error {
+	uncertain := other.SessionID == "" || other.SessionID != row.SessionID && !agent.Traits().WritesClaims
+	if !uncertain || len(other.Owners) == 0 || other.Lock || other.Conversation.Cwd != row.Conversation.Cwd || row.Status == model.Live {
+		return nil
+	}
+	written := agent.Describe(row.Conversation, agents.Look{Files: files}).Activity.LastWrite
+	owner := d.scanner.Inspect(other.Owners[0].PID)
+	ledger, _ := d.store.Ledger()
+	record := ledger[row.ID]
+	// Where nobody saw the owner go, it has the benefit of the doubt only against a process with a session of its own.
+	byItsOwner := record != nil && len(record.Owners) > 0 && !record.Left &&
+		(record.Ending == nil && other.SessionID != "" || record.Ending != nil && !written.After(record.Ending.Time.Add(model.Together)))
+	if !written.After(owner.Started) || byItsOwner {
+		return nil
+	}
+	return refuse(fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", asTarget(other)),
+		fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
 }
 
 func (d *draft) replace(row model.Session) error {

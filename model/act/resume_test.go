@@ -192,7 +192,7 @@ func (f fizzling) Launch(string, model.Command) (Launched, error) {
 // closedWindow is gone before its agent is.
 type closedWindow struct{ launchedChild }
 
-func (closedWindow) Ended() (string, bool) { return "its window was closed", true }
+func (closedWindow) Ended() (*model.Exit, bool) { return nil, true }
 func (w closedWindow) Close() {
 	time.AfterFunc(200*time.Millisecond, func() { w.Signal(syscall.SIGHUP) })
 }

@@ -78,7 +78,7 @@ func TestOnlyTheCoreSignalsAndRemoves(t *testing.T) {
 		"Process.Kill": "", "Process.Signal": "", "os.FindProcess": "",
 		"proc.Signal":  "model/act/ proc/tether/",
 		"locks.Remove": "model/act/", "locks.Restore": "model/act/", "locks.PutBack": "model/act/",
-		"os.Remove": "locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "ui/demo/", "os.Rename": "locks/remove.go " + ownState,
+		"os.Remove": "proc/starter/ locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "ui/demo/", "os.Rename": "locks/remove.go " + ownState,
 		"unix.Unlink": "locks/remove.go", "syscall.Unlink": "", "unix.Unlinkat": "locks/remove.go",
 	}
 	seen := 0

@@ -39,6 +39,7 @@ type lifeline struct {
 	endings map[string]model.Ending
 	// watching is set for a scanner that runs on, and gap is the time before it started.
 	watching bool
+	began    time.Time
 	gap      history.Gap
 }
 

@@ -21,6 +21,7 @@ func (p *pass) describe() {
 		if record != nil {
 			fillFrom(record, row)
 		}
+		p.readLaunch(row)
 		for _, c := range row.Claims {
 			// A guard speaks for its own row only, and a dead claim does not speak for a new owner.
 			if (c.Role != model.Guard || row.Lock) && (c.Status == row.Status || row.Status != model.Live) {
@@ -54,8 +55,9 @@ func (p *pass) describe() {
 // fillFrom fills in what was seen earlier. What is true of one owner says nothing of the next.
 func fillFrom(record *model.Record, row *model.Session) {
 	known := record.Conversation
-	if row.Status == model.Live && !slices.ContainsFunc(row.Owners, func(id model.Identity) bool { return slices.Contains(record.Owners, id) }) {
-		known.Headless, known.Job, known.RunName = false, "", ""
+	sameOwner := slices.ContainsFunc(row.Owners, func(id model.Identity) bool { return slices.Contains(record.Owners, id) })
+	if row.Status == model.Live && !sameOwner && !row.OnlyLaunched() || row.Status.Gone() && len(record.Owners) > 0 && superseded(record, row) {
+		known = known.WithoutLaunch()
 	}
 	row.Conversation.Fill(known)
 	if record.Pinned {

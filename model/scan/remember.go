@@ -1,13 +1,16 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Remember writes what the last scan saw to the ledger and the history, if
@@ -29,11 +32,23 @@ func (s *Scanner) remember() (unsettled bool, err error) {
 		draft[id] = clone(record)
 	}
 	notes.apply(draft)
-	if reflect.DeepEqual(draft, current) {
+	if sameWhenStored(draft, current) {
 		return len(draft.Waves()) > 0, nil
 	}
 	err = s.store.Update(notes.apply)
 	return err == nil, err
+}
+
+// sameWhenStored overlooks what the ledger's file does not keep, such as an empty list against none.
+func sameWhenStored(a, b model.Ledger) bool {
+	return maps.EqualFunc(a, b, func(x, y *model.Record) bool {
+		if reflect.DeepEqual(x, y) {
+			return true
+		}
+		textX, _ := json.Marshal(x)
+		textY, _ := json.Marshal(y)
+		return bytes.Equal(textX, textY)
+	})
 }
 
 func clone(record *model.Record) *model.Record {
@@ -67,7 +82,9 @@ func (s *Scanner) notes() notes {
 		n.exits[id] = model.Ending{Time: model.At(death.Time), Exit: death.Exit}
 	}
 	for _, row := range p.view.Sessions {
-		if row.Status == model.Live && !row.Lock && len(row.Owners) > 0 {
+		// A launch that fails before its agent shows leaves the record as it was: the session is still down for its old cause.
+		starting := row.OnlyLaunched() && p.now.Sub(proc.Started(row.Owners[0])) < model.LaunchPatience
+		if row.Status == model.Live && !row.Lock && len(row.Owners) > 0 && !starting {
 			n.live, n.children[row.ID] = append(n.live, row), p.unmarked(row)
 			if last := s.life.signs[row.ID]; last.leaving(p.now) {
 				n.leaving = append(n.leaving, last.unfiled)

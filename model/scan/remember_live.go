@@ -64,8 +64,9 @@ func (n notes) noteLive(ledger model.Ledger, row model.Session) (events []model.
 	if slices.ContainsFunc(n.children[row.ID], func(id model.Identity) bool { return !slices.Contains(record.Children, id) }) {
 		record.Children = n.children[row.ID]
 	}
-	if len(record.Flags) == 0 {
-		record.Flags = nil
+	record.Launched = model.Identity{}
+	if row.OnlyLaunched() {
+		record.Launched = row.Owners[0]
 	}
 	if joined && len(owners) > 1 {
 		events = append(events, n.event(model.EventDuplicate, row, record, fmt.Sprintf("%s has %d live owners", row.Name, len(owners))))

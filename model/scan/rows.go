@@ -65,6 +65,7 @@ func (p *pass) group() {
 		p.attach(row, c.Claim)
 	}
 	p.claimServers()
+	p.claimLaunches()
 	for id, record := range p.ledger {
 		if len(record.Owners) > 0 || record.SessionID != "" {
 			p.row(id, model.Conversation{Agent: record.Agent}, false)
@@ -141,7 +142,8 @@ func (p *pass) claimProcesses(loose []judged) {
 		}
 		c := f.sighting.Conversation
 		c.Fill(model.Conversation{Agent: name, Cwd: proc.Cwd(e.PID), Root: f.agent.Root(cmp.Or(e.Program.Env["HOME"], p.scope.Home), e.Program.Env)})
-		c.SessionID = cmp.Or(p.rememberedID(e.Identity, name), c.SessionID)
+		c.SessionID = cmp.Or(p.rememberedID(e.Identity, name), c.SessionID, p.launchedID(e, name))
+		c.SessionID = p.writtenID(e, c)
 		id := sessionRowID(name, c.SessionID)
 		if c.SessionID == "" {
 			if id = p.namelessRowID(e, name); f.agent.Traits().WritesClaims && p.now.Sub(e.Started) < starting {
@@ -195,7 +197,9 @@ func (p *pass) wrapped(e *proc.Entry, agent string) bool {
 func (p *pass) rememberedID(owner model.Identity, agent string) string {
 	var latest *model.Record
 	for _, r := range p.ledger {
-		if r.Agent == agent && r.Boot == p.view.Machine.Boot && slices.Contains(r.Owners, owner) && !r.Left && (latest == nil || r.Seen.After(latest.Seen.Time)) {
+		// A relaunched child carries on its launcher's session when that dies first.
+		owns := slices.Contains(r.Owners, owner) || r.Agent == agent && !p.Agent(agent).Traits().WritesClaims && isHeir(r, owner, p.view.Machine.Boot)
+		if r.Agent == agent && r.Boot == p.view.Machine.Boot && owns && !r.Left && (latest == nil || r.Seen.After(latest.Seen.Time)) {
 			latest = r
 		}
 	}

@@ -87,7 +87,7 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 func (s *Scanner) setWatching(watching bool, gap history.Gap) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.life.watching, s.life.gap = watching, gap
+	s.life.watching, s.life.began, s.life.gap = watching, time.Now(), gap
 }
 
 // pause waits for a reason to scan, and reports that a full scan was asked for.

@@ -23,6 +23,8 @@ import (
 
 const patience = 3 * time.Second
 
+var errSlow = errors.New("the server did not answer")
+
 // Server is a tmux server. With no socket it is the user's default one.
 type Server struct {
 	Socket string
@@ -84,6 +86,9 @@ func (s Server) run(commands ...[]string) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = s.Env, &stderr, time.Second
 	out, err := cmd.Output()
+	if err != nil && ctx.Err() != nil {
+		err = errSlow
+	}
 	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
 		err = errors.New(model.Clean(message))
 	}

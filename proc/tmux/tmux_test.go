@@ -2,6 +2,7 @@ package tmux_test
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -43,25 +44,28 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
-func TestDeadPaneTellsItsCauseAndIsNotListed(t *testing.T) {
+func TestAWindowKeepsAShellAndTellsItsCommandsLastWords(t *testing.T) {
 	h, s := private(t)
-	w, err := s.Open("a", h.Dir, []string{"sh", "-c", "echo no login TOKEN=hunter2; until [ -e go ]; do sleep .02; done; exit 3"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	// A busy tmux can drop what a command prints in the instant that it exits.
-	proctest.Eventually(t, "it has printed", func() bool { return w.LastWords() != "" })
-	h.Write("go", "")
-	proctest.Eventually(t, "the cause is told", func() bool {
-		cause, ended := w.Ended()
-		return ended && strings.HasSuffix(cause, ": no login TOKEN=***")
+	w, err := s.Open("a", h.Dir, []string{"sh", "-c", "echo no login TOKEN=hunter2; exit 3"})
+	proctest.Must(t, err)
+	proctest.Eventually(t, "a shell has taken over", func() bool {
+		return regexp.MustCompile(`(?m)^[#$]`).MatchString(h.Tmux("capture-pane", "-p", "-t", "%1"))
 	})
-	if panes, err := s.Panes(); err != nil || len(panes) != 1 {
-		t.Error(panes, err)
+	if _, ended := w.Ended(); ended || w.LastWords() != "no login TOKEN=***" {
+		t.Error(ended, w.LastWords())
 	}
 	w.Close()
-	if cause, ended := w.Ended(); !ended || cause != "its window was closed" {
-		t.Error(cause, ended)
+	if _, ended := w.Ended(); !ended {
+		t.Error("a closed window has not ended")
+	}
+}
+
+func TestADeadPaneIsNotListed(t *testing.T) {
+	h, s := private(t)
+	h.Tmux("set-option", "-g", "remain-on-exit", "on", ";", "new-window", "-d", "true")
+	proctest.Eventually(t, "the pane is dead", func() bool { return strings.Contains(h.Tmux("list-panes", "-a", "-F", "#{pane_dead}"), "1") })
+	if panes, err := s.Panes(); err != nil || len(panes) != 1 {
+		t.Error(panes, err)
 	}
 }
 

@@ -6,25 +6,32 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentwall/model"
+	"agentwall/proc/starter"
 )
 
 // homeSession takes new windows when we do not run inside tmux.
 const homeSession = "agentwall"
 
-// Window is a window that we opened. Until Release, it stays after its command
-// ends, so that the cause can be read.
+// Window is a pane in which we have started a command: a new window's, or one whose shell we typed into.
 type Window struct {
 	server Server
 	pane   string
 	label  string
+	// opened says that we made the window, and may close it.
+	opened bool
 }
 
-// Open runs an argv of at least two words in a new window, without switching
-// to it. tmux would hand a single word to a shell.
+// thenShell runs its arguments, and then becomes the user's shell. Ctrl-C and Ctrl-\ are for the command alone.
+const thenShell = `trap : INT QUIT; "$@"; exec "${SHELL:-sh}"`
+
+// Open runs an argv in a new window, without switching to it. The window keeps a shell afterwards.
 func (s Server) Open(name, dir string, argv []string) (w *Window, err error) {
 	// The window of an agent that was just stopped may be closing, and its session or server with it.
 	for range 3 {
@@ -43,9 +50,10 @@ func (s Server) open(name, dir string, argv []string) (*Window, error) {
 	if session := s.ownSession(); session != "" {
 		create = []string{"new-window", "-t", session + ":"}
 	}
-	// The window starts with a placeholder, so that it is set to stay before the real command can fail.
-	out, err := s.run(append(create, "-d", "-P", "-F", "#{pane_id}\t#{session_name}:#{window_index}",
-		"-n", Literal(model.Clean(name)), "--", "sleep", "30"))
+	out, err := s.run(slices.Concat(create, []string{
+		"-d", "-P", "-F", "#{pane_id}\t#{session_name}:#{window_index}", "-n", Literal(model.Clean(name)), "-c", literalPath(dir),
+		"--", "sh", "-c", thenShell, "sh",
+	}, argv))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoWindow, err)
 	}
@@ -53,15 +61,41 @@ func (s Server) open(name, dir string, argv []string) (*Window, error) {
 	if !validID(pane) {
 		return nil, fmt.Errorf("tmux named no pane: %q", out)
 	}
-	w := &Window{server: s, pane: pane, label: model.Clean(label)}
-	_, err = s.run(
-		[]string{"set-option", "-p", "-t", pane, "remain-on-exit", "on"},
-		append([]string{"respawn-pane", "-k", "-t", pane, "-c", literalPath(dir), "--"}, argv...))
-	if err != nil {
-		w.Close()
+	return &Window{server: s, pane: pane, label: model.Clean(label), opened: true}, nil
+}
+
+// Type runs an argv through the shell of a pane. The caller has checked that the shell is at its prompt.
+func (s Server) Type(pane model.Pane, argv []string) (*Window, error) {
+	// The leading space keeps the line out of most shells' history.
+	line := " " + shellescape.QuoteCommand(argv)
+	if !validID(pane.ID) || model.Clean(line) != line {
+		return nil, errors.New("the command cannot be typed into that pane")
+	}
+	// Ctrl-C drops a half-typed line without running it. It goes as a byte, since a killed agent
+	// leaves the pane in a keyboard mode that would spell the key in another way.
+	if _, err := s.run([]string{"send-keys", "-t", pane.ID, "-H", "03"}); err != nil {
 		return nil, err
 	}
-	return w, nil
+	// A shell discards what is typed while it handles that interrupt, and gives no sign that it has.
+	time.Sleep(250 * time.Millisecond)
+	_, err := s.run([]string{"send-keys", "-t", pane.ID, "-l", "--", line}, []string{"send-keys", "-t", pane.ID, "-H", "0a"})
+	return &Window{server: s, pane: pane.ID, label: pane.Label}, err
+}
+
+// TakesKeys reports that keys sent to a pane would reach its program and no other: it is not in
+// copy mode, its input is on, and it is not synchronised with other panes.
+func (s Server) TakesKeys(pane string) bool {
+	if !validID(pane) {
+		return false
+	}
+	out, _ := s.run([]string{"display-message", "-p", "-t", pane, "#{pane_id} #{pane_in_mode}#{pane_input_off}#{pane_synchronized}"})
+	return strings.TrimSpace(out) == pane+" 000"
+}
+
+// Environment is what the server gives to a new window. It is empty if the server is not running.
+func (s Server) Environment() []string {
+	out, _ := s.run([]string{"show-environment", "-g"})
+	return strings.Split(out, "\n")
 }
 
 // literalPath is Literal for text that is never drawn. tmux takes any #s before a [ for a style, and leaves them as they are.
@@ -93,50 +127,53 @@ func (s Server) ownSession() string {
 	return found
 }
 
-// Where names the window for a person.
-func (w *Window) Where() string { return "tmux window " + w.label }
+// Where names the place for a person.
+func (w *Window) Where() string {
+	if w.opened {
+		return "tmux window " + w.label
+	}
+	return "its old pane " + w.label
+}
 
 // WayThere is for a person who is not in tmux.
 func (w *Window) WayThere() string {
-	if w.server.Socket != "" {
+	if _, inside := Current(); inside {
 		return ""
 	}
-	return "`tmux attach -t " + homeSession + "` takes you there"
+	if w.server.Socket == "" {
+		return "`tmux attach -t " + homeSession + "` takes you there"
+	}
+	return "`" + shellescape.QuoteCommand([]string{"tmux", "-S", w.server.Socket, "attach", "-t", w.pane}) + "` takes you there"
 }
 
-// Ended reports whether the window's command has ended, with its status and last words.
-func (w *Window) Ended() (cause string, ended bool) {
-	out, err := w.server.run([]string{"display-message", "-p", "-t", w.pane, "#{pane_id} #{pane_dead} #{pane_dead_status}"})
-	f := strings.Fields(out)
-	if err != nil || len(f) < 2 || f[0] != w.pane {
-		return "its window was closed", true
-	}
-	if f[1] != "1" {
-		return "", false
-	}
-	cause = "it ended"
-	if len(f) > 2 {
-		cause = "it exited with code " + f[2]
-	}
-	if words := w.LastWords(); words != "" {
-		cause += ": " + words
-	}
-	return cause, true
+// Ended reports that the pane has been closed. tmux cannot tell how a command under a shell ended.
+func (w *Window) Ended() (exit *model.Exit, ended bool) {
+	out, err := w.server.run([]string{"display-message", "-p", "-t", w.pane, "#{pane_id}"})
+	return nil, !errors.Is(err, errSlow) && strings.TrimSpace(out) != w.pane
 }
 
-// LastWords is the end of what the command has printed.
+// LastWords is the end of what the command has printed, less the line of the shell's new prompt.
 func (w *Window) LastWords() string {
-	lines, _ := w.server.capture(w.pane, "-J", "-S", "-50")
-	lines = slices.DeleteFunc(lines, func(line string) bool {
-		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "Pane is dead")
-	})
+	out, _ := w.server.run([]string{"display-message", "-p", "-t", w.pane, "#{cursor_y}"})
+	cursor, _ := strconv.Atoi(strings.TrimSpace(out))
+	lines, _ := w.server.capture(w.pane, "-J", "-S", "-50", "-E", strconv.Itoa(cursor-1))
+	// What came before our own command in an old pane is no part of it.
+	for i, line := range slices.Backward(lines) {
+		if strings.Contains(line, " "+starter.Command+" ") {
+			lines = lines[i+1:]
+			break
+		}
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	return model.Summary(strings.Join(lines[max(0, len(lines)-3):], " "))
 }
 
-// Release makes it an ordinary window, which closes with its command.
-func (w *Window) Release() {
-	_, _ = w.server.run([]string{"set-option", "-p", "-u", "-t", w.pane, "remain-on-exit"})
-}
+// Release has nothing to do: the pane is the user's from the start.
+func (*Window) Release() {}
 
-// Close removes a window whose command has ended.
-func (w *Window) Close() { _, _ = w.server.run([]string{"kill-pane", "-t", w.pane}) }
+// Close removes a window that we opened, after its command has failed. An old pane stays.
+func (w *Window) Close() {
+	if w.opened {
+		_, _ = w.server.run([]string{"kill-pane", "-t", w.pane})
+	}
+}

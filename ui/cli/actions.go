@@ -92,13 +92,17 @@ func (a *app) resumeCommand() *cobra.Command {
 		Use:        "resume [TARGET...]",
 		SuggestFor: []string{"restart", "continue"},
 		Short:      "Bring a conversation back, in its folder and with its flags",
-		Long: "Stop a dead session's leftovers, retire its claims and run the agent's own resume command: in a new window\n" +
-			"inside tmux or with --detach, and otherwise in this terminal. It is refused while the session may have an owner.\n" + targetHelp,
+		Long: "Stop a dead session's leftovers, retire its claims and run the agent's own resume command, with the flags\n" +
+			"and settings that it had. Inside tmux or with --detach it runs in its old pane or a new window, and otherwise in this\n" +
+			"terminal. It is refused while the session may have an owner, and if it could not come back as it was.\n" + targetHelp,
 		Example: "  agentwall resume 7be1\n  agentwall resume 7be1 --replace\n  agentwall resume --down --detach --yes",
 	}, request, func() error {
 		if request.All == (len(request.Targets) > 0) {
 			return usage("resume needs either targets or --down"+model.Either(request.All, ", and not both", ""),
 				"`agentwall resume --down --dry-run` shows what is down, and `agentwall log` the ids of what has ended")
+		}
+		if request.All && request.Force {
+			return usage("--force does not go with --down", "name each session that may come back with less than it had")
 		}
 		// With --json this terminal is the report's.
 		if _, inTmux := tmux.Current(); inTmux || a.json {
@@ -109,7 +113,8 @@ func (a *app) resumeCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.All, "down", false, "resume every session that went down in the last day")
 	cmd.Flags().BoolVar(&request.Replace, "replace", false, "stop a live owner first")
 	cmd.Flags().BoolVar(&request.KeepLeftovers, "keep-leftovers", false, "leave the session's leftovers running")
-	cmd.Flags().BoolVar(&request.Detach, "detach", false, "resume in a new tmux window")
+	cmd.Flags().BoolVar(&request.Detach, "detach", false, "resume in the session's old tmux pane, or else in a new window")
+	cmd.Flags().BoolVar(&request.Force, "force", false, "go on without a flag that cannot be repeated, or with a key that is missing or has changed")
 	return cmd
 }
 

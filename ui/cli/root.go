@@ -97,7 +97,7 @@ func (a *app) root() *cobra.Command {
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
 		a.statusCommand(), a.nextCommand(),
 		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
-		a.runCommand(), a.guardCommand(),
+		a.runCommand(), a.guardCommand(), starterCommand(),
 	)
 	describeCompletion(root)
 	root.SetFlagErrorFunc(badFlag)

@@ -120,6 +120,9 @@ func (p *Playground) start(dir string, argv ...string) (*child, error) {
 // Describe implements act.Launcher.
 func (*Playground) Describe() (string, error) { return "as a stand-in", nil }
 
+// Environment implements act.Launcher.
+func (*Playground) Environment() map[string]string { return nil }
+
 // Launch implements act.Launcher.
 func (p *Playground) Launch(_ string, command model.Command) (act.Launched, error) {
 	c, err := p.start(command.Dir, command.Argv...)
@@ -135,12 +138,12 @@ func (*child) LastWords() string { return "" }
 func (*child) Release()          {}
 func (*child) Close()            {}
 
-func (c *child) Ended() (cause string, ended bool) {
+func (c *child) Ended() (exit *model.Exit, ended bool) {
 	select {
 	case <-c.done:
-		return "the stand-in exited", true
+		return nil, true
 	default:
-		return "", false
+		return nil, false
 	}
 }
 

@@ -1,0 +1,13 @@
+package agents
+
+import (
+	"time"
+
+	"agentwall/locks"
+)
+
+// RecordKeeper is an agent that writes no claim, but whose records say in which folder and when they were written.
+type RecordKeeper interface {
+	// WrittenSince lists the conversations of a folder that have had a message since a time.
+	WrittenSince(root, cwd string, since time.Time, files *locks.Reader) []locks.Written
+}

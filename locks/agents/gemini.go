@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 	"agentwall/model"
 )
 
-// gemini is the Gemini CLI. It writes no claim, and nothing ties a process to a session but its arguments.
+// gemini is the Gemini CLI. It writes no claim, so a process is tied to a session by its arguments or by when its chat was written.
 type gemini struct{ base }
 
 const geminiProfile = "GEMINI_CLI_HOME"
@@ -96,12 +97,24 @@ func (gemini) Describe(c model.Conversation, look Look) locks.Summary {
 	return s
 }
 
-func (a gemini) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
-	if len(a.Find(c.Root, c.SessionID, files)) == 0 {
+func (gemini) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+	chat, found := geminiChatOf(c, Look{Files: files})
+	if !found {
 		return model.Command{}, neverPrompted("Gemini", "gemini")
 	}
-	return model.Command{
+	command := model.Command{
 		Argv: geminiFlags.resume(c, "gemini", "--resume", c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(geminiProfile, filepath.Dir(c.Root), home),
-	}, nil
+	}
+	if !model.Within(chat.path, geminiSandboxRecords(c.Root)) {
+		return command, nil
+	}
+	// On a Mac, Gemini sets SANDBOX once it has entered the sandbox, and setting it beforehand would keep it outside.
+	// No other system has that sandbox, so there the variable was the user's own.
+	if runtime.GOOS == "darwin" {
+		command.Env["GEMINI_SANDBOX"] = "sandbox-exec"
+	} else {
+		command.Env["SANDBOX"] = "sandbox-exec"
+	}
+	return command, nil
 }

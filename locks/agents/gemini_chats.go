@@ -20,11 +20,20 @@ type geminiChat struct {
 	started time.Time
 }
 
+// geminiSandboxRecords is where a profile's records lie when Gemini runs in the macOS sandbox.
+func geminiSandboxRecords(root string) string {
+	return filepath.Join(filepath.Dir(root), ".cache", ".gemini")
+}
+
 // geminiChats lists a profile's chats, newest first in each project. Want picks by project and by the id's first 8 characters.
 func geminiChats(root string, files *locks.Reader, most int, want func(cwd, short string) bool) []geminiChat {
+	return append(geminiChatsIn(root, root, files, most, want), geminiChatsIn(geminiSandboxRecords(root), root, files, most, want)...)
+}
+
+func geminiChatsIn(records, root string, files *locks.Reader, most int, want func(cwd, short string) bool) []geminiChat {
 	var chats []geminiChat
-	for cwd, slug := range gjson.GetBytes(locks.Slurp(filepath.Join(root, "projects.json")), "projects").ForEach {
-		dir := filepath.Join(root, "tmp", filepath.Base(slug.Str), "chats")
+	for cwd, slug := range gjson.GetBytes(locks.Slurp(filepath.Join(records, "projects.json")), "projects").ForEach {
+		dir := filepath.Join(records, "tmp", filepath.Base(slug.Str), "chats")
 		names, _ := files.List(dir)
 		for _, name := range slices.Backward(names) {
 			stem, ok := strings.CutSuffix(name, ".jsonl")
@@ -133,8 +142,12 @@ func readGeminiTail(path string) locks.Summary {
 }
 
 // Calls takes a call's end from the line that repeats it with its outcome.
-func (gemini) Calls(root string, since time.Time) (calls []model.Call) {
-	for path, parts := range recordsSince(filepath.Join(root, "tmp"), since) {
+func (gemini) Calls(root string, since time.Time) []model.Call {
+	return append(geminiCalls(root, since), geminiCalls(geminiSandboxRecords(root), since)...)
+}
+
+func geminiCalls(records string, since time.Time) (calls []model.Call) {
+	for path, parts := range recordsSince(filepath.Join(records, "tmp"), since) {
 		template := model.Call{SessionID: geminiHead(path).Conversation.SessionID, SubAgent: len(parts) > 3}
 		if template.SubAgent {
 			template.SessionID = sessionID(parts[2])

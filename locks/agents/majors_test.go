@@ -135,7 +135,7 @@ func TestOpenCodeIsReadFromItsLogWithoutAWrite(t *testing.T) {
 	for _, path := range []string{killed, path} {
 		before := digests(filepath.Dir(path))
 		s := opencode{}.Describe(model.Conversation{Root: path, Cwd: "/src"}, lookAt(""))
-		if brief(s) != "waiting|allow make?|build|m 5/0" || s.Conversation.Likely != "ses_a" || s.Conversation.SessionID != "" || len(opencode{}.Find(path, "ses_", nil)) != 1 {
+		if brief(s) != "waiting|allow make?|build|m 5/0" || s.Conversation.Likely != "ses_a" || s.Conversation.SessionID != "" || len(opencode{}.Find(path, "ses_", &locks.Reader{})) != 1 {
 			t.Errorf("%s: %+v", path, s)
 		}
 		if after := digests(filepath.Dir(path)); after != before {

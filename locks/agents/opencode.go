@@ -10,8 +10,8 @@ import (
 	"agentwall/model"
 )
 
-// opencode is OpenCode. It writes no claim, and nothing ties a process to a
-// session but its arguments. Its profile is its database.
+// opencode is OpenCode. It writes no claim, so a process is tied to a session by
+// its arguments or by when the session was written. Its profile is its database.
 type opencode struct{ base }
 
 var opencodeCommands = strings.Fields("attach completion mcp debug providers auth agent upgrade uninstall models stats export import github session plugin db x")
@@ -71,31 +71,53 @@ func (opencode) Describe(c model.Conversation, look Look) locks.Summary {
 	if ask == (opencodeQuery{}) {
 		return locks.Summary{}
 	}
-	// Writes go to the log beside the database, and may reach the database itself only at a clean exit.
-	written := c.Root + "-wal"
-	if _, err := locks.Stat(written); err != nil {
-		written = c.Root
+	var s locks.Summary
+	for _, path := range opencodeDatabases(c.Root, look.Files) {
+		read, _ := look.Files.Summarise(ask.key(), lastWrittenFile(path), func() locks.Summary { return readOpenCode(path, ask) })
+		if s.Conversation.Likely == "" && read.Activity.State != "" {
+			s = read
+		}
 	}
-	s, _ := look.Files.Summarise(ask.key(), written, func() locks.Summary { return readOpenCode(c.Root, ask) })
 	if look.Owner != nil {
 		judgeShellCall(&s, look)
 	}
 	return s
 }
 
-func (opencode) Find(root, prefix string, _ *locks.Reader) []model.Conversation {
+func (opencode) Find(root, prefix string, files *locks.Reader) (found []model.Conversation) {
 	if !strings.HasPrefix(prefix, "ses_") {
 		return nil
 	}
-	return findOpenCode(root, prefix)
+	for _, path := range opencodeDatabases(root, files) {
+		found = append(found, findOpenCode(path, prefix)...)
+	}
+	return found
+}
+
+// CheckRecords implements RecordChecker.
+func (opencode) CheckRecords(root, prefix string, files *locks.Reader) error {
+	if !strings.HasPrefix(prefix, "ses_") {
+		return nil
+	}
+	for _, path := range opencodeDatabases(root, files) {
+		if err := checkDatabase(path); err != nil {
+			return &model.Refusal{
+				Reason: "OpenCode's database " + model.Clean(path) + " cannot be read: " + model.Clean(err.Error()),
+				Hint:   "`opencode session list` shows whether OpenCode itself can read it",
+			}
+		}
+	}
+	return nil
 }
 
 func (a opencode) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
-	if len(a.Find(c.Root, c.SessionID, files)) == 0 {
-		return model.Command{}, neverPrompted("OpenCode", "opencode")
+	found := a.Find(c.Root, c.SessionID, files)
+	if len(found) == 0 {
+		return model.Command{}, cmp.Or(a.CheckRecords(c.Root, c.SessionID, files), neverPrompted("OpenCode", "opencode"))
 	}
-	env := Env{"OPENCODE_DB": c.Root}
-	if data, standard := strings.CutSuffix(c.Root, "/opencode/opencode.db"); standard {
+	database := found[0].Root
+	env := Env{"OPENCODE_DB": database}
+	if data, standard := strings.CutSuffix(database, "/opencode/opencode.db"); standard {
 		env = profileEnv("XDG_DATA_HOME", data, filepath.Join(home, ".local", "share"))
 		env["OPENCODE_DB"] = ""
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -26,8 +27,32 @@ func openDatabase(path string) (*sql.DB, error) {
 	// With no log nobody has it open, and opening it as usual would create one.
 	if _, err := locks.Stat(path + "-wal"); err != nil {
 		options = "mode=ro&immutable=1"
+	} else if _, err := locks.Stat(path + "-shm"); err != nil {
+		// Nobody has it open without the log's index either. In exclusive mode SQLite builds that in memory.
+		options = "mode=ro&vfs=unix-none&_pragma=locking_mode(EXCLUSIVE)"
 	}
 	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+}
+
+// opencodeDatabases lists a profile's databases. Nix and source builds keep theirs as opencode-CHANNEL.db, beside the standard one.
+func opencodeDatabases(root string, files *locks.Reader) (paths []string) {
+	dir, standard := filepath.Split(root)
+	names, _ := files.List(filepath.Clean(dir))
+	for _, name := range names {
+		if channel, _ := filepath.Match("opencode-*.db", name); name == standard || channel && standard == "opencode.db" {
+			paths = append(paths, dir+name)
+		}
+	}
+	return paths
+}
+
+func checkDatabase(path string) error {
+	db, err := openDatabase(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = db.Close() }()
+	return db.QueryRow(`SELECT count(*) FROM session`).Scan(new(int))
 }
 
 // opencodeQuery names a session: by its id, or as the latest of a folder since a time in milliseconds.
@@ -124,7 +149,14 @@ func findOpenCode(path, prefix string) []model.Conversation {
 }
 
 func (opencode) Calls(root string, since time.Time) (calls []model.Call) {
-	db, err := openDatabase(root)
+	for _, path := range opencodeDatabases(root, &locks.Reader{}) {
+		calls = append(calls, opencodeCalls(path, since)...)
+	}
+	return calls
+}
+
+func opencodeCalls(path string, since time.Time) (calls []model.Call) {
+	db, err := openDatabase(path)
 	if err != nil {
 		return nil
 	}

@@ -10,11 +10,18 @@ import (
 )
 
 // WrittenSince goes by the times of messages, and leaves out the sessions of sub-agents.
-func (opencode) WrittenSince(root, cwd string, since time.Time, files *locks.Reader) []locks.Written {
+func (opencode) WrittenSince(root, cwd string, since time.Time, files *locks.Reader) (written []locks.Written) {
+	for _, path := range opencodeDatabases(root, files) {
+		written = append(written, opencodeWritten(path, cwd, since, files)...)
+	}
+	return written
+}
+
+func opencodeWritten(path, cwd string, since time.Time, files *locks.Reader) []locks.Written {
 	// A computed start time wavers by microseconds, which must not count as a new question.
 	from := since.Truncate(time.Second)
-	s, _ := files.Summarise(fmt.Sprint("written", cwd, from.Unix()), lastWrittenFile(root), func() (s locks.Summary) {
-		db, err := openDatabase(root)
+	s, _ := files.Summarise(fmt.Sprint("written", cwd, from.Unix()), lastWrittenFile(path), func() (s locks.Summary) {
+		db, err := openDatabase(path)
 		if err != nil {
 			return s
 		}

@@ -150,7 +150,7 @@ func (d *draft) makeWay(ctx context.Context, job resumeJob) model.Result {
 		// Stopping takes time and leaves files, so the guards are run again.
 		request := d.Request
 		request.Replace, request.KeepLeftovers = slices.ContainsFunc(d.stops, stopJob.ownerStays), true
-		again := d.draw(request)
+		again := d.drawAfter(request, job.ownerEnv)
 		if again.Refusal != nil {
 			return Refused(again.Refusal)
 		}

@@ -106,6 +106,9 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 			continue
 		}
 		for _, root := range view.Roots[agent.Name()] {
+			if checker, ok := agent.(agents.RecordChecker); ok {
+				err = cmp.Or(checker.CheckRecords(root, prefix, &locks.Reader{}), err)
+			}
 			for _, c := range agent.Find(root, prefix, &locks.Reader{}) {
 				c.Agent = agent.Name()
 				found = append(found, model.Session{ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Status: model.Stale, Conversation: c})
@@ -165,7 +168,7 @@ func (d *draft) resumeRow(row model.Session) error {
 	if command, err = d.prepareAs(command, row.Conversation.Env); err != nil {
 		return err
 	}
-	job := resumeJob{row: row, command: command}
+	job := resumeJob{row: row, command: command, ownerEnv: d.ownerEnv}
 	if len(row.Owners) > 0 {
 		job.ownerEnv = proc.WholeEnvironment(row.Owners[0])
 	}

@@ -43,19 +43,19 @@ func TestResumeStopsLeftoversRetiresClaimsAndBringsTheSessionBack(t *testing.T) 
 	}
 }
 
-func TestResumeRestoresFolderProfileAndAllowedFlagsEvenAfterAReap(t *testing.T) {
+func TestResumeRestoresFolderProfileAndFlagsEvenAfterAReap(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	folder, profile := f.Path("odd #{x}; dir"), f.Path("work-profile")
 	f.Write("odd #{x}; dir/file", "")
 	session := f.Claude(proctest.Claude{Dir: folder, Env: []string{"CLAUDE_CONFIG_DIR=" + profile}, Args: []string{
-		"--model", "opus", "--mcp-config", `{"token":"hunter2"}`, "--permission-mode=plan", "delete everything",
+		"--model", "opus", "--mcp-config", "servers.json", "--permission-mode=plan", "delete everything",
 	}})
 	f.remember()
 	session.Kill()
 	f.restart().do(reap(session.ID))
 	f.restart().do(resume(session.ID))
-	want := folder + "|" + profile + "|--resume " + session.ID + " --model opus --permission-mode=plan"
+	want := folder + "|" + profile + "|--resume " + session.ID + " --model opus --mcp-config servers.json --permission-mode=plan"
 	if got := f.resumes(); !slices.Equal(got, []string{want}) {
 		t.Errorf("ran %q, want %q", got, want)
 	}

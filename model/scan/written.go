@@ -76,8 +76,9 @@ func (p *pass) rivalsOf(e *proc.Entry, c model.Conversation) (rivals []rival) {
 			gone := rival{from: proc.Started(owner), sessionID: record.SessionID}
 			if record.Ending != nil {
 				gone.to = record.Ending.Time.Time
-			} else if record.SessionID != "" {
-				gone.to = p.lastWriteOf(record.Conversation)
+			} else if record.Seen.Before(e.Started) && p.lastWriteOf(record.Conversation).Before(e.Started) {
+				// Nobody saw it end, but nor is there a sign that the two ever ran together.
+				continue
 			}
 			rivals = append(rivals, gone)
 		}

@@ -166,7 +166,7 @@ func TestQwenAndKiroResumeOnceTheirDeadClaimIsRetired(t *testing.T) {
 			t.Fatal(err)
 		}
 		plan := f.Plan(resume(agent + ":" + id))
-		if !slices.EqualFunc(plan.Steps, []string{claim, c.command}, func(s model.Step, what string) bool { return s.What == what }) {
+		if !slices.EqualFunc(plan.Steps, []string{claim, "its launch was never seen", c.command}, func(s model.Step, what string) bool { return s.What == what }) {
 			t.Errorf("%s: %+v", agent, plan)
 		}
 	}

@@ -76,12 +76,10 @@ func TestClaudeKilledMidToolComesBackFromTheDashboard(t *testing.T) {
 
 		wall := b.terminal(project, "agentwall")
 		wall.see(`claude +stale +down`)
-		a.terminal = b.opens(func() {
-			wall.press("R")
-			wall.see("y confirm")
-			b.insist("the dialog closes", func() { wall.press("y") }, func() bool { return !wall.shows("y confirm") })
-			wall.see(`claude +live`)
-		})
+		wall.press("R")
+		wall.see("y confirm")
+		b.insist("the dialog closes", func() { wall.press("y") }, func() bool { return !wall.shows("y confirm") })
+		wall.see(`claude +live`)
 		b.gone("the leftovers", leftovers...)
 		b.removed(dead.Claims)
 		a.remembers(first)

@@ -23,15 +23,19 @@ func (b *box) terminal(dir string, argv ...string) terminal {
 	return t
 }
 
-// opens returns the one terminal that an action opens.
-func (b *box) opens(action func()) terminal {
+// reusedOr returns the terminal that an action opens, or this one if it opens none.
+func (t terminal) reusedOr(action func()) terminal {
+	b := t.b
 	b.Helper()
 	list := func() []string { return strings.Fields(b.run("tmux", "list-panes", "-a", "-F", "#{pane_id}")) }
 	before := list()
 	action()
 	opened := slices.DeleteFunc(list(), func(pane string) bool { return slices.Contains(before, pane) })
-	if len(opened) != 1 {
-		b.Fatalf("want one new pane, got %v", opened)
+	if len(opened) > 1 {
+		b.Fatalf("want at most one new pane, got %v", opened)
+	}
+	if len(opened) == 0 {
+		return t
 	}
 	return terminal{b, opened[0]}
 }

@@ -59,10 +59,10 @@ func (a *agent) sessionID(row model.Session) (id string) {
 	return id
 }
 
-// resume brings the conversation back in a new terminal.
+// resume brings the conversation back in its old pane, or in a new one if something still runs there.
 func (w *worker) resume() {
 	w.b.Helper()
-	w.terminal = w.b.opens(func() { w.b.act("resume", w.id, "--detach") })
+	w.terminal = w.reusedOr(func() { w.b.act("resume", w.id, "--detach") })
 	// Gemini takes a prompt before it has loaded the conversation, and then answers without it.
 	w.see(`task\d+`)
 	w.remembers(w.first)

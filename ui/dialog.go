@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"agentwall/model"
 )
 
@@ -165,9 +167,9 @@ func ProcessLines(step model.Step, cells int) []string {
 	} else if width(both) <= room {
 		return []string{indent + both}
 	}
-	lines := hang(indent, step.Args, cells)
-	if len(lines) > 2 {
-		lines = []string{lines[0], clip(lines[1]+" "+strings.TrimSpace(lines[2])+"…", cells)}
+	lines := []string{indent + ansi.Truncate(step.Args, room, "")}
+	if width(step.Args) > room {
+		lines = append(lines, indent+clip(ansi.TruncateLeft(step.Args, room, ""), room))
 	}
 	if place != "" {
 		lines = append(lines, indent+place)

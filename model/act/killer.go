@@ -23,6 +23,9 @@ const (
 	// maxFreezes bounds the search for new members of a tree that cannot be held still.
 	maxFreezes   = 50
 	maxLastLooks = 10
+	// toolsPatience is how long an agent's TERM waits for its tools to end, and noticing for the agent to see that they have.
+	toolsPatience = time.Second
+	noticing      = 300 * time.Millisecond
 )
 
 // victim is a member of a tree that is being ended, with what it has been sent.
@@ -157,14 +160,14 @@ func (k *killer) freeze(eligible func(*victim) bool) {
 	}
 }
 
-// terminate sends TERM once to each member, and then CONT, without which a suspended one cannot act on it.
-func (k *killer) terminate() {
+// terminate sends TERM once to each chosen member, and then CONT, without which a suspended one cannot act on it.
+func (k *killer) terminate(chosen func(*victim) bool) {
 	// A shell takes the terminal back from a job that stops, which could then not exit in good order.
 	k.freeze(func(v *victim) bool {
 		p, _ := proc.Lookup(v.PID)
-		return p.TTY == 0
+		return p.TTY == 0 && chosen(v)
 	})
-	living := k.living()
+	living := slices.DeleteFunc(k.living(), func(v *victim) bool { return !chosen(v) })
 	for _, v := range living {
 		if !v.termed {
 			v.termed = k.send(v, syscall.SIGTERM)
@@ -176,6 +179,37 @@ func (k *killer) terminate() {
 	}
 }
 
+func everyone(*victim) bool { return true }
+
+// endToolsFirst closes the tool calls that hold a spared process. An agent that gets TERM ends all that is in its open calls.
+// A call is told by its kernel session, which is not its agent's.
+func (k *killer) endToolsFirst(ctx context.Context, patience time.Duration) {
+	sessionOf := func(pid int) int {
+		p, _ := proc.Lookup(pid)
+		return p.Session
+	}
+	calls := map[int]bool{}
+	for id := range k.spared {
+		if p, _ := proc.Lookup(id.PID); p.Identity == id {
+			calls[p.Session], calls[sessionOf(p.PPID)] = true, true
+		}
+	}
+	owners := slices.DeleteFunc(k.living(), func(v *victim) bool { return !v.Owner })
+	for _, owner := range owners {
+		delete(calls, sessionOf(owner.PID))
+	}
+	inCall := func(v *victim) bool { return calls[sessionOf(v.PID)] }
+	if len(owners) == 0 || len(calls) == 0 || !slices.ContainsFunc(k.living(), inCall) {
+		return
+	}
+	k.terminate(inCall)
+	for deadline := time.Now().Add(patience); slices.ContainsFunc(k.living(), inCall) && time.Now().Before(deadline) && pause(ctx, stopPoll); {
+		k.look(scan.Tick)
+	}
+	pause(ctx, noticing)
+	k.terminate(everyone)
+}
+
 func (k *killer) await(ctx context.Context, id model.Identity, patience time.Duration) {
 	for deadline := time.Now().Add(patience); proc.Running(id) && time.Now().Before(deadline) && pause(ctx, stopPoll); {
 		k.look(scan.Tick)
@@ -184,10 +218,11 @@ func (k *killer) await(ctx context.Context, id model.Identity, patience time.Dur
 
 // run returns when no member is left and a full scan finds no new one, or when some will not go.
 func (k *killer) run(ctx context.Context, grace time.Duration) {
+	k.endToolsFirst(ctx, min(grace, toolsPatience))
 	for deadline := time.Now().Add(grace); ; {
 		// What a process starts in order to clean up is left alone while that process lives.
 		if !slices.ContainsFunc(k.living(), func(v *victim) bool { return v.termed }) {
-			k.terminate()
+			k.terminate(everyone)
 		}
 		if k.interrupted = !pause(ctx, min(stopPoll, grace)); k.interrupted || k.finished() {
 			return

@@ -3,6 +3,7 @@ package act
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,11 +12,10 @@ import (
 	"agentwall/proc"
 )
 
-const (
-	maxArguments = 200
-	// maxAgentArguments is shorter, since an agent's arguments can hold a whole prompt.
-	maxAgentArguments = 60
-)
+const maxArguments = 200
+
+// optionName is the start of an argument that names an option, without its value.
+var optionName = regexp.MustCompile(`^(--[a-zA-Z][a-zA-Z-]*|-[a-zA-Z])(=|$)`)
 
 // describeProcesses gives each step about a process its arguments, folder and ports,
 // and warns of a spared one that the end of the others may take with it.
@@ -66,14 +66,25 @@ func shownArguments(argv []string, agent bool) string {
 	if filepath.IsAbs(argv[0]) && !strings.Contains(argv[0], " ") {
 		argv = append([]string{filepath.Base(argv[0])}, argv[1:]...)
 	}
-	text, most := strings.Join(strings.Fields(model.Clean(redact.Args(argv))), " "), maxArguments
+	line := redact.Args(argv)
 	if agent {
-		most = maxAgentArguments
+		line = withoutValues(argv)
 	}
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
+	text := strings.Join(strings.Fields(model.Clean(line)), " ")
+	if runes := []rune(text); len(runes) > maxArguments {
+		return string(runes[:maxArguments]) + "…"
 	}
 	return text
+}
+
+// withoutValues is an agent's program and the names of its options. Any other argument could be a prompt.
+func withoutValues(argv []string) string {
+	words := []string{redact.Args(argv[:1])}
+	for _, arg := range argv[1:] {
+		name := optionName.FindString(arg)
+		words = append(words, name+model.Either(name == arg, "", "…"))
+	}
+	return strings.Join(slices.Compact(words), " ")
 }
 
 // atRisk is the end of a sentence for a spared process that loses its terminal or the reader of its output, or "".

@@ -91,7 +91,9 @@ func stepOf(steps []model.Step, c *proctest.Child) model.Step {
 // sparesFor checks that a plan spares a process, with these words in its reason.
 func (f *fixture) sparesFor(plan model.Plan, pid int, words string) {
 	f.t.Helper()
-	if !slices.ContainsFunc(plan.Steps, func(s model.Step) bool { return s.Verb == model.Spare && s.PID == pid && strings.Contains(s.Why, words) }) {
+	if !slices.ContainsFunc(plan.Steps, func(s model.Step) bool {
+		return s.Verb == model.Spare && s.PID == pid && strings.Contains(s.Why, words)
+	}) {
 		f.t.Errorf("the plan does not spare pid %d for %q: %+v", pid, words, plan.Steps)
 	}
 }
@@ -156,6 +158,20 @@ func TestWhatASharedServerNeedsIsSparedWithIt(t *testing.T) {
 	f.do(stop(first.ID))
 	f.gone(tool)
 	f.untouched(shared, launcher, logged, log)
+}
+
+// The owner ends its open call's whole process group at TERM, as the real agents do.
+func TestAnOpenCallEndsBeforeAnAgentThatWouldEndAllOfIt(t *testing.T) {
+	t.Parallel()
+	proctest.NeedLinux(t)
+	f := newFixture(t)
+	f.Write("proj/call", "serve shared tcp 127.0.0.1:0 & sleep 600 & wait")
+	owner := f.Start("sh", "-c", `detach sh call & call=$!; trap 'kill -TERM -$call; exit' TERM; wait; trap - TERM; exec sleep 600`)
+	f.Claude(proctest.Claude{Tool: "dial client tcp shared"})
+	shared, _ := f.AwaitPID("proj/shared"), f.AwaitPID("proj/client")
+	f.do(stopPID(owner.Number()))
+	f.gone(owner)
+	f.untouched(shared)
 }
 
 func TestSessionsStoppedTogetherKeepNoServerForEachOther(t *testing.T) {
@@ -290,7 +306,7 @@ func TestThePlanNamesAProcessByArgumentsFolderAndPorts(t *testing.T) {
 		len(step.Ports) != 1 || f.Read("proj/web.address") != "127.0.0.1:"+strconv.Itoa(step.Ports[0]) {
 		t.Errorf("%+v", step)
 	}
-	if args := stepOf(plan.Steps, session.Child).Args; !strings.HasPrefix(args, "claude ") || len([]rune(args)) > maxAgentArguments+1 {
+	if args := stepOf(plan.Steps, session.Child).Args; args != "claude --session-id …" {
 		t.Errorf("the agent is shown as %q", args)
 	}
 }
@@ -305,7 +321,9 @@ func TestADaemonThatShedEveryTieIsNamedAndNotSignalled(t *testing.T) {
 		f := newFixture(t)
 		f.Start("sh", "-c", bare("earlier"))
 		earlier := f.adopted("proj/earlier")
-		proctest.Eventually(t, "it is older than any call", func() bool { return f.scanner.Scan(scan.Query{}).Time.Sub(proc.Started(earlier.Identity)).Seconds() > 0.2 })
+		proctest.Eventually(t, "it is older than any call", func() bool {
+			return f.scanner.Scan(scan.Query{}).Time.Sub(proc.Started(earlier.Identity)).Seconds() > 0.2
+		})
 		session := f.Claude(proctest.Claude{Tool: bare("daemon")})
 		f.Claude(proctest.Claude{Tool: detached(sleeper("other"))})
 		daemon, other := f.adopted("proj/daemon"), f.adopted("proj/other")

@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/proc"
 )
+
+// suspectsFor is how long after a session's end a stop of all leftovers still looks for its suspects.
+const suspectsFor = 24 * time.Hour
 
 // settleStops finishes a plan that stops anything. Only now is it known which sessions go together,
 // and so which of their processes are needed by one that stays.
@@ -32,7 +36,11 @@ func (d *draft) settleStops() {
 	}
 	// One session's boundary can be the owner of another that is stopped with it.
 	d.Steps = slices.DeleteFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Spare && ending[s.PID] })
-	notes := d.suspects()
+	if d.Request.Action == model.Stop {
+		acting := slices.DeleteFunc(slices.Clone(d.Steps), func(s model.Step) bool { return !s.Acts() })
+		d.Steps = append(acting, slices.DeleteFunc(d.Steps, model.Step.Acts)...)
+	}
+	notes := append(d.inAgentsReach(ending), d.suspects()...)
 	if err != nil {
 		notes = append(notes, model.Step{Verb: model.Keep, What: "a server or an ssh master that others use may not be recognised", Why: model.Summary(err.Error())})
 	}
@@ -42,6 +50,25 @@ func (d *draft) settleStops() {
 	}
 	d.Steps = slices.Insert(d.Steps, at, notes...)
 	d.describeProcesses(ending)
+}
+
+// inAgentsReach warns of spared processes that are still under an agent that is stopped.
+func (d *draft) inAgentsReach(ending map[int]bool) []model.Step {
+	var pids []int
+	for _, job := range d.stops {
+		for _, m := range job.spared {
+			if !job.owner.IsZero() && ending[m.PPID] && d.scanner.Inspect(job.owner.PID).Agent {
+				pids = append(pids, m.PID)
+			}
+		}
+	}
+	if slices.Sort(pids); len(pids) == 0 {
+		return nil
+	}
+	return []model.Step{{
+		Verb: model.Keep, What: "pid " + model.Numbers(slices.Compact(pids)) + " may still end",
+		Why: "an exiting agent can end its children",
+	}}
 }
 
 func sparedKey(id model.Identity) string { return "spared " + id.String() }
@@ -87,7 +114,9 @@ func (d *draft) spareShared(promised map[string]bool) (map[model.Identity]string
 func (d *draft) suspects() (steps []model.Step) {
 	rows := d.rows
 	if d.Request.Leftovers && len(d.Request.Targets) == 0 {
-		rows = slices.DeleteFunc(slices.Clone(d.view.Sessions), func(row model.Session) bool { return row.Folded(d.view.Time.Time) && !row.Has(model.Leftovers) })
+		rows = slices.DeleteFunc(d.view.All(), func(row model.Session) bool {
+			return row.Outside || d.view.Time.Sub(row.Since.Time) > suspectsFor && !row.Has(model.Leftovers)
+		})
 	}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row model.Session) bool {
 		stopped := slices.ContainsFunc(d.stops, func(j stopJob) bool { return slices.Contains(row.Owners, j.owner) })
@@ -97,9 +126,9 @@ func (d *draft) suspects() (steps []model.Step) {
 		return nil
 	}
 	for _, suspect := range d.scanner.Suspects(rows) {
-		step := processStep(model.Suspect, suspect.Member, suspect.Row)
+		step := processStep(model.Suspect, suspect.Member, suspect.Row.ID)
 		step.Stop = fmt.Sprintf("agentwall stop --pid %d", suspect.PID)
-		step.Why = "it detached during a tool call, and nothing shows whose it is; `" + step.Stop + "` stops it"
+		step.Why = "it detached during a tool call of " + suspect.Row.Name + ", and may be that session's; `" + step.Stop + "` stops it"
 		steps = append(steps, step)
 	}
 	return steps
@@ -120,7 +149,7 @@ func (d *draft) account(result *model.Result) {
 	if spared := len(slices.DeleteFunc(slices.Clone(result.Steps), func(s model.Step) bool { return s.Verb != model.Spare })) - len(lost); spared > 0 {
 		result.Summary += fmt.Sprintf(", %d spared", spared)
 	}
-	if len(lost) > 0 {
+	if slices.Sort(lost); len(lost) > 0 {
 		result.Summary += "; pid " + model.Numbers(lost) + " ended too, without a signal from agentwall"
 	}
 	result.NameSuspects(d.Plan)

@@ -158,7 +158,7 @@ func (s *sparing) spareLauncherOf(server *node) {
 			return
 		}
 		if p = parent; p.handlesTerm {
-			s.spare(p, "it runs "+server.String()+", and would end it")
+			s.spare(p, "it runs "+server.String()+", and could pass TERM on to it")
 		}
 	}
 }

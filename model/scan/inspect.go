@@ -22,6 +22,8 @@ type Subject struct {
 	Agent bool
 }
 
+func isConversation(row *model.Session) bool { return !row.Lock && row.Agent != agents.RunAgent }
+
 // Inspect reads one process now. It follows a scan.
 func (s *Scanner) Inspect(pid int) Subject {
 	s.mu.Lock()
@@ -33,7 +35,7 @@ func (s *Scanner) Inspect(pid int) Subject {
 	f, st := s.factsOf(e), s.standingOf(e)
 	subject := Subject{
 		Process: e.Process, Presence: presence, Name: s.nameOf(e), User: s.userName(st.uid), Ours: st.ours, InScope: st.inScope,
-		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary, Agent: f.agent != nil || len(s.last.owned[e.Identity]) > 0,
+		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary, Agent: f.agent != nil || slices.ContainsFunc(s.last.owned[e.Identity], isConversation),
 	}
 	if slices.ContainsFunc(s.last.owned[e.Identity], func(row *model.Session) bool { return row.Role == model.Editor }) {
 		subject.Boundary = agents.TextEditor

@@ -140,7 +140,7 @@ func (s *Scanner) RunTree(command, guardian, adopter model.Identity) (members, s
 		m := g.member(e, "under run")
 		m.Owner = e.Identity == command
 		members = append(members, m)
-		inAgent = inAgent || slices.ContainsFunc(g.owned[e.Identity], func(row *model.Session) bool { return !row.Lock && row.Agent != agents.RunAgent })
+		inAgent = inAgent || slices.ContainsFunc(g.owned[e.Identity], isConversation)
 		for _, child := range g.childrenOf(e) {
 			walk(child, inAgent)
 		}

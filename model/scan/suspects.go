@@ -24,8 +24,7 @@ const (
 // Suspect is a daemon that a session may have started, and that has no tie to it but the time of its start.
 type Suspect struct {
 	model.Member
-	// Row is the session's id.
-	Row string
+	Row model.Session
 }
 
 // lifetime is when a session could have started a process, and the calls that it made.
@@ -88,7 +87,7 @@ func (s *Scanner) Suspects(rows []model.Session) (suspects []Suspect) {
 		for _, e := range found[i] {
 			if !named[e.Identity] && lives[i].inCall(e.Started) && !g.servesAll(e) && !inOtherService(e.PID, row) {
 				named[e.Identity] = true
-				suspects = append(suspects, Suspect{model.Member{Identity: e.Identity, PPID: e.PPID, Name: g.nameOf(e)}, row.ID})
+				suspects = append(suspects, Suspect{model.Member{Identity: e.Identity, PPID: e.PPID, Name: g.nameOf(e)}, row})
 			}
 		}
 	}

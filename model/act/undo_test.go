@@ -24,7 +24,7 @@ func TestUndoStepsPastACopyThatCannotGoBack(t *testing.T) {
 	t.Parallel()
 	for why, block := range map[string]func(f *fixture, dir string){
 		"another file has its name": func(f *fixture, _ string) { f.Write("svc/app.pid", f.Bystander.Number()) },
-		"no longer there":           func(f *fixture, dir string) { proctest.Must(t, os.Remove(dir)) },
+		"no longer there":           func(_ *fixture, dir string) { proctest.Must(t, os.Remove(dir)) },
 		"symlink": func(_ *fixture, dir string) {
 			proctest.Must(t, errors.Join(os.Remove(dir), os.Symlink(t.TempDir(), dir)))
 		},

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"agentwall/model/redact"
 )
 
 const maxSummary = 300
@@ -41,15 +43,32 @@ func unsafeRune(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// Summary is a title, prompt or command made fit to show and to store.
+// Summary is a title, prompt or command made fit to show and to store: one short line, with its secrets masked.
 func Summary(text string) string {
-	// Padding goes before the cut, which could otherwise leave half a secret in view that no pattern knows.
-	text = strings.Join(strings.Fields(Clean(text[:min(len(text), 64*maxSummary)])), " ")
-	text = Redact(strings.ToValidUTF8(text[:min(len(text), 4*maxSummary)], ""))
-	if runes := []rune(text); len(runes) > maxSummary {
-		return string(runes[:maxSummary]) + "…"
+	const mostRead = 64 * maxSummary
+	cut := len(text) > mostRead
+	if cut {
+		// The word that the cut falls in goes too, since half a secret may look like none.
+		text = strings.TrimRightFunc(strings.ToValidUTF8(text[:mostRead], ""), func(r rune) bool { return '!' <= r && r <= '~' })
 	}
-	return text
+	// The lines show where a value ends, so masking comes before they are joined.
+	masked := strings.Join(CleanLines(text), "\n")
+	if text = strings.Join(strings.Fields(masked), " "); text != masked {
+		text = Redact(text)
+	}
+	if runes := []rune(text); len(runes) > maxSummary {
+		text, cut = string(runes[:maxSummary]), true
+	}
+	return text + Either(cut, "…", "")
+}
+
+// CleanLines splits untrusted text into clean lines, with its secrets masked.
+func CleanLines(text string) []string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Clean(line)
+	}
+	return redact.Lines(lines)
 }
 
 // Either picks one of two words.

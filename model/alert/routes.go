@@ -57,9 +57,11 @@ func Routes(settings config.Alerts) ([]Route, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--webhook: %w", err)
 		}
-		add(true, fmt.Sprintf("webhook %s (%s)", address.Host, form), text, webhook{address, form}.send)
+		add(true, fmt.Sprintf("webhook %s (%s)", address.Host, form), text, outward(settings.Commands, webhook{address, form}.send))
 	}
-	add(settings.Command != "", "command", settings.Command, func(ctx context.Context, event model.Event) error { return command(ctx, settings.Command, event) })
+	// A command is there to pass the alert on, by mail or chat.
+	script := func(ctx context.Context, event model.Event) error { return command(ctx, settings.Command, event) }
+	add(settings.Command != "", "command", settings.Command, outward(settings.Commands, script))
 	add(settings.Desktop, "desktop", "", desktop)
 	add(settings.Bell, "bell", "", bell)
 	add(settings.Tmux, "tmux", "", func(_ context.Context, event model.Event) error {

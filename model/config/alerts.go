@@ -21,6 +21,8 @@ type Alerts struct {
 	Bell         bool     `toml:"bell"`
 	Tmux         bool     `toml:"tmux"`
 	Heartbeat    string   `toml:"heartbeat"`
+	// Commands lets whole commands and titles, still masked, go to webhooks and to Command.
+	Commands bool `toml:"commands"`
 }
 
 // WebhookForm is the shape of a webhook's request.

@@ -10,7 +10,10 @@ import (
 func Args(argv []string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
-		words[i] = shellescape.Quote(arg)
+		// An argument may be a script or a document, which is easier to read before it is quoted.
+		if words[i] = Text(arg); shellescape.Quote(arg) != arg {
+			words[i] = shellescape.Quote(words[i])
+		}
 	}
 	return Text(strings.Join(words, " "))
 }

@@ -1,95 +1,122 @@
-// Package redact masks the secrets in a command or a sentence.
+// Package redact masks the secrets in a command, a prompt or a screen, and leaves the rest readable.
+//
+// A secret is found by its place (values.go, prose.go, urls.go, commands.go) or by its look (shapes.go). Each kind is one
+// pass over the text, with no regular expression, so nothing is compiled when the program starts.
+//
+// The rules are our own because no library fits. The rule set of gitleaks adds 7 MB to the binary, takes about 80 ms to
+// compile, and is made for source files: it misses a password in a URL or after a program's option. The shell parser
+// mvdan.cc/sh is small, but rejects prose and commands that are cut short, which are much of the input.
 package redact
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
 	"strings"
-	"sync"
-	"unicode"
 )
 
 // Mask stands where a secret was.
 const Mask = "***"
 
-const (
-	secretWord  = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|(?:[_-]|ssh)pass\b|pwd|api[_-]?key|[_-]key|auth(?:oriz|oris|[^o\s=:"']|\b)|credential|cookie|mcp-config)[\w.-]*`
-	secretValue = `(?:"[^"]*"?|'[^']*'?|[^\s&;|]+)`
-)
-
-// secretPatterns each keep their first group and mask the rest.
-var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
-	var patterns []*regexp.Regexp
-	for _, source := range []string{
-		`(?i)((?:^|\s)--?(?:` + secretWord + `|key|pass)\s+)` + secretValue,
-		`(?i)(\b(?:` + secretWord + `|key|pass|sig)["']?\s*=\s*)` + secretValue,
-		`(?i)(\b` + secretWord + `["']\s*:\s*|\b(?:authorization|cookie|token|password|secret|[\w-]*api[_-]?key|x-[\w-]+):\s*)(?:"[^"]*"?|[^"']+)`,
-		`(://)[^/\s]+(@)`,
-		`((?:^|\s)(?:-u|--user)[\s=]*[^\s:]+:)\S+`,
-		`(\b(?:mysql\w*|mariadb|sshpass)\b[^|;&]*?\s-p\s?)\S+`,
-		`(\blogin\b[^|;&]*?\s-p\s?|\bredis-cli\b[^|;&]*?\s-a\s?)\S+`,
-		`(://(?:hooks\.slack\.com|discord(?:app)?\.com/api/webhooks)/)\S+`,
-		`()\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|npm_|hf_|eyJ)[\w.-]{12,}`,
-	} {
-		patterns = append(patterns, regexp.MustCompile(source))
-	}
-	return patterns
-})
-
-// Text masks whatever looks like a credential in a command or a sentence.
+// Text masks whatever looks like a credential. It keeps every line break, and masking its result changes nothing.
 func Text(text string) string {
-	if !mayHoldSecret(text) {
+	// A mask can change how its neighbours read. Text that does not come to rest is hidden whole.
+	const mostRounds = 6
+	for range mostRounds {
+		masked := maskOnce(text)
+		if masked == text {
+			return text
+		}
+		text = masked
+	}
+	return Mask + strings.Repeat("\n", strings.Count(text, "\n"))
+}
+
+// Lines masks a screen as one text, since a secret can start on one line and go on in the next.
+func Lines(lines []string) []string {
+	if len(lines) == 0 {
+		return lines
+	}
+	return strings.Split(Text(strings.Join(lines, "\n")), "\n")
+}
+
+// span is the bytes of the text from start up to end.
+type span struct{ start, end int }
+
+// finder collects the places of the secrets in one text.
+type finder struct {
+	text    string
+	secrets []span
+}
+
+func (f *finder) hide(s span) {
+	if s.start < s.end {
+		f.secrets = append(f.secrets, s)
+	}
+}
+
+func (f *finder) at(s span) string { return f.text[s.start:s.end] }
+
+// byteAt is 0 outside the text.
+func (f *finder) byteAt(i int) byte {
+	if i < 0 || i >= len(f.text) {
+		return 0
+	}
+	return f.text[i]
+}
+
+// skip returns the first position from i on whose byte is not in the set.
+func (f *finder) skip(i int, set string) int {
+	for i < len(f.text) && strings.IndexByte(set, f.text[i]) >= 0 {
+		i++
+	}
+	return i
+}
+
+// until returns the first position from i on whose byte is in the set, or the end of the text.
+func (f *finder) until(i int, set string) int {
+	if n := strings.IndexAny(f.text[i:], set); n >= 0 {
+		return i + n
+	}
+	return len(f.text)
+}
+
+// run returns the end of the bytes from i on that belong.
+func (f *finder) run(i int, belongs func(byte) bool) int {
+	for i < len(f.text) && belongs(f.text[i]) {
+		i++
+	}
+	return i
+}
+
+func maskOnce(text string) string {
+	f := finder{text: text}
+	f.findNamedValues()
+	f.findURLs()
+	f.findLogins()
+	f.findInCommands(span{0, len(text)}, 0)
+	f.findShapes()
+	f.findKeyBlocks()
+	if len(f.secrets) == 0 {
 		return text
 	}
-	text = schemeValue().ReplaceAllStringFunc(text, maskUnlessProse)
-	for _, pattern := range secretPatterns() {
-		text = pattern.ReplaceAllString(text, "${1}"+Mask+"${2}")
-	}
-	return longWord().ReplaceAllStringFunc(text, maskIfRandom)
-}
-
-var schemeValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:bearer|basic)\s+[\w.~+/=-]{6,}`) })
-
-// maskUnlessProse tells "Basic dXNlcjpw" from "basic validation" by what follows the first letter.
-func maskUnlessProse(phrase string) string {
-	const longestWord = 16
-	value := strings.Fields(phrase)[1]
-	if len(value) <= longestWord && !strings.ContainsFunc(strings.TrimRight(value[1:], "."), func(r rune) bool { return !unicode.IsLower(r) }) {
-		return phrase
-	}
-	return strings.TrimSuffix(phrase, value) + Mask
-}
-
-var longWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w{32,}`) })
-
-// maskIfRandom tells a key from a long name by its digits.
-func maskIfRandom(word string) string {
-	digits := 0
-	for _, r := range word {
-		if unicode.IsDigit(r) {
-			digits++
+	slices.SortFunc(f.secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(f.secrets); {
+		secret := f.secrets[i]
+		for i++; i < len(f.secrets) && f.secrets[i].start <= secret.end; i++ {
+			secret.end = max(secret.end, f.secrets[i].end)
 		}
-	}
-	if digits >= 3 {
-		return Mask
-	}
-	return word
-}
-
-// mayHoldSecret spares most titles the patterns: every one needs a sign, an
-// option, a long word or an authorization scheme.
-func mayHoldSecret(text string) bool {
-	if strings.ContainsAny(text, "=:") {
-		return true
-	}
-	for word := range strings.FieldsSeq(text) {
-		if len(word) >= 15 || word[0] == '-' || len(word) >= 5 && mentionsScheme(word) {
-			return true
+		out.WriteString(text[done:secret.start])
+		for line := range strings.Lines(f.at(secret)) {
+			if line != "\n" {
+				out.WriteString(Mask)
+			}
+			if strings.HasSuffix(line, "\n") {
+				out.WriteByte('\n')
+			}
 		}
+		done = secret.end
 	}
-	return false
-}
-
-func mentionsScheme(word string) bool {
-	word = strings.ToLower(word)
-	return strings.HasSuffix(word, "bearer") || strings.HasSuffix(word, "basic")
+	return out.String() + text[done:]
 }

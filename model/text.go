@@ -8,11 +8,13 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"agentwall/model/redact"
 )
 
-const maxSummary = 300
+const (
+	maxSummary = 300
+	// mostRead is how many bytes of a text are searched for secrets. No more than that is ever shown.
+	mostRead = 64 * maxSummary
+)
 
 var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x{9d})[^\x07\x1b\x{9c}]*(?:\x07|\x1b\\|\x{9c})?|\x1b[ -/]*[0-~]`)
@@ -45,14 +47,13 @@ func unsafeRune(r rune) bool {
 
 // Summary is a title, prompt or command made fit to show and to store: one short line, with its secrets masked.
 func Summary(text string) string {
-	const mostRead = 64 * maxSummary
 	cut := len(text) > mostRead
 	if cut {
 		// The word that the cut falls in goes too, since half a secret may look like none.
 		text = strings.TrimRightFunc(strings.ToValidUTF8(text[:mostRead], ""), func(r rune) bool { return '!' <= r && r <= '~' })
 	}
 	// The lines show where a value ends, so masking comes before they are joined.
-	masked := strings.Join(CleanLines(text), "\n")
+	masked := maskLines(text)
 	if text = strings.Join(strings.Fields(masked), " "); text != masked {
 		text = Redact(text)
 	}
@@ -62,13 +63,20 @@ func Summary(text string) string {
 	return text + Either(cut, "…", "")
 }
 
-// CleanLines splits untrusted text into clean lines, with its secrets masked.
-func CleanLines(text string) []string {
+// SummaryOfEnd is the Summary of the last bytes of a program's output. It masks before it cuts, since a cut could part a
+// secret from the name that gives it away.
+func SummaryOfEnd(output string, length int) string {
+	masked := maskLines(output[max(0, len(output)-mostRead):])
+	return Summary(strings.ToValidUTF8(masked[max(0, len(masked)-length):], ""))
+}
+
+// maskLines cleans each line of a text, and masks the whole.
+func maskLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = Clean(line)
 	}
-	return redact.Lines(lines)
+	return Redact(strings.Join(lines, "\n"))
 }
 
 // Either picks one of two words.

@@ -67,3 +67,24 @@ func TestPasswordsUnderOtherNamesAreMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCutShowsPartOfASecret(t *testing.T) {
+	const secret = "hunterhunterhunter"
+	for shift := range 60 {
+		for _, got := range []string{
+			Summary(strings.Repeat("x ", maxSummary/2-20) + strings.Repeat("y", shift) + " https://me:" + secret + "@host"),
+			Summary(strings.Repeat(" ", mostRead-shift) + "https://me:" + secret + "@host"),
+			SummaryOfEnd("failed with password="+secret+" again", shift),
+		} {
+			if strings.Contains(got, "hun") || strings.Contains(got, "ter") {
+				t.Errorf("at %d it shows as %q", shift, got)
+			}
+		}
+	}
+}
+
+func TestSummaryMasksBeforeItJoinsLines(t *testing.T) {
+	if got, want := Summary("db:\r\n  password: two words\r\n  port: 1"), "db: password: *** port: 1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

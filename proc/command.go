@@ -46,7 +46,7 @@ func RunToEnd(cmd *exec.Cmd) error {
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
-	if words := model.Summary(string(out[max(0, len(out)-lastWords):])); words != "" {
+	if words := model.SummaryOfEnd(string(out), lastWords); words != "" {
 		return fmt.Errorf("%w: %s", err, words)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
+	"agentwall/model/redact"
 )
 
 // reread is the least time between two reads of one thing, however fast keys and snapshots come.
@@ -73,7 +74,8 @@ func (d *dashboard) fetch() tea.Cmd {
 			reads = append(reads, func() tea.Msg {
 				// A pane that has closed just shows nothing.
 				lines, _ := d.backend.Screen(row)
-				return screenMsg{s, lines}
+				// Another host may run a release that knows fewer kinds of secret.
+				return screenMsg{s, redact.Lines(lines)}
 			})
 		}
 	}

@@ -129,8 +129,8 @@ type lastWords struct{ text []byte }
 
 func (w *lastWords) Write(p []byte) (int, error) {
 	w.text = append(w.text, p...)
-	w.text = w.text[max(0, len(w.text)-400):]
+	w.text = w.text[max(0, len(w.text)-8192):]
 	return len(p), nil
 }
 
-func (w *lastWords) String() string { return model.Summary(string(w.text)) }
+func (w *lastWords) String() string { return model.SummaryOfEnd(string(w.text), 400) }

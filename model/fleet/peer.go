@@ -114,6 +114,7 @@ func (p *peer) receive(l *link, u *update) {
 func (p *peer) under(via string) string { return strings.TrimSuffix(p.via+"/"+via, "/") }
 
 func (p *peer) adopt(row model.Session) model.Session {
+	row.Name, row.Doing = model.Redact(row.Name), model.Redact(row.Doing) // its release may know fewer kinds of secret
 	if row.Via = p.under(row.Via); p.host != "" {
 		row.Host = p.host
 	}
@@ -128,7 +129,7 @@ func (p *peer) adoptEvent(event model.Event) model.Event {
 	for i := range event.Sessions {
 		event.Sessions[i].Via = p.under(event.Sessions[i].Via)
 	}
-	return event
+	return event.Masked()
 }
 
 // addTo puts the peer on a wall. A silent peer's rows stay as they were: silence is no evidence of death.

@@ -45,7 +45,7 @@ func usable(read model.Ledger) model.Ledger {
 		return model.Ledger{}
 	}
 	maps.DeleteFunc(read, func(_ string, r *model.Record) bool { return r == nil })
-	return read
+	return read.Masked()
 }
 
 // Update amends the ledger.

@@ -101,7 +101,7 @@ func parse(log []byte) []model.Event {
 	for line := range bytes.Lines(log) {
 		var event model.Event
 		if json.Unmarshal(line, &event) == nil && event.Kind != "" {
-			events = append(events, event)
+			events = append(events, event.Masked())
 		}
 	}
 	return events

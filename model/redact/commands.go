@@ -89,7 +89,12 @@ func (f *finder) endPipeline(pipe *pipeline, at, limit int) int {
 	if ended.heredoc == "" || at >= limit {
 		return at
 	}
-	body := span{min(limit, f.until(at, "\n")+1), limit}
+	lineEnd := strings.IndexByte(f.text[at:limit], '\n')
+	if lineEnd < 0 {
+		f.hide(span{at, limit})
+		return limit
+	}
+	body := span{at + lineEnd + 1, limit}
 	at = body.start
 	for line := range strings.Lines(f.at(body)) {
 		if strings.TrimSpace(line) == ended.heredoc {
@@ -104,7 +109,7 @@ func (f *finder) endPipeline(pipe *pipeline, at, limit int) int {
 // findInCommand takes any word for a program, so that sudo, env, docker exec and a sentence around it change nothing.
 func (f *finder) findInCommand(words []span, pipe *pipeline) {
 	var running []call
-	printing := false
+	printing, userGiven := false, false
 	for i, word := range words {
 		text, before := f.at(f.unquoted(word)), ""
 		if i > 0 {
@@ -122,6 +127,11 @@ func (f *finder) findInCommand(words []span, pipe *pipeline) {
 		case printing && !among(text, "-n", "-e", "%s", `%s\n`):
 			pipe.input = append(pipe.input, word)
 		}
+		// Whatever the program, -p after a user's name is more often a password than a port.
+		if userGiven && among(before, "-p", "-P") && looksSecret(text) && count(text, isLetter) > len("tcp") {
+			f.hide(f.unquoted(word))
+		}
+		userGiven = userGiven || among(text, "-u", "-U", "--user", "--username")
 		pipe.readsSecret = pipe.readsSecret || asksForSecret(before, text)
 		for j := range running {
 			running[j].read(f, words[i:], pipe)
@@ -132,7 +142,8 @@ func (f *finder) findInCommand(words []span, pipe *pipeline) {
 			running = running[:0]
 		}
 		const mostPrograms = 8
-		if rules, known := rulesOf(program); known && !slices.ContainsFunc(running, func(c call) bool { return c.program == program }) {
+		if rules, known := rulesOf(program); known && before != "-p" &&
+			!slices.ContainsFunc(running, func(c call) bool { return c.program == program }) {
 			running = append(running[max(0, len(running)-mostPrograms):], call{program: program, rules: rules, active: rules.after == ""})
 		}
 	}
@@ -150,7 +161,7 @@ func asksForSecret(before, word string) bool {
 		return false
 	}
 	return among(word, "login", "chpasswd", "passwd", "smbpasswd", "vncpasswd", "htpasswd", "mkpasswd", "kinit", "cryptsetup", "su", "ssh-add",
-		"secret-tool", "keyring", "sshpass", "openconnect", "signin") ||
+		"secret-tool", "keyring", "sshpass", "openconnect", "signin", "base64") ||
 		among(before, "secret", "secrets", "env", "credential") && among(word, "set", "create", "put", "add", "versions", "approve") ||
 		among(before, "pass", "gopass") && word == "insert" || among(before, "-pass", "-passin") && word == "stdin"
 }
@@ -185,7 +196,7 @@ func (c *call) read(f *finder, words []span, pipe *pipeline) {
 	default:
 		c.operands++
 		if c.operand > 0 && c.operands == c.operand || c.operand == lastOperand && len(words) == 1 && c.operands > 1 ||
-			c.operand == secretOperand && looksSecret(text) && !strings.Contains(text, "=") {
+			c.operand == secretOperand && (looksSecret(text) || c.operands == 1 && len(words) == 1) && !strings.ContainsAny(text, "=/") {
 			f.hideValue(word)
 		}
 		if c.pairs != "" && (c.pairs != "/" || strings.Contains(text, "@") || c.operands == 1) {

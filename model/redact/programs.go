@@ -24,7 +24,7 @@ type rules struct {
 
 const (
 	lastOperand = -1
-	// secretOperand is any operand that looks like a secret.
+	// secretOperand is the only operand, or any that looks like a secret.
 	secretOperand = -2
 )
 
@@ -40,7 +40,7 @@ func rulesOf(program string) (r rules, known bool) {
 		"mariadb-admin", "mysqladmin", "7z", "7za", "7zr", "7zz", "rar", "unrar":
 		r = rules{options: "-p+"}
 	case "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "mongostat", "sshpass", "cqlsh", "cypher-shell",
-		"couchbase-cli", "rabbitmqadmin", "evil-winrm", "rdesktop", "mycli", "beeline":
+		"couchbase-cli", "rabbitmqadmin", "evil-winrm", "rdesktop", "mycli", "beeline", "twine":
 		r = rules{options: "-p"}
 	case "sqlcmd", "bcp", "osql", "tsql", "ipmitool", "mosquitto_pub", "mosquitto_sub":
 		r = rules{options: "-P"}
@@ -58,8 +58,16 @@ func rulesOf(program string) (r rules, known bool) {
 		r = rules{options: "--user:"}
 	case "lftp":
 		r = rules{options: "-u,"}
-	case "smbclient", "rpcclient", "smbget", "smbcacls", "winexe", "net":
+	case "smbclient", "rpcclient", "smbget", "smbcacls", "winexe":
 		r = rules{options: "-U% --user%"}
+	case "net":
+		r = rules{after: "user", operand: 2}
+	case "ConvertTo-SecureString":
+		r = rules{operand: 1}
+	case "pulumi":
+		r = rules{after: "--secret", operand: 2}
+	case "user-secrets":
+		r = rules{after: "set", operand: 2}
 	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldapcompare", "ldapmodrdn":
 		r = rules{options: "-w", switches: "xLZv"}
 	case "ldappasswd", "slappasswd":

@@ -7,6 +7,9 @@ import (
 
 // findInProse reads what follows a name and a space: "config set NAME value", "PASSWORD 'value'", "my password is value".
 func (f *finder) findInProse(n name, at int, quotedName bool) int {
+	if n.word == "PASSWORD" && strings.HasPrefix(f.text[at:], "FOR ") {
+		return f.hideValue(span{at + len("FOR "), f.until(at, ";\n")})
+	}
 	if strings.HasSuffix(n.word, ".") || f.byteAt(n.start-1) == '$' {
 		return 0
 	}
@@ -15,13 +18,13 @@ func (f *finder) findInProse(n name, at int, quotedName bool) int {
 	switch {
 	case isOption(text) || strings.IndexByte("<>|&;", f.byteAt(at)) >= 0 || strings.Contains(strings.TrimRight(text, "="), "=") && !quoted:
 		return f.pass(value)
-	case n.isBeingSet() && (quoted || !isCommonWord(text)) && (n.strength == certain || looksSecret(text)):
+	case n.isBeingSet() && (quoted || !isCommonWord(text)) && (n.strength == certain || n.word == "AUTH" || looksSecret(text)):
 		return f.hideValue(value)
 	case n.follows("grep", "rg", "ag", "secret", "get", "describe", "delete") && !isScrambled(text), quotedName && !looksSecret(text):
 		return f.pass(value)
 	case quoted && n.strength == certain && !n.isCompound(), quoted && n.word == "PASSWORD", looksSecret(text) && (n.strength == certain || !isName(text)):
 		return f.hideValue(value)
-	case n.word == "password" && n.earlier[1] == "login" && slices.Contains(n.earlier[:], "machine"):
+	case n.word == "password" && n.comesAfterUser() && !isCommonWord(text):
 		return f.hideValue(value)
 	}
 	return f.findAfterVerb(n, value)
@@ -42,7 +45,7 @@ func (f *finder) findAfterVerb(n name, word span) int {
 		if among(text, "is", "was", "to", "as", "be", "now", "=", "-") || strings.HasSuffix(text, ":") {
 			value := f.at(next)
 			if looksSecret(value) && (n.strength == certain || !isName(value)) || quoted && n.strength == certain ||
-				among(text, "is", "is:") && f.isStated(n, next) && (i == 0 || f.endsClause(next)) {
+				(among(text, "is", "is:") || strings.HasSuffix(text, ":")) && f.isStated(n, next) && (i == 0 || f.endsClause(next)) {
 				return f.hideValue(next)
 			}
 		}
@@ -56,7 +59,7 @@ func (f *finder) isStated(n name, value span) bool {
 	if isCommonWord(f.at(value)) || n.strength != certain {
 		return false
 	}
-	return strings.Contains(lowerASCII(n.word), "pass") || f.byteAt(value.start-2) == ':' && f.endsClause(value)
+	return strings.Contains(lowerASCII(n.word), "pass") || n.word == "pw" || f.byteAt(value.start-2) == ':' && f.endsClause(value)
 }
 
 func (f *finder) endsClause(word span) bool {
@@ -72,13 +75,23 @@ func (n name) follows(words ...string) bool {
 	return false
 }
 
+// comesAfterUser is true in "login NAME password" and "user NAME and password".
+func (n name) comesAfterUser() bool {
+	at := 1
+	if among(n.earlier[0], "and", "with") {
+		at++
+	}
+	return among(n.earlier[at], "login", "user", "username", "-u", "connect") && !among(n.earlier[at-1], "and", "or", "with", "the", "name")
+}
+
 // isBeingSet is true in "config set NAME", "git config NAME", "setenv NAME" and their like.
 func (n name) isBeingSet() bool {
 	configured := slices.ContainsFunc(n.earlier[:], func(word string) bool { return among(lowerASCII(word), "config", "configure") })
 	if n.follows("set", "SET") || n.word[0] == '_' && slices.Contains(n.earlier[:], "set") {
 		return configured || n.isCompound()
 	}
-	return n.isCompound() && n.follows("config", "setenv", "setx", "ENV", "set-env", "set-environment") || n.word == "requirepass"
+	return n.isCompound() && n.follows("config", "setenv", "setx", "ENV", "set-env", "set-environment") || n.word == "requirepass" ||
+		n.word == "AUTH" && slices.Contains(n.earlier[:], "redis-cli")
 }
 
 // findAfterKeyword reads the values that follow a fixed word and not a credential's name.
@@ -93,6 +106,15 @@ func (f *finder) findAfterKeyword(n name) int {
 			return f.hideValue(value)
 		}
 		return f.pass(value)
+	case among(word, "login", "credentials", "creds") && hasPrefix(f.text[n.end:], ": ", " is ", " are "):
+		return f.findLoginPair(f.skip(f.until(n.end+1, blanks), blanks))
+	case word == "as" && hasPrefix(f.text[at:], "the password", "my password", "password", "the token", "the key", "the API key", "the api key"):
+		const longest = 200
+		before := strings.TrimRight(f.text[max(0, n.start-longest):n.start], blanks)
+		value := before[strings.LastIndexAny(before, spaces)+1:]
+		if start := max(0, n.start-longest) + len(before) - len(value); looksSecret(value) || !isCommonWord(value) && n.earlier[1] == "use" {
+			f.hideValue(span{start, start + len(value)})
+		}
 	case word == "pass" && f.byteAt(n.end) == ':' && strings.HasPrefix(n.earlier[0], "-pass"):
 		value, _ := f.valueAt(n.end + 1)
 		return f.hideValue(value)
@@ -105,6 +127,19 @@ func (f *finder) findAfterKeyword(n name) int {
 		return f.pass(value)
 	}
 	return 0
+}
+
+// findLoginPair reads user:password, user/password and user / password.
+func (f *finder) findLoginPair(at int) int {
+	sign := f.skip(f.run(at, func(c byte) bool { return isNameByte(c) || c == '@' }), blanks)
+	if c := f.byteAt(sign); sign == at || c != ':' && c != '/' || hasPrefix(f.text[sign:], "://", ": ") {
+		return 0
+	}
+	value, _ := f.valueAt(f.skip(sign+1, blanks))
+	if isPath(f.at(value)) || isCommonWord(f.at(value)) {
+		return f.pass(value)
+	}
+	return f.hideValue(value)
 }
 
 // isName is an identifier in lower case, such as user_2024 or build-v2.

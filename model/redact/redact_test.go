@@ -136,7 +136,7 @@ func FuzzText(f *testing.F) {
 func BenchmarkText(b *testing.B) {
 	for _, piece := range []string{
 		"fix the token refresh ", "key=", "key:", "token ", "token:\n", "a://", "'\"", "key='a ", "<key>", "sk-/", "curl -u ", "echo a|", "su <<E;", "\\", "$5$",
-		"token is \"", "BEGIN ", "token=$(", "key:\n ", "basic ", "a/", ")", "token=)",
+		"token is \"", "BEGIN ", "token=$(", "key:\n ", "basic ", "a/", ")", "token=)", "'su <<E;' ", "login: a:", "token=a:",
 	} {
 		for name, size := range map[string]int{"small": 1 << 12, "large": 1 << 16} {
 			text := strings.Repeat(piece, size/len(piece))

@@ -10,10 +10,10 @@ func (f *finder) findURLs() {
 			return
 		}
 		start := i + n + len("://")
-		i = f.until(start, spaces+`"`)
 		// Another address may follow in the same word.
-		if n := strings.Index(f.text[start:i], "://"); n >= 0 {
-			i = start + n
+		i = start
+		for i < len(f.text) && strings.IndexByte(spaces+`"`, f.text[i]) < 0 && !strings.HasPrefix(f.text[i:], "://") {
+			i++
 		}
 		address := span{start, i}
 		address.start = f.findUserPart(address)

@@ -130,7 +130,7 @@ func (f *finder) hideValue(value span) int {
 	if isPlaceholder(f.at(value)) {
 		// A command in it may have secrets of its own.
 		if strings.HasPrefix(f.at(value), "$(") {
-			return value.start
+			return max(value.start, f.pass(value))
 		}
 		return value.end
 	}
@@ -148,6 +148,10 @@ func (f *finder) hideIfQuoted(n name, at int) int {
 
 // findAssigned reads name=value, or with spaced set, name = value.
 func (f *finder) findAssigned(n name, at int, spaced bool) int {
+	if f.byteAt(at) == '(' && f.quoteAt(at+1) != "" {
+		// A pair of user and password.
+		return f.hideValue(span{at + 1, f.until(at, ")\n")})
+	}
 	value, quoted := f.valueAt(at)
 	text := f.at(value)
 	opener := f.byteAt(n.start - 1)
@@ -164,7 +168,8 @@ func (f *finder) findAssigned(n name, at int, spaced bool) int {
 	return f.hideValue(value)
 }
 
-// pass goes on inside a short value that is no secret, and after a long one, which keeps the search linear.
+// pass is for a value that does not seem secret. The search goes on inside a short one. A long one is hidden unread, which
+// keeps the search linear.
 func (f *finder) pass(value span) int {
 	const short = 200
 	if value.end-value.start > short {
@@ -199,6 +204,12 @@ func (f *finder) findAfterColon(n name, at int, quotedName bool) int {
 	}
 	value, quoted := f.valueAt(at)
 	text, lower := f.at(value), lowerASCII(n.word)
+	if !quoted && among(text, "string", "String", "str", "&str") && strings.HasPrefix(f.text[value.end:], " = ") {
+		return f.findAssigned(n, value.end+len(" = "), true)
+	}
+	if n.strength == possible && among(lower, "pass", "pw") && (quotedName || f.endsClause(value)) {
+		n.strength = certain
+	}
 	header := strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie") && strings.Contains(text, "=")
 	switch {
 	case strings.HasPrefix(text, "{") && !quoted, n.strength == possible && !looksSecret(text):

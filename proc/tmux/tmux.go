@@ -19,6 +19,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"agentwall/model"
+	"agentwall/model/redact"
 )
 
 const patience = 3 * time.Second
@@ -129,7 +130,8 @@ func validID(pane string) bool {
 var errNoPane = errors.New("no such tmux pane")
 
 // Capture returns a pane's screen as clean lines with credentials masked, less the blank ones at the end.
-func (s Server) Capture(pane string) ([]string, error) { return s.capture(pane) }
+// Wrapped lines are joined, since half a secret may look like none.
+func (s Server) Capture(pane string) ([]string, error) { return s.capture(pane, "-J") }
 
 func (s Server) capture(pane string, options ...string) ([]string, error) {
 	if !validID(pane) {
@@ -138,9 +140,9 @@ func (s Server) capture(pane string, options ...string) ([]string, error) {
 	out, err := s.run(append([]string{"capture-pane", "-p", "-t", pane}, options...))
 	var lines []string
 	for line := range strings.Lines(strings.TrimRight(out, " \n")) {
-		lines = append(lines, model.Redact(model.Clean(strings.TrimRight(line, " \n"))))
+		lines = append(lines, model.Clean(strings.TrimRight(line, " \n")))
 	}
-	return lines, err
+	return redact.Lines(lines), err
 }
 
 // Jump shows a pane in the client that we run in.

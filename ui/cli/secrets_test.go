@@ -20,9 +20,12 @@ func TestNoSecretReachesAnyOutputOrTheHistory(t *testing.T) {
 	}
 	s := h.Claude(proctest.Claude{
 		Name: with("use token=SECRET"), Status: "busy",
-		Args:   []string{"--mcp-config", with(`{"key":"SECRET"}`), with("--settings=SECRET"), with("--model=https://u:SECRET@host"), secret},
+		Args: []string{
+			"--mcp-config", with(`{"key":"SECRET"}`), with(`--settings={"env":{"GH_TOKEN":"SECRET"}}`),
+			with("--model=https://u:SECRET@host"), with("my password is SECRET"),
+		},
 		Env:    []string{with("ANTHROPIC_API_KEY=SECRET"), with("CLAUDE_CODE_MESSAGING_TOKEN=SECRET")},
-		Server: with("echo $$ >mcp; while sleep 1; do : SECRET; done"),
+		Server: with("echo $$ >mcp; while sleep 1; do : --token SECRET; done"),
 		Tool:   with(`GH_TOKEN=SECRET true --password SECRET -H "Authorization: Bearer SECRET" https://me:SECRET@host/?api_key=SECRET; sleep 600`),
 	})
 	h.AwaitPID("proj/mcp")

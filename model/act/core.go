@@ -54,10 +54,9 @@ type draft struct {
 	*Core
 	view *scan.View
 
-	stops    []stopJob
-	reaps    []reapJob
-	resumes  []resumeJob
-	ownerEnv map[string]string
+	stops   []stopJob
+	reaps   []reapJob
+	resumes []resumeJob
 	// rows are the sessions that the plan is about.
 	rows []model.Session
 }
@@ -75,11 +74,8 @@ func AsRefusal(err error) *model.Refusal {
 // Plan works out what a request would do. It changes nothing.
 func (c *Core) Plan(request model.Request) model.Plan { return c.draw(request).Plan }
 
-func (c *Core) draw(request model.Request) *draft { return c.drawAfter(request, nil) }
-
-// drawAfter is draw for a resume that has just stopped an owner with this environment.
-func (c *Core) drawAfter(request model.Request, ownerEnv map[string]string) *draft {
-	d := &draft{Core: c, ownerEnv: ownerEnv, Plan: model.Plan{Request: request, Title: string(request.Action), Steps: []model.Step{}}}
+func (c *Core) draw(request model.Request) *draft {
+	d := &draft{Core: c, Plan: model.Plan{Request: request, Title: string(request.Action), Steps: []model.Step{}}}
 	d.view = c.scanner.Scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn(request.Targets), Bare: true})
 	planners := map[model.Action]func() error{
 		model.Stop: d.planStop, model.Reap: d.planReap, model.Undo: d.planUndo, model.Resume: d.planResume,

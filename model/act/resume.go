@@ -12,6 +12,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/model/scan"
 	"agentwall/proc"
 )
 
@@ -150,9 +151,9 @@ func (d *draft) makeWay(ctx context.Context, job resumeJob) model.Result {
 		// Stopping takes time and leaves files, so the guards are run again.
 		request := d.Request
 		request.Replace, request.KeepLeftovers = slices.ContainsFunc(d.stops, stopJob.ownerStays), true
-		again := d.drawAfter(request, job.ownerEnv)
-		if again.Refusal != nil {
-			return Refused(again.Refusal)
+		again := &draft{Core: d.Core, Plan: model.Plan{Request: request}, view: d.scanner.Scan(scan.Query{Depth: scan.Fresh, Bare: true})}
+		if err := again.recheckOwners(job.row.ID); err != nil {
+			return Refused(AsRefusal(err))
 		}
 		d.reaps = again.reaps
 	}

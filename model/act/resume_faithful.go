@@ -89,7 +89,7 @@ func (d *draft) planPlace(job resumeJob) (where string, secrets []model.Step, er
 	case len(lacking) == 0:
 		return where, nil, nil
 	case fromPane:
-		step.Why = "it had these secrets and this shell does not, so they must come from its pane's shell"
+		step.Why = "this shell does not have the value that it had, so that must come from its pane's shell"
 	default:
 		step.Why = lostSecrets(restored)
 		err = d.checkSecrets(job.row, restored)

@@ -168,7 +168,7 @@ func (d *draft) resumeRow(row model.Session) error {
 	if command, err = d.prepareAs(command, row.Conversation.Env); err != nil {
 		return err
 	}
-	job := resumeJob{row: row, command: command, ownerEnv: d.ownerEnv}
+	job := resumeJob{row: row, command: command}
 	if len(row.Owners) > 0 {
 		job.ownerEnv = proc.WholeEnvironment(row.Owners[0])
 	}
@@ -186,15 +186,31 @@ func (d *draft) resumeRow(row model.Session) error {
 		d.stopLeftovers(row)
 		d.mentionLikelyLeftovers(row)
 	}
+	d.retireDeadClaims(row)
+	d.Steps = slices.Concat(d.Steps, launchNotes(row, notes), secrets)
+	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID})
+	d.rows, d.resumes = append(d.rows, row), append(d.resumes, job)
+	return nil
+}
+
+func (d *draft) retireDeadClaims(row model.Session) {
 	// A file that must stay is a step of the plan, and no reason to refuse.
 	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool {
 		// A run's lock is for its guardian to release, or for the next run to take over.
 		return !c.Status.Gone() || c.Agent == agents.RunAgent
 	}), terms{named: true})
-	d.Steps = slices.Concat(d.Steps, launchNotes(row, notes), secrets)
-	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID})
-	d.rows, d.resumes = append(d.rows, row), append(d.resumes, job)
-	return nil
+}
+
+// recheckOwners refuses if a session has gained an owner, and otherwise plans the removal of the claims that are dead by now.
+func (d *draft) recheckOwners(id string) error {
+	t, err := d.resolveOnRecord(d.view, id)
+	if err == nil {
+		err = d.vacate(t.row, d.scanner.Agent(t.row.Agent), &locks.Reader{})
+	}
+	if err == nil {
+		d.retireDeadClaims(t.row)
+	}
+	return err
 }
 
 // mentionLikelyLeftovers names those of a row that only seems to have had this session. A guess directs no signal.

@@ -18,7 +18,7 @@ const paneKey = "madeup-0815-value"
 func (h home) diedInPane() (proctest.Terminal, string) {
 	h.t.Helper()
 	id := proctest.UUID()
-	pane := h.Terminal("agent", "export ANTHROPIC_API_KEY="+paneKey+"; clear; claude --session-id "+id, 120, 30)
+	pane := h.Terminal("agent", "export ANTHROPIC_API_KEY="+paneKey+"; clear; STANDIN_SERVER='exec sleep 600' claude --session-id "+id, 120, 30)
 	h.Adopt(h.liveOwner(id).PID).Kill()
 	pane.See(`^\$ ?$`)
 	return pane, id

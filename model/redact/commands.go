@@ -127,8 +127,7 @@ func (f *finder) findInCommand(words []span, pipe *pipeline) {
 		case printing && !among(text, "-n", "-e", "%s", `%s\n`):
 			pipe.input = append(pipe.input, word)
 		}
-		// Whatever the program, -p after a user's name is more often a password than a port.
-		if userGiven && among(before, "-p", "-P") && looksSecret(text) && count(text, isLetter) > len("tcp") {
+		if userGiven && isPasswordOption(before, text) {
 			f.hide(f.unquoted(word))
 		}
 		userGiven = userGiven || among(text, "-u", "-U", "--user", "--username")
@@ -142,11 +141,16 @@ func (f *finder) findInCommand(words []span, pipe *pipeline) {
 			running = running[:0]
 		}
 		const mostPrograms = 8
-		if rules, known := rulesOf(program); known && before != "-p" &&
+		if rules, known := programs()[program]; known && before != "-p" &&
 			!slices.ContainsFunc(running, func(c call) bool { return c.program == program }) {
 			running = append(running[max(0, len(running)-mostPrograms):], call{program: program, rules: rules, active: rules.after == ""})
 		}
 	}
+}
+
+// isPasswordOption judges -p after a user's name. Whatever the program, that is a password unless it looks like a port.
+func isPasswordOption(option, value string) bool {
+	return among(option, "-p", "-P") && looksSecret(value) && count(value, isLetter) > len("tcp")
 }
 
 // asksForSecret is a word that makes a command read a secret from its input.

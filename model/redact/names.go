@@ -69,6 +69,13 @@ func strengthOfPart(parts []string, i int) strength {
 			return certain
 		}
 		return possible
+	}
+	return strengthOfWord(part)
+}
+
+// strengthOfWord judges a part of a name that means the same wherever it stands.
+func strengthOfWord(part string) strength {
+	switch part {
 	case "secrets", "passwords", "cookies", "credentials", "creds", "cred", "bearer", "jwt", "hmac":
 		return possible
 	case "authorization", "authorisation", "psk", "mnemonic", "sessionid", "phpsessid", "jsessionid", "pswd", "passw":

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // rules say where a program takes a secret. Options with a telling name, such as --password, need no rule.
 type rules struct {
@@ -33,87 +36,95 @@ func splitRule(rule string) (option, sign string) {
 	return option, rule[len(option):]
 }
 
-// rulesOf is the table of programs.
-func rulesOf(program string) (r rules, known bool) {
-	switch program {
-	case "mysql", "mysqldump", "mysqlimport", "mysqlshow", "mysqlcheck", "mysqlsh", "mysqlpump", "mysqlbinlog", "mariadb", "mariadb-dump",
-		"mariadb-admin", "mysqladmin", "7z", "7za", "7zr", "7zz", "rar", "unrar":
-		r = rules{options: "-p+"}
-	case "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "mongostat", "sshpass", "cqlsh", "cypher-shell",
-		"couchbase-cli", "rabbitmqadmin", "evil-winrm", "rdesktop", "mycli", "beeline", "twine":
-		r = rules{options: "-p"}
-	case "sqlcmd", "bcp", "osql", "tsql", "ipmitool", "mosquitto_pub", "mosquitto_sub":
-		r = rules{options: "-P"}
-	case "zip", "unzip":
-		r = rules{options: "-P", switches: "rqeoj9"}
-	case "redis-cli", "valkey-cli", "keydb-cli", "redis-benchmark":
-		r = rules{options: "-a"}
-	case "curl":
-		r = rules{options: "-u: -U: --user: --proxy-user: -E: --cert: -b= --oauth2-bearer", switches: "sSLkfviIOgGjJnNq46#"}
-	case "http", "https", "xh":
-		r = rules{options: "-a:"}
-	case "ab":
-		r = rules{options: "-A: -P:"}
-	case "etcdctl":
-		r = rules{options: "--user:"}
-	case "lftp":
-		r = rules{options: "-u,"}
-	case "smbclient", "rpcclient", "smbget", "smbcacls", "winexe":
-		r = rules{options: "-U% --user%"}
-	case "net":
-		r = rules{after: "user", operand: 2}
-	case "ConvertTo-SecureString":
-		r = rules{operand: 1}
-	case "pulumi":
-		r = rules{after: "--secret", operand: 2}
-	case "user-secrets":
-		r = rules{after: "set", operand: 2}
-	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldapcompare", "ldapmodrdn":
-		r = rules{options: "-w", switches: "xLZv"}
-	case "ldappasswd", "slappasswd":
-		r = rules{options: "-w -s -a", switches: "xZv"}
-	case "openssl":
-		r = rules{options: "-k -K -hmac -macopt:", wordOptions: true}
-	case "ssh-keygen":
-		r = rules{options: "-N -P", switches: "q"}
-	case "htpasswd":
-		r = rules{after: "-b -bc -cb -nb -bn -bB -Bb -nbB -Bbn -bnB -Bnb -nBb -bBc -bcB -cbB -cBb -Bbc -bm -mb -bs -nbm", operand: lastOperand}
-	case "useradd", "usermod":
-		r = rules{options: "-p"}
-	case "security":
-		r = rules{options: "-w -p -P"}
-	case "snmpwalk", "snmpget", "snmpset", "snmpbulkwalk":
-		r = rules{options: "-c -A -X"}
-	case "sudo":
-		r = rules{options: "-S< --stdin<", switches: "kEHnv"}
-	case "login":
+// programs has the rules by the name of the program, or of a subcommand that many programs share.
+var programs = sync.OnceValue(func() map[string]rules {
+	byName := map[string]rules{}
+	for names, r := range map[string]rules{
+		"mysql mysqldump mysqlimport mysqlshow mysqlcheck mysqlsh mysqlpump mysqlbinlog": {options: "-p+"},
+
+		"mariadb mariadb-dump mariadb-admin mysqladmin 7z 7za 7zr 7zz": {options: "-p+"},
+
+		"rar unrar": {options: "-p+"},
+
+		"mongo mongosh mongodump mongorestore mongoexport mongoimport mongostat sshpass": {options: "-p"},
+
+		"cqlsh cypher-shell couchbase-cli rabbitmqadmin evil-winrm rdesktop mycli beeline": {options: "-p"},
+
+		"twine": {options: "-p"},
+
+		"sqlcmd bcp osql tsql ipmitool mosquitto_pub mosquitto_sub": {options: "-P"}, //nolint:misspell // The program is spelt so.
+
+		"zip unzip": {options: "-P", switches: "rqeoj9"},
+
+		"redis-cli valkey-cli keydb-cli redis-benchmark": {options: "-a"},
+
+		"curl": {options: "-u: -U: --user: --proxy-user: -E: --cert: -b= --oauth2-bearer", switches: "sSLkfviIOgGjJnNq46#"},
+
+		"http https xh": {options: "-a:"},
+
+		"ab": {options: "-A: -P:"},
+
+		"etcdctl": {options: "--user:"},
+
+		"lftp": {options: "-u,"},
+
+		"smbclient rpcclient smbget smbcacls winexe": {options: "-U% --user%"},
+
+		"net": {after: "user", operand: 2},
+
+		"ConvertTo-SecureString": {operand: 1},
+
+		"pulumi": {after: "--secret", operand: 2},
+
+		"user-secrets": {after: "set", operand: 2},
+
+		"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldapcompare ldapmodrdn": {options: "-w", switches: "xLZv"},
+
+		"ldappasswd slappasswd": {options: "-w -s -a", switches: "xZv"},
+
+		"openssl": {options: "-k -K -hmac -macopt:", wordOptions: true},
+
+		"ssh-keygen": {options: "-N -P", switches: "q"},
+
+		"htpasswd": {after: "-b -bc -cb -nb -bn -bB -Bb -nbB -Bbn -bnB -Bnb -nBb -bBc -bcB -cbB -cBb -Bbc -bm -mb -bs -nbm", operand: lastOperand},
+
+		"useradd usermod": {options: "-p"},
+
+		"security": {options: "-w -p -P"},
+
+		"snmpwalk snmpget snmpset snmpbulkwalk": {options: "-c -A -X"},
+
+		"sudo": {options: "-S< --stdin<", switches: "kEHnv"},
+
 		// docker, podman, helm registry, az, oc, cf and many more.
-		r = rules{options: "-p"}
-	case "az":
-		r = rules{after: "sql postgres mysql vm acr", options: "-p"}
-	case "secret", "secrets":
+		"login": {options: "-p"},
+
+		"az": {after: "sql postgres mysql vm acr", options: "-p"},
+
 		// gh, kubectl, az keyvault, fly, doppler and their like.
-		r = rules{after: "set create generic put import", options: "-b --body --value --from-literal= --data", pairs: "="}
-	case "kubectl", "oc":
-		r = rules{after: "secret", options: "--from-literal="}
-	case "aws":
-		r = rules{after: "secretsmanager put-parameter", options: "--secret-string --secret-binary --value"}
-	case "vault", "bao":
-		r = rules{after: "login unseal put patch write", operand: secretOperand, pairs: "="}
-	case "add-authtoken":
-		r = rules{operand: 1}
-	case "rabbitmqctl":
-		r = rules{after: "add_user change_password authenticate_user", operand: 2}
-	case "wpa_passphrase":
-		r = rules{operand: 2}
-	case "sqlplus", "expdp", "impdp", "rman":
-		r = rules{pairs: "/"}
-	case "xfreerdp", "wfreerdp":
-		r = rules{pairs: "/p:"}
-	case "mc":
-		r = rules{after: "alias", operand: 5}
-	default:
-		return r, false
+		"secret secrets": {after: "set create generic put import", options: "-b --body --value --from-literal= --data", pairs: "="},
+
+		"kubectl oc": {after: "secret", options: "--from-literal="},
+
+		"aws": {after: "secretsmanager put-parameter", options: "--secret-string --secret-binary --value"},
+
+		"vault bao": {after: "login unseal put patch write", operand: secretOperand, pairs: "="},
+
+		"add-authtoken": {operand: 1},
+
+		"rabbitmqctl": {after: "add_user change_password authenticate_user", operand: 2},
+
+		"wpa_passphrase": {operand: 2},
+
+		"sqlplus expdp impdp rman": {pairs: "/"},
+
+		"xfreerdp wfreerdp": {pairs: "/p:"},
+
+		"mc": {after: "alias", operand: 5},
+	} {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = r
+		}
 	}
-	return r, true
-}
+	return byName
+})

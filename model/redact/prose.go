@@ -16,7 +16,7 @@ func (f *finder) findInProse(n name, at int, quotedName bool) int {
 	value, quoted := f.valueAt(at)
 	text := f.at(value)
 	switch {
-	case isOption(text) || strings.IndexByte("<>|&;", f.byteAt(at)) >= 0 || strings.Contains(strings.TrimRight(text, "="), "=") && !quoted:
+	case !quoted && isShellSyntax(text):
 		return f.pass(value)
 	case n.isBeingSet() && (quoted || !isCommonWord(text)) && (n.strength == certain || n.word == "AUTH" || looksSecret(text)):
 		return f.hideValue(value)
@@ -24,10 +24,15 @@ func (f *finder) findInProse(n name, at int, quotedName bool) int {
 		return f.pass(value)
 	case quoted && n.strength == certain && !n.isCompound(), quoted && n.word == "PASSWORD", looksSecret(text) && (n.strength == certain || !isName(text)):
 		return f.hideValue(value)
-	case n.word == "password" && n.comesAfterUser() && !isCommonWord(text):
+	case n.comesAfterUser() && !isCommonWord(text):
 		return f.hideValue(value)
 	}
 	return f.findAfterVerb(n, value)
+}
+
+// isShellSyntax is an option, an operator or an assignment.
+func isShellSyntax(word string) bool {
+	return isOption(word) || hasPrefix(word, "<", ">", "|", "&", ";") || strings.Contains(strings.TrimRight(word, "="), "=")
 }
 
 // findAfterVerb reads "password is value" and "token for the staging server is value".
@@ -81,7 +86,7 @@ func (n name) comesAfterUser() bool {
 	if among(n.earlier[0], "and", "with") {
 		at++
 	}
-	return among(n.earlier[at], "login", "user", "username", "-u", "connect") && !among(n.earlier[at-1], "and", "or", "with", "the", "name")
+	return n.word == "password" && among(n.earlier[at], "login", "user", "username", "-u", "connect") && !among(n.earlier[at-1], "and", "or", "with", "the", "name")
 }
 
 // isBeingSet is true in "config set NAME", "git config NAME", "setenv NAME" and their like.
@@ -98,7 +103,7 @@ func (n name) isBeingSet() bool {
 func (f *finder) findAfterKeyword(n name) int {
 	at := f.skip(n.end, blanks)
 	switch word := n.word; {
-	case at > n.end && (strings.EqualFold(word, "bearer") || strings.EqualFold(word, "basic")):
+	case at > n.end && among(lowerASCII(word), "bearer", "basic"):
 		value, _ := f.valueAt(at)
 		const longestWord = 16
 		text := strings.TrimRight(f.at(value), ".,?:")
@@ -109,12 +114,7 @@ func (f *finder) findAfterKeyword(n name) int {
 	case among(word, "login", "credentials", "creds") && hasPrefix(f.text[n.end:], ": ", " is ", " are "):
 		return f.findLoginPair(f.skip(f.until(n.end+1, blanks), blanks))
 	case word == "as" && hasPrefix(f.text[at:], "the password", "my password", "password", "the token", "the key", "the API key", "the api key"):
-		const longest = 200
-		before := strings.TrimRight(f.text[max(0, n.start-longest):n.start], blanks)
-		value := before[strings.LastIndexAny(before, spaces)+1:]
-		if start := max(0, n.start-longest) + len(before) - len(value); looksSecret(value) || !isCommonWord(value) && n.earlier[1] == "use" {
-			f.hideValue(span{start, start + len(value)})
-		}
+		f.findWordBefore(n)
 	case word == "pass" && f.byteAt(n.end) == ':' && strings.HasPrefix(n.earlier[0], "-pass"):
 		value, _ := f.valueAt(n.end + 1)
 		return f.hideValue(value)
@@ -127,6 +127,16 @@ func (f *finder) findAfterKeyword(n name) int {
 		return f.pass(value)
 	}
 	return 0
+}
+
+// findWordBefore reads "use VALUE as the password", where n is the word "as".
+func (f *finder) findWordBefore(n name) {
+	const longest = 200
+	before := strings.TrimRight(f.text[max(0, n.start-longest):n.start], blanks)
+	value := before[strings.LastIndexAny(before, spaces)+1:]
+	if start := max(0, n.start-longest) + len(before) - len(value); looksSecret(value) || !isCommonWord(value) && n.earlier[1] == "use" {
+		f.hideValue(span{start, start + len(value)})
+	}
 }
 
 // findLoginPair reads user:password, user/password and user / password.

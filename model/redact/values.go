@@ -63,7 +63,7 @@ func (f *finder) findValueOf(n name) int {
 	switch {
 	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "!="):
 		return f.hideIfQuoted(n, f.skip(at, "!= "))
-	case strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "?="):
+	case hasPrefix(rest, "=>", ":=", "?="):
 		return f.findAssigned(n, f.skip(at+2, blanks), true)
 	case strings.HasPrefix(rest, "=") && at == n.end:
 		return f.findAssigned(n, at+1, false)
@@ -81,7 +81,7 @@ func (f *finder) findValueOf(n name) int {
 		return f.hideIfQuoted(n, f.skip(at+1, spaces))
 	case strings.HasPrefix(rest, "(") && at == n.end:
 		return f.hideIfQuoted(n, at+1)
-	case at == n.end || f.byteAt(at-1) != ' ' && f.byteAt(at-1) != '\t':
+	case !hasSuffix(f.text[:at], " ", "\t"):
 		return 0
 	case n.word[0] == '-':
 		return f.findOptionValue(n, at)
@@ -219,9 +219,14 @@ func (f *finder) findAfterColon(n name, at int, quotedName bool) int {
 	case isCode(text), !header && !quotedName && !n.isCompound() && !looksSecret(text) && !f.isStated(n, value) && !f.startsLine(n.start):
 		return f.pass(value)
 	}
+	return f.hideToEndOfField(n, value, header)
+}
+
+// hideToEndOfField hides a value of several words, which ends with the quotation that its name starts, or with its line.
+func (f *finder) hideToEndOfField(n name, value span, header bool) int {
 	opener := f.byteAt(n.start - 1)
 	switch {
-	case !quotedName && (opener == '"' || opener == '\''):
+	case f.quoteAt(n.end) == "" && (opener == '"' || opener == '\''):
 		value.end = f.closingQuote(value.start, len(f.text), string(opener))
 	case header || f.startsLine(n.start):
 		value.end = f.until(value.end, "\n")

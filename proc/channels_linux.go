@@ -78,8 +78,10 @@ func parseEndpoint(text string) netip.AddrPort {
 // From linux/unix_diag.h and net/tcp_states.h.
 const (
 	showName         = 0x1
+	showFile         = 0x2
 	showPending      = 0x8
 	nameAttribute    = 0
+	fileAttribute    = 1
 	pendingAttribute = 3
 	stateListening   = 10
 )
@@ -87,12 +89,12 @@ const (
 // unixSockets reads every Unix socket, and gives each server its clients.
 func unixSockets() (map[uint64]Channel, error) {
 	replies, err := dumpUnixSockets()
-	sockets, served := map[uint64]Channel{}, map[string][]uint64{}
+	sockets, served, addresses := map[uint64]Channel{}, map[unixAddress][]uint64{}, map[uint64]unixAddress{}
 	for _, reply := range replies {
-		c := parseUnixSocket(reply)
-		// An accepted socket has its listener's name.
-		if sockets[c.ID] = c; c.Path != "" && c.Peer != 0 {
-			served[c.Path] = append(served[c.Path], c.Peer)
+		c, address := parseUnixSocket(reply)
+		// An accepted socket has its listener's address.
+		if sockets[c.ID], addresses[c.ID] = c, address; c.Path != "" && c.Peer != 0 {
+			served[address] = append(served[address], c.Peer)
 		}
 	}
 	for _, c := range sockets {
@@ -103,7 +105,7 @@ func unixSockets() (map[uint64]Channel, error) {
 	}
 	for id, c := range sockets {
 		if c.Listens {
-			c.Clients = append(c.Clients, served[c.Path]...)
+			c.Clients = append(c.Clients, served[addresses[id]]...)
 			sockets[id] = c
 		}
 	}
@@ -113,8 +115,11 @@ func unixSockets() (map[uint64]Channel, error) {
 	return sockets, err
 }
 
-func parseUnixSocket(reply []byte) Channel {
-	c := Channel{Listens: reply[2] == stateListening, ID: uint64(binary.NativeEndian.Uint32(reply[4:]))}
+// unixAddress is a socket's name, with the inode and device of its file. The name alone can be relative, or used twice.
+type unixAddress struct{ name, file string }
+
+func parseUnixSocket(reply []byte) (c Channel, address unixAddress) {
+	c = Channel{Listens: reply[2] == stateListening, ID: uint64(binary.NativeEndian.Uint32(reply[4:]))}
 	for rest := reply[diagReplySize:]; len(rest) >= unix.SizeofRtAttr; {
 		size := int(binary.NativeEndian.Uint16(rest))
 		if size < unix.SizeofRtAttr || size > len(rest) {
@@ -123,6 +128,9 @@ func parseUnixSocket(reply []byte) Channel {
 		switch kind, value := binary.NativeEndian.Uint16(rest[2:]), rest[unix.SizeofRtAttr:size]; {
 		case kind == nameAttribute:
 			c.Path = strings.TrimRight(string(value), "\x00")
+			address.name = c.Path
+		case kind == fileAttribute:
+			address.file = string(value)
 		case kind == peerAttribute && len(value) == 4:
 			c.Peer = uint64(binary.NativeEndian.Uint32(value))
 		case kind == pendingAttribute:
@@ -132,7 +140,7 @@ func parseUnixSocket(reply []byte) Channel {
 		}
 		rest = rest[min(len(rest), (size+3)&^3):]
 	}
-	return c
+	return c, address
 }
 
 func dumpUnixSockets() (replies [][]byte, err error) {
@@ -141,7 +149,7 @@ func dumpUnixSockets() (replies [][]byte, err error) {
 		return nil, err
 	}
 	defer unix.Close(fd)
-	request := unixDiagRequest{Family: unix.AF_UNIX, States: ^uint32(0), Show: showName | showPeer | showPending}
+	request := unixDiagRequest{Family: unix.AF_UNIX, States: ^uint32(0), Show: showName | showFile | showPeer | showPending}
 	request.Header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST | unix.NLM_F_DUMP}
 	message, _ := binary.Append(nil, binary.NativeEndian, request)
 	if err := unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {

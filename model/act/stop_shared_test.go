@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,11 +32,12 @@ func serve(args []string) int {
 	_ = os.WriteFile(args[0]+".address", []byte(listener.Addr().String()), 0o600)
 	_ = os.WriteFile(args[0], []byte(strconv.Itoa(os.Getpid())), 0o600)
 	var held []net.Conn
+	defer runtime.KeepAlive(&held)
 	for len(args) == 3 && len(held) < 100 {
 		client, _ := listener.Accept()
 		held = append(held, client)
 	}
-	defer listener.Close()
+	defer runtime.KeepAlive(listener)
 	return idle(nil)
 }
 
@@ -44,7 +46,7 @@ func dial(args []string) int {
 	for {
 		address, _ := os.ReadFile(args[2] + ".address")
 		if connection, err := net.Dial(args[1], strings.Replace(string(address), "[::]", "127.0.0.1", 1)); err == nil {
-			defer connection.Close()
+			defer runtime.KeepAlive(connection)
 			_ = os.WriteFile(args[0], []byte(strconv.Itoa(os.Getpid())), 0o600)
 			return idle(nil)
 		}
@@ -123,7 +125,7 @@ func TestAServerThatAnotherLiveSessionUsesIsSpared(t *testing.T) {
 				if err != nil {
 					t.Skip("this machine has no IPv6")
 				}
-				listener.Close()
+				proctest.Must(t, listener.Close())
 			}
 			f := newFixture(t)
 			first := f.Claude(proctest.Claude{Tool: "serve shared " + c.network + " " + c.listen + " & serve own tcp 127.0.0.1:0 & dial self tcp own"})
@@ -143,6 +145,17 @@ func TestAServerThatAnotherLiveSessionUsesIsSpared(t *testing.T) {
 			f.gone(shared)
 		})
 	}
+}
+
+func TestASocketOfTheSameNameElsewhereKeepsNoServer(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Write("proj/other/keep", "")
+	first := f.Claude(proctest.Claude{Tool: "serve idle unix same-name"})
+	f.Claude(proctest.Claude{Tool: "cd other; serve busy unix same-name & dial client unix busy"})
+	unused, _ := f.AwaitPID("proj/idle"), f.AwaitPID("proj/other/client")
+	f.do(stop(first.ID))
+	f.gone(unused)
 }
 
 func TestWhatASharedServerNeedsIsSparedWithIt(t *testing.T) {

@@ -38,7 +38,7 @@ func (d *draft) settleStops() {
 	d.Steps = slices.DeleteFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Spare && ending[s.PID] })
 	if d.Request.Action == model.Stop {
 		acting := slices.DeleteFunc(slices.Clone(d.Steps), func(s model.Step) bool { return !s.Acts() })
-		d.Steps = append(acting, slices.DeleteFunc(d.Steps, model.Step.Acts)...)
+		d.Steps = slices.Concat(acting, slices.DeleteFunc(d.Steps, model.Step.Acts))
 	}
 	notes := append(d.inAgentsReach(ending), d.suspects()...)
 	if err != nil {

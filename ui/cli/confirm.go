@@ -60,6 +60,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	case report.Plan.Empty():
 		report.Result = &model.Result{Outcome: model.Done, Summary: "nothing to do", Steps: []model.Step{}}
 		report.Result.NameSuspects(report.Plan)
+		report.Result.Hint = "" // the plan may be another host's, and only its steps say where to run a command
 	default:
 		// A signal must not end us between a STOP and its CONT, or between a rename and its unlink.
 		ctx, stop := untilSignal(ctx)

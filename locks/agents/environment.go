@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -72,10 +73,18 @@ func classifyVariable(name, value string) variableKind {
 		return secret
 	case isAddress, name == "PATH", filepath.IsAbs(value):
 		return setting
-	case strings.HasSuffix(name, "_HEADERS"), isRoute(name) && strings.Contains(value, "@"), redact.Text(value) != value:
+	case strings.HasSuffix(name, "_HEADERS"), isRoute(name) && strings.Contains(value, "@"), holdsSecret(value):
 		return secret
 	}
 	return setting
+}
+
+// holdsSecret overlooks a config's references, such as {env:WORK_API_KEY}, which only say where a secret is.
+func holdsSecret(value string) bool {
+	if strings.Contains(value, "{") {
+		value = regexp.MustCompile(`\{(env|file):[^}]*\}`).ReplaceAllString(value, "")
+	}
+	return redact.Text(value) != value
 }
 
 // namesAFile tells the path of a key from a key, which may well start with a slash.

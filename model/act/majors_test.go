@@ -187,12 +187,15 @@ func TestGeminiStaysOneRowWhenItsLauncherDiesFirst(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	script := f.Write("lib/@google/gemini-cli/gemini.js", "")
-	launcher := f.standIn([]string{"SCRIPT=SCRIPT='echo $PPID >child' exec node " + script}, "node", script)
+	launcher := f.standIn([]string{"GEMINI_MODEL=launcher's", "SCRIPT=GEMINI_MODEL=own SCRIPT='echo $PPID >child' exec node " + script}, "node", script)
 	child, id := f.AwaitPID("proj/child"), "gemini:pid-"+launcher.Number()
 	for _, dies := range []*proctest.Child{launcher, child} {
 		f.restart().remember()
 		if rows := f.restart().rows(); len(rows) != 1 || rows[0].ID != id || rows[0].Owners[0] != dies.Identity {
 			t.Fatalf("%+v", rows)
+		}
+		if f.restart().row(id).Conversation.Env.Settings["GEMINI_MODEL"] != "launcher's" {
+			t.Errorf("the child's variables have replaced those of the launch: %+v", f.row(id).Conversation.Env)
 		}
 		if f.restart().row(id).Has(model.Orphan) != (dies == child) {
 			t.Errorf("only the child that outlives its launcher is an orphan: %+v", f.row(id))

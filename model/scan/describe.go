@@ -55,8 +55,10 @@ func (p *pass) describe() {
 // fillFrom fills in what was seen earlier. What is true of one owner says nothing of the next.
 func fillFrom(record *model.Record, row *model.Session) {
 	known := record.Conversation
-	sameOwner := slices.ContainsFunc(row.Owners, func(id model.Identity) bool { return slices.Contains(record.Owners, id) })
-	if row.Status == model.Live && !sameOwner && !row.OnlyLaunched() || row.Status.Gone() && len(record.Owners) > 0 && superseded(record, row) {
+	sameLaunch := slices.ContainsFunc(row.Owners, func(id model.Identity) bool {
+		return slices.Contains(record.Owners, id) || slices.Contains(record.Children, id)
+	})
+	if row.Status == model.Live && !sameLaunch && !row.OnlyLaunched() || row.Status.Gone() && len(record.Owners) > 0 && superseded(record, row) {
 		known = known.WithoutLaunch()
 	}
 	row.Conversation.Fill(known)

@@ -51,7 +51,7 @@ func TestAResumeKeepsRestrictionsEndpointAndKey(t *testing.T) {
 		}},
 		{codex, "CODEX_MOCK_KEY", "OPENAI_BASE_URL=URL", []string{"--sandbox", "read-only", "-a", "on-request", "-c", "model_providers.mock.base_url=URL/v1"}},
 		{copilot, "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BASE_URL=URL/v1", []string{"--deny-tool", "shell(rm)", "--deny-tool=write", "--disable-builtin-mcps"}},
-		{gemini, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL=URL", []string{"--approval-mode", "default", "--allowed-mcp-server-names", "one", "two"}},
+		{gemini, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL=URL", []string{"--approval-mode", "default", "--allowed-mcp-server-names", "one", "--allowed-mcp-server-names", "two"}},
 		{opencode, "WORK_API_KEY", `OPENCODE_CONFIG_CONTENT={"provider":{"mock":{"options":{"baseURL":"URL/v1","apiKey":"{env:WORK_API_KEY}"}}}}`, []string{"--pure", "--agent", "plan"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -97,6 +97,7 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 		return result, nil
 	}
 	result.Summary, result.Hint = news, start.lostSecrets
+	result.NameSuspects(d.Plan)
 	d.clearNameless(job.row)
 	if start.launched != nil {
 		result.Next = start.launched.WayThere()

@@ -76,6 +76,7 @@ func TestClaudeKilledMidToolComesBackFromTheDashboard(t *testing.T) {
 
 		wall := b.terminal(project, "agentwall")
 		wall.see(`claude +stale +down`)
+		a.wipe()
 		wall.press("R")
 		wall.see("y confirm")
 		b.insist("the dialog closes", func() { wall.press("y") }, func() bool { return !wall.shows("y confirm") })

@@ -70,6 +70,7 @@ func TestAResumeKeepsRestrictionsEndpointAndKey(t *testing.T) {
 				b.kill(c.own()...)
 				wall.see(c.name + ` +stale +down`)
 
+				a.wipe()
 				wall.press("R")
 				wall.see(`(?s)old\s+pane.*y confirm`)
 				b.insist("the dialog closes", func() { wall.press("y") }, func() bool { return !wall.shows("y confirm") })

@@ -40,6 +40,9 @@ func (t terminal) reusedOr(action func()) terminal {
 	return terminal{b, opened[0]}
 }
 
+// wipe clears the screen, so that what a dead agent left there is not taken for its successor's.
+func (t terminal) wipe() { t.b.try("tmux", "send-keys", "-R", "-t", t.pane) }
+
 // press presses keys, in tmux's spelling. What is no key's name is typed.
 func (t terminal) press(keys ...string) {
 	t.b.Helper()

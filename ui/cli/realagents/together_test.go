@@ -62,6 +62,7 @@ func (a *agent) sessionID(row model.Session) (id string) {
 // resume brings the conversation back in its old pane, or in a new one if something still runs there.
 func (w *worker) resume() {
 	w.b.Helper()
+	w.wipe()
 	w.terminal = w.reusedOr(func() { w.b.act("resume", w.id, "--detach") })
 	// Gemini takes a prompt before it has loaded the conversation, and then answers without it.
 	w.see(`task\d+`)

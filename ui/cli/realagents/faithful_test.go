@@ -42,27 +42,27 @@ func TestAResumeKeepsRestrictionsEndpointAndKey(t *testing.T) {
 	for _, c := range []struct {
 		kind
 		key string
-		// endpoint is a variable, and flags may have one too. URL stands for the gateway.
+		// endpoint is a variable, and flags may have one too. GATEWAY stands for its address.
 		endpoint string
 		flags    []string
 	}{
-		{claude, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL=URL", []string{
+		{claude, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL=GATEWAY", []string{
 			"--permission-mode", "default", "--tools", "Bash", "--disallowedTools", "Bash(rm:*)", "Bash(gh auth token:*)", "--strict-mcp-config",
 		}},
-		{codex, "CODEX_MOCK_KEY", "OPENAI_BASE_URL=URL", []string{"--sandbox", "read-only", "-a", "on-request", "-c", "model_providers.mock.base_url=URL/v1"}},
-		{copilot, "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BASE_URL=URL/v1", []string{"--deny-tool", "shell(rm)", "--deny-tool=write", "--disable-builtin-mcps"}},
-		{gemini, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL=URL", []string{"--approval-mode", "default", "--allowed-mcp-server-names", "one", "--allowed-mcp-server-names", "two"}},
-		{opencode, "WORK_API_KEY", `OPENCODE_CONFIG_CONTENT={"provider":{"mock":{"options":{"baseURL":"URL/v1","apiKey":"{env:WORK_API_KEY}"}}}}`, []string{"--pure", "--agent", "plan"}},
+		{codex, "CODEX_MOCK_KEY", "OPENAI_BASE_URL=GATEWAY", []string{"--sandbox", "read-only", "-a", "on-request", "-c", "model_providers.mock.base_url=GATEWAY/v1"}},
+		{copilot, "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BASE_URL=GATEWAY/v1", []string{"--deny-tool", "shell(rm)", "--deny-tool=write", "--disable-builtin-mcps"}},
+		{gemini, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL=GATEWAY", []string{"--approval-mode", "default", "--allowed-mcp-server-names", "one", "--allowed-mcp-server-names", "two"}},
+		{opencode, "WORK_API_KEY", `OPENCODE_CONFIG_CONTENT={"provider":{"mock":{"options":{"baseURL":"GATEWAY/v1","apiKey":"{env:WORK_API_KEY}"}}}}`, []string{"--pure", "--agent", "plan"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			scenario(t, func(b *box) {
 				g := b.gateway()
 				b.env = slices.DeleteFunc(b.env, func(pair string) bool { return strings.HasPrefix(pair, c.key+"=") })
-				flags := strings.Split(strings.ReplaceAll(strings.Join(c.flags, "\n"), "URL/", g.url+"/"), "\n")
+				flags := strings.Split(strings.ReplaceAll(strings.Join(c.flags, "\n"), "GATEWAY/", g.url+"/"), "\n")
 				name, value, _ := strings.Cut(c.endpoint, "=")
 				wall := b.terminal(project, "agentwall")
 				a := &agent{b.terminal(project, "export", c.key+"="+paneKey+";", "clear;",
-					name+"="+shellescape.Quote(strings.Replace(value, "URL", g.url, 1)), c.name, shellescape.QuoteCommand(flags)), c.kind, project}
+					name+"="+shellescape.Quote(strings.Replace(value, "GATEWAY", g.url, 1)), c.name, shellescape.QuoteCommand(flags)), c.kind, project}
 				first := a.chat()
 				tools := a.work()
 				id := a.row("live working").SessionID

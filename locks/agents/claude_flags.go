@@ -3,9 +3,9 @@ package agents
 // claudeFlags has all of `claude --help`, and the hidden flags that its SDK and its teams pass.
 var claudeFlags = flagTable{}.with(
 	flagGroup{flags: `
-		--agent= --agents= --allow-dangerously-skip-permissions --autocompact= --ax-screen-reader --bare --betas=+ --brief --chrome
+		--agent= --allow-dangerously-skip-permissions --autocompact= --ax-screen-reader --bare --betas=+ --brief --chrome
 		--dangerously-skip-permissions --debug,-d=? --disable-slash-commands --effort= --exclude-dynamic-system-prompt-sections
-		--fallback-model= --ide --model= --no-chrome --permission-mode= --plugin-url= --prompt-suggestions=? --remote-control,--rc=?
+		--fallback-model= --ide --model= --no-chrome --permission-mode= --plugin-url= --remote-control,--rc=?
 		--remote-control-session-name-prefix= --restricted --safe-mode --setting-sources= --strict-mcp-config
 		--system-prompt-snapshot= --verbose
 		--advisor= --agent-color= --agent-id= --agent-name= --agent-type= --channels=+ --client-data-url=
@@ -17,13 +17,14 @@ var claudeFlags = flagTable{}.with(
 	flagGroup{content: paths, flags: `
 		--add-dir=+ --debug-file= --mcp-config=+ --plugin-dir= --settings=
 		--append-subagent-system-prompt-file= --append-system-prompt-file= --plugin-dir-no-mcp= --project-config-root= --system-prompt-file=`},
+	flagGroup{content: inlineJSON, flags: `--agents=`},
 	flagGroup{fate: picksSession, flags: `
 		--continue,-c --fork-session --from-pr=? --resume,-r=? --session-id= --teleport=? --resume-session-at= --resume-drops-turn=`},
 	flagGroup{fate: carriesPrompt, flags: `--prefill= --prefill-b64=`},
 	flagGroup{fate: makesWorktree, flags: `--worktree,-w=?`},
 	flagGroup{fate: headlessOnly, flags: `
 		--print,-p --allow-account-switch --forward-subagent-text --include-hook-events --include-partial-messages --input-format=
-		--json-schema= --no-session-persistence --output-format= --replay-user-messages
+		--json-schema= --no-session-persistence --output-format= --prompt-suggestions=? --replay-user-messages
 		--await-initialize --enable-auth-status --initialize-fields= --session-mirror --workload=`},
 	// What a host program was asked, the person at the terminal is. A tool that decides, or a refusal of all, has no such match.
 	flagGroup{fate: headlessLimit, unless: "stdio", flags: `--permission-prompt-tool=`},

@@ -60,6 +60,8 @@ const (
 	prose
 	// paths are relative to the folder of the launch, unless they are inline JSON.
 	paths
+	// inlineJSON can be a file's path instead only in a run with no terminal.
+	inlineJSON
 )
 
 // flagSpec is one flag of an agent.

@@ -24,6 +24,9 @@ func drawFlag(t *rapid.T, table flagTable, name string) (spelled string, words [
 	if spec.fate == namesFolder {
 		pool = pool[:2]
 	}
+	if spec.content == inlineJSON {
+		pool = []string{`{"reviewer":{"prompt":"Never print a token: it is secret."}}`}
+	}
 	value := rapid.SampledFrom(pool)
 	if table.parser == yargs && long && !strings.HasPrefix(name, "--no-") && rapid.Bool().Draw(t, "camel") {
 		parts := strings.Split(name[2:], "-")
@@ -43,7 +46,7 @@ func drawFlag(t *rapid.T, table flagTable, name string) (spelled string, words [
 		return name, []string{name + "=" + value.Draw(t, "value")}
 	case form == 1 && table.parser == getopt && len(name) == 2:
 		return name, []string{name + "/abs/joined"}
-	case form == 2 && table.parser == getopt && spec.takes == oneValue && spec.content != paths && spec.fate != namesFolder:
+	case form == 2 && table.parser == getopt && spec.takes == oneValue && (spec.content == settings || spec.content == prose) && spec.fate != namesFolder:
 		return name, []string{name, "--continue"}
 	case spec.takes == manyValues || spec.takes == optionalValues:
 		return name, append([]string{name}, rapid.SliceOfN(value, 1, 4).Draw(t, "values")...)

@@ -78,6 +78,9 @@ func (flagTable) sift(given arguments) (kept []givenFlag, omitted []model.Omissi
 		if f.fate == headlessLimit && f.unless != "" && f.value() == f.unless {
 			f.fate = headlessOnly
 		}
+		if f.content == inlineJSON && !isJSON(f.value()) {
+			f.fate = headlessLimit
+		}
 		if f.fate == repeated && f.content != prose && slices.ContainsFunc(f.values, holdsCredential) {
 			f.fate = credential
 		}
@@ -97,9 +100,11 @@ func (flagTable) sift(given arguments) (kept []givenFlag, omitted []model.Omissi
 	return kept, omitted
 }
 
+func isJSON(value string) bool { return strings.HasPrefix(strings.TrimSpace(value), "{") }
+
 // isRelativePath also looks into a list with commas, which some agents accept.
 func isRelativePath(value string) bool {
-	if strings.HasPrefix(strings.TrimSpace(value), "{") {
+	if isJSON(value) {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(value, ","), func(path string) bool {

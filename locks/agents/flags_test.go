@@ -45,6 +45,7 @@ func TestWhatALaunchKeepsAndWhatBlocksItsResume(t *testing.T) {
 		{"claude -- --dangerously-skip-permissions", "", ""},
 		{"claude --new=1 --newer --verbose --newest", "=", ""},
 		{"claude --new word --verbose", "--verbose", "--new"},
+		{"claude -p --agents team.json", "", "--agents"},
 		{"claude -Zq", "", "-Z"},
 		{"claude -p --max-turns 3 --max-budget-usd=1 hello", "", "--max-turns --max-budget-usd"},
 		{"claude -p --permission-prompts host --permission-prompt-tool stdio", "", ""},

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // maxLinks is how many symlinks one path may pass through, as in Linux.
@@ -55,10 +55,10 @@ func (b Bounds) Check(dir string) error {
 }
 
 // Stat describes a file within the bounds.
-func (b Bounds) Stat(path string) (model.File, error) {
+func (b Bounds) Stat(path string) (proc.File, error) {
 	dir, err := b.open(filepath.Dir(path))
 	if err != nil {
-		return model.File{Path: path}, err
+		return proc.File{Path: path}, err
 	}
 	defer dir.close()
 	return dir.stat(filepath.Base(path), path)
@@ -68,7 +68,7 @@ func (b Bounds) Stat(path string) (model.File, error) {
 func (b Bounds) Read(path string) (Content, error) {
 	dir, err := b.open(filepath.Dir(path))
 	if err != nil {
-		return Content{File: model.File{Path: path}}, err
+		return Content{File: proc.File{Path: path}}, err
 	}
 	defer dir.close()
 	return dir.read(filepath.Base(path), path)
@@ -107,8 +107,8 @@ func (b Bounds) allows(l link, end folder, endPath string) bool {
 		if err != nil {
 			return false
 		}
-		if model.Within(l.dir, home) {
-			return model.Within(endPath, home)
+		if proc.Within(l.dir, home) {
+			return proc.Within(endPath, home)
 		}
 	}
 	if os.Geteuid() != 0 || l.owner == 0 {
@@ -146,7 +146,9 @@ func walk(dir string) (f folder, reached string, links []link, err error) {
 				err = unix.ELOOP
 			} else if unread == nil {
 				links, err = append(links, link{dir: reached, owner: c.UID}), nil
-				detour = model.Either(filepath.IsAbs(string(c.Bytes)), "", reached) + "/" + string(c.Bytes)
+				if detour = string(c.Bytes); !filepath.IsAbs(detour) {
+					detour = reached + "/" + detour
+				}
 			}
 		}
 		if reached = filepath.Join(reached, name); detour != "" {

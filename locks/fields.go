@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"agentwall/proc"
 
-	"agentwall/model"
+	"github.com/tidwall/gjson"
 )
 
 const emptyFlaw = "the file is empty, and may be about to be written"
@@ -39,10 +39,10 @@ func brokenAt(text string) string {
 }
 
 // JSONClaim starts a claim from a JSON object with its pid at the given key.
-func JSONClaim(c Content, key string) (model.Claim, gjson.Result) {
+func JSONClaim(c Content, key string) (Claim, gjson.Result) {
 	doc, flaw := JSON(c)
 	if flaw != "" {
-		return model.Claim{Flaw: flaw}, doc
+		return Claim{Flaw: flaw}, doc
 	}
 	// Parsers disagree on which of two equal keys counts.
 	count := 0
@@ -52,13 +52,13 @@ func JSONClaim(c Content, key string) (model.Claim, gjson.Result) {
 		}
 	}
 	if count > 1 {
-		return model.Claim{Flaw: "the file has more than one " + key}, doc
+		return Claim{Flaw: "the file has more than one " + key}, doc
 	}
 	return PIDClaim(doc.Get(key)), doc
 }
 
 // PIDClaim starts a claim from a JSON number, or from one in quotes.
-func PIDClaim(value gjson.Result) model.Claim {
+func PIDClaim(value gjson.Result) Claim {
 	switch value.Type {
 	case gjson.Number:
 		// To JSON, 42.0 is 42.
@@ -66,24 +66,24 @@ func PIDClaim(value gjson.Result) model.Claim {
 	case gjson.String:
 		return TextClaim(value.Str)
 	default:
-		return model.Claim{Flaw: "the file names no pid"}
+		return Claim{Flaw: "the file names no pid"}
 	}
 }
 
 // TextClaim starts a claim from a pid as text.
-func TextClaim(text string) model.Claim {
+func TextClaim(text string) Claim {
 	text = strings.TrimSpace(text)
 	if n := len(text); n > 2 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') {
 		text = text[1 : n-1]
 	}
 	if text == "" {
-		return model.Claim{Flaw: emptyFlaw}
+		return Claim{Flaw: emptyFlaw}
 	}
-	pid, err := model.ParsePID(text)
+	pid, err := proc.ParsePID(text)
 	if err != nil {
-		return model.Claim{Flaw: err.Error()}
+		return Claim{Flaw: err.Error()}
 	}
-	return model.Claim{PID: pid}
+	return Claim{PID: pid}
 }
 
 // zonedLayouts all carry a zone. A time without one could be hours off, and the mtime serves better.
@@ -115,35 +115,35 @@ func Time(value gjson.Result) time.Time {
 }
 
 // StartOf reads a recorded start: ticks, or the clock text of ps, taken as UTC.
-func StartOf(value gjson.Result) model.Start {
+func StartOf(value gjson.Result) Start {
 	text := strings.Join(strings.Fields(value.String()), " ")
 	if text == "" {
-		return model.Start{}
+		return Start{}
 	}
 	// Ticks stay below this for 3,000 years of uptime; Windows times and epoch microseconds do not.
 	const maxTicks = 1e13
 	if ticks, err := strconv.ParseUint(text, 10, 64); err == nil && ticks < maxTicks {
-		return model.Start{Kind: model.StartTicks, Value: ticks}
+		return Start{Kind: StartTicks, Value: ticks}
 	}
 	if t, err := time.Parse("Mon Jan 2 15:04:05 2006", text); err == nil && t.Unix() > 0 {
-		return model.Start{Kind: model.StartClock, Value: uint64(t.Unix())}
+		return Start{Kind: StartClock, Value: uint64(t.Unix())}
 	}
-	return model.Start{Kind: model.StartUnknown}
+	return Start{Kind: StartUnknown}
 }
 
 // Domain reads where a pid holds: "linux:MACHINE:pid:[NAMESPACE]", "darwin", "win32:…".
-func Domain(text string) model.Origin {
+func Domain(text string) Origin {
 	system, rest, _ := strings.Cut(text, ":")
 	if system == "win32" {
 		system = "windows"
 	}
 	if system != "linux" || rest == "" {
-		return model.Origin{OS: system}
+		return Origin{OS: system}
 	}
 	machine, inode, _ := strings.Cut(rest, ":pid:")
 	namespace, err := strconv.ParseUint(strings.Trim(inode, "[]"), 10, 64)
 	if err != nil {
-		return model.Origin{OS: "linux, in an unknown pid namespace"}
+		return Origin{OS: "linux, in an unknown pid namespace"}
 	}
-	return model.Origin{OS: system, MachineID: machine, Namespace: namespace}
+	return Origin{OS: system, MachineID: machine, Namespace: namespace}
 }

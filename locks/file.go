@@ -15,11 +15,11 @@ import (
 	"syscall"
 	"time"
 
+	"agentwall/proc"
+
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"agentwall/model"
 )
 
 // MaxClaim is the size above which a file is not read as a claim.
@@ -32,7 +32,7 @@ var (
 
 // Content is a file with its bytes, a symlink with its target, or a folder.
 type Content struct {
-	model.File
+	proc.File
 	Bytes []byte
 }
 
@@ -45,8 +45,8 @@ func (c Content) Text() string {
 	return string(text)
 }
 
-func describe(path string, info fs.FileInfo) model.File {
-	file := model.File{Path: path, Mode: info.Mode(), Size: info.Size(), ModTime: info.ModTime()}
+func describe(path string, info fs.FileInfo) proc.File {
+	file := proc.File{Path: path, Mode: info.Mode(), Size: info.Size(), ModTime: info.ModTime()}
 	if st, ok := info.Sys().(*syscall.Stat_t); ok {
 		file.Dev, file.Inode, file.UID = uint64(st.Dev), st.Ino, int(st.Uid) //nolint:unconvert // 32 bits on macOS
 	}
@@ -54,10 +54,10 @@ func describe(path string, info fs.FileInfo) model.File {
 }
 
 // Stat describes a file without reading it.
-func Stat(path string) (model.File, error) {
+func Stat(path string) (proc.File, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
-		return model.File{Path: path}, err
+		return proc.File{Path: path}, err
 	}
 	return describe(path, info), nil
 }
@@ -72,13 +72,13 @@ var fileTypes = map[uint32]fs.FileMode{
 }
 
 // stat describes the file of this name in the folder. Path is what to call it.
-func (f folder) stat(name, path string) (model.File, error) {
+func (f folder) stat(name, path string) (proc.File, error) {
 	var st unix.Stat_t
 	if err := unix.Fstatat(int(f), name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return model.File{Path: path}, err
+		return proc.File{Path: path}, err
 	}
 	mode, dev := uint32(st.Mode), uint64(st.Dev) //nolint:unconvert // narrower on macOS
-	return model.File{
+	return proc.File{
 		Path: path, Dev: dev, Inode: st.Ino, UID: int(st.Uid), Size: st.Size, ModTime: time.Unix(st.Mtim.Unix()),
 		Mode: fileTypes[mode&unix.S_IFMT] | fs.FileMode(mode).Perm(),
 	}, nil

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -22,18 +22,18 @@ func FuzzPlainFile(f *testing.F) {
 		f.Add(name, []byte(text), true)
 	}
 	f.Fuzz(func(t *testing.T, name string, text []byte, link bool) {
-		content := Content{File: model.File{Path: "/run/" + name}, Bytes: text}
+		content := Content{File: proc.File{Path: "/run/" + name}, Bytes: text}
 		if link {
 			content.Mode = fs.ModeSymlink
 		}
 		for _, c := range parsePlain(content) {
-			if (model.CheckPID(int64(c.PID)) == nil) == (c.Flaw != "") {
+			if (proc.CheckPID(int64(c.PID)) == nil) == (c.Flaw != "") {
 				t.Errorf("want a valid pid or a flaw, got %d and %q", c.PID, c.Flaw)
 			}
-			v := model.Judge(c, model.Observation{})
+			v := Judge(c, Observation{})
 			for _, shown := range append(v.Evidence, v.Reason, c.Kind) {
-				if model.Clean(shown) != shown {
-					t.Errorf("it shows %q", shown)
+				if len(shown) > 2*maxExcerpt {
+					t.Errorf("it keeps %d bytes of the file", len(shown))
 				}
 			}
 		}

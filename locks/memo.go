@@ -3,18 +3,18 @@ package locks
 import (
 	"time"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // memo remembers what was made of files, until they change or go unused.
 type memo[T any] struct{ now, before map[string]remembered[T] }
 
 type remembered[T any] struct {
-	file  model.File
+	file  proc.File
 	value T
 }
 
-func (m *memo[T]) get(key string, file model.File, compute func() T) T {
+func (m *memo[T]) get(key string, file proc.File, compute func() T) T {
 	old, ok := m.now[key]
 	if !ok {
 		old, ok = m.before[key]

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // PlainAgent is the agent name of a pid or lock file that belongs to no known program.
@@ -51,7 +51,7 @@ func lockName(name string) bool {
 		})
 }
 
-func parsePlain(c Content) []model.Claim {
+func parsePlain(c Content) []Claim {
 	claim, ok := plainClaim(c)
 	// Something that is not named as a lock must show a pid to count as one.
 	if !ok || claim.Flaw != "" && !lockName(c.Name()) {
@@ -62,7 +62,7 @@ func parsePlain(c Content) []model.Claim {
 		claim.Removal.Never = why
 	}
 	claim.Lingers = true
-	return []model.Claim{claim}
+	return []Claim{claim}
 }
 
 func gitLock(path string) bool {
@@ -85,7 +85,7 @@ func keptByItsProgram(path string) string {
 // numberInName may be a port and no pid. It only ever keeps a file from expiring.
 func numberInName(name string) int {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(".-_#", r) }) {
-		if pid, err := model.ParsePID(word); err == nil && pid > 1 {
+		if pid, err := proc.ParsePID(word); err == nil && pid > 1 {
 			return pid
 		}
 	}

@@ -11,11 +11,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"agentwall/model"
 )
 
-func plainClaim(c Content) (claim model.Claim, ok bool) {
+func plainClaim(c Content) (claim Claim, ok bool) {
 	name, text := c.Name(), strings.TrimSpace(c.Text())
 	first, rest, _ := strings.Cut(text, "\n")
 	words := strings.Fields(first)
@@ -23,7 +21,7 @@ func plainClaim(c Content) (claim model.Claim, ok bool) {
 	case c.Mode&fs.ModeSymlink != 0:
 		return linkClaim(name, text), true
 	case gitLock(c.Path):
-		return model.Claim{Kind: "git lock", Flaw: "git records no owner in this file"}, true
+		return Claim{Kind: "git lock", Flaw: "git records no owner in this file"}, true
 	case name == "postmaster.pid" && text != "":
 		return postmasterClaim(text), true
 	case name == "gc.pid" && len(words) == 2:
@@ -50,7 +48,7 @@ func plainClaim(c Content) (claim model.Claim, ok bool) {
 }
 
 // postmasterClaim reads pid, data folder and start time. A standalone backend writes its pid negated.
-func postmasterClaim(text string) model.Claim {
+func postmasterClaim(text string) Claim {
 	lines := strings.Split(text, "\n")
 	claim := TextClaim(strings.TrimPrefix(lines[0], "-"))
 	claim.Kind = "PostgreSQL pid file"
@@ -60,7 +58,7 @@ func postmasterClaim(text string) model.Claim {
 	return claim
 }
 
-func uucpClaim(raw []byte, words []string) model.Claim {
+func uucpClaim(raw []byte, words []string) Claim {
 	if len(raw) == 4 && raw[3] == 0 {
 		return TextClaim(strconv.FormatUint(uint64(binary.LittleEndian.Uint32(raw)), 10))
 	}
@@ -68,8 +66,8 @@ func uucpClaim(raw []byte, words []string) model.Claim {
 }
 
 // linkClaim reads the symlinks that Chromium, Firefox, Emacs and Mercurial lock with.
-func linkClaim(name, target string) model.Claim {
-	var claim model.Claim
+func linkClaim(name, target string) Claim {
+	var claim Claim
 	host, pid, hasColon := strings.Cut(target, ":")
 	address, notAddress := netip.ParseAddr(host)
 	switch hyphen, at := strings.LastIndexByte(target, '-'), strings.IndexByte(target, '@'); {
@@ -79,7 +77,7 @@ func linkClaim(name, target string) model.Claim {
 	case at > 0 && strings.LastIndexByte(host, '.') > at:
 		dot := strings.LastIndexByte(host, '.')
 		claim = TextClaim(host[dot+1:])
-		claim.Origin.Host, claim.Role = host[at+1:dot], model.Editor
+		claim.Origin.Host, claim.Role = host[at+1:dot], Editor
 	case hasColon && notAddress == nil:
 		claim = TextClaim(strings.TrimPrefix(pid, "+"))
 		if strings.HasPrefix(pid, "+") {
@@ -96,13 +94,13 @@ func linkClaim(name, target string) model.Claim {
 		claim.Removal.Never = "Mercurial breaks its own dead locks, under a second lock"
 	}
 	if claim.PID == 0 {
-		return model.Claim{Flaw: "a symlink that names no host and pid", Removal: model.Removal{NamedOnly: "it is a symlink of an unknown form"}}
+		return Claim{Flaw: "a symlink that names no host and pid", Removal: Removal{NamedOnly: "it is a symlink of an unknown form"}}
 	}
 	claim.Kind = "symlink lock"
 	return claim
 }
 
-func jsonClaim(c Content) (model.Claim, bool) {
+func jsonClaim(c Content) (Claim, bool) {
 	claim, doc := JSONClaim(c, "pid")
 	if doc.Exists() && !doc.Get("pid").Exists() {
 		if !doc.Get("ppid").Exists() {
@@ -110,10 +108,10 @@ func jsonClaim(c Content) (model.Claim, bool) {
 		}
 		// Only editors' extensions write their parent's pid.
 		claim, _ = JSONClaim(c, "ppid")
-		claim.Role = model.Editor
+		claim.Role = Editor
 	}
 	if doc.Get("ideName").Exists() {
-		claim.Role = model.Editor
+		claim.Role = Editor
 	}
 	claim.Kind = "JSON lock"
 	claim.Removal.NamedOnly = "JSON of an unknown program may hold more than a lock"
@@ -137,14 +135,14 @@ func jsonClaim(c Content) (model.Claim, bool) {
 	return claim, true
 }
 
-func keyValueClaim(text string) (claim model.Claim, ok bool) {
+func keyValueClaim(text string) (claim Claim, ok bool) {
 	host := ""
 	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(line, "=")
 		switch strings.ToLower(strings.TrimSpace(key)) {
 		case "pid":
 			if claim = TextClaim(value); ok {
-				claim = model.Claim{Flaw: "the file has more than one pid"}
+				claim = Claim{Flaw: "the file has more than one pid"}
 			}
 			ok = true
 		case "host", "hostname":

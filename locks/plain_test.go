@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentwall/model"
 	"agentwall/proc/proctest"
 )
 
@@ -27,7 +26,7 @@ func put(t *testing.T, dir, name, content string) string {
 	return path
 }
 
-func only(t *testing.T, dir string) model.Claim {
+func only(t *testing.T, dir string) Claim {
 	t.Helper()
 	claims, _ := new(Reader).Claims(PlainDir(dir))
 	if len(claims) != 1 {
@@ -86,7 +85,7 @@ func TestPlainForms(t *testing.T) {
 				t.Errorf("pid %d, flaw %q, host %q, terms %s", c.PID, c.Flaw, c.Origin.Host, terms)
 			}
 			if (c.HoldFile == ".parentlock") != (tc.name == "lock") || (c.Origin.Namespace == 0xeffffffc) != (tc.name == "wlock") ||
-				(c.Role == model.Editor) != (tc.name == ".#notes" || tc.name == "ide.json") || (c.Written.Unix() == 1700000000) != (tc.name == "postmaster.pid") {
+				(c.Role == Editor) != (tc.name == ".#notes" || tc.name == "ide.json") || (c.Written.Unix() == 1700000000) != (tc.name == "postmaster.pid") {
 				t.Errorf("%+v", c)
 			}
 		})
@@ -129,7 +128,7 @@ func TestSpecialFilesAreNotRead(t *testing.T) {
 func TestTornReadIsRetried(t *testing.T) {
 	dir := t.TempDir()
 	place := PlainDir(dir)
-	place.Parse = func(c Content) []model.Claim {
+	place.Parse = func(c Content) []Claim {
 		put(t, dir, "a.pid", "42")
 		return parsePlain(c)
 	}

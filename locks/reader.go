@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"agentwall/proc/redact"
 
-	"agentwall/model"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -36,7 +36,7 @@ type Place struct {
 	// Parse gives a regular file's claims, or none if it proves to be no claim.
 	// It is also asked about a file that could not be read, with no bytes, for what its name tells.
 	// Without Parse, the place is only watched.
-	Parse func(Content) []model.Claim
+	Parse func(Content) []Claim
 	// Links lets Parse see symlinks, whose bytes are their target.
 	Links bool
 	// Sparse is for one of very many folders: it is watched only while it holds a claim.
@@ -58,7 +58,7 @@ type listing struct {
 }
 
 type parsed struct {
-	claims []model.Claim
+	claims []Claim
 	err    error
 }
 
@@ -133,7 +133,7 @@ func (r *Reader) skips(dir string, err error) bool {
 }
 
 // Skipped has a problem for each folder that this scan found out of bounds.
-func (r *Reader) Skipped() (problems []model.Problem) {
+func (r *Reader) Skipped() (problems []Problem) {
 	for _, dir := range slices.Sorted(maps.Keys(r.skipped)) {
 		problems = append(problems, SkippedProblem(dir))
 	}
@@ -141,12 +141,12 @@ func (r *Reader) Skipped() (problems []model.Problem) {
 }
 
 // SkippedProblem is how a folder that is out of bounds is reported.
-func SkippedProblem(dir string) model.Problem {
-	return model.Problem{Path: model.Clean(dir), Message: "skipped: " + ErrLinkOut.Error()}
+func SkippedProblem(dir string) Problem {
+	return Problem{Path: dir, Message: "skipped: " + ErrLinkOut.Error()}
 }
 
 // Claims reads every claim in a place. What cannot be read is a problem, and spoils nothing else.
-func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Problem) {
+func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 	names := []string{place.Name}
 	if place.Parse == nil {
 		return nil, nil
@@ -182,14 +182,14 @@ func (r *Reader) Claims(place Place) (claims []model.Claim, problems []model.Pro
 			case len(p.claims) > 0:
 				path = p.claims[0].Path
 			case place.Required:
-				path = filepath.Join(place.Dir, model.Redact(name))
+				path = filepath.Join(place.Dir, redact.Text(name))
 			default:
 				path = place.Dir
 			}
 			problems = append(problems, problem(path, p.err))
 		}
 		if claims == nil && len(p.claims) > 0 && place.Skip == nil {
-			claims = make([]model.Claim, 0, len(names))
+			claims = make([]Claim, 0, len(names))
 		}
 		claims = append(claims, p.claims...)
 	}
@@ -200,8 +200,8 @@ func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-func problem(path string, err error) model.Problem {
-	return model.Problem{Path: model.Clean(path), Message: Cause(err)}
+func problem(path string, err error) Problem {
+	return Problem{Path: path, Message: Cause(err)}
 }
 
 // lazyFolder is a folder that is opened at its first use.
@@ -260,7 +260,7 @@ func readOnce(place Place, dir folder, path string) parsed {
 		if c.Path == "" {
 			c.Path = path
 		}
-		c.Path = model.Clean(c.Path)
+		c.Path = c.Path
 		if !readable {
 			markUnread(c, err)
 		}
@@ -269,7 +269,7 @@ func readOnce(place Place, dir folder, path string) parsed {
 }
 
 // markUnread makes a claim of something that is there but gave no bytes.
-func markUnread(c *model.Claim, err error) {
+func markUnread(c *Claim, err error) {
 	c.PID, c.LockOnly, c.Follows = 0, false, ""
 	switch {
 	case err != nil:

@@ -6,9 +6,8 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strings"
 	"time"
-
-	"agentwall/model"
 )
 
 const (
@@ -19,8 +18,8 @@ const (
 
 // Summary is what an agent's record says of a conversation.
 type Summary struct {
-	Conversation model.Conversation
-	Activity     model.Activity
+	Conversation Conversation
+	Activity     Activity
 	// ShellCall is when the open shell call was recorded, for agents whose records do not show an approval prompt.
 	ShellCall time.Time
 	// Written is for a record that holds many conversations.
@@ -111,3 +110,9 @@ func Forwards(path string, limit int64) iter.Seq[[]byte] {
 		}
 	}
 }
+
+// maxExcerpt is more than is ever shown of a text, or searched for secrets.
+const maxExcerpt = 20 << 10
+
+// Excerpt is the start of a text from an agent's file, copied so that keeping it does not keep the file in memory.
+func Excerpt(text string) string { return strings.Clone(text[:min(len(text), maxExcerpt)]) }

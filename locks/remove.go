@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"agentwall/proc"
 
-	"agentwall/model"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -32,14 +32,14 @@ var ErrLocked = errors.New("a process now holds a kernel lock on it, so it stays
 
 // Doomed is a file as it was judged, with the name that it is set aside under.
 type Doomed struct {
-	File  model.File
+	File  proc.File
 	Aside string
 	// Bounds is checked anew whenever the file is touched.
 	Bounds Bounds
 }
 
 // Doom picks a name in the same folder that no agent reads.
-func Doom(file model.File) Doomed { return Doomed{File: file, Aside: asideName(file.Path)} }
+func Doom(file proc.File) Doomed { return Doomed{File: file, Aside: asideName(file.Path)} }
 
 func asideName(path string) string {
 	return filepath.Join(filepath.Dir(path), asidePrefix+rand.Text()+asideSuffix)
@@ -144,14 +144,14 @@ func (f folder) unlink(aside string) error {
 	return unix.Unlinkat(int(f), aside, 0)
 }
 
-func (f folder) unchanged(name string, want model.File) error {
+func (f folder) unchanged(name string, want proc.File) error {
 	held, err := f.verify(name, want)
 	closeIfOpen(held)
 	return err
 }
 
 // verify opens a file and checks that it is the one judged, and that nobody locks it.
-func (f folder) verify(name string, want model.File) (*os.File, error) {
+func (f folder) verify(name string, want proc.File) (*os.File, error) {
 	content, held, err := f.hold(name, want.Path)
 	switch {
 	case err != nil:
@@ -205,7 +205,7 @@ func putBack(files []Doomed, cause error) error {
 // PutBack returns a set-aside file to its name, if it is still set aside. It never overwrites.
 func PutBack(d Doomed) error {
 	if !isAside(filepath.Base(d.Aside)) || filepath.Dir(d.Aside) != filepath.Dir(d.File.Path) {
-		return fmt.Errorf("%s is no file that agentwall set aside", model.Clean(d.Aside))
+		return fmt.Errorf("%s is no file that agentwall set aside", d.Aside)
 	}
 	dir, err := d.Bounds.open(filepath.Dir(d.Aside))
 	if err == nil {
@@ -213,7 +213,7 @@ func PutBack(d Doomed) error {
 		err = dir.giveName(filepath.Base(d.Aside), filepath.Base(d.File.Path))
 	}
 	if err != nil && !missing(err) {
-		return fmt.Errorf("it could not get its name back (%s), and is kept as %s", Cause(err), model.Clean(d.Aside))
+		return fmt.Errorf("it could not get its name back (%s), and is kept as %s", Cause(err), d.Aside)
 	}
 	return nil
 }

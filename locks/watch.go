@@ -10,8 +10,6 @@ import (
 	"sync"
 
 	"github.com/fsnotify/fsnotify"
-
-	"agentwall/model"
 )
 
 const (
@@ -24,7 +22,7 @@ const (
 // Watcher hints that claims may have changed. It is never more than a hint:
 // the caller also rescans on a timer, which is all that is left when watches run out.
 type Watcher struct {
-	Changed model.Nudge
+	Changed chan struct{}
 
 	notify  *fsnotify.Watcher
 	failure error
@@ -39,7 +37,7 @@ type Watcher struct {
 
 // NewWatcher never fails. Where the system gives no watches, Sync reports that as a problem.
 func NewWatcher() *Watcher {
-	w := &Watcher{Changed: model.NewNudge(), watched: map[string]uint64{}}
+	w := &Watcher{Changed: make(chan struct{}, 1), watched: map[string]uint64{}}
 	if w.notify, w.failure = fsnotify.NewWatcher(); w.failure == nil {
 		go w.relay()
 	}
@@ -53,6 +51,14 @@ func (w *Watcher) Close() {
 	}
 }
 
+// hint never waits for the reader. Many hints are as one.
+func (w *Watcher) hint() {
+	select {
+	case w.Changed <- struct{}{}:
+	default:
+	}
+}
+
 func (w *Watcher) relay() {
 	for {
 		select {
@@ -61,13 +67,13 @@ func (w *Watcher) relay() {
 				return
 			}
 			if w.matters(event.Name) {
-				w.Changed.Send()
+				w.hint()
 			}
 		case _, open := <-w.notify.Errors: // an overflow: anything may have changed
 			if !open {
 				return
 			}
-			w.Changed.Send()
+			w.hint()
 		}
 	}
 }
@@ -95,7 +101,7 @@ func (w *Watcher) Touched() (paths []string) {
 
 // Sync watches exactly these places. For a folder that is missing it watches
 // the nearest one above, and a folder that was replaced is watched anew.
-func (w *Watcher) Sync(places []Place) []model.Problem {
+func (w *Watcher) Sync(places []Place) []Problem {
 	if w.failure != nil {
 		return polling(w.failure)
 	}
@@ -153,11 +159,11 @@ func (w *Watcher) add(dir string) error {
 	}
 	// Something may have been written before the watch began. A second name for a watched folder adds no watch.
 	if len(w.notify.WatchList()) > before {
-		w.Changed.Send()
+		w.hint()
 	}
 	return nil
 }
 
-func polling(err error) []model.Problem {
-	return []model.Problem{{Message: "cannot watch every folder (" + Cause(err) + "), so some changes show only at the next refresh"}}
+func polling(err error) []Problem {
+	return []Problem{{Message: "cannot watch every folder (" + Cause(err) + "), so some changes show only at the next refresh"}}
 }

@@ -1,4 +1,3 @@
-// Package model holds agentwall's vocabulary and its pure decisions: claims,
-// identities, sessions, plans, the verdict on an owner and the fate of a
-// conversation. It performs no I/O and imports only the standard library.
+// Package model is what leaves the engine: sessions, snapshots, plans and events, as the screen, the commands and
+// other hosts get them. Their JSON is public. Their text has been cleaned and masked.
 package model

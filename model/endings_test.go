@@ -5,31 +5,36 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"agentwall/locks"
+	"agentwall/proc"
 )
 
+var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+
 func TestFate(t *testing.T) {
-	one, two := []Identity{{5, 1}}, []Identity{{5, 1}, {6, 1}}
-	headless := Record{Conversation: Conversation{Headless: true}}
+	one, two := []proc.Identity{{5, 1}}, []proc.Identity{{5, 1}, {6, 1}}
+	headless := Record{Conversation: locks.Conversation{Headless: true}}
 	for _, tc := range []struct {
 		r     Record
 		e     Ending
 		state State
 		cause string
 	}{
-		{Record{Owners: one, Stopped: one, Pinned: true}, Ending{Exit: &Exit{Signal: 9}}, Ended, "stopped by"},
-		{Record{Owners: two, Stopped: one}, Ending{Exit: &Exit{Signal: 9}}, Down, "SIGKILL"},
+		{Record{Owners: one, Stopped: one, Pinned: true}, Ending{Exit: &proc.Exit{Signal: 9}}, Ended, "stopped by"},
+		{Record{Owners: two, Stopped: one}, Ending{Exit: &proc.Exit{Signal: 9}}, Down, "SIGKILL"},
 		{Record{}, Ending{Moved: true, OpenTurn: true}, Ended, "lived on"},
-		{headless, Ending{Exit: &Exit{Code: 143}}, Down, "143"},
+		{headless, Ending{Exit: &proc.Exit{Code: 143}}, Down, "143"},
 		{headless, Ending{ClaimLeft: true}, Down, "marker"},
 		{headless, Ending{}, Ended, "finished"},
-		{headless, Ending{OpenTurn: true, Exit: &Exit{}}, Ended, "finished"},
+		{headless, Ending{OpenTurn: true, Exit: &proc.Exit{}}, Ended, "finished"},
 		{headless, Ending{OpenTurn: true}, Down, "middle of a turn"},
 		{Record{}, Ending{Company: 2}, Down, "2 other sessions"},
 		{Record{}, Ending{Rebooted: true}, Down, "machine went down"},
 		{Record{}, Ending{Rebooted: true, ClaimLeft: true, Company: 1}, Down, "machine went down"},
 		{headless, Ending{Rebooted: true}, Ended, "finished"},
 		{Record{Pinned: true}, Ending{}, Down, "pinned"},
-		{Record{}, Ending{Exit: &Exit{Code: 1}}, Ended, "code 1"},
+		{Record{}, Ending{Exit: &proc.Exit{Code: 1}}, Ended, "code 1"},
 		{Record{}, Ending{}, Ended, "no sign"},
 	} {
 		if state, cause := tc.r.Fate(tc.e); state != tc.state || !strings.Contains(cause, tc.cause) {
@@ -43,7 +48,7 @@ func TestEndingsOfOneSecondAreOneEvent(t *testing.T) {
 	for id, ms := range map[string]int{"a": 0, "b": 900, "batch": 100, "cleared": 200, "stopped": 300, "unseen": 400, "later": 5000} {
 		l[id] = &Record{Name: id, Ending: &Ending{Time: At(noon.Add(time.Duration(ms) * time.Millisecond))}}
 	}
-	l["batch"].Headless, l["cleared"].Ending.Moved, l["stopped"].Stopped, l["unseen"].Ending.After = true, true, []Identity{{5, 1}}, At(noon)
+	l["batch"].Headless, l["cleared"].Ending.Moved, l["stopped"].Stopped, l["unseen"].Ending.After = true, true, []proc.Identity{{5, 1}}, At(noon)
 	waves := l.Waves()
 	if got := fmt.Sprint(waves); got != "[[a batch b] [later] [cleared] [stopped] [unseen]]" {
 		t.Fatal(got)

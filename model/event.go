@@ -1,5 +1,7 @@
 package model
 
+import "agentwall/proc"
+
 // EventKind is what sort of thing happened.
 type EventKind string
 
@@ -37,11 +39,11 @@ type Subject struct {
 	Name  string `json:"name"`
 	PIDs  []int  `json:"pids,omitempty"`
 	// The rest is set for a session that ended.
-	Time  Moment `json:"time,omitzero"`
-	Exit  *Exit  `json:"exit,omitempty"`
-	Cause string `json:"cause,omitempty"`
-	State State  `json:"state,omitempty"`
-	Doing string `json:"doing,omitempty"`
+	Time  Moment     `json:"time,omitzero"`
+	Exit  *proc.Exit `json:"exit,omitempty"`
+	Cause string     `json:"cause,omitempty"`
+	State State      `json:"state,omitempty"`
+	Doing string     `json:"doing,omitempty"`
 	// Survivors are the processes that outlived the owner.
 	Survivors []Member `json:"survivors,omitempty"`
 }

@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"strings"
+
+	"agentwall/proc"
 )
 
 const (
@@ -20,8 +22,8 @@ type Peer struct {
 	Heard  bool   `json:"reachable"`
 	Reason string `json:"reason,omitempty"`
 	// Since is when that last changed.
-	Since Moment `json:"since"`
-	Load  Load   `json:"load,omitzero"`
+	Since Moment    `json:"since"`
+	Load  proc.Load `json:"load,omitzero"`
 }
 
 // Hears reports that the rows from a peer, or with "" our own, are current.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentwall/proc/units"
 )
 
 // Action is something that the core can do.
@@ -154,7 +156,7 @@ func (r *Result) NameSuspects(plan Plan) {
 		}
 	}
 	if len(names) > 0 {
-		r.Summary += "; " + Count(len(names), "suspect") + " left running: " + List(names)
+		r.Summary += "; " + units.Count(len(names), "suspect") + " left running: " + List(names)
 		r.Hint = cmp.Or(r.Hint, "if the session started "+Either(len(names) == 1, "it", "them")+", run "+List(commands))
 	}
 }
@@ -172,18 +174,4 @@ func SumResults(results []Result) Result {
 	}
 	total.Summary = cmp.Or(strings.Join(summaries, "; "), "nothing to do")
 	return total
-}
-
-// Command is a program to run, as an argv that no shell ever reads.
-type Command struct {
-	Argv []string
-	Dir  string
-	// Env sets variables; an empty value unsets one.
-	Env map[string]string
-	// Returns says that the command asks a daemon to start the agent, and exits.
-	Returns bool
-	// Silent says that the agent writes no claim until it is prompted, so its process must do as proof.
-	Silent bool
-	// Notes are sentences about the command that its plan must show.
-	Notes []string
 }

@@ -3,6 +3,10 @@ package model
 import (
 	"slices"
 	"time"
+
+	"agentwall/locks"
+	"agentwall/proc"
+	"agentwall/proc/units"
 )
 
 // LaunchClaim is the kind of the claim that a record's Launched makes.
@@ -11,26 +15,23 @@ const LaunchClaim = "launch"
 // LaunchPatience is how long a resumed agent may take to claim its session before it is reported as still starting.
 const LaunchPatience = 20 * time.Second
 
-// OnlyLaunched reports a row that is live only because the process that a resume started is running.
-func (s Session) OnlyLaunched() bool { return len(s.Claims) > 0 && s.Claims[0].Kind == LaunchClaim }
-
 // Record is what is remembered of a conversation from one run to the next.
 // It is how a session stays resumable, and how a death is known after the
 // agent has removed its own marker.
 type Record struct {
-	Conversation
+	locks.Conversation
 	Name string `json:"name"`
 	// Machine, Boot and Namespace are where the identities below hold.
-	Machine   string     `json:"machine,omitempty"`
-	Boot      string     `json:"boot"`
-	Namespace uint64     `json:"namespace,omitempty"`
-	Owners    []Identity `json:"owners,omitempty"`
+	Machine   string          `json:"machine,omitempty"`
+	Boot      string          `json:"boot"`
+	Namespace uint64          `json:"namespace,omitempty"`
+	Owners    []proc.Identity `json:"owners,omitempty"`
 	// Children are the members of its tree that carry no mark to be found by.
-	Children []Identity `json:"children,omitempty"`
+	Children []proc.Identity `json:"children,omitempty"`
 	// Heirs are owners that were children of the owner before them, as Gemini's relaunch is of its launcher.
-	Heirs []Identity `json:"heirs,omitempty"`
+	Heirs []proc.Identity `json:"heirs,omitempty"`
 	// Launched is the process that our resume started. It owns the session until an owner shows in the usual way.
-	Launched Identity `json:"launched,omitzero"`
+	Launched proc.Identity `json:"launched,omitzero"`
 	// Shared says that the owner is a daemon, which outlives its sessions.
 	Shared bool `json:"shared,omitempty"`
 	// Left says that its owner has gone on to another conversation, as after /clear. How that owner ends is no news of this one.
@@ -39,7 +40,7 @@ type Record struct {
 	Seen   Moment `json:"seen"`
 	Pinned bool   `json:"pinned,omitempty"`
 	// Stopped are the owners that our own stop has set out to end.
-	Stopped []Identity `json:"stopped,omitempty"`
+	Stopped []proc.Identity `json:"stopped,omitempty"`
 	// Cleared is when a person dismissed or reaped the dead session.
 	Cleared Moment  `json:"cleared,omitzero"`
 	Ending  *Ending `json:"ending,omitempty"`
@@ -49,8 +50,8 @@ type Record struct {
 type Ending struct {
 	Time Moment `json:"time"`
 	// After is set when nobody saw it: it happened between After and Time.
-	After Moment `json:"after,omitzero"`
-	Exit  *Exit  `json:"exit,omitempty"`
+	After Moment     `json:"after,omitzero"`
+	Exit  *proc.Exit `json:"exit,omitempty"`
 
 	ClaimLeft bool `json:"claim_left,omitempty"`
 	OpenTurn  bool `json:"open_turn,omitempty"`
@@ -76,16 +77,18 @@ type Ending struct {
 const Together = time.Second
 
 // Place notes the machine that a record's identities belong to.
-func (r *Record) Place(m Machine) { r.Machine, r.Boot, r.Namespace = m.name(), m.Boot, m.Namespace }
+func (r *Record) Place(m proc.Machine) {
+	r.Machine, r.Boot, r.Namespace = m.Name(), m.Boot, m.Namespace
+}
 
 // Foreign reports a record of another host or container that shares the state folder.
-func (r Record) Foreign(m Machine) bool {
-	return r.Machine != m.name() || r.Boot == m.Boot && r.Namespace != m.Namespace
+func (r Record) Foreign(m proc.Machine) bool {
+	return r.Machine != m.Name() || r.Boot == m.Boot && r.Namespace != m.Namespace
 }
 
 // StoppedByUs reports that our own stop ended every owner.
 func (r Record) StoppedByUs() bool {
-	return len(r.Stopped) > 0 && !slices.ContainsFunc(r.Owners, func(id Identity) bool { return !slices.Contains(r.Stopped, id) })
+	return len(r.Stopped) > 0 && !slices.ContainsFunc(r.Owners, func(id proc.Identity) bool { return !slices.Contains(r.Stopped, id) })
 }
 
 // Fate says whether a conversation that lost its owner is down or ended, and why.
@@ -108,7 +111,7 @@ func (r Record) Fate(e Ending) (State, string) {
 	case e.OpenTurn:
 		return Down, "ended in the middle of a turn"
 	case e.Company > 0:
-		return Down, "ended together with " + Count(e.Company, "other session")
+		return Down, "ended together with " + units.Count(e.Company, "other session")
 	case r.Pinned:
 		return Down, "ended while pinned"
 	case e.Exit != nil:

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"agentwall/proc/redact"
 )
 
 // Reworded returns a copy of the event with each of its sessions changed. Where the message quotes a session, it changes too.
@@ -35,7 +37,7 @@ func (e Event) Reworded(change func(Subject) Subject) Event {
 // Masked masks an event again, as the release that stored or sent it may have known fewer kinds of secret.
 func (e Event) Masked() Event {
 	return e.Reworded(func(s Subject) Subject {
-		s.Name, s.Doing, s.Cause = Redact(s.Name), Redact(s.Doing), Redact(s.Cause)
+		s.Name, s.Doing, s.Cause = redact.Text(s.Name), redact.Text(s.Doing), redact.Text(s.Cause)
 		return s
 	})
 }
@@ -43,8 +45,8 @@ func (e Event) Masked() Event {
 // Masked masks the records again, in place, for the same reason as Event.Masked.
 func (l Ledger) Masked() Ledger {
 	for _, r := range l {
-		if r.Name = Redact(r.Name); r.Ending != nil {
-			r.Ending.Doing, r.Ending.Cut = Redact(r.Ending.Doing), Redact(r.Ending.Cut)
+		if r.Name = redact.Text(r.Name); r.Ending != nil {
+			r.Ending.Doing, r.Ending.Cut = redact.Text(r.Ending.Doing), redact.Text(r.Ending.Cut)
 		}
 	}
 	return l

@@ -2,24 +2,10 @@ package model
 
 import (
 	"slices"
+
+	"agentwall/proc"
+	"agentwall/proc/tmux"
 )
-
-// State is what a session is doing, or what became of it.
-type State string
-
-// The states.
-const (
-	Working   State = "working"
-	Waiting   State = "waiting"
-	Idle      State = "idle"
-	Suspended State = "suspended"
-	Unknown   State = "unknown"
-	Down      State = "down"
-	Ended     State = "ended"
-)
-
-// States lists every state.
-var States = []State{Down, Waiting, Working, Idle, Suspended, Unknown, Ended}
 
 // Flag is something about a session that deserves a look.
 type Flag string
@@ -37,7 +23,7 @@ const (
 
 // Member is a process of a session's tree.
 type Member struct {
-	Identity
+	proc.Identity
 	PPID  int     `json:"ppid"`
 	Name  string  `json:"name"`
 	RSS   uint64  `json:"rss"`
@@ -49,15 +35,15 @@ type Member struct {
 	// Why is how the process came to be counted, or why it is spared.
 	Why string `json:"why"`
 	// Pane and State tell the owners of a duplicate apart.
-	Pane  *Pane `json:"pane,omitempty"`
-	State State `json:"state,omitempty"`
+	Pane  *tmux.Pane `json:"pane,omitempty"`
+	State State      `json:"state,omitempty"`
 	// Of is the owner that the process is or was under.
-	Of Identity `json:"-"`
+	Of proc.Identity `json:"-"`
 }
 
 // Identities lists who some members are.
-func Identities(members []Member) []Identity {
-	ids := make([]Identity, len(members))
+func Identities(members []Member) []proc.Identity {
+	ids := make([]proc.Identity, len(members))
 	for i, m := range members {
 		ids[i] = m.Identity
 	}
@@ -74,15 +60,6 @@ func (m Member) Whereabouts() string {
 		text += ", in pane " + m.Pane.Label
 	}
 	return text
-}
-
-// Pane is a tmux pane.
-type Pane struct {
-	Socket string `json:"socket"`
-	ID     string `json:"id"`
-	// Label is session:window.pane.
-	Label string `json:"label"`
-	Title string `json:"-"`
 }
 
 // Session is one row: a conversation with all its claims, or a lock that belongs to none.
@@ -104,6 +81,10 @@ type Session struct {
 	// Spared are where the tree ends: they and all under them are not the session's.
 	Spared []Member `json:"spared,omitempty"`
 
+	// LikelySessionID is a guess at the session of a row that has no id. It is shown, and directs no action.
+	LikelySessionID string `json:"likely_session_id,omitempty"`
+	// NoResume is set if the agent has no way to resume a session.
+	NoResume bool `json:"no_resume,omitempty"`
 	// Via is the host or user that the row was fetched from, and "" for our own.
 	Via string `json:"via,omitempty"`
 	// Lock marks a row that is no conversation.
@@ -126,20 +107,8 @@ type Session struct {
 	// Checkout is the top of the git work tree that holds Cwd.
 	Checkout string `json:"checkout,omitempty"`
 	// SharesCheckout are the ids of the other live agents in that work tree.
-	SharesCheckout []string `json:"shares_checkout,omitempty"`
-	Pane           *Pane    `json:"pane,omitempty"`
-
-	// Owners are the living owners that can be seen.
-	Owners []Identity `json:"-"`
-	// Withheld are those of the spared that would be leftovers if nothing depended on them.
-	Withheld []Member `json:"-"`
-	// Shared says that the owner is a daemon, which is no part of this session's tree.
-	Shared bool `json:"-"`
-	// Outside says that the session is evidence only: it is not shown, and not acted on.
-	Outside bool `json:"-"`
-	// Conversation holds real paths, where Cwd above is cleaned for show.
-	Conversation Conversation `json:"-"`
-	Activity     Activity     `json:"-"`
+	SharesCheckout []string   `json:"shares_checkout,omitempty"`
+	Pane           *tmux.Pane `json:"pane,omitempty"`
 }
 
 // Ref names the row on a wall of several hosts and users, where two can have one id.
@@ -163,9 +132,4 @@ func (s *Session) Raise(flag Flag) {
 // Leftovers are the session's processes that outlived their owner.
 func (s Session) Leftovers() []Member {
 	return slices.DeleteFunc(slices.Clone(s.Processes), func(m Member) bool { return !m.Leftover })
-}
-
-// Filed reports that a file, and not just a process, shows a living owner.
-func (s Session) Filed() bool {
-	return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.IsFile() && c.Status == Live && c.Role == "" })
 }

@@ -1,25 +1,6 @@
 package model
 
-// Problem is something that could not be read or watched.
-type Problem struct {
-	Path    string `json:"path,omitempty"`
-	Message string `json:"message"`
-}
-
-func (p Problem) String() string {
-	if p.Path == "" {
-		return p.Message
-	}
-	return p.Path + ": " + p.Message
-}
-
-// Load is how busy a host is.
-type Load struct {
-	MemUsed  uint64  `json:"mem_used"`
-	MemTotal uint64  `json:"mem_total"`
-	CPU      float64 `json:"cpu"`
-	Load1    float64 `json:"load1"`
-}
+import "agentwall/proc"
 
 // SnapshotVersion is the version of the JSON that `ls --json` prints.
 const SnapshotVersion = 1
@@ -31,7 +12,7 @@ type Snapshot struct {
 	Time     Moment    `json:"time"`
 	Problems []Problem `json:"problems"`
 	Sessions []Session `json:"sessions"`
-	Load     Load      `json:"load,omitzero"`
+	Load     proc.Load `json:"load,omitzero"`
 	// Watching says that a headless watcher runs on the host.
 	Watching bool `json:"watching"`
 	// Peers are the other hosts and users on the wall.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 // lastWords is how many bytes of a failed command's output go into its error.
@@ -32,7 +32,7 @@ func Environ(changes map[string]string) []string {
 }
 
 // Cmd prepares a command, which is killed if ctx ends.
-func Cmd(ctx context.Context, command model.Command) *exec.Cmd {
+func Cmd(ctx context.Context, command Command) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, command.Argv[0], command.Argv[1:]...)
 	cmd.Dir, cmd.Env = command.Dir, Environ(command.Env)
 	return cmd
@@ -46,8 +46,22 @@ func RunToEnd(cmd *exec.Cmd) error {
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
-	if words := model.SummaryOfEnd(string(out), lastWords); words != "" {
+	if words := safetext.SummaryOfEnd(string(out), lastWords); words != "" {
 		return fmt.Errorf("%w: %s", err, words)
 	}
 	return err
+}
+
+// Command is a program to run, as an argv that no shell ever reads.
+type Command struct {
+	Argv []string
+	Dir  string
+	// Env sets variables; an empty value unsets one.
+	Env map[string]string
+	// Returns says that the command asks a daemon to start the agent, and exits.
+	Returns bool
+	// Silent says that the agent writes no claim until it is prompted, so its process must do as proof.
+	Silent bool
+	// Notes are sentences about the command that its plan must show.
+	Notes []string
 }

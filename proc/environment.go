@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"agentwall/model"
 )
 
 // EnvMap turns NAME=VALUE pairs into a map. As with getenv, the first of a name wins.
@@ -29,7 +27,7 @@ func EnvList(env map[string]string) []string {
 }
 
 // WholeEnvironment is every variable that a process was started with, secrets included. It is nil if that cannot be read.
-func WholeEnvironment(id model.Identity) map[string]string {
+func WholeEnvironment(id Identity) map[string]string {
 	pairs := parseArgv(environBlock(id.PID))
 	if len(pairs) == 0 || !Running(id) {
 		return nil

@@ -3,27 +3,25 @@ package proc
 import (
 	"os"
 	"time"
-
-	"agentwall/model"
 )
 
 // Death is a process's end as it was noticed.
 type Death struct {
-	Identity model.Identity
+	Identity Identity
 	Time     time.Time
 	// Exit is nil where the kernel does not tell.
-	Exit *model.Exit
+	Exit *Exit
 }
 
-// ExitWatch waits for one process to end, without polling.
-type ExitWatch struct {
-	id   model.Identity
+// exitWatch is a pidfd, or on macOS a kqueue.
+type exitWatch struct {
+	id   Identity
 	file *os.File
 }
 
 // WatchExit starts watching a process. It returns ErrGone if that has ended already.
-func WatchExit(id model.Identity) (*ExitWatch, error) {
-	if err := model.CheckPID(int64(id.PID)); err != nil {
+func WatchExit(id Identity) (ExitWatch, error) {
+	if err := CheckPID(int64(id.PID)); err != nil {
 		return nil, err
 	}
 	fd, err := exitHandle(id.PID)
@@ -36,11 +34,10 @@ func WatchExit(id model.Identity) (*ExitWatch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &ExitWatch{id: id, file: os.NewFile(uintptr(fd), "exit")}, nil
+	return &exitWatch{id: id, file: os.NewFile(uintptr(fd), "exit")}, nil
 }
 
-// Wait blocks until the process ends. It fails once the watch is closed.
-func (w *ExitWatch) Wait() (Death, error) {
+func (w *exitWatch) Wait() (Death, error) {
 	conn, err := w.file.SyscallConn()
 	if err != nil {
 		return Death{}, err
@@ -55,5 +52,4 @@ func (w *ExitWatch) Wait() (Death, error) {
 	return death, err
 }
 
-// Close ends the watch.
-func (w *ExitWatch) Close() { _ = w.file.Close() }
+func (w *exitWatch) Close() { _ = w.file.Close() }

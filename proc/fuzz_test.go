@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"agentwall/model"
 )
 
 const statTail = ") S 7 42 42 0 -1 4194304 0 0 0 0 1 2 0 0 20 0 1 0 9001 0 5 0 0 0 0 0 0 0 0 0 0 0 0 0 17 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n"
@@ -18,12 +16,12 @@ func FuzzStat(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if s, err := parseStat([]byte(text), time.Time{}); err == nil && model.CheckPID(int64(s.PID)) != nil {
+		if s, err := parseStat([]byte(text), time.Time{}); err == nil && CheckPID(int64(s.PID)) != nil {
 			t.Errorf("got pid %d", s.PID)
 		}
 		// A process picks its own name, and must not pick its identity with it.
 		s, err := parseStat([]byte("42 ("+text+statTail), time.Time{})
-		if err != nil || s.Identity != (model.Identity{PID: 42, Start: 9001}) || s.PPID != 7 || s.Comm != text || s.Zombie || s.thread {
+		if err != nil || s.Identity != (Identity{PID: 42, Start: 9001}) || s.PPID != 7 || s.Comm != text || s.Zombie || s.thread {
 			t.Errorf("as a name it gave %+v, %v", s, err)
 		}
 	})
@@ -38,7 +36,7 @@ func FuzzMountinfo(f *testing.F) {
 	f.Add("caf\xe9")
 	f.Fuzz(func(t *testing.T, text string) {
 		mounts := parseMounts(text)
-		if m, ok := mountOf(mounts, "/b/c"); ok && !model.Within("/b/c", m.point) || len(mounts) > strings.Count(text, "\n")+1 {
+		if m, ok := mountOf(mounts, "/b/c"); ok && !Within("/b/c", m.point) || len(mounts) > strings.Count(text, "\n")+1 {
 			t.Errorf("got %+v", mounts)
 		}
 		// Whatever its folder is called, a network mount is seen.

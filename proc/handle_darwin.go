@@ -4,8 +4,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
 // pin finds no handle: macOS has no public way to hold on to a process.
@@ -32,13 +30,13 @@ func exitHandle(pid int) (int, error) {
 	return -1, err
 }
 
-func exitOf(queue int, _ model.Identity) (exit *model.Exit, ended bool) {
+func exitOf(queue int, _ Identity) (exit *Exit, ended bool) {
 	events := make([]unix.Kevent_t, 1)
 	if n, err := unix.Kevent(queue, nil, events, &unix.Timespec{}); err != nil || n == 0 {
 		return nil, false
 	}
 	if events[0].Fflags&unix.NOTE_EXITSTATUS != 0 {
-		return new(model.ExitFromWait(int(events[0].Data))), true
+		return new(ExitFromWait(int(events[0].Data))), true
 	}
 	return nil, true
 }

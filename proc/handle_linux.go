@@ -6,8 +6,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
 func pin(pid int) (handle int, ok bool) {
@@ -37,23 +35,23 @@ func pollNow(fd int, events int16) int16 {
 }
 
 // exitOf finds the status in the zombie's stat or, once it is collected, through the pidfd.
-func exitOf(handle int, id model.Identity) (exit *model.Exit, ended bool) {
+func exitOf(handle int, id Identity) (exit *Exit, ended bool) {
 	if pollNow(handle, unix.POLLIN) == 0 {
 		return nil, false
 	}
 	// Another user's zombie shows 0 whatever its status was.
 	if s, err := readStat(id.PID); err == nil && s.Identity == id && (s.wait != 0 || mayInspect(id.PID)) {
-		return new(model.ExitFromWait(s.wait)), true
+		return new(ExitFromWait(s.wait)), true
 	}
 	return collectedExit(handle), true
 }
 
-func collectedExit(handle int) *model.Exit {
+func collectedExit(handle int) *Exit {
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
 	if unix.IoctlPidfdInfo(handle, &info) != nil || info.Mask&unix.PIDFD_INFO_EXIT == 0 {
 		return nil
 	}
-	return new(model.ExitFromWait(int(info.Exit_code)))
+	return new(ExitFromWait(int(info.Exit_code)))
 }
 
 func mayInspect(pid int) bool {

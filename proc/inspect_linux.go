@@ -7,8 +7,6 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"agentwall/model"
 )
 
 func procPath(pid int, file string) string { return "/proc/" + pidPath(pid, file) }
@@ -18,16 +16,16 @@ func firstLine(path string) string {
 	return strings.TrimSpace(string(content))
 }
 
-var fixedFacts = sync.OnceValue(func() model.Machine {
+var fixedFacts = sync.OnceValue(func() Machine {
 	host, _ := os.Hostname()
-	return model.Machine{
+	return Machine{
 		OS: "linux", Host: host, Namespace: Namespace(os.Getpid()),
 		MachineID: firstLine("/etc/machine-id"), Boot: firstLine("/proc/sys/kernel/random/boot_id"),
 	}
 })
 
-// Machine describes where we run.
-func Machine() model.Machine {
+// ThisMachine describes where we run.
+func ThisMachine() Machine {
 	m := fixedFacts()
 	offset, _ := ownBootOffset()
 	m.BootTime = bootTime().Add(offset)
@@ -84,13 +82,13 @@ func descriptors(pid int) map[int]string {
 	return links
 }
 
-func isFile(pid, fd int, file model.File) bool {
+func isFile(pid, fd int, file File) bool {
 	var st syscall.Stat_t
 	return syscall.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &st) == nil && st.Ino == file.Inode && st.Dev == file.Dev
 }
 
 // openOn lists a process's descriptors for a file.
-func openOn(pid int, file model.File) []int {
+func openOn(pid int, file File) []int {
 	var fds []int
 	for fd, link := range descriptors(pid) {
 		if strings.HasPrefix(link, "/") && isFile(pid, fd, file) {
@@ -101,4 +99,4 @@ func openOn(pid int, file model.File) []int {
 }
 
 // HasOpen reports that a process has this very file open.
-func HasOpen(pid int, file model.File) bool { return len(openOn(pid, file)) > 0 }
+func HasOpen(pid int, file File) bool { return len(openOn(pid, file)) > 0 }

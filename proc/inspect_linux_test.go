@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentwall/locks"
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -19,9 +18,9 @@ func TestAThreadIsNoProcess(t *testing.T) {
 	proctest.Must(t, err)
 	for _, task := range tasks {
 		tid, _ := strconv.Atoi(task.Name())
-		want := model.Thread
+		want := proc.Thread
 		if tid == os.Getpid() {
-			want = model.Present
+			want = proc.Present
 		}
 		if _, got := proc.Lookup(tid); got != want {
 			t.Errorf("task %d is %v, want %v", tid, got, want)
@@ -42,7 +41,7 @@ func TestTheHolderIsNotAReader(t *testing.T) {
 			file, _ := locks.Stat(h.Write("run/a.lock", ""))
 			h.Start("sh", "-c", `exec 9<~/run/a.lock; echo $$ >~/reader; exec sleep 600`)
 			reader := h.AwaitPID("reader")
-			if got := new(proc.Locks).On(file, reader.PID, true); got != (model.KernelLock{}) || !proc.HasOpen(reader.PID, file) || proc.HasOpen(h.Bystander.PID, file) {
+			if got := new(proc.Locks).On(file, reader.PID, true); got != (proc.KernelLock{}) || !proc.HasOpen(reader.PID, file) || proc.HasOpen(h.Bystander.PID, file) {
 				t.Errorf("with only a reader: %+v", got)
 			}
 			open, err := os.OpenFile(file.Path, os.O_RDWR, 0)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"syscall"
 	"time"
-
-	"agentwall/model"
 )
 
 // Values from macOS's sys/proc.h.
@@ -26,11 +24,11 @@ type kinfo struct {
 	comm                 []byte
 }
 
-func (k kinfo) process() model.Process {
+func (k kinfo) process() Process {
 	micros := k.sec*1e6 + int64(k.usec)
 	comm, _, _ := bytes.Cut(k.comm, []byte{0})
-	p := model.Process{
-		Identity: model.Identity{PID: int(k.pid), Start: uint64(micros)},
+	p := Process{
+		Identity: Identity{PID: int(k.pid), Start: uint64(micros)},
 		PPID:     int(k.ppid),
 		Comm:     string(comm),
 		Started:  time.UnixMicro(micros),
@@ -47,17 +45,17 @@ func (k kinfo) process() model.Process {
 // unreadPresence judges a pid whose record could not be read, from the error
 // of getpgid. A failed read alone proves nothing: macOS reports a missing pid
 // as EIO, and Linux hides other users' under hidepid.
-func unreadPresence(getpgid error) model.Presence {
+func unreadPresence(getpgid error) Presence {
 	if errors.Is(getpgid, syscall.ESRCH) {
-		return model.Absent
+		return Absent
 	}
-	return model.Hidden
+	return Hidden
 }
 
 // probe asks whether a pid exists without sending it anything.
-func probe(pid int) model.Presence {
-	if model.CheckPID(int64(pid)) != nil {
-		return model.Absent
+func probe(pid int) Presence {
+	if CheckPID(int64(pid)) != nil {
+		return Absent
 	}
 	_, err := syscall.Getpgid(pid)
 	return unreadPresence(err)

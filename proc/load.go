@@ -4,16 +4,14 @@ import (
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/load"
 	"github.com/shirou/gopsutil/v4/mem"
-
-	"agentwall/model"
 )
 
 // LoadMeter reads the host's memory, load and CPU use. The zero value is ready.
 type LoadMeter struct{ busy, total, percent float64 }
 
 // Read gives the figures now. CPU use is over the time since the last reading, and 0 at the first.
-func (m *LoadMeter) Read() model.Load {
-	var l model.Load
+func (m *LoadMeter) Read() Load {
+	var l Load
 	if memory, err := mem.VirtualMemory(); err == nil {
 		l.MemUsed, l.MemTotal = memory.Total-memory.Available, memory.Total
 	}
@@ -31,4 +29,12 @@ func (m *LoadMeter) Read() model.Load {
 	}
 	l.CPU = float64(int(m.percent))
 	return l
+}
+
+// Load is how busy a host is.
+type Load struct {
+	MemUsed  uint64  `json:"mem_used"`
+	MemTotal uint64  `json:"mem_total"`
+	CPU      float64 `json:"cpu"`
+	Load1    float64 `json:"load1"`
 }

@@ -7,13 +7,11 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
 // Locks finds kernel locks and their holders passively: a trial lock could
 // make the real owner's attempt fail. The zero value is ready.
-type Locks struct{ holders map[uint64]model.Identity }
+type Locks struct{ holders map[uint64]Identity }
 
 // Expire with all forgets the holders that lsof named.
 func (l *Locks) Expire(all bool) {
@@ -23,19 +21,19 @@ func (l *Locks) Expire(all bool) {
 }
 
 // On reports the lock on a file. F_GETLK sees flock too, but names no holder for it.
-func (l *Locks) On(file model.File, _ int, _ bool) model.KernelLock {
+func (l *Locks) On(file File, _ int, _ bool) KernelLock {
 	fd, err := unix.Open(file.Path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return model.KernelLock{Blind: "the file cannot be opened to ask"}
+		return KernelLock{Blind: "the file cannot be opened to ask"}
 	}
 	query := unix.Flock_t{Type: unix.F_WRLCK}
 	err = unix.FcntlFlock(uintptr(fd), unix.F_GETLK, &query)
 	_ = unix.Close(fd)
 	switch {
 	case err != nil:
-		return model.KernelLock{Blind: "its file system does not report locks"}
+		return KernelLock{Blind: "its file system does not report locks"}
 	case query.Type == unix.F_UNLCK:
-		return model.KernelLock{}
+		return KernelLock{}
 	}
 	holder, known := l.holders[file.Inode]
 	if !known || !holder.IsZero() && !Running(holder) {
@@ -45,11 +43,11 @@ func (l *Locks) On(file model.File, _ int, _ bool) model.KernelLock {
 		}
 		p, _ := Lookup(pid)
 		if holder = p.Identity; l.holders == nil {
-			l.holders = map[uint64]model.Identity{}
+			l.holders = map[uint64]Identity{}
 		}
 		l.holders[file.Inode] = holder
 	}
-	return model.KernelLock{Held: true, Holder: holder}
+	return KernelLock{Held: true, Holder: holder}
 }
 
 // soleOpener is 0 where several processes have the file open, since lsof does not say which locked it.
@@ -57,6 +55,6 @@ func soleOpener(path string) int {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-t", "--", path).Output()
-	pid, _ := model.ParsePID(strings.TrimSpace(string(out)))
+	pid, _ := ParsePID(strings.TrimSpace(string(out)))
 	return pid
 }

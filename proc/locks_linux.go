@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
 // Locks finds kernel locks and their holders passively: a trial lock could
@@ -37,7 +35,7 @@ func (l *Locks) Expire(all bool) {
 // On reports the lock on a file. Among several holders it prefers the pid that
 // the claim names. With search, it also looks through every open descriptor
 // for a lock that the kernel's table leaves out.
-func (l *Locks) On(file model.File, named int, search bool) model.KernelLock {
+func (l *Locks) On(file File, named int, search bool) KernelLock {
 	if l.table == nil {
 		var text []byte
 		text, l.tableErr = os.ReadFile("/proc/locks")
@@ -45,7 +43,7 @@ func (l *Locks) On(file model.File, named int, search bool) model.KernelLock {
 	}
 	listed := l.table[file.Inode]
 	// Inside a pid namespace, the table omits a lock whose taker has exited.
-	if len(listed) == 0 && (!search || l.tableErr == nil && fixedFacts().Namespace == model.FirstNamespace) {
+	if len(listed) == 0 && (!search || l.tableErr == nil && fixedFacts().Namespace == FirstNamespace) {
 		return l.free()
 	}
 	held, possible := l.match(listed, file, named)
@@ -64,23 +62,23 @@ func (l *Locks) On(file model.File, named int, search bool) model.KernelLock {
 		l.holders[file.Inode] = holder.PID
 	}
 	if held || !holder.IsZero() {
-		return model.KernelLock{Held: true, Holder: holder}
+		return KernelLock{Held: true, Holder: holder}
 	}
 	lock := l.free()
 	lock.Possible = possible
 	return lock
 }
 
-func (l *Locks) free() model.KernelLock {
+func (l *Locks) free() KernelLock {
 	if l.tableErr != nil {
-		return model.KernelLock{Blind: "/proc/locks cannot be read"}
+		return KernelLock{Blind: "/proc/locks cannot be read"}
 	}
-	return model.KernelLock{}
+	return KernelLock{}
 }
 
 // match says whether one of the locks on this inode number is on this very file, or may be. The table gives
 // a file system's device, within which btrfs subvolumes and overlayfs layers repeat inode numbers.
-func (l *Locks) match(listed []heldLock, file model.File, named int) (held, possible bool) {
+func (l *Locks) match(listed []heldLock, file File, named int) (held, possible bool) {
 	for _, h := range listed {
 		switch {
 		case h.device == fmt.Sprintf("%d:%d", unix.Major(file.Dev), unix.Minor(file.Dev)):
@@ -96,7 +94,7 @@ func (l *Locks) match(listed []heldLock, file model.File, named int) (held, poss
 }
 
 // locksTwin reports that a process holds a lock on another file with this file's inode number.
-func locksTwin(pid int, file model.File) bool {
+func locksTwin(pid int, file File) bool {
 	for fd, link := range descriptors(pid) {
 		var st unix.Stat_t
 		if carriesLock(pid, fd) && strings.HasPrefix(link, "/") && unix.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &st) == nil &&
@@ -112,7 +110,7 @@ func carriesLock(pid, fd int) bool {
 }
 
 // onMount reports a lock on the file system that holds this file.
-func (l *Locks) onMount(h heldLock, file model.File) bool {
+func (l *Locks) onMount(h heldLock, file File) bool {
 	if l.mounts == nil {
 		l.mounts = readMounts("self")
 	}
@@ -122,11 +120,11 @@ func (l *Locks) onMount(h heldLock, file model.File) bool {
 }
 
 // openers lists, oldest first, the processes with a file of this name open.
-func (l *Locks) openers(file model.File) []int {
+func (l *Locks) openers(file File) []int {
 	if l.opened == nil {
 		l.opened = map[string][]int{}
 		processes, _ := listProcesses()
-		slices.SortStableFunc(processes, func(a, b model.Process) int { return int(int64(a.Start - b.Start)) })
+		slices.SortStableFunc(processes, func(a, b Process) int { return int(int64(a.Start - b.Start)) })
 		links := make([]map[int]string, len(processes))
 		inParallel(len(processes), func(i int, _ *buffer) { links[i] = descriptors(processes[i].PID) })
 		for i, p := range processes {
@@ -141,10 +139,10 @@ func (l *Locks) openers(file model.File) []int {
 }
 
 // firstHolder picks the first process whose own descriptor carries the lock. A reader or a waiter has none.
-func firstHolder(pids []int, file model.File) model.Identity {
+func firstHolder(pids []int, file File) Identity {
 	for _, pid := range pids {
 		p, presence := Lookup(pid)
-		if presence != model.Present {
+		if presence != Present {
 			continue
 		}
 		for _, fd := range openOn(pid, file) {
@@ -153,5 +151,5 @@ func firstHolder(pids []int, file model.File) model.Identity {
 			}
 		}
 	}
-	return model.Identity{}
+	return Identity{}
 }

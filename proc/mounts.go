@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"agentwall/model"
 )
 
 // mount is a line of mountinfo.
@@ -42,7 +40,7 @@ var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\13
 // mountOf finds the mount that holds a path. Of two at one point, the later covers the earlier.
 func mountOf(mounts []mount, path string) (found mount, ok bool) {
 	for _, m := range mounts {
-		if model.Within(path, m.point) && len(m.point) >= len(found.point) {
+		if Within(path, m.point) && len(m.point) >= len(found.point) {
 			found, ok = m, true
 		}
 	}
@@ -91,7 +89,7 @@ func visibleIn(ours, theirs []mount, dir string) bool {
 	}
 	source := m.source(dir)
 	return slices.ContainsFunc(theirs, func(other mount) bool {
-		return other.device == m.device && (model.Within(source, other.root) || model.Within(other.root, source))
+		return other.device == m.device && (Within(source, other.root) || Within(other.root, source))
 	})
 }
 
@@ -103,7 +101,7 @@ func (m mount) source(path string) string {
 // writableIn reports that a file of a file system appears on a mount that is neither read-only nor covered there.
 func writableIn(mounts []mount, device, source string) bool {
 	return slices.ContainsFunc(mounts, func(m mount) bool {
-		if m.readOnly || m.device != device || !model.Within(source, m.root) {
+		if m.readOnly || m.device != device || !Within(source, m.root) {
 			return false
 		}
 		top, _ := mountOf(mounts, filepath.Join(m.point, strings.TrimPrefix(source, m.root)))

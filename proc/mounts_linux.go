@@ -4,8 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-
-	"agentwall/model"
 )
 
 func readMounts(who string) []mount { return parseMounts(firstLine("/proc/" + who + "/mountinfo")) }
@@ -21,7 +19,7 @@ func (m Mounts) Shared(dir string) string {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	return sharedReason(m.ours, dir, fixedFacts().Namespace != model.FirstNamespace)
+	return sharedReason(m.ours, dir, fixedFacts().Namespace != FirstNamespace)
 }
 
 // InContainer reports that a folder is mounted into a running process of one of these pid namespaces.

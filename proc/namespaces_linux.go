@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
 // ownBootOffset is not known on a kernel without time namespaces.
@@ -19,20 +17,20 @@ var ownBootOffset = sync.OnceValues(func() (time.Duration, bool) {
 })
 
 // BootClockOf says how a process's boot clock, by which it reads start times, stands to ours.
-func BootClockOf(pid int) model.BootClock {
+func BootClockOf(pid int) BootClock {
 	own, supported := ownBootOffset()
 	ours, _ := os.Readlink("/proc/self/ns/time")
 	theirs, _ := os.Readlink(procPath(pid, "ns/time"))
 	if theirs == ours && (ours != "" || !supported) {
-		return model.BootClock{}
+		return BootClock{}
 	}
 	// The file describes the namespace of the process's next child, which is its own unless it has made a new one.
 	next, _ := os.Readlink(procPath(pid, "ns/time_for_children"))
 	offset, ok := parseBootOffset(firstLine(procPath(pid, "timens_offsets")))
 	if !ok || !supported || next != theirs {
-		return model.BootClock{Unknown: true}
+		return BootClock{Unknown: true}
 	}
-	return model.BootClock{Ahead: offset - own}
+	return BootClock{Ahead: offset - own}
 }
 
 // innerPIDs lists the numbers that a process has in pid namespaces below ours. Anyone may read them.
@@ -47,11 +45,11 @@ func innerPIDs(pid int, buf *buffer) []int {
 }
 
 // CanWrite reports that a process has a file on a writable mount, and the permission to write it or its folder.
-func (m Mounts) CanWrite(pid int, file model.File) bool {
+func (m Mounts) CanWrite(pid int, file File) bool {
 	return permitted(pid, file) && m.mountedWritable(pid, file.Path)
 }
 
-func permitted(pid int, file model.File) bool {
+func permitted(pid int, file File) bool {
 	var dir, own unix.Stat_t
 	status := firstLine(procPath(pid, "status"))
 	users, groups := statusNumbers(status, "Uid"), append(statusNumbers(status, "Gid"), statusNumbers(status, "Groups")...)
@@ -70,13 +68,13 @@ func permitted(pid int, file model.File) bool {
 func (m Mounts) mountedWritable(pid int, path string) bool {
 	text, err := os.ReadFile(procPath(pid, "mountinfo"))
 	if err != nil {
-		return probe(pid) != model.Absent
+		return probe(pid) != Absent
 	}
 	theirs := parseMounts(string(text))
 	id, path := locate(path)
 	// After chroot, the mount that holds a process's root folder is missing from its list.
 	if !slices.ContainsFunc(theirs, func(other mount) bool { return other.point == "/" }) {
-		if root, err := os.Readlink(procPath(pid, "root")); err == nil && model.Within(path, root) {
+		if root, err := os.Readlink(procPath(pid, "root")); err == nil && Within(path, root) {
 			return true
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentwall/locks"
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -30,7 +29,7 @@ func TestATickFindsNewProcessesUnderLxcfs(t *testing.T) {
 		if kernel == "without it" {
 			mount(t, "none", "/proc/sys/kernel", "tmpfs", 0, "")
 		}
-		table := proc.NewTable(proc.Want{})
+		table := proc.NewTable(proc.Native, proc.Want{})
 		proctest.Must(t, table.Scan(false))
 		c := h.Start("sleep", "600")
 		if proctest.Must(t, table.Tick(nil)); table.Find(c.Identity) == nil || proc.LastPID() == 77777 {
@@ -62,12 +61,12 @@ func TestALockOnTheSameInodeNumberElsewhereIsNotThisFiles(t *testing.T) {
 	if lock := new(proc.Locks).On(held, 0, true); !lock.Held || lock.Holder.PID != os.Getpid() {
 		t.Errorf("the held file: %+v", lock)
 	}
-	if lock := new(proc.Locks).On(free, 0, true); lock != (model.KernelLock{}) {
+	if lock := new(proc.Locks).On(free, 0, true); lock != (proc.KernelLock{}) {
 		t.Errorf("the free file: %+v", lock)
 	}
 	// This kind of lock names no holder in the kernel's table.
 	proctest.Must(t, unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_RDLCK}))
-	if lock := new(proc.Locks).On(free, 0, true); lock != (model.KernelLock{Possible: true}) {
+	if lock := new(proc.Locks).On(free, 0, true); lock != (proc.KernelLock{Possible: true}) {
 		t.Errorf("the free file, beside a lock with no holder: %+v", lock)
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"agentwall/model"
 )
 
 // statLine has 0 in every field that is not given by its number in proc(5).
@@ -23,8 +21,8 @@ func statLine(name, state string, fields map[int]int64) []byte {
 func TestParseStat(t *testing.T) {
 	boot := time.Unix(1e9, 0)
 	for _, name := range []string{"", "a b", ") Z 1 (", "a\nb", "\xff))"} {
-		want := model.Process{
-			Identity: model.Identity{PID: 42, Start: 1 << 36}, PPID: 7, Session: 8, TTY: 34816, Comm: name,
+		want := Process{
+			Identity: Identity{PID: 42, Start: 1 << 36}, PPID: 7, Session: 8, TTY: 34816, Comm: name,
 			Started: boot.Add(tick << 36), RSS: uint64(os.Getpagesize()) << 33, CPUTime: 3 * time.Second,
 		}
 		got, err := parseStat(statLine(name, "S", map[int]int64{4: 7, 6: 8, 7: 34816, 8: -1, 14: 100, 15: 200, 22: 1 << 36, 24: 1 << 33}), boot)
@@ -89,14 +87,14 @@ garbage -
 
 func TestMacRecords(t *testing.T) {
 	got := kinfo{pid: 42, ppid: 1, tty: -1, state: 5, sec: 1700000000, usec: 7, comm: []byte("node\x00old")}.process()
-	want := model.Process{Identity: model.Identity{PID: 42, Start: 1700000000000007}, PPID: 1, Comm: "node", Started: time.Unix(1700000000, 7000), Zombie: true}
+	want := Process{Identity: Identity{PID: 42, Start: 1700000000000007}, PPID: 1, Comm: "node", Started: time.Unix(1700000000, 7000), Zombie: true}
 	if got != want {
 		t.Errorf("%+v", got)
 	}
 	if launchd, kernel := (kinfo{pid: 1, flag: 0x200}).process(), (kinfo{pid: 2, flag: 0x200, state: 4}).process(); launchd.Kernel || !kernel.Kernel || !kernel.Stopped {
 		t.Error(launchd, kernel)
 	}
-	for err, want := range map[error]model.Presence{syscall.ESRCH: model.Absent, syscall.EPERM: model.Hidden, nil: model.Hidden} {
+	for err, want := range map[error]Presence{syscall.ESRCH: Absent, syscall.EPERM: Hidden, nil: Hidden} {
 		if unreadPresence(err) != want {
 			t.Errorf("%v: want %v", err, want)
 		}

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -17,7 +16,7 @@ import (
 func TestSignalHitsOnlyTheIdentity(t *testing.T) {
 	h := proctest.NewHome(t)
 	c := h.Start("sleep", "600")
-	if err := proc.Signal(model.Identity{PID: c.PID, Start: c.Start + 1}, syscall.SIGKILL); !errors.Is(err, proc.ErrGone) {
+	if err := proc.Signal(proc.Identity{PID: c.PID, Start: c.Start + 1}, syscall.SIGKILL); !errors.Is(err, proc.ErrGone) {
 		t.Errorf("a forged identity gave %v", err)
 	}
 	proctest.Must(t, proc.Signal(c.Identity, syscall.SIGTERM))
@@ -35,7 +34,7 @@ func TestSignalRefusesNumbersThatMeanMany(t *testing.T) {
 	}
 	h := proctest.NewHome(t)
 	for _, pid := range []int{0, -1, -h.Bystander.PID, 1<<32 - 1, 1 << 32, 1<<32 + h.Bystander.PID} {
-		if err := proc.Signal(model.Identity{PID: pid, Start: h.Bystander.Start}, syscall.SIGKILL); !errors.Is(err, model.ErrBadPID) {
+		if err := proc.Signal(proc.Identity{PID: pid, Start: h.Bystander.Start}, syscall.SIGKILL); !errors.Is(err, proc.ErrBadPID) {
 			t.Errorf("pid %d gave %v", pid, err)
 		}
 	}
@@ -48,7 +47,7 @@ func TestSignalRefusesNumbersThatMeanMany(t *testing.T) {
 
 func TestTickFollowsBirthsAndDeaths(t *testing.T) {
 	h := proctest.NewHome(t)
-	table := proc.NewTable(proc.Want{Env: map[string]bool{"HOME": true}})
+	table := proc.NewTable(proc.Native, proc.Want{Env: map[string]bool{"HOME": true}})
 	proctest.Must(t, table.Scan(false))
 	before := time.Now()
 	c := h.Start("sleep", "600")
@@ -80,7 +79,7 @@ func TestZombieAndExitOfANonChild(t *testing.T) {
 	if death, err := watch.Wait(); err != nil || death.Exit == nil || death.Exit.Signal != 9 {
 		t.Errorf("%+v, %v", death, err)
 	}
-	if p, presence := proc.Lookup(c.PID); presence != model.Present || !p.Zombie || c.Running() {
+	if p, presence := proc.Lookup(c.PID); presence != proc.Present || !p.Zombie || c.Running() {
 		t.Errorf("%+v, %v", p, presence)
 	}
 	if _, err := proc.WatchExit(c.Identity); !errors.Is(err, proc.ErrGone) {

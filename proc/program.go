@@ -1,80 +1,61 @@
 package proc
 
 import (
-	"bytes"
-	"encoding/binary"
-	"maps"
 	"path/filepath"
 	"strings"
-
-	"agentwall/model"
 )
 
-// parseEnv keeps the wanted variables of a NUL-separated environment. As with getenv, the first of a name wins.
-func parseEnv(block []byte, wanted map[string]bool) map[string]string {
-	var env map[string]string
-	for pair := range bytes.SplitSeq(block, []byte{0}) {
-		name, value, ok := bytes.Cut(pair, []byte{'='})
-		if !ok || !wanted[string(name)] {
-			continue
-		}
-		if env == nil {
-			env = map[string]string{}
-		}
-		if _, taken := env[string(name)]; !taken {
-			env[string(name)] = string(value)
-		}
-	}
-	return env
+// Program is what a process runs. Argv and Env can hold secrets, so a Program
+// is matched against and never shown or stored.
+type Program struct {
+	Exe  string
+	Argv []string
+	// Script is the resolved path of the file that an interpreter runs.
+	Script string
+	// Env holds only the variables that were asked for.
+	Env map[string]string
 }
 
-// env is parseEnv, but gives neighbours in the table one map where they would have equal ones, as most do.
-func (b *buffer) env(block []byte, wanted map[string]bool) map[string]string {
-	if env := parseEnv(block, wanted); !maps.Equal(env, b.lastEnv) {
-		b.lastEnv = env
-	}
-	return b.lastEnv
-}
-
-func parseArgv(block []byte) []string {
-	if block = bytes.TrimRight(block, "\x00"); len(block) == 0 {
-		return nil
-	}
-	return strings.Split(string(block), "\x00")
-}
-
-// parseProcArgs splits macOS's kern.procargs2: a count, the executable, padding, the arguments, the environment.
-func parseProcArgs(block []byte) (exe string, argv []string, env []byte) {
-	if len(block) < 4 {
-		return "", nil, nil
-	}
-	count := binary.LittleEndian.Uint32(block)
-	path, rest, _ := bytes.Cut(block[4:], []byte{0})
-	rest = bytes.TrimLeft(rest, "\x00")
-	for ; count > 0 && len(rest) > 0; count-- {
-		var arg []byte
-		arg, rest, _ = bytes.Cut(rest, []byte{0})
-		argv = append(argv, string(arg))
-	}
-	return string(path), argv, rest
-}
-
-func (w Want) argvOf(p model.Program) bool {
-	return p.Interpreted() || w.Argv != nil && w.Argv(p.Base())
-}
-
-// resolveScript follows an interpreter's script through symlinks, as npm installs them.
-func resolveScript(pid int, p model.Program) string {
-	i := p.ScriptIndex()
-	if i == 0 {
+// Base is the executable's name, whether or not it was since replaced on disk.
+func (p Program) Base() string {
+	if p.Exe == "" {
 		return ""
 	}
-	script := p.Argv[i]
-	if !filepath.IsAbs(script) {
-		script = filepath.Join(Cwd(pid), script)
-	}
-	if resolved, err := filepath.EvalSymlinks(script); err == nil {
-		return resolved
-	}
-	return ""
+	return strings.TrimSuffix(filepath.Base(strings.TrimSuffix(p.Exe, " (deleted)")), ".exe")
 }
+
+// Interpreted reports whether the executable is node, bun or python.
+func (p Program) Interpreted() bool {
+	base := p.Base()
+	return base == "node" || base == "nodejs" || base == "bun" || strings.HasPrefix(strings.ToLower(base), "python")
+}
+
+// ScriptIndex is the place in Argv of what an interpreter runs, or 0.
+func (p Program) ScriptIndex() int {
+	if !p.Interpreted() {
+		return 0
+	}
+	for i := 1; i < len(p.Argv); i++ {
+		switch arg := p.Argv[i]; {
+		case arg == "-c" || arg == "-e" || arg == "--eval" || arg == "-p" || arg == "--print":
+			return 0
+		case arg == "-r" || arg == "--require" || arg == "--import" || arg == "-X" || arg == "-W":
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			return i
+		}
+	}
+	return 0
+}
+
+// Args are the program's own arguments, after any interpreter and script.
+func (p Program) Args() []string {
+	if len(p.Argv) == 0 {
+		return nil
+	}
+	return p.Argv[p.ScriptIndex()+1:]
+}
+
+// PrivateTo is a variable that names the one home on whose wall a process may show. It keeps
+// the stand-ins of the demo and of the tests out of a user's own history and alerts.
+const PrivateTo = "AGENTWALL_PRIVATE_TO"

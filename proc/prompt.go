@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
-
-	"agentwall/model"
 )
 
 var shells = []string{"bash", "zsh", "fish", "sh", "dash", "ash", "ksh", "ksh93", "mksh", "tcsh", "csh"}
 
 // AtPrompt reports that a process is an interactive shell, and that none of its jobs has the terminal.
-func AtPrompt(id model.Identity) bool {
+func AtPrompt(id Identity) bool {
 	p, _ := Lookup(id.PID)
 	if p.Identity != id || p.Zombie || p.Stopped || foregroundGroup(id.PID) != id.PID {
 		return false

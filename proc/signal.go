@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"syscall"
-
-	"agentwall/model"
 )
 
 // ErrGone says that the process has ended, or that its number is now another's.
@@ -14,11 +12,11 @@ var ErrGone = errors.New("the process is gone")
 
 // Signal sends a signal to exactly this process, or to nobody. It is the only
 // function in agentwall that signals another.
-func Signal(id model.Identity, signal syscall.Signal) error { return verified(id, signal, Lookup) }
+func Signal(id Identity, signal syscall.Signal) error { return verified(id, signal, Lookup) }
 
 // verified takes its look as an argument, so that a test can reuse the number right after it.
-func verified(id model.Identity, signal syscall.Signal, look func(int) (model.Process, model.Presence)) error {
-	if err := model.CheckPID(int64(id.PID)); err != nil {
+func verified(id Identity, signal syscall.Signal, look func(int) (Process, Presence)) error {
+	if err := CheckPID(int64(id.PID)); err != nil {
 		return err
 	}
 	if id.PID == 1 || id.PID == os.Getpid() {
@@ -30,10 +28,10 @@ func verified(id model.Identity, signal syscall.Signal, look func(int) (model.Pr
 		defer syscall.Close(handle)
 	}
 	p, presence := look(id.PID)
-	if presence == model.Hidden {
+	if presence == Hidden {
 		return fmt.Errorf("the identity of pid %d cannot be read", id.PID)
 	}
-	if presence != model.Present || p.Identity != id || p.Zombie {
+	if presence != Present || p.Identity != id || p.Zombie {
 		return ErrGone
 	}
 	var err error

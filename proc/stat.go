@@ -6,20 +6,22 @@ import (
 	"fmt"
 	"os"
 	"time"
-
-	"agentwall/model"
 )
 
 // tick is the unit of times in /proc.
-const tick = model.Tick
+const tick = Tick
 
-const kernelThreadFlag = 0x00200000
+// From include/linux/sched.h.
+const (
+	exitingFlag      = 0x4
+	kernelThreadFlag = 0x00200000
+)
 
 var errBadStat = errors.New("malformed stat line")
 
 // stat is a line of /proc/PID/stat.
 type stat struct {
-	model.Process
+	Process
 	// thread marks a task that leads no process: only those have no exit signal.
 	thread bool
 	// wait is a zombie's wait status.
@@ -41,13 +43,13 @@ func parseStat(line []byte, boot time.Time) (stat, error) {
 		field[n] = decimal(word)
 	}
 	pid := decimal(line[:open-1])
-	if n < 38 || model.CheckPID(pid) != nil {
+	if n < 38 || CheckPID(pid) != nil {
 		return stat{}, fmt.Errorf("%w: %q", errBadStat, line)
 	}
 	state := line[end+2]
 	return stat{
-		Process: model.Process{
-			Identity: model.Identity{PID: int(pid), Start: uint64(field[22])},
+		Process: Process{
+			Identity: Identity{PID: int(pid), Start: uint64(field[22])},
 			PPID:     int(field[4]),
 			Session:  int(field[6]),
 			TTY:      uint64(field[7]),
@@ -56,6 +58,7 @@ func parseStat(line []byte, boot time.Time) (stat, error) {
 			RSS:      uint64(field[24]) * uint64(os.Getpagesize()),
 			CPUTime:  time.Duration(field[14]+field[15]) * tick,
 			Zombie:   (state == 'Z' || state == 'X') && field[20] <= 1,
+			Exiting:  field[9]&exitingFlag != 0 && state != 'Z',
 			Stopped:  state == 'T' || state == 't',
 			Kernel:   field[9]&kernelThreadFlag != 0,
 		},

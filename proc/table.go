@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"agentwall/model"
 )
 
 // youth is how long a process is reread at every tick, since a fork is soon followed by an exec.
@@ -18,8 +16,8 @@ const youth = 5 * time.Second
 
 // Entry is a process with the program that it runs.
 type Entry struct {
-	model.Process
-	Program model.Program
+	Process
+	Program Program
 	// Revision changes whenever Program is read anew.
 	Revision int
 	// Marked says that Program has one of the variables that Want counts as marks.
@@ -43,6 +41,7 @@ type Want struct {
 
 // Table is the machine's processes, kept up to date cheaply. It is not safe for concurrent use.
 type Table struct {
+	kernel   Kernel
 	want     Want
 	entries  map[int]*Entry
 	children map[int][]*Entry
@@ -52,35 +51,36 @@ type Table struct {
 }
 
 // NewTable returns an empty table.
-func NewTable(want Want) *Table {
-	return &Table{want: want, entries: map[int]*Entry{}}
+func NewTable(kernel Kernel, want Want) *Table {
+	return &Table{kernel: kernel, want: want, entries: map[int]*Entry{}}
 }
 
 // Scan lists every process anew. With reread, programs are read again too,
 // which notices an exec that kept the process's name.
 func (t *Table) Scan(reread bool) error {
-	t.cursor.reset()
-	processes, err := listProcesses()
+	t.cursor.reset(t.kernel.LastPID())
+	processes, err := t.kernel.Processes()
 	if err != nil {
 		return err
 	}
 	old := t.entries
 	t.entries, t.children, t.inside = make(map[int]*Entry, len(processes)), nil, nil
 	var unread []*Entry
+	now := t.kernel.Now()
 	for _, p := range processes {
 		e := merge(old[p.PID], p)
-		if t.entries[p.PID] = e; e != old[p.PID] || reread || e.mayHaveExeced() {
+		if t.entries[p.PID] = e; e != old[p.PID] || reread || e.mayHaveExeced(now) {
 			unread = append(unread, e)
 		}
 	}
-	inParallel(len(unread), func(i int, buf *buffer) { t.readProgram(unread[i], buf) })
+	inParallel(len(unread), func(i int, _ *buffer) { t.readProgram(unread[i]) })
 	return nil
 }
 
 // Tick rereads the tracked pids and probes those allocated since the last
 // tick. Other entries may be out of date until the next Scan.
 func (t *Table) Tick(tracked map[int]bool) error {
-	fresh, ok := t.cursor.advance(len(t.entries))
+	fresh, ok := t.cursor.advance(t.kernel.LastPID(), len(t.entries))
 	if !ok {
 		if err := t.Scan(false); err != nil {
 			return err
@@ -89,7 +89,7 @@ func (t *Table) Tick(tracked map[int]bool) error {
 	for _, pid := range fresh {
 		t.lookup(pid, true)
 	}
-	born := time.Now().Add(-youth)
+	born := t.kernel.Now().Add(-youth)
 	for pid, entry := range t.entries {
 		if entry.Started.After(born) || tracked[pid] {
 			t.lookup(pid, true)
@@ -100,12 +100,12 @@ func (t *Table) Tick(tracked map[int]bool) error {
 
 // Lookup reads one pid now, and brings the table in line with what it finds.
 // A known process keeps its Program, which changes only at a Scan or a Tick.
-func (t *Table) Lookup(pid int) (*Entry, model.Presence) { return t.lookup(pid, false) }
+func (t *Table) Lookup(pid int) (*Entry, Presence) { return t.lookup(pid, false) }
 
-func (t *Table) lookup(pid int, reread bool) (*Entry, model.Presence) {
-	p, presence := Lookup(pid)
+func (t *Table) lookup(pid int, reread bool) (*Entry, Presence) {
+	p, presence := t.kernel.Lookup(pid)
 	old := t.entries[pid]
-	if presence != model.Present {
+	if presence != Present {
 		t.unlink(old)
 		delete(t.entries, pid)
 		return nil, presence
@@ -118,20 +118,18 @@ func (t *Table) lookup(pid int, reread bool) (*Entry, model.Presence) {
 	if t.entries[pid] = entry; moved && t.children != nil {
 		t.children[p.PPID] = append(t.children[p.PPID], entry)
 	}
-	if entry != old || reread && entry.mayHaveExeced() {
-		buf := buffers.Get().(*buffer)
-		t.readProgram(entry, buf)
+	if entry != old || reread && entry.mayHaveExeced(t.kernel.Now()) {
+		t.readProgram(entry)
 		if entry != old && t.inside != nil {
-			entry.readInner(buf)
+			t.readInner(entry)
 			t.indexInner(entry)
 		}
-		buffers.Put(buf)
 	}
 	return entry, presence
 }
 
 // merge updates an entry in place where it is still the same process.
-func merge(old *Entry, p model.Process) *Entry {
+func merge(old *Entry, p Process) *Entry {
 	if old == nil || old.Identity != p.Identity {
 		return &Entry{Process: p}
 	}
@@ -139,13 +137,15 @@ func merge(old *Entry, p model.Process) *Entry {
 	return old
 }
 
-func (e *Entry) mayHaveExeced() bool { return e.Comm != e.readAs || time.Since(e.Started) < youth }
+func (e *Entry) mayHaveExeced(now time.Time) bool {
+	return e.Comm != e.readAs || now.Sub(e.Started) < youth
+}
 
-func (t *Table) readProgram(e *Entry, buf *buffer) {
+func (t *Table) readProgram(e *Entry) {
 	if e.readAs = e.Comm; e.Kernel || e.Zombie {
 		return
 	}
-	program, torn := readProgram(e.PID, t.want, buf)
+	program, torn := t.kernel.Program(e.PID, t.want)
 	if torn {
 		e.readAs = ""
 		return
@@ -162,7 +162,7 @@ func (t *Table) readProgram(e *Entry, buf *buffer) {
 func (t *Table) Get(pid int) *Entry { return t.entries[pid] }
 
 // Find returns the entry of a running process, or nil.
-func (t *Table) Find(id model.Identity) *Entry {
+func (t *Table) Find(id Identity) *Entry {
 	if e := t.entries[id.PID]; e != nil && e.Identity == id && !e.Zombie {
 		return e
 	}
@@ -172,11 +172,9 @@ func (t *Table) Find(id model.Identity) *Entry {
 // Entries is every process by pid. The caller must not change the map.
 func (t *Table) Entries() map[int]*Entry { return t.entries }
 
-// Parent returns a process's parent, or nil. A parent is never the younger,
-// which rules out a number that was reused between two reads. Nor is it a
-// zombie, whose children have been adopted since they were read.
+// Parent returns a process's parent, or nil.
 func (t *Table) Parent(e *Entry) *Entry {
-	if parent := t.entries[e.PPID]; parent != nil && parent != e && !parent.Zombie && startedNoLater(parent.Start, e.Start) {
+	if parent := t.entries[e.PPID]; parent != nil && parent.IsParentOf(&e.Process) {
 		return parent
 	}
 	return nil
@@ -210,13 +208,6 @@ func (t *Table) unlink(e *Entry) {
 	if t.children[e.PPID] = slices.DeleteFunc(t.children[e.PPID], func(other *Entry) bool { return other == e }); len(t.children[e.PPID]) == 0 {
 		delete(t.children, e.PPID)
 	}
-}
-
-// Running reports that this very process is there and is no zombie. One that
-// cannot be read counts as running, so that nobody is reported gone on a guess.
-func Running(id model.Identity) bool {
-	p, presence := Lookup(id.PID)
-	return presence == model.Hidden || presence == model.Present && p.Identity == id && !p.Zombie
 }
 
 // buffer is scratch space for reading one kernel file.

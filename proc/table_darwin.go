@@ -8,11 +8,9 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
-func fromKinfo(k *unix.KinfoProc) model.Process {
+func fromKinfo(k *unix.KinfoProc) Process {
 	p := kinfo{
 		pid: k.Proc.P_pid, ppid: k.Eproc.Ppid, flag: k.Proc.P_flag, tty: k.Eproc.Tdev, state: k.Proc.P_stat,
 		sec: k.Proc.P_starttime.Sec, usec: k.Proc.P_starttime.Usec, comm: k.Proc.P_comm[:],
@@ -24,20 +22,20 @@ func fromKinfo(k *unix.KinfoProc) model.Process {
 }
 
 // Lookup reads what a pid stands for now.
-func Lookup(pid int) (model.Process, model.Presence) {
-	if model.CheckPID(int64(pid)) != nil {
-		return model.Process{}, model.Absent
+func Lookup(pid int) (Process, Presence) {
+	if CheckPID(int64(pid)) != nil {
+		return Process{}, Absent
 	}
 	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
-		return model.Process{}, probe(pid)
+		return Process{}, probe(pid)
 	}
-	return fromKinfo(k), model.Present
+	return fromKinfo(k), Present
 }
 
-func listProcesses() ([]model.Process, error) {
+func listProcesses() ([]Process, error) {
 	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
-	processes := make([]model.Process, 0, len(all))
+	processes := make([]Process, 0, len(all))
 	for i := range all {
 		if all[i].Proc.P_pid > 0 {
 			processes = append(processes, fromKinfo(&all[i]))
@@ -47,13 +45,13 @@ func listProcesses() ([]model.Process, error) {
 }
 
 // readProgram is never torn: one sysctl gives it all.
-func readProgram(pid int, want Want, buf *buffer) (p model.Program, torn bool) {
+func readProgram(pid int, want Want, buf *buffer) (p Program, torn bool) {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
 	exe, argv, env := parseProcArgs(block)
 	if resolved, err := filepath.EvalSymlinks(exe); err == nil && filepath.IsAbs(exe) {
 		exe = resolved
 	}
-	p = model.Program{Exe: exe, Env: buf.env(env, want.Env)}
+	p = Program{Exe: exe, Env: buf.env(env, want.Env)}
 	if want.argvOf(p) {
 		p.Argv = argv
 		p.Script = resolveScript(pid, p)
@@ -62,7 +60,7 @@ func readProgram(pid int, want Want, buf *buffer) (p model.Program, torn bool) {
 }
 
 // Measure fills in memory and CPU time, which cost a call each on macOS.
-func Measure(p *model.Process) {
+func Measure(p *Process) {
 	handle := process.Process{Pid: int32(p.PID)}
 	if memory, err := handle.MemoryInfo(); err == nil {
 		p.RSS = memory.RSS
@@ -75,16 +73,9 @@ func Measure(p *model.Process) {
 // LastPID is always 0. It is not needed, since one sysctl lists every process at once.
 func LastPID() int { return 0 }
 
-// cursor has nothing to follow: one sysctl lists every process.
-type cursor struct{}
-
-func (*cursor) reset() {}
-
-func (*cursor) advance(int) (pids []int, ok bool) { return nil, false }
-
-// Machine describes where we run.
-var Machine = sync.OnceValue(func() model.Machine {
-	m := model.Machine{OS: "darwin"}
+// ThisMachine describes where we run.
+var ThisMachine = sync.OnceValue(func() Machine {
+	m := Machine{OS: "darwin"}
 	m.Host, _ = os.Hostname()
 	m.Boot, _ = unix.Sysctl("kern.bootsessionuuid")
 	if boot, err := unix.SysctlTimeval("kern.boottime"); err == nil {
@@ -115,7 +106,4 @@ func UID(pid int) (uid int, ok bool) {
 func Stamp(int) time.Time { return time.Time{} }
 
 // HasOpen is not asked on macOS, for the same reason.
-func HasOpen(int, model.File) bool { return false }
-
-// Started is when a process started, even if it has gone.
-func Started(id model.Identity) time.Time { return time.UnixMicro(int64(id.Start)) }
+func HasOpen(int, File) bool { return false }

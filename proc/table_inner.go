@@ -11,7 +11,7 @@ func (t *Table) NumberedInside(pid int) []*Entry {
 	if t.inside == nil {
 		t.inside = map[int][]*Entry{}
 		all := slices.Collect(maps.Values(t.entries))
-		inParallel(len(all), func(i int, buf *buffer) { all[i].readInner(buf) })
+		inParallel(len(all), func(i int, _ *buffer) { t.readInner(all[i]) })
 		for _, e := range all {
 			t.indexInner(e)
 		}
@@ -29,9 +29,9 @@ func (t *Table) NumberedInside(pid int) []*Entry {
 // Nested reports, once NumberedInside has been asked, that a process is in a pid namespace below ours.
 func (e *Entry) Nested() bool { return len(e.inner) > 0 }
 
-func (e *Entry) readInner(buf *buffer) {
+func (t *Table) readInner(e *Entry) {
 	if !e.innerRead && !e.Kernel {
-		e.inner, e.innerRead = innerPIDs(e.PID, buf), true
+		e.inner, e.innerRead = t.kernel.InnerPIDs(e.PID), true
 	}
 }
 

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"agentwall/model"
 )
 
 // maxKernelFile bounds a command line or an environment.
@@ -85,18 +83,18 @@ func bootTime() time.Time {
 }
 
 // Lookup reads what a pid stands for now.
-func Lookup(pid int) (model.Process, model.Presence) {
-	if probe(pid) == model.Absent {
-		return model.Process{}, model.Absent
+func Lookup(pid int) (Process, Presence) {
+	if probe(pid) == Absent {
+		return Process{}, Absent
 	}
 	s, err := readStat(pid)
 	switch {
 	case err != nil:
-		return model.Process{}, probe(pid)
+		return Process{}, probe(pid)
 	case s.thread:
-		return model.Process{}, model.Thread
+		return Process{}, Thread
 	}
-	return s.Process, model.Present
+	return s.Process, Present
 }
 
 // numbersIn lists the entries of a folder whose names are numbers.
@@ -116,7 +114,7 @@ func numbersIn(path string) ([]int, error) {
 	return numbers, err
 }
 
-func listProcesses() ([]model.Process, error) {
+func listProcesses() ([]Process, error) {
 	if _, err := procDir(); err != nil {
 		return nil, err
 	}
@@ -124,7 +122,7 @@ func listProcesses() ([]model.Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, boot := make([]model.Process, len(pids)), bootTime()
+	all, boot := make([]Process, len(pids)), bootTime()
 	inParallel(len(pids), func(i int, buf *buffer) {
 		if s, err := buf.stat(pids[i], boot); err == nil {
 			all[i] = s.Process
@@ -140,7 +138,7 @@ func listProcesses() ([]model.Process, error) {
 }
 
 // readProgram reports a read as torn if an exit or an exec took the process's memory away in the middle of it.
-func readProgram(pid int, want Want, buf *buffer) (p model.Program, torn bool) {
+func readProgram(pid int, want Want, buf *buffer) (p Program, torn bool) {
 	if p.Exe = buf.link(pidPath(pid, "exe")); p.Exe == "" {
 		return p, false
 	}
@@ -162,10 +160,7 @@ func readProgram(pid int, want Want, buf *buffer) (p model.Program, torn bool) {
 }
 
 // Measure fills in memory and CPU time. Linux has read them with the rest.
-func Measure(*model.Process) {}
-
-// cursor follows the kernel's pid counter.
-type cursor struct{ before, last int }
+func Measure(*Process) {}
 
 // LastPID is the number that the kernel handed out last in our pid namespace, or 0 if that cannot be known.
 func LastPID() int {
@@ -182,26 +177,3 @@ func LastPID() int {
 	line, _ := buf.read("loadavg")
 	return int(decimal(bytes.TrimSpace(line[bytes.LastIndexByte(line, ' ')+1:])))
 }
-
-func (c *cursor) reset() {
-	c.last = LastPID()
-	c.before = c.last
-}
-
-// advance lists the pids allocated lately, or says that a full scan is
-// needed or cheaper. It goes two ticks back, because a number is allocated a
-// moment before its process can be seen.
-func (c *cursor) advance(tableSize int) (pids []int, ok bool) {
-	now := LastPID()
-	if c.last == 0 || now < c.last || now-c.before > 4*tableSize {
-		return nil, false
-	}
-	for pid := c.before + 1; pid <= now; pid++ {
-		pids = append(pids, pid)
-	}
-	c.before, c.last = c.last, now
-	return pids, true
-}
-
-// Started is when a process of this boot started, even if it has gone.
-func Started(id model.Identity) time.Time { return bootTime().Add(time.Duration(id.Start) * tick) }

@@ -11,7 +11,7 @@ import (
 // An exit takes a process's memory away between two reads of it. With its HOME lost, an owner would seem another home's.
 func TestAProcessKeepsItsProgramWhileItExits(t *testing.T) {
 	h := proctest.NewHome(t)
-	table := proc.NewTable(proc.Want{Env: map[string]bool{"HOME": true}, Argv: func(string) bool { return true }})
+	table := proc.NewTable(proc.Native, proc.Want{Env: map[string]bool{"HOME": true}, Argv: func(string) bool { return true }})
 	proctest.Must(t, table.Scan(false))
 	for range 200 {
 		c := h.Start("sleep", "600")
@@ -29,7 +29,7 @@ func TestAZombieIsNobodysParent(t *testing.T) {
 	top := h.Start("sh", "-c", `sh -c 'sleep 600 & echo $! >~/child; wait' & echo $! >~/parent; exec sleep 600`)
 	parent, child := h.AwaitPID("parent"), h.AwaitPID("child")
 	proctest.Eventually(t, "the top can collect nobody", func() bool { p, _ := proc.Lookup(top.PID); return p.Comm == "sleep" })
-	table := proc.NewTable(proc.Want{})
+	table := proc.NewTable(proc.Native, proc.Want{})
 	proctest.Must(t, table.Scan(false))
 	parent.Kill()
 	if e, _ := table.Lookup(parent.PID); e == nil || !e.Zombie {

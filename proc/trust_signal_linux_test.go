@@ -7,7 +7,6 @@ import (
 	"syscall"
 	"testing"
 
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -28,7 +27,7 @@ func TestTrustAPidReusedAfterSignalsOwnCheckIsNotHit(t *testing.T) {
 		}
 		owner := h.Start("sleep", "600")
 		var bystander *proctest.Child
-		err := proc.Verified(owner.Identity, syscall.SIGKILL, func(pid int) (model.Process, model.Presence) {
+		err := proc.Verified(owner.Identity, syscall.SIGKILL, func(pid int) (proc.Process, proc.Presence) {
 			p, presence := proc.Lookup(pid)
 			owner.Kill()
 			proctest.Must(t, os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte(strconv.Itoa(pid-1)), 0))

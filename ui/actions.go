@@ -54,10 +54,10 @@ func asks(action model.Action) func(*dashboard) tea.Cmd {
 
 // likelySession is the target for the conversation that a dead row seems to have had, if it names none.
 func likelySession(row model.Session) string {
-	if !row.Status.Gone() || row.SessionID != "" || row.Conversation.Likely == "" {
+	if !row.Status.Gone() || row.SessionID != "" || row.LikelySessionID == "" {
 		return ""
 	}
-	return row.Agent + ":" + row.Conversation.Likely
+	return row.Agent + ":" + row.LikelySessionID
 }
 
 func (d *dashboard) reapAll() tea.Cmd {

@@ -54,7 +54,7 @@ func TestOrderHoldsStillUnderADialog(t *testing.T) {
 
 func TestAGuessedSessionIsResumedOnlyOnceItIsChosen(t *testing.T) {
 	row := session("hello", 4001, model.Stale, model.Down)
-	row.ID, row.Agent, row.SessionID, row.Conversation.Likely = "gemini:pid-4001", "gemini", "", "d8035407"
+	row.ID, row.Agent, row.SessionID, row.LikelySessionID = "gemini:pid-4001", "gemini", "", "d8035407"
 	drive(t, wall(row), func(d *driver) {
 		d.sees("R resume")
 		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation hello had"}
@@ -248,7 +248,7 @@ func TestOneKeyResumesAllThatAreDownInWindows(t *testing.T) {
 
 func TestTheCursorGoesToAGuessedSessionOnceItIsBack(t *testing.T) {
 	gone, back := session("hello", 4001, model.Stale, model.Down), idle("hello", 4009)
-	gone.ID, gone.Agent, gone.SessionID, gone.Conversation.Likely, back.ID = "gemini:pid-4001", "gemini", "", "d8035407", "gemini:d8035407"
+	gone.ID, gone.Agent, gone.SessionID, gone.LikelySessionID, back.ID = "gemini:pid-4001", "gemini", "", "d8035407", "gemini:d8035407"
 	drive(t, wall(gone, idle("ant", 4002)), func(d *driver) {
 		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation hello had"}
 		d.keys("R")

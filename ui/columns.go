@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"agentwall/model"
+	"agentwall/proc/units"
 )
 
 const (
@@ -98,7 +99,7 @@ func (d *dashboard) ageOf(row model.Session) string {
 	if since.IsZero() {
 		return "-"
 	}
-	return model.Span(d.now().Sub(since.Time))
+	return units.Span(d.now().Sub(since.Time))
 }
 
 // noteOf keeps what a row of a silent host was doing in the past.
@@ -120,7 +121,7 @@ func memoryOf(row model.Session) string {
 	if row.RSS == 0 {
 		return "-"
 	}
-	return model.Size(row.RSS)
+	return units.Size(row.RSS)
 }
 
 func contextStyle(row model.Session) lipgloss.Style {

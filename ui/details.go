@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentwall/model"
+	"agentwall/proc/units"
 )
 
 const (
@@ -149,7 +150,7 @@ func processLines(row model.Session, cells int) []string {
 			note = strings.TrimSpace(note + " " + faint.Render(m.Whereabouts()))
 		}
 		name := fit(fmt.Sprintf("%s%d %s", indent, m.PID, m.Name), max(14, min(32, cells-32)))
-		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(model.Either(i == 0, "tree", "")), name, model.Size(m.RSS), m.CPU, note))
+		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(model.Either(i == 0, "tree", "")), name, units.Size(m.RSS), m.CPU, note))
 	}
 	for _, m := range row.Spared {
 		lines = append(lines, hang(label("spared"), fmt.Sprintf("%d %s: %s", m.PID, m.Name, m.Why), cells)...)

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
-	"agentwall/model/redact"
+	"agentwall/proc/redact"
 )
 
 // reread is the least time between two reads of one thing, however fast keys and snapshots come.

@@ -16,6 +16,8 @@ import (
 	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/model/history"
+	"agentwall/proc"
+	"agentwall/proc/tmux"
 )
 
 func TestMain(m *testing.M) {
@@ -29,7 +31,7 @@ var noon = time.Date(2026, 3, 14, 12, 0, 0, 0, time.UTC)
 func ago(age time.Duration) model.Moment { return model.At(noon.Add(-age)) }
 
 func member(pid, ppid int, name string, owner bool) model.Member {
-	return model.Member{Identity: model.Identity{PID: pid, Start: uint64(pid)}, PPID: ppid, Name: name, RSS: 200 << 20, Owner: owner, Why: "it owns the session"}
+	return model.Member{Identity: proc.Identity{PID: pid, Start: uint64(pid)}, PPID: ppid, Name: name, RSS: 200 << 20, Owner: owner, Why: "it owns the session"}
 }
 
 func session(name string, pid int, status model.Status, state model.State) model.Session {
@@ -41,10 +43,10 @@ func session(name string, pid int, status model.Status, state model.State) model
 			model.Reused: "pid %d is now cc1", model.Inconclusive: "pid %d is of another pid namespace",
 		}[status], pid),
 	}
-	row.Claims = []model.Claim{{Path: fmt.Sprintf("/home/dev/.claude/sessions/%d.json", pid), PID: pid, Kind: "session marker", Verdict: model.Verdict{Status: status, Reason: row.Reason}}}
+	row.Claims = []model.Claim{{Path: fmt.Sprintf("/home/dev/.claude/sessions/%d.json", pid), PID: pid, Kind: "session marker", Status: status, Reason: row.Reason}}
 	if status == model.Live {
 		row.Processes, row.RSS, row.CPU = []model.Member{member(pid, 1, "claude", true)}, uint64(pid%100)*70<<20, float64(pid%7*15)
-		row.Pane = &model.Pane{ID: "%1", Label: fmt.Sprintf("work:%d.0", pid%100)}
+		row.Pane = &tmux.Pane{ID: "%1", Label: fmt.Sprintf("work:%d.0", pid%100)}
 	}
 	return row
 }
@@ -52,7 +54,7 @@ func session(name string, pid int, status model.Status, state model.State) model
 func wall(rows ...model.Session) model.Snapshot {
 	return model.Snapshot{
 		Host: "buildbox", Time: model.At(noon), Sessions: rows, Looked: []string{"~/.claude", "~/.codex"},
-		Load: model.Load{MemUsed: 15 << 30, MemTotal: 64 << 30, CPU: 31, Load1: 2.5},
+		Load: proc.Load{MemUsed: 15 << 30, MemTotal: 64 << 30, CPU: 31, Load1: 2.5},
 	}
 }
 
@@ -72,7 +74,7 @@ var massDeath = model.Event{
 func busyWall() model.Snapshot {
 	down := session("billing-retry", 4011, model.Stale, model.Down)
 	down.Flags, down.Cause, down.Ports, down.RSS = []model.Flag{model.Leftovers}, "killed by SIGKILL", []int{3001}, 200<<20
-	down.Processes = []model.Member{{Identity: model.Identity{PID: 4500}, PPID: 1, Name: "node", RSS: 200 << 20, Leftover: true, Ports: []int{3001}}}
+	down.Processes = []model.Member{{Identity: proc.Identity{PID: 4500}, PPID: 1, Name: "node", RSS: 200 << 20, Leftover: true, Ports: []int{3001}}}
 	twice := session("auth-refactor", 4010, model.Live, model.Working)
 	twice.Flags, twice.Processes = []model.Flag{model.Duplicate}, []model.Member{member(4710, 1, "claude", true), member(4711, 4710, "cargo", false), member(4010, 1, "claude", true)}
 	twice.Claims = append(twice.Claims, idle(twice.Name, 4710).Claims...)
@@ -103,7 +105,7 @@ type fakeBackend struct {
 
 func (*fakeBackend) Watch(context.Context, history.WatcherKind, func(model.Snapshot)) {}
 func (*fakeBackend) Refresh()                                                         {}
-func (*fakeBackend) Jump(model.Session) (*model.Command, error)                       { return nil, os.ErrNotExist }
+func (*fakeBackend) Jump(model.Session) (*proc.Command, error)                        { return nil, os.ErrNotExist }
 
 func (b *fakeBackend) Screen(row model.Session) ([]string, error) {
 	b.captured = append(b.captured, row.Name)

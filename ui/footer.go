@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentwall/model"
+	"agentwall/proc/units"
 )
 
 func when(word string, fits func(model.Session) bool) func(*dashboard, model.Session) string {
@@ -78,7 +79,7 @@ func (d *dashboard) footer() string {
 		offers = append(offers, caution.Render("/"+clip(filter, 16)))
 	}
 	if n := len(d.list.marks); n > 0 {
-		offers = append(offers, caution.Render(model.Count(n, "mark")))
+		offers = append(offers, caution.Render(units.Count(n, "mark")))
 	}
 	row, ok := d.list.selected()
 	for _, b := range bindings() {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"agentwall/model"
+	"agentwall/proc"
+	"agentwall/proc/units"
 )
 
 const (
@@ -100,7 +102,7 @@ func (l *list) lines() []line {
 func (d *dashboard) groupLine(g group) string {
 	t := g.tally
 	parts := []string{bold.Render(clipLeft(cmp.Or(g.name, "no "+groupings[d.list.grouping].name), max(12, d.width/3)))}
-	load, heard := model.Load{}, false
+	load, heard := proc.Load{}, false
 	for _, via := range g.vias {
 		switch peer, ok := peerOf(d.snapshot, via); {
 		case !ok:
@@ -114,17 +116,17 @@ func (d *dashboard) groupLine(g group) string {
 		}
 	}
 	if heard && (t.Sessions > 0 || t.Locks == 0) {
-		parts = append(parts, model.Count(t.Sessions, "session"))
+		parts = append(parts, units.Count(t.Sessions, "session"))
 	}
 	if t.Locks > 0 {
-		parts = append(parts, model.Count(t.Locks, "lock"))
+		parts = append(parts, units.Count(t.Locks, "lock"))
 	}
 	if parts = append(parts, tallyWords(t)...); t.Unreachable > 0 {
 		parts = append(parts, faint.Render(fmt.Sprint(t.Unreachable, " last seen")))
 	}
 	var used, host string
 	if t.RSS > 0 {
-		used = faint.Render(fmt.Sprintf("  %s %.0f%%", model.Size(t.RSS), t.CPU))
+		used = faint.Render(fmt.Sprintf("  %s %.0f%%", units.Size(t.RSS), t.CPU))
 	}
 	if d.list.grouping == byHost && load.MemTotal > 0 {
 		all, _ := loadWords(load)

@@ -9,6 +9,8 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"agentwall/model"
+	"agentwall/proc"
+	"agentwall/proc/units"
 )
 
 // noticeLife is how long the outcome of a key stays on the screen.
@@ -37,9 +39,9 @@ func (d *dashboard) header() string {
 	if n := len(d.unheard()); n > 0 {
 		counts = slices.Insert(counts, 0, caution.Render(fmt.Sprint(n, " unreachable")))
 	}
-	left := title + "  " + model.Count(t.Sessions, "session")
+	left := title + "  " + units.Count(t.Sessions, "session")
 	// Locks are counted where that leaves room for the word on the watcher.
-	if locks := ", " + model.Count(t.Locks, "lock"); t.Locks > 0 && width(left+locks+": "+strings.Join(counts, "  ")+"  no watcher") <= d.width {
+	if locks := ", " + units.Count(t.Locks, "lock"); t.Locks > 0 && width(left+locks+": "+strings.Join(counts, "  ")+"  no watcher") <= d.width {
 		left += locks
 	}
 	if len(counts) > 0 {
@@ -82,8 +84,8 @@ func (d *dashboard) figures() []string {
 	return []string{watcher + "  " + busy, watcher + "  " + memory, watcher}
 }
 
-func loadWords(load model.Load) (all, memory string) {
-	memory = fmt.Sprintf("mem %s/%s", model.Size(load.MemUsed), model.Size(load.MemTotal))
+func loadWords(load proc.Load) (all, memory string) {
+	memory = fmt.Sprintf("mem %s/%s", units.Size(load.MemUsed), units.Size(load.MemTotal))
 	return fmt.Sprintf("cpu %.0f%%  load %.1f  %s", load.CPU, load.Load1, memory), memory
 }
 

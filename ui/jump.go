@@ -7,11 +7,12 @@ import (
 
 	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 type jumpedMsg struct {
 	name   string
-	attach *model.Command
+	attach *proc.Command
 	err    error
 }
 
@@ -33,7 +34,7 @@ func (d *dashboard) jump() tea.Cmd {
 func (d *dashboard) jumped(msg jumpedMsg) tea.Cmd {
 	switch {
 	case msg.err != nil:
-		d.tell(caution, "cannot jump to "+msg.name+": "+model.Clean(msg.err.Error()))
+		d.tell(caution, "cannot jump to "+msg.name+": "+safetext.Clean(msg.err.Error()))
 	case msg.attach != nil:
 		d.lent.Store(true)
 		return tea.ExecProcess(proc.Cmd(context.Background(), *msg.attach), func(err error) tea.Msg {

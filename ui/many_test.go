@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 func on(host string, row model.Session) model.Session {
@@ -29,7 +30,7 @@ func hosts() model.Snapshot {
 	model.MarkSharedCheckouts(rows)
 	snapshot := wall(rows...)
 	snapshot.Peers = []model.Peer{
-		{Via: "ci", Heard: true, Load: model.Load{MemUsed: 2 << 30, MemTotal: 8 << 30, CPU: 75, Load1: 6}},
+		{Via: "ci", Heard: true, Load: proc.Load{MemUsed: 2 << 30, MemTotal: 8 << 30, CPU: 75, Load1: 6}},
 		{Via: "gpu", Reason: "no answer", Since: ago(3 * time.Minute)},
 		{Via: "new", Reason: "agentwall is not installed there", Since: ago(time.Hour)},
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentwall/model"
+	"agentwall/proc/units"
 )
 
 func peerOf(snapshot model.Snapshot, via string) (model.Peer, bool) {
@@ -32,7 +33,7 @@ func (d *dashboard) silence(peer model.Peer) string {
 	}
 	text := "unreachable"
 	if !peer.Since.IsZero() {
-		text += " for " + model.Span(d.now().Sub(peer.Since.Time))
+		text += " for " + units.Span(d.now().Sub(peer.Since.Time))
 	}
 	return text + prefixed(": ", peer.Reason)
 }

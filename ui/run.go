@@ -16,6 +16,7 @@ import (
 	"agentwall/model/act"
 	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/proc"
 )
 
 // Backend is what the dashboard shows and acts through.
@@ -26,7 +27,7 @@ type Backend interface {
 	Apply(ctx context.Context, plan model.Plan, terminal *act.Terminal) model.Result
 	Events() []model.Event
 	Screen(model.Session) ([]string, error)
-	Jump(model.Session) (*model.Command, error)
+	Jump(model.Session) (*proc.Command, error)
 }
 
 // Options are the dashboard's settings.

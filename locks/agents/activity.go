@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // shellStart is how long an agent may take from recording a shell call to starting it.
@@ -17,20 +16,18 @@ const shellStart = 2500 * time.Millisecond
 // describeCall says what a tool call does: a shell command as it is, any other tool with its subject.
 func describeCall(tool string, input gjson.Result) string {
 	if command := cmp.Or(input.Get("command").Str, input.Get("cmd").Str); command != "" {
-		return model.Summary(command)
+		return locks.Excerpt(command)
 	}
 	for _, key := range []string{"file_path", "filePath", "path", "notebook_path"} {
 		if path := input.Get(key).Str; path != "" {
-			return model.Summary(tool + " " + filepath.Base(path))
+			return locks.Excerpt(tool + " " + filepath.Base(path))
 		}
 	}
-	return model.Summary(tool + " " + cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str))
+	return locks.Excerpt(tool + " " + cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str))
 }
 
-func awaitApproval(a *model.Activity) {
-	if a.State = model.Waiting; a.Doing != "" {
-		a.Doing = "allow " + a.Doing + "?"
-	}
+func awaitApproval(a *locks.Activity) {
+	a.State, a.Approval = locks.Waiting, a.Doing != ""
 }
 
 // judgeShellCall is for records that show a call awaiting approval as running: no process has started for it.

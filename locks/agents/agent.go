@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Agent is one program. Embed base for the answers that it has none to.
@@ -23,21 +23,22 @@ type Agent interface {
 	// Places are the folders that hold its claims.
 	Places(site Site) []locks.Place
 	// Recognise says whether a process is this agent, by its executable or script and never by a substring.
-	Recognise(p model.Program) (Sighting, bool)
+	Recognise(p proc.Program) (Sighting, bool)
 	// Mark reads what the agent puts in its children's environment.
 	Mark(env Env) (Mark, bool)
 	// Describe reads a conversation's own record.
-	Describe(c model.Conversation, look Look) locks.Summary
+	Describe(c locks.Conversation, look Look) locks.Summary
 	// Find lists the conversations on record in a profile whose id starts with a prefix.
-	Find(root, prefix string, files *locks.Reader) []model.Conversation
+	Find(root, prefix string, files *locks.Reader) []locks.Conversation
 	// Calls lists the tool calls in a profile's records from a time on, sub-agents' included.
-	Calls(root string, since time.Time) []model.Call
+	Calls(root string, since time.Time) []Call
 	// Stopper is the agent's own way to stop a session, or nil where a signal is right.
-	Stopper(s model.Session, home string) (*Stopper, error)
+	// Daemon is the pid of the shared daemon that runs the session, or 0.
+	Stopper(c locks.Conversation, daemon int, home string) (*Stopper, error)
 	// Resume is the command that brings a conversation back.
-	Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error)
+	Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error)
 	// Failure is the cause that the agent recorded for a resume that failed, or "".
-	Failure(c model.Conversation, files *locks.Reader) string
+	Failure(c locks.Conversation, files *locks.Reader) string
 }
 
 // Env is the allowed part of an environment.
@@ -83,7 +84,7 @@ const (
 type Sighting struct {
 	Part Part
 	// Conversation has what the arguments and environment say. A claim file overrules its SessionID.
-	Conversation model.Conversation
+	Conversation locks.Conversation
 }
 
 // Mark is an agent's stamp on a process that it started. Either field may be missing, or both.
@@ -96,7 +97,7 @@ type Mark struct {
 type Look struct {
 	Files *locks.Reader
 	// Owner is the living owner, if there is one.
-	Owner *model.Process
+	Owner *proc.Process
 	// Shared says that the owner is a daemon.
 	Shared bool
 	// Alone says that no other process of this agent runs in the same folder.
@@ -110,7 +111,7 @@ type Look struct {
 // Stopper is an agent's own way to stop a session: a command, or a request.
 type Stopper struct {
 	What, Why string
-	Command   *model.Command
+	Command   *proc.Command
 	Request   func(ctx context.Context) error
 	// OwnerStays says that the owner serves others too, and gets no signal.
 	OwnerStays bool
@@ -128,5 +129,10 @@ func (s Site) reaches(dir string) bool {
 	}
 	home, _ := filepath.EvalSymlinks(s.Home)
 	resolved, err := filepath.EvalSymlinks(dir)
-	return err == nil && model.Within(resolved, home)
+	return err == nil && proc.Within(resolved, home)
 }
+
+// Obstacle is why an agent cannot do what was asked of it.
+type Obstacle struct{ Reason, Hint string }
+
+func (o *Obstacle) Error() string { return o.Reason }

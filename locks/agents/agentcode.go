@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // agentCode is the Agent Code desktop app, which has one lock for all its sessions.
@@ -28,13 +28,13 @@ func (agentCode) Places(site Site) []locks.Place {
 }
 
 // parseAgentCodeLock ignores argv0: an app that was moved or updated in place still owns its lock.
-func parseAgentCodeLock(c locks.Content) []model.Claim {
+func parseAgentCodeLock(c locks.Content) []locks.Claim {
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.Written, claim.NeverLocked, claim.Activity.Name = locks.Time(doc.Get("startedAt")), true, "Agent Code"
 	claim.Removal.Quiescent = true
 	return one(claim)
 }
 
-func (agentCode) Recognise(p model.Program) (Sighting, bool) {
+func (agentCode) Recognise(p proc.Program) (Sighting, bool) {
 	return Sighting{Part: Helper}, slices.Contains(agentCodePrograms, p.Base())
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // option finds the value of a flag, in the form with a space or with an equals sign.
@@ -39,7 +39,7 @@ func firstArg(args []string) string {
 }
 
 // runsPackage reports an interpreter whose script lies in a package's folder.
-func runsPackage(p model.Program, folder string) bool {
+func runsPackage(p proc.Program, folder string) bool {
 	return strings.Contains(p.Script, "/"+folder+"/")
 }
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // base answers for an agent that has nothing to say.
@@ -18,22 +18,22 @@ func (base) Root(string, Env) string { return "" }
 
 func (base) Places(Site) []locks.Place { return nil }
 
-func (base) Recognise(model.Program) (Sighting, bool) { return Sighting{}, false }
+func (base) Recognise(proc.Program) (Sighting, bool) { return Sighting{}, false }
 
 func (base) Mark(Env) (Mark, bool) { return Mark{}, false }
 
-func (base) Describe(model.Conversation, Look) locks.Summary { return locks.Summary{} }
+func (base) Describe(locks.Conversation, Look) locks.Summary { return locks.Summary{} }
 
-func (base) Stopper(model.Session, string) (*Stopper, error) { return nil, nil }
+func (base) Stopper(locks.Conversation, int, string) (*Stopper, error) { return nil, nil }
 
-func (base) Find(string, string, *locks.Reader) []model.Conversation { return nil }
+func (base) Find(string, string, *locks.Reader) []locks.Conversation { return nil }
 
-func (base) Calls(string, time.Time) []model.Call { return nil }
+func (base) Calls(string, time.Time) []Call { return nil }
 
-func (base) Failure(model.Conversation, *locks.Reader) string { return "" }
+func (base) Failure(locks.Conversation, *locks.Reader) string { return "" }
 
-func (base) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{}, &model.Refusal{
+func (base) Resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{}, &Obstacle{
 		Reason: fmt.Sprintf("%s has no way to resume a session", c.Agent),
 		Hint:   "start it again as you usually do",
 	}
@@ -55,7 +55,7 @@ func profileEnv(variable, root, standard string) Env {
 	return Env{variable: root}
 }
 
-func one(claim model.Claim) []model.Claim { return []model.Claim{claim} }
+func one(claim locks.Claim) []locks.Claim { return []locks.Claim{claim} }
 
 // Plain stands for the program behind a plain pid or lock file, of which nothing is known.
 type Plain struct{ base }
@@ -68,13 +68,13 @@ func (Plain) Name() string { return locks.PlainAgent }
 func bareMark(present bool) (Mark, bool) { return Mark{}, present }
 
 // serviceClaim makes a claim that of a daemon which takes no kernel lock.
-func serviceClaim(claim model.Claim, name string) model.Claim {
-	claim.Role, claim.NeverLocked, claim.Activity.Name = model.Daemon, true, model.Summary(name)
+func serviceClaim(claim locks.Claim, name string) locks.Claim {
+	claim.Role, claim.NeverLocked, claim.Activity.Name = locks.Daemon, true, locks.Excerpt(name)
 	return claim
 }
 
 func neverPrompted(agent, program string) error {
-	return &model.Refusal{
+	return &Obstacle{
 		Reason: agent + " has no transcript of it, as when a session was never given a prompt",
 		Hint:   "there is no conversation to bring back: start a new one with `" + program + "`",
 	}

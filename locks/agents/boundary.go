@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Boundary is a kind of process at which a session's tree ends, because it serves more than that session.
@@ -48,7 +48,7 @@ var Hosted = []string{"TMUX", "STY", "ZELLIJ_SESSION_NAME", "NVIM", "VIM_TERMINA
 
 // BoundaryOf says whether a tree ends at a process. It goes by the executable. The kernel's short name, which a
 // script takes from its file, counts only where the executable is hidden, as ssh-agent's is, or bears it out, as emacs-29.4 does.
-func BoundaryOf(comm string, p model.Program) Boundary {
+func BoundaryOf(comm string, p proc.Program) Boundary {
 	base := p.Base()
 	short, _, _ := strings.Cut(comm, ":")
 	if base != "" && !strings.Contains(strings.ToLower(base), strings.ToLower(short)) && (base != "busybox" || short != "vi") {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // byProcess is an agent that writes no claim. Its session is known only where its arguments name it.
@@ -15,7 +15,7 @@ type byProcess struct {
 	name string
 	// program is its native executable, if it has one.
 	program string
-	is      func(p model.Program) bool
+	is      func(p proc.Program) bool
 	// commands start the arguments of a run that holds no conversation.
 	commands []string
 	// session reads the id from the arguments, and resume is the command that takes it last.
@@ -29,7 +29,7 @@ type byProcess struct {
 var processAgents = []Agent{
 	byProcess{
 		name: "cursor", flags: cursorFlags, mark: "CURSOR_AGENT", resume: []string{"cursor-agent", "--resume"},
-		is: func(p model.Program) bool {
+		is: func(p proc.Program) bool {
 			return runsPackage(p, "cursor-agent/versions") && filepath.Base(p.Script) == "index.js"
 		},
 		commands: []string{"worker-server", "login", "logout", "status", "update", "upgrade", "mcp", "ls", "models", "create-chat"},
@@ -39,7 +39,7 @@ var processAgents = []Agent{
 	byProcess{
 		name: "goose", flags: gooseFlags, program: "goose", mark: "GOOSE_TERMINAL", resume: []string{"goose", "session", "--resume", "--session-id"},
 		// The SQL migrator has the same name, and none of these commands.
-		is: func(p model.Program) bool {
+		is: func(p proc.Program) bool {
 			return p.Base() == "goose" && slices.Contains([]string{"session", "run", "acp"}, firstArg(p.Args()))
 		},
 		commands: []string{"session list", "session remove", "session export", "session diagnostics"},
@@ -66,14 +66,14 @@ var processAgents = []Agent{
 	}},
 }
 
-func isAider(p model.Program) bool {
+func isAider(p proc.Program) bool {
 	i := p.ScriptIndex()
 	return i > 0 && strings.HasPrefix(strings.ToLower(p.Base()), "python") &&
 		(filepath.Base(p.Script) == "aider" || p.Argv[i-1] == "-m" && p.Argv[i] == "aider")
 }
 
 // isAmp goes by the folder, since a text editor has the same name. Plugins run in the same binary, as bun.
-func isAmp(p model.Program) bool {
+func isAmp(p proc.Program) bool {
 	dir := filepath.Dir(p.Exe) + "/"
 	native := p.Base() == "amp" && (strings.HasSuffix(dir, "/.amp/bin/") || strings.Contains(dir, "/@ampcode/"))
 	return p.Env["BUN_BE_BUN"] == "" && (native || runsPackage(p, "@ampcode/cli") || runsPackage(p, "@sourcegraph/amp"))
@@ -91,7 +91,7 @@ func (a byProcess) Traits() (t Traits) {
 	return t
 }
 
-func (a byProcess) Recognise(p model.Program) (s Sighting, ok bool) {
+func (a byProcess) Recognise(p proc.Program) (s Sighting, ok bool) {
 	if !a.is(p) {
 		return s, false
 	}
@@ -115,9 +115,9 @@ func (a byProcess) Mark(env Env) (Mark, bool) {
 	return bareMark(env[name] != "" && (!exact || env[name] == value))
 }
 
-func (a byProcess) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+func (a byProcess) Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	if a.resume == nil {
 		return a.base.Resume(c, home, files)
 	}
-	return model.Command{Argv: a.flags.resume(c, append(slices.Clone(a.resume), c.SessionID)...), Dir: c.Cwd}, nil
+	return proc.Command{Argv: a.flags.resume(c, append(slices.Clone(a.resume), c.SessionID)...), Dir: c.Cwd}, nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // maxCallSearch bounds how far back in one record calls are looked for.
@@ -18,8 +17,8 @@ const maxCallSearch = 256 << 20
 
 // callLog gathers the calls of one record, read from its end, so that a result comes before its call.
 type callLog struct {
-	template model.Call
-	calls    []model.Call
+	template Call
+	calls    []Call
 	index    map[string]int
 	ends     map[string]time.Time
 }
@@ -29,7 +28,7 @@ func (l *callLog) ended(id string, at time.Time) { l.ends[id] = at }
 // started notes a call. Of two lines for one call, the earlier stands.
 func (l *callLog) started(id, text string, at time.Time) {
 	call := l.template
-	call.Text, call.Start, call.End = text, model.At(at), model.At(l.ends[id])
+	call.Text, call.Start, call.End = text, at, l.ends[id]
 	if i, twice := l.index[id]; twice {
 		l.calls[i] = call
 	} else {
@@ -38,7 +37,7 @@ func (l *callLog) started(id, text string, at time.Time) {
 }
 
 // readCalls passes each line of a record from a time on to read.
-func readCalls(path string, template model.Call, since time.Time, read func(l *callLog, line gjson.Result, at time.Time)) []model.Call {
+func readCalls(path string, template Call, since time.Time, read func(l *callLog, line gjson.Result, at time.Time)) []Call {
 	l := &callLog{template: template, index: map[string]int{}, ends: map[string]time.Time{}}
 	for text := range locks.BackwardsUpTo(path, maxCallSearch) {
 		line := gjson.ParseBytes(text)
@@ -67,4 +66,14 @@ func recordsSince(dir string, since time.Time) iter.Seq2[string, []string] {
 			return nil
 		})
 	}
+}
+
+// Call is one tool call in an agent's own record.
+type Call struct {
+	SessionID string
+	// SubAgent marks a call that a sub-agent of the session made.
+	SubAgent bool
+	Text     string
+	// End is zero for a call with no result on record.
+	Start, End time.Time
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // claude is Claude Code.
@@ -44,7 +44,7 @@ func (claude) Places(site Site) []locks.Place {
 	places := []locks.Place{{Dir: filepath.Join(state, "claude", "locks"), Kind: "version lock", Match: suffixed(".lock"), Parse: parseVersionLock}}
 	for _, root := range site.Roots {
 		places = append(places,
-			locks.Place{Dir: filepath.Join(root, "sessions"), Kind: "session marker", Match: claudeMarkerName, Parse: func(c locks.Content) []model.Claim {
+			locks.Place{Dir: filepath.Join(root, "sessions"), Kind: "session marker", Match: claudeMarkerName, Parse: func(c locks.Content) []locks.Claim {
 				return one(parseClaudeMarker(c, root, site.Files))
 			}},
 			locks.Place{Dir: root, Name: "daemon.lock", Kind: "daemon lock", Parse: parseClaudeDaemon})
@@ -55,7 +55,7 @@ func (claude) Places(site Site) []locks.Place {
 	return places
 }
 
-func (claude) Recognise(p model.Program) (Sighting, bool) {
+func (claude) Recognise(p proc.Program) (Sighting, bool) {
 	native := strings.HasSuffix(filepath.Dir(p.Exe), "/claude/versions")
 	if p.Base() != "claude" && !native && !runsPackage(p, "@anthropic-ai/claude-code") {
 		return Sighting{}, false
@@ -86,14 +86,13 @@ func (claude) Mark(env Env) (Mark, bool) {
 	return mark, mark != Mark{}
 }
 
-func (a claude) Stopper(s model.Session, home string) (*Stopper, error) {
-	c := s.Conversation
+func (a claude) Stopper(c locks.Conversation, _ int, home string) (*Stopper, error) {
 	if c.Job == "" {
 		return nil, nil
 	}
 	return &Stopper{
 		What: "claude stop " + c.Job, Why: "its supervisor would restart it after a signal",
-		Command: &model.Command{Argv: []string{"claude", "stop", c.Job}, Env: a.profile(c.Root, home)},
+		Command: &proc.Command{Argv: []string{"claude", "stop", c.Job}, Env: a.profile(c.Root, home)},
 	}, nil
 }
 
@@ -105,13 +104,13 @@ func (a claude) profile(root, home string) Env {
 	return profileEnv(claudeProfile, root, a.Root(home, nil))
 }
 
-func (a claude) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+func (a claude) Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	transcript := claudeTranscript(c, files, true)
 	if transcript == "" {
-		return model.Command{}, neverPrompted("Claude Code", "claude")
+		return proc.Command{}, neverPrompted("Claude Code", "claude")
 	}
 	flags, notes := keepClaudeMode(claudeFlags.repeat(c.Flags), transcript)
-	return model.Command{
+	return proc.Command{
 		Argv: append([]string{"claude", "--resume", c.SessionID}, flags...),
 		Dir:  c.Cwd, Env: a.profile(c.Root, home), Notes: notes,
 	}, nil

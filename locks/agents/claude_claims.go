@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 func claudeMarkerName(name string) bool {
@@ -18,23 +17,23 @@ func claudeMarkerName(name string) bool {
 }
 
 // claudeClaim reads the fields that Claude Code's own files share.
-func claudeClaim(c locks.Content, timeKey string) (model.Claim, gjson.Result) {
+func claudeClaim(c locks.Content, timeKey string) (locks.Claim, gjson.Result) {
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.NeverLocked = true
 	claim.Written = locks.Time(doc.Get(timeKey))
 	claim.Start = locks.StartOf(doc.Get("procStart"))
 	claim.Origin = locks.Domain(doc.Get("pidDomain").Str)
-	if claim.Start.Kind == model.NoStart && doc.Get("procStartFt").Exists() {
+	if claim.Start.Kind == locks.NoStart && doc.Get("procStartFt").Exists() {
 		claim.Origin.OS = "windows"
 	}
 	return claim, doc
 }
 
-func parseClaudeMarker(c locks.Content, root string, files *locks.Reader) model.Claim {
+func parseClaudeMarker(c locks.Content, root string, files *locks.Reader) locks.Claim {
 	claim, doc := claudeClaim(c, "startedAt")
 	number := strings.TrimSuffix(c.Name(), ".json")
 	claim.NamePID = pidIn(number)
-	claim.Conversation = model.Conversation{
+	claim.Conversation = locks.Conversation{
 		SessionID: sessionID(doc.Get("sessionId").Str), Root: root, Cwd: folder(doc.Get("cwd").Str),
 		Headless: doc.Get("entrypoint").Str == "sdk-cli",
 	}
@@ -46,19 +45,20 @@ func parseClaudeMarker(c locks.Content, root string, files *locks.Reader) model.
 	return claim
 }
 
-func claudeStatus(doc gjson.Result) model.Activity {
-	a := model.Activity{Name: model.Summary(doc.Get("name").Str), Since: locks.Time(doc.Get("statusUpdatedAt"))}
+func claudeStatus(doc gjson.Result) locks.Activity {
+	a := locks.Activity{Name: locks.Excerpt(doc.Get("name").Str), Since: locks.Time(doc.Get("statusUpdatedAt"))}
 	switch doc.Get("status").Str {
 	case "busy":
-		a.State = model.Working
+		a.State = locks.Working
 	case "waiting":
-		a.State, a.Doing = model.Waiting, model.Summary(doc.Get("waitingFor").Str)
+		a.State, a.Doing = locks.Waiting, locks.Excerpt(doc.Get("waitingFor").Str)
+		a.Approval = strings.HasPrefix(a.Doing, "permission")
 	case "idle":
-		a.State = model.Idle
+		a.State = locks.Idle
 	case "shell":
-		a.State, a.Doing = model.Idle, "a background command is running"
+		a.State, a.Doing = locks.Idle, "a background command is running"
 	default:
-		a.State = model.Unknown
+		a.State = locks.Unknown
 	}
 	return a
 }
@@ -81,25 +81,25 @@ func claudeKeys(dir, number, procStart string, files *locks.Reader) []string {
 	return keys
 }
 
-func parseClaudeDaemon(c locks.Content) []model.Claim {
+func parseClaudeDaemon(c locks.Content) []locks.Claim {
 	claim, _ := claudeClaim(c, "startedAt")
-	claim.Role, claim.Activity.Name = model.Daemon, "claude daemon"
+	claim.Role, claim.Activity.Name = locks.Daemon, "claude daemon"
 	return one(claim)
 }
 
 // parseVersionLock reads <version>.lock and <version>#<pid>.lock, which guard a binary against updates.
-func parseVersionLock(c locks.Content) []model.Claim {
+func parseVersionLock(c locks.Content) []locks.Claim {
 	claim, _ := claudeClaim(c, "acquiredAt")
 	version, pid, _ := strings.Cut(strings.TrimSuffix(c.Name(), ".lock"), "#")
-	claim.Role, claim.NamePID, claim.Activity.Name = model.Guard, pidIn(pid), model.Summary("version "+version)
+	claim.Role, claim.NamePID, claim.Activity.Name = locks.Guard, pidIn(pid), locks.Excerpt("version "+version)
 	return one(claim)
 }
 
 // parseSchedulerLock leaves the session id out, since it stays old after /clear. The owner ties it to its row.
-func parseSchedulerLock(c locks.Content) []model.Claim {
+func parseSchedulerLock(c locks.Content) []locks.Claim {
 	claim, _ := claudeClaim(c, "acquiredAt")
 	project := filepath.Dir(filepath.Dir(c.Path))
-	claim.Role, claim.Conversation.Cwd = model.Guard, project
-	claim.Activity.Name = model.Summary("scheduler " + filepath.Base(project))
+	claim.Role, claim.Conversation.Cwd = locks.Guard, project
+	claim.Activity.Name = locks.Excerpt("scheduler " + filepath.Base(project))
 	return one(claim)
 }

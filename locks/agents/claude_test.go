@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 const someID = "7be1c2d4-5a10-4c6e-9d3b-0f8a2e6b1c01"
@@ -53,7 +52,7 @@ func TestClaudeTranscriptsGiveTheTurnAndTheOpenCall(t *testing.T) {
 	} {
 		root := t.TempDir()
 		put(t, filepath.Join(root, "projects", "-src-caf-", someID+".jsonl"), c.lines...)
-		a := claude{}.Describe(model.Conversation{Root: root, Cwd: "/src/café", SessionID: someID}, Look{Files: &locks.Reader{}}).Activity
+		a := claude{}.Describe(locks.Conversation{Root: root, Cwd: "/src/café", SessionID: someID}, Look{Files: &locks.Reader{}}).Activity
 		if a.OpenTurn != c.open || a.Doing != c.doing || a.Tokens != 1230 || a.Window != 400_000 || a.Model != "claude-opus-5-6" {
 			t.Errorf("%s: %+v", name, a)
 		}

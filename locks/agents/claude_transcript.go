@@ -13,12 +13,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // claudeTranscript finds a conversation's transcript. The project folder's
 // name is lossy and may be cut short, so with search every project is tried.
-func claudeTranscript(c model.Conversation, files *locks.Reader, search bool) string {
+func claudeTranscript(c locks.Conversation, files *locks.Reader, search bool) string {
 	if c.SessionID == "" || c.Root == "" {
 		return ""
 	}
@@ -50,7 +49,7 @@ func dashed(dir string) string {
 	return name.String()
 }
 
-func (claude) Describe(c model.Conversation, look Look) locks.Summary {
+func (claude) Describe(c locks.Conversation, look Look) locks.Summary {
 	path := claudeTranscript(c, look.Files, look.Owner != nil || c.Cwd == "")
 	// A title lies further back, and a marker usually gives the name.
 	wantTitle := c.Cwd == ""
@@ -62,15 +61,15 @@ func (claude) Describe(c model.Conversation, look Look) locks.Summary {
 	return s
 }
 
-func (claude) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func (claude) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	projects, _ := files.List(filepath.Join(root, "projects"))
 	for _, project := range projects {
 		dir := filepath.Join(root, "projects", project)
 		names, _ := files.List(dir)
 		for _, name := range names {
 			if id, ok := strings.CutSuffix(name, ".jsonl"); ok && strings.HasPrefix(id, prefix) && ValidID(id) {
-				found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: launchFolder(filepath.Join(dir, name))})
+				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: launchFolder(filepath.Join(dir, name))})
 			}
 		}
 	}
@@ -89,7 +88,7 @@ func launchFolder(transcript string) string {
 
 // claudeTail gathers a transcript's state, newest line first.
 type claudeTail struct {
-	model.Activity
+	locks.Activity
 	// turnKnown is set once a line has shown whether the last turn is over, and turnRead at its start.
 	turnKnown, turnRead     bool
 	answered                []string
@@ -112,7 +111,7 @@ func readClaudeTail(path string, wantTitle bool) locks.Summary {
 		}
 	}
 	if wantTitle {
-		t.Name = model.Summary(cmp.Or(t.custom, t.made, t.lastAsked))
+		t.Name = locks.Excerpt(cmp.Or(t.custom, t.made, t.lastAsked))
 	}
 	return locks.Summary{Activity: t.Activity}
 }
@@ -167,7 +166,7 @@ func (t *claudeTail) reply(message gjson.Result) {
 	if usage := message.Get("usage"); t.Tokens == 0 {
 		t.Tokens = int(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
 		if t.Tokens > 0 {
-			t.Model = model.Summary(message.Get("model").Str)
+			t.Model = locks.Excerpt(message.Get("model").Str)
 			t.Window = claudeWindow(t.Model, t.Tokens)
 		}
 	}
@@ -205,12 +204,12 @@ func claudeWindow(name string, tokens int) int {
 }
 
 // Calls reads projects/PROJECT/ID.jsonl, and the sub-agents' records under projects/PROJECT/ID/.
-func (claude) Calls(root string, since time.Time) (calls []model.Call) {
+func (claude) Calls(root string, since time.Time) (calls []Call) {
 	for path, parts := range recordsSince(filepath.Join(root, "projects"), since) {
 		if len(parts) < 2 {
 			continue
 		}
-		template := model.Call{SessionID: sessionID(strings.TrimSuffix(parts[1], ".jsonl")), SubAgent: len(parts) > 2}
+		template := Call{SessionID: sessionID(strings.TrimSuffix(parts[1], ".jsonl")), SubAgent: len(parts) > 2}
 		calls = append(calls, readCalls(path, template, since, func(l *callLog, line gjson.Result, at time.Time) {
 			l.template.SubAgent = template.SubAgent || line.Get("isSidechain").Bool()
 			switch line.Get("type").Str {

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // codex is the Codex CLI. A thread belongs to whoever holds its flock: one
@@ -42,10 +42,10 @@ func (codex) Places(site Site) []locks.Place {
 	for _, root := range site.Roots {
 		dir := filepath.Join(root, "thread-writer-locks")
 		places = append(places,
-			locks.Place{Dir: dir, Kind: "thread lock", Match: suffixed(".lock"), Parse: func(c locks.Content) []model.Claim {
-				return one(model.Claim{
-					LockOnly: true, Removal: model.Removal{Coordinator: filepath.Join(dir, ".coordination.lock")},
-					Conversation: model.Conversation{SessionID: sessionID(strings.TrimSuffix(c.Name(), ".lock")), Root: root},
+			locks.Place{Dir: dir, Kind: "thread lock", Match: suffixed(".lock"), Parse: func(c locks.Content) []locks.Claim {
+				return one(locks.Claim{
+					LockOnly: true, Removal: locks.Removal{Coordinator: filepath.Join(dir, ".coordination.lock")},
+					Conversation: locks.Conversation{SessionID: sessionID(strings.TrimSuffix(c.Name(), ".lock")), Root: root},
 				})
 			}},
 			locks.Place{Dir: filepath.Join(root, "app-server-daemon"), Kind: "daemon pid file", Match: suffixed(".pid"), Parse: parseCodexDaemon})
@@ -53,21 +53,21 @@ func (codex) Places(site Site) []locks.Place {
 	return places
 }
 
-func parseCodexDaemon(c locks.Content) []model.Claim {
+func parseCodexDaemon(c locks.Content) []locks.Claim {
 	claim, doc := locks.JSONClaim(c, "pid")
-	claim.Role, claim.NeverLocked = model.Daemon, true
-	claim.Activity.Name = "codex " + strings.ReplaceAll(strings.TrimSuffix(model.Clean(c.Name()), ".pid"), "-", " ")
+	claim.Role, claim.NeverLocked = locks.Daemon, true
+	claim.Activity.Name = "codex " + strings.ReplaceAll(strings.TrimSuffix(c.Name(), ".pid"), "-", " ")
 	identity := doc.Get("processIdentity")
 	claim.Origin.Boot = identity.Get("bootId").Str
 	if claim.Start = locks.StartOf(identity.Get("startTicks")); identity.Get("startSeconds").Exists() {
-		claim.Start = model.Start{Kind: model.StartMicros, Value: identity.Get("startSeconds").Uint()*1e6 + identity.Get("startMicroseconds").Uint()}
+		claim.Start = locks.Start{Kind: locks.StartMicros, Value: identity.Get("startSeconds").Uint()*1e6 + identity.Get("startMicroseconds").Uint()}
 	}
 	return one(claim)
 }
 
 // Recognise makes a terminal a helper, since its arguments cannot tell a client
 // from an owner. The lock does. Only an ephemeral run takes none.
-func (codex) Recognise(p model.Program) (Sighting, bool) {
+func (codex) Recognise(p proc.Program) (Sighting, bool) {
 	native := slices.Contains(codexPrograms, p.Base())
 	if !native && !runsPackage(p, "@openai/codex") {
 		return Sighting{}, false
@@ -96,7 +96,7 @@ func (codex) Mark(env Env) (Mark, bool) {
 	return Mark{SessionID: id}, id != ""
 }
 
-func (a codex) Describe(c model.Conversation, look Look) locks.Summary {
+func (a codex) Describe(c locks.Conversation, look Look) locks.Summary {
 	if c.SessionID == "" {
 		return locks.Summary{}
 	}
@@ -106,7 +106,7 @@ func (a codex) Describe(c model.Conversation, look Look) locks.Summary {
 	titled, _ := look.Files.Summarise(c.SessionID, index, func() locks.Summary { return codexTitle(index, c.SessionID) })
 	s.Activity.Name = cmp.Or(titled.Activity.Name, s.Activity.Name)
 	if !prompted {
-		s.Activity.State = model.Idle
+		s.Activity.State = locks.Idle
 	}
 	// In the rollout, a call that waits for approval looks like one that runs.
 	inCall := s.Activity.OpenTurn && s.Activity.Doing != ""
@@ -127,26 +127,25 @@ func (a codex) Describe(c model.Conversation, look Look) locks.Summary {
 func codexTitle(index, id string) locks.Summary {
 	for line := range locks.Backwards(index) {
 		if entry := gjson.GetManyBytes(line, "id", "thread_name"); entry[0].Str == id {
-			return locks.Summary{Activity: model.Activity{Name: model.Summary(entry[1].Str)}}
+			return locks.Summary{Activity: locks.Activity{Name: locks.Excerpt(entry[1].Str)}}
 		}
 	}
 	return locks.Summary{}
 }
 
-func (codex) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func (codex) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	for id, path := range listRollouts(root, files) {
 		if strings.HasPrefix(id, prefix) {
-			found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: rolloutStart(path).Cwd})
+			found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: rolloutStart(path).Cwd})
 		}
 	}
 	return found
 }
 
-func (a codex) Stopper(s model.Session, _ string) (*Stopper, error) {
-	c := s.Conversation
+func (a codex) Stopper(c locks.Conversation, daemon int, _ string) (*Stopper, error) {
 	// An app server that an editor or a launcher started has no control socket.
-	if !s.Shared || !managesDaemon(c.Root, s.Owners[0].PID) {
+	if daemon == 0 || !managesDaemon(c.Root, daemon) {
 		return nil, nil
 	}
 	return &Stopper{
@@ -158,16 +157,16 @@ func (a codex) Stopper(s model.Session, _ string) (*Stopper, error) {
 	}, nil
 }
 
-func (a codex) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+func (a codex) Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	path := new(rolloutIndex).find(c.Root, c.SessionID, files)
 	if path == "" {
-		return model.Command{}, neverPrompted("Codex", "codex")
+		return proc.Command{}, neverPrompted("Codex", "codex")
 	}
 	flags, notes, err := keepCodexPolicy(c, readCodexPolicy(path))
 	if err != nil {
-		return model.Command{}, err
+		return proc.Command{}, err
 	}
-	return model.Command{
+	return proc.Command{
 		Argv: append([]string{"codex", "resume", c.SessionID}, flags...),
 		Dir:  c.Cwd, Env: profileEnv(codexProfile, c.Root, a.Root(home, nil)), Notes: notes,
 	}, nil

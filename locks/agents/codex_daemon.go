@@ -15,7 +15,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 const (
@@ -155,7 +154,7 @@ func (c *daemonClient) call(ctx context.Context, method string, params rpcParams
 		switch {
 		case reply.Get("method").Exists() || int(reply.Get("id").Int()) != c.serial:
 		case reply.Get("error").Exists():
-			err = errors.New(model.Summary(reply.Get("error.message").Str))
+			err = errors.New(locks.Excerpt(reply.Get("error.message").Str))
 		default:
 			return reply.Get("result"), nil
 		}

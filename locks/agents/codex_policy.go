@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 const (
@@ -166,7 +165,7 @@ func lastOfEach(flags []givenFlag) (once []givenFlag) {
 
 // keepCodexPolicy returns the flags that bring a thread back with no more than it was last allowed. The launch alone cannot:
 // a daemon's arguments say nothing of its threads, and `codex resume` can take the sandbox from config.toml, however wide.
-func keepCodexPolicy(c model.Conversation, p codexPolicy) (words, notes []string, err error) {
+func keepCodexPolicy(c locks.Conversation, p codexPolicy) (words, notes []string, err error) {
 	given := arguments{flags: lastOfEach(codexFlags.repeat(c.Flags))}
 	sandbox, approval := launchPolicy(given)
 	narrowed := slices.Contains(codexSandboxes, p.sandbox) && slices.Index(codexSandboxes, p.sandbox) < slices.Index(codexSandboxes, sandbox)
@@ -229,8 +228,8 @@ func (w workspaceSettings) pins(config workspaceSettings, given arguments) (word
 	return words
 }
 
-func unrepeatablePolicy(c model.Conversation, what string) error {
-	return &model.Refusal{
+func unrepeatablePolicy(c locks.Conversation, what string) error {
+	return &Obstacle{
 		Reason: "its thread last ran under " + what + " that Codex's flags cannot ask for again, so it could come back allowed to do more",
 		Hint:   "resume it from the program that started it, or run `codex resume " + c.SessionID + "` with the settings that it had",
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 func TestACodexThreadComesBackWithNoMoreThanItWasAllowed(t *testing.T) {
@@ -51,13 +51,13 @@ func TestACodexThreadComesBackWithNoMoreThanItWasAllowed(t *testing.T) {
 		root := t.TempDir()
 		put(t, filepath.Join(root, "sessions", "2026", "01", "02", "rollout-2026-01-02T03-04-05-"+someThread+".jsonl"), c.record)
 		put(t, filepath.Join(root, "config.toml"), c.config)
-		thread := model.Conversation{SessionID: someThread, Root: root}
+		thread := locks.Conversation{SessionID: someThread, Root: root}
 		if c.launch != daemon {
-			sighting, _ := newCodex().Recognise(model.Program{Exe: "/bin/codex", Argv: split("codex " + c.launch)})
+			sighting, _ := newCodex().Recognise(proc.Program{Exe: "/bin/codex", Argv: split("codex " + c.launch)})
 			thread.Fill(sighting.Conversation)
 		}
 		command, err := newCodex().Resume(thread, root, &locks.Reader{})
-		if refusal := new(model.Refusal); errors.As(err, &refusal) != (c.want == refused) {
+		if refusal := new(Obstacle); errors.As(err, &refusal) != (c.want == refused) {
 			t.Errorf("%s: %q, %v", name, command.Argv, err)
 		} else if want := split("codex resume " + someThread + " " + c.want); err == nil && !slices.Equal(command.Argv, want) {
 			t.Errorf("%s: %q, want %q", name, command.Argv, want)

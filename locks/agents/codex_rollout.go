@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // listRollouts yields each thread's id and rollout, newest day first: sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl.
@@ -68,11 +67,11 @@ func (x *rolloutIndex) find(root, id string, files *locks.Reader) string {
 	return path
 }
 
-func rolloutStart(path string) model.Conversation {
+func rolloutStart(path string) locks.Conversation {
 	for line := range locks.Forwards(path, locks.MaxClaim) {
-		return model.Conversation{Cwd: folder(gjson.GetBytes(line, "payload.cwd").Str)}
+		return locks.Conversation{Cwd: folder(gjson.GetBytes(line, "payload.cwd").Str)}
 	}
-	return model.Conversation{}
+	return locks.Conversation{}
 }
 
 // rollout is the end of a thread's record.
@@ -94,7 +93,7 @@ func readRollout(path string) rollout {
 	}
 	if a.State == "" && (a.Doing != "" || len(r.answered) > 0) {
 		// The turn began before the part that was read.
-		a.State, a.OpenTurn = model.Working, true
+		a.State, a.OpenTurn = locks.Working, true
 	}
 	return r
 }
@@ -105,14 +104,14 @@ func (r *rollout) read(line gjson.Result) {
 	a.Window = cmp.Or(a.Window, int(payload.Get("model_context_window").Int()), int(payload.Get("info.model_context_window").Int()))
 	switch {
 	case kind == "turn_context":
-		a.Model = cmp.Or(a.Model, model.Summary(payload.Get("model").Str))
+		a.Model = cmp.Or(a.Model, locks.Excerpt(payload.Get("model").Str))
 	case kind == "token_count", kind == "token_usage_record":
 		a.Tokens = cmp.Or(a.Tokens, int(payload.Get("info.last_token_usage.total_tokens").Int()), int(payload.Get("usage.total_tokens").Int()))
 	case a.State != "":
 	case kind == "task_started":
-		a.State, a.OpenTurn, a.Since, r.turn = model.Working, true, locks.Time(line.Get("timestamp")), payload.Get("turn_id").Str
+		a.State, a.OpenTurn, a.Since, r.turn = locks.Working, true, locks.Time(line.Get("timestamp")), payload.Get("turn_id").Str
 	case kind == "task_complete", kind == "turn_aborted":
-		a.State, a.Doing, a.Since = model.Idle, "", locks.Time(line.Get("timestamp"))
+		a.State, a.Doing, a.Since = locks.Idle, "", locks.Time(line.Get("timestamp"))
 	case strings.HasSuffix(kind, "_call_output"):
 		r.answered = append(r.answered, payload.Get("call_id").Str)
 	case isCodexCall(kind) && a.Doing == "" && !slices.Contains(r.answered, payload.Get("call_id").Str):
@@ -127,9 +126,9 @@ func describeCodexCall(payload gjson.Result) string {
 }
 
 // Calls covers sub-agents too, since each is a thread with a rollout of its own.
-func (codex) Calls(root string, since time.Time) (calls []model.Call) {
+func (codex) Calls(root string, since time.Time) (calls []Call) {
 	for path := range recordsSince(filepath.Join(root, "sessions"), since) {
-		calls = append(calls, readCalls(path, model.Call{SessionID: rolloutID(path)}, since, func(l *callLog, line gjson.Result, at time.Time) {
+		calls = append(calls, readCalls(path, Call{SessionID: rolloutID(path)}, since, func(l *callLog, line gjson.Result, at time.Time) {
 			if payload := line.Get("payload"); isCodexCall(payload.Get("type").Str) {
 				l.started(payload.Get("call_id").Str, describeCodexCall(payload), at)
 			} else if strings.HasSuffix(payload.Get("type").Str, "_call_output") {

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // contextGateway is Context-Gateway, a proxy. Its pids are the gateways', never the agents'.
@@ -27,20 +27,20 @@ func (contextGateway) Places(site Site) []locks.Place {
 	}
 	if site.Temp != "" {
 		// The port file beside it stays: plugins take its removal as an order to restore their config.
-		places = append(places, locks.Place{Dir: site.Temp, Name: "context-gateway.pid", Kind: "pid file", Sparse: true, Parse: func(c locks.Content) []model.Claim {
+		places = append(places, locks.Place{Dir: site.Temp, Name: "context-gateway.pid", Kind: "pid file", Sparse: true, Parse: func(c locks.Content) []locks.Claim {
 			return one(serviceClaim(locks.TextClaim(c.Text()), "background gateway"))
 		}})
 	}
 	return places
 }
 
-func parseGatewayRegistry(c locks.Content) []model.Claim {
-	keep := model.Removal{Never: "every gateway shares this registry, and prunes it itself"}
+func parseGatewayRegistry(c locks.Content) []locks.Claim {
+	keep := locks.Removal{Never: "every gateway shares this registry, and prunes it itself"}
 	doc := gjson.Parse(c.Text())
 	if !gjson.Valid(c.Text()) || !doc.IsArray() && doc.Type != gjson.Null {
-		return one(serviceClaim(model.Claim{Flaw: "the file is not a JSON list of gateways", Removal: keep}, "gateway registry"))
+		return one(serviceClaim(locks.Claim{Flaw: "the file is not a JSON list of gateways", Removal: keep}, "gateway registry"))
 	}
-	var claims []model.Claim
+	var claims []locks.Claim
 	seen := map[int64]bool{}
 	for i, entry := range doc.Array() {
 		port := entry.Get("port").Int()
@@ -54,6 +54,6 @@ func parseGatewayRegistry(c locks.Content) []model.Claim {
 	return claims
 }
 
-func (contextGateway) Recognise(p model.Program) (Sighting, bool) {
+func (contextGateway) Recognise(p proc.Program) (Sighting, bool) {
 	return Sighting{Part: Helper}, p.Base() == "context-gateway"
 }

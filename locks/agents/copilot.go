@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // copilot is the GitHub Copilot CLI.
@@ -45,7 +45,7 @@ func (copilot) Places(site Site) []locks.Place {
 			if ValidID(id) {
 				places = append(places, locks.Place{
 					Dir: filepath.Join(state, id), Kind: "session lock", Sparse: true, Match: copilotLockName,
-					Parse: func(c locks.Content) []model.Claim { return one(parseCopilotLock(c, root, id)) },
+					Parse: func(c locks.Content) []locks.Claim { return one(parseCopilotLock(c, root, id)) },
 				})
 			}
 		}
@@ -57,16 +57,16 @@ func copilotLockName(name string) bool {
 	return strings.HasPrefix(name, "inuse.") && strings.HasSuffix(name, ".lock")
 }
 
-func parseCopilotLock(c locks.Content, root, id string) model.Claim {
+func parseCopilotLock(c locks.Content, root, id string) locks.Claim {
 	claim, stem := locks.TextClaim(c.Text()), strings.TrimSuffix(c.Name(), ".lock")
 	claim.NamePID, claim.HoldFile = pidIn(strings.TrimPrefix(stem, "inuse.")), stem+".hold"
 	claim.Removal.Companions = []string{filepath.Join(filepath.Dir(c.Path), claim.HoldFile)}
-	claim.Conversation = model.Conversation{SessionID: id, Root: root}
+	claim.Conversation = locks.Conversation{SessionID: id, Root: root}
 	return claim
 }
 
 // Recognise wants a second sign, since AWS has a copilot too.
-func (copilot) Recognise(p model.Program) (Sighting, bool) {
+func (copilot) Recognise(p proc.Program) (Sighting, bool) {
 	args := p.Args()
 	id := cmp.Or(uuid(option(args, "--resume", "-r")), uuid(option(args, "--session-id")))
 	packaged := strings.Contains(p.Exe, "/@github/copilot-") || strings.Contains(p.Exe, "/copilot-cli/")
@@ -78,7 +78,7 @@ func (copilot) Recognise(p model.Program) (Sighting, bool) {
 		return Sighting{Part: Helper}, true
 	// A server owns what its locks say, and nothing besides.
 	case hasFlag(args, "--acp", "--server", "--headless"):
-		return Sighting{Part: Helper, Conversation: model.Conversation{Headless: true}}, true
+		return Sighting{Part: Helper, Conversation: locks.Conversation{Headless: true}}, true
 	}
 	c := copilotFlags.launch(args)
 	c.SessionID, c.Headless = id, hasFlag(args, "-p", "--prompt")
@@ -90,7 +90,7 @@ func (copilot) Mark(env Env) (Mark, bool) {
 	return mark, mark != Mark{}
 }
 
-func (copilot) Describe(c model.Conversation, look Look) locks.Summary {
+func (copilot) Describe(c locks.Conversation, look Look) locks.Summary {
 	if c.SessionID == "" {
 		return locks.Summary{}
 	}
@@ -100,18 +100,18 @@ func (copilot) Describe(c model.Conversation, look Look) locks.Summary {
 	work, _ := look.Files.Summarise("events", events, func() locks.Summary { return readCopilotEvents(events) })
 	work.Activity.Fill(s.Activity)
 	s.Activity = work.Activity
-	s.Activity.State = cmp.Or(s.Activity.State, model.Idle)
+	s.Activity.State = cmp.Or(s.Activity.State, locks.Idle)
 	return s
 }
 
 func readCopilotWorkspace(path string) locks.Summary {
 	var workspace struct{ Cwd, Name string }
 	_ = yaml.Unmarshal(locks.Slurp(path), &workspace) // what cannot be read stays unknown
-	return locks.Summary{Conversation: model.Conversation{Cwd: folder(workspace.Cwd)}, Activity: model.Activity{Name: model.Summary(workspace.Name)}}
+	return locks.Summary{Conversation: locks.Conversation{Cwd: folder(workspace.Cwd)}, Activity: locks.Activity{Name: locks.Excerpt(workspace.Name)}}
 }
 
 func readCopilotEvents(path string) locks.Summary {
-	var a model.Activity
+	var a locks.Activity
 	var finished []string
 	waiting := false
 	for line := range locks.Backwards(path) {
@@ -119,7 +119,7 @@ func readCopilotEvents(path string) locks.Summary {
 		kind, data := event.Get("type").Str, event.Get("data")
 		switch {
 		case kind == "session.usage_record" && a.Tokens == 0:
-			a.Model, a.Tokens, a.Window = model.Summary(data.Get("usage.model").Str), int(data.Get("usage.inputTokens").Int()), int(data.Get("usage.maxPromptTokens").Int())
+			a.Model, a.Tokens, a.Window = locks.Excerpt(data.Get("usage.model").Str), int(data.Get("usage.inputTokens").Int()), int(data.Get("usage.maxPromptTokens").Int())
 		case a.State != "":
 		case kind == "permission.completed":
 			finished = append(finished, data.Get("requestId").Str)
@@ -130,9 +130,9 @@ func readCopilotEvents(path string) locks.Summary {
 		case kind == "tool.execution_start" && a.Doing == "" && !slices.Contains(finished, data.Get("toolCallId").Str):
 			a.Doing = describeCall(data.Get("toolName").Str, data.Get("arguments"))
 		case kind == "assistant.turn_start", kind == "user.message":
-			a.State, a.OpenTurn, a.Since = model.Working, true, locks.Time(event.Get("timestamp"))
+			a.State, a.OpenTurn, a.Since = locks.Working, true, locks.Time(event.Get("timestamp"))
 		case slices.Contains([]string{"assistant.turn_end", "abort", "session.start", "session.resume", "session.error"}, kind):
-			a.State, a.Doing, a.Since = model.Idle, "", locks.Time(event.Get("timestamp"))
+			a.State, a.Doing, a.Since = locks.Idle, "", locks.Time(event.Get("timestamp"))
 		}
 		if a.State != "" && a.Tokens > 0 {
 			break
@@ -144,31 +144,31 @@ func readCopilotEvents(path string) locks.Summary {
 	return locks.Summary{Activity: a}
 }
 
-func (copilot) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func (copilot) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	ids, _ := files.List(filepath.Join(root, "session-state"))
 	for _, id := range ids {
 		if strings.HasPrefix(id, prefix) && ValidID(id) {
 			workspace := readCopilotWorkspace(filepath.Join(root, "session-state", id, "workspace.yaml"))
-			found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: workspace.Conversation.Cwd})
+			found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: workspace.Conversation.Cwd})
 		}
 	}
 	return found
 }
 
-func (a copilot) Resume(c model.Conversation, home string, _ *locks.Reader) (model.Command, error) {
+func (a copilot) Resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {
 	if _, err := locks.Stat(filepath.Join(c.Root, "session-state", c.SessionID, "events.jsonl")); err != nil {
-		return model.Command{}, neverPrompted("Copilot", "copilot")
+		return proc.Command{}, neverPrompted("Copilot", "copilot")
 	}
-	return model.Command{
+	return proc.Command{
 		Argv: copilotFlags.resume(c, "copilot", "--resume="+c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(copilotProfile, c.Root, a.Root(home, nil)), Silent: true,
 	}, nil
 }
 
-func (copilot) Calls(root string, since time.Time) (calls []model.Call) {
+func (copilot) Calls(root string, since time.Time) (calls []Call) {
 	for path, parts := range recordsSince(filepath.Join(root, "session-state"), since) {
-		calls = append(calls, readCalls(path, model.Call{SessionID: sessionID(parts[0])}, since, func(l *callLog, line gjson.Result, at time.Time) {
+		calls = append(calls, readCalls(path, Call{SessionID: sessionID(parts[0])}, since, func(l *callLog, line gjson.Result, at time.Time) {
 			switch data := line.Get("data"); line.Get("type").Str {
 			case "tool.execution_start":
 				l.template.SubAgent = data.Get("parentToolCallId").Str != ""

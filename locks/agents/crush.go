@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // crush is Crush. Only its server takes the project's lock; otherwise it is known by its process.
@@ -60,16 +60,16 @@ func (crush) Places(site Site) []locks.Place {
 }
 
 func crushPlace(dir, project string) locks.Place {
-	return locks.Place{Dir: dir, Name: "crush.lock", Kind: "project lock", Sparse: true, Parse: func(c locks.Content) []model.Claim {
+	return locks.Place{Dir: dir, Name: "crush.lock", Kind: "project lock", Sparse: true, Parse: func(c locks.Content) []locks.Claim {
 		claim, doc := locks.JSONClaim(c, "pid")
-		claim.Role, claim.LockOnly, claim.Lingers, claim.Written = model.Daemon, true, true, locks.Time(doc.Get("started_at"))
+		claim.Role, claim.LockOnly, claim.Lingers, claim.Written = locks.Daemon, true, true, locks.Time(doc.Get("started_at"))
 		claim.Removal.Never = "Crush keeps it on purpose: two servers could lock two files of one name"
-		claim.Conversation.Cwd, claim.Activity.Name = project, model.Summary("crush server "+filepath.Base(project))
+		claim.Conversation.Cwd, claim.Activity.Name = project, locks.Excerpt("crush server "+filepath.Base(project))
 		return one(claim)
 	}}
 }
 
-func (crush) Recognise(p model.Program) (Sighting, bool) {
+func (crush) Recognise(p proc.Program) (Sighting, bool) {
 	switch args := p.Args(); {
 	case p.Base() != "crush":
 		return Sighting{}, false
@@ -87,11 +87,11 @@ func (crush) Recognise(p model.Program) (Sighting, bool) {
 func (crush) Mark(env Env) (Mark, bool) { return bareMark(env["CRUSH"] == "1") }
 
 // Find asks each project's database, since Crush has no list of all its sessions.
-func (crush) Find(root, prefix string, _ *locks.Reader) (found []model.Conversation) {
+func (crush) Find(root, prefix string, _ *locks.Reader) (found []locks.Conversation) {
 	for _, project := range crushProjects(root) {
 		for _, session := range project.sessions(prefix) {
 			if id := uuid(session.Get("id").Str); id != "" {
-				found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: project.path})
+				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: project.path})
 			}
 		}
 	}
@@ -108,7 +108,7 @@ func (p crushProject) sessions(prefix string) []gjson.Result {
 }
 
 // Describe dates a session with no owner, which tells whether a running Crush may have it open.
-func (crush) Describe(c model.Conversation, look Look) (s locks.Summary) {
+func (crush) Describe(c locks.Conversation, look Look) (s locks.Summary) {
 	if c.SessionID == "" || look.Owner != nil {
 		return s
 	}
@@ -118,14 +118,14 @@ func (crush) Describe(c model.Conversation, look Look) (s locks.Summary) {
 		}
 		for _, session := range project.sessions(c.SessionID) {
 			// The database has whole seconds, so the write may be as late as the end of that second.
-			s.Activity = model.Activity{Name: model.Summary(session.Get("title").Str), LastWrite: time.Unix(session.Get("updated").Int()+1, 0)}
+			s.Activity = locks.Activity{Name: locks.Excerpt(session.Get("title").Str), LastWrite: time.Unix(session.Get("updated").Int()+1, 0)}
 		}
 	}
 	return s
 }
 
-func (crush) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{
+func (crush) Resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{
 		Argv: crushFlags.resume(c, "crush", "--session", c.SessionID), Dir: c.Cwd,
 		Notes: []string{"A Crush as old as 0.46 has no --session: there, start it in that folder and pick the session with ctrl+s."},
 	}, nil

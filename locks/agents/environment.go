@@ -12,8 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentwall/model"
-	"agentwall/model/redact"
+	"agentwall/locks"
+	"agentwall/proc/redact"
 )
 
 var (
@@ -99,8 +99,8 @@ func saltedDigest(salt, name, value string) string {
 
 // RememberEnvironment picks from an agent's whole environment what a resume must restore.
 // The caller has taken out the marks of any agent that started this one.
-func RememberEnvironment(env Env) *model.Environment {
-	kept := &model.Environment{Salt: rand.Text(), Settings: map[string]string{}, Secrets: map[string]string{}}
+func RememberEnvironment(env Env) *locks.Environment {
+	kept := &locks.Environment{Salt: rand.Text(), Settings: map[string]string{}, Secrets: map[string]string{}}
 	for name, value := range env {
 		switch kind := classifyVariable(name, value); {
 		case kind == setting:
@@ -121,7 +121,7 @@ type Restored struct {
 
 // RestoreEnvironment gives a new process the settings and secrets of the old one, and no others. The first
 // source is the environment that the new process starts with. A secret may come from any source.
-func RestoreEnvironment(was *model.Environment, sources ...Env) Restored {
+func RestoreEnvironment(was *locks.Environment, sources ...Env) Restored {
 	r := Restored{Env: Env{}}
 	for name, value := range sources[0] {
 		if classifyVariable(name, value) == unrelated {
@@ -149,7 +149,7 @@ func RestoreEnvironment(was *model.Environment, sources ...Env) Restored {
 }
 
 // routesAlike reports that an environment has the remembered settings, whatever its PATH and its keys are.
-func routesAlike(was *model.Environment, env Env) bool {
+func routesAlike(was *locks.Environment, env Env) bool {
 	names := slices.Concat(slices.Collect(maps.Keys(env)), slices.Collect(maps.Keys(was.Settings)), slices.Collect(maps.Keys(was.Secrets)))
 	return !slices.ContainsFunc(names, func(name string) bool {
 		if before, known := was.Settings[name]; known {

@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
-	"agentwall/model/redact"
+	"agentwall/proc/redact"
 )
 
 // Need is how much a resume depends on one of the secrets that its agent had.
@@ -32,7 +31,7 @@ var ownVariables = map[string][]string{
 }
 
 // NeedOf says what a secret of this name is to a conversation whose environment is remembered.
-func NeedOf(c model.Conversation, name string) Need {
+func NeedOf(c locks.Conversation, name string) Need {
 	switch {
 	case strings.HasSuffix(strings.ToUpper(name), "_PROXY"):
 		return RouteSecret
@@ -44,7 +43,7 @@ func NeedOf(c model.Conversation, name string) Need {
 	return RouteSecret
 }
 
-func readsVariable(c model.Conversation, name string) bool {
+func readsVariable(c locks.Conversation, name string) bool {
 	prefixes, few := ownVariables[c.Agent]
 	switch {
 	case !few:

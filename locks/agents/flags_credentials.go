@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentwall/model/redact"
+	"agentwall/proc/redact"
 )
 
 // These rules go by a setting's key, and are narrower than the masking of text: a false alarm here costs a resume.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+	"agentwall/locks"
 
-	"agentwall/model"
+	"pgregory.net/rapid"
 )
 
 // drawFlag writes a flag in one of the forms that its parser accepts, and returns the name as it was spelled.
@@ -101,7 +101,7 @@ func TestNoStoredWordsCanPickASessionOrCarryAPrompt(t *testing.T) {
 		pool := append(slices.Sorted(maps.Keys(table.specs)), "word", "", "--", "-", "--new", "--new=1", "-yr", "-dc", "--r", "true", "resume")
 		t.Run(agent, rapid.MakeCheck(func(t *rapid.T) {
 			stored := rapid.SliceOfN(rapid.SampledFrom(pool), 0, 12).Draw(t, "stored")
-			argv := table.resume(model.Conversation{Flags: stored})
+			argv := table.resume(locks.Conversation{Flags: stored})
 			read := table.parse(argv)
 			if len(read.operands)+len(read.commands) > 0 ||
 				slices.ContainsFunc(read.flags, func(f givenFlag) bool { return f.fate != repeated && f.fate != namesFolder }) {

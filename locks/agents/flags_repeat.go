@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/locks"
 )
 
 // omissions says why a flag of each fate is not repeated.
-var omissions = map[fate]model.Omission{
+var omissions = map[fate]locks.Omission{
 	picksSession:  {Why: "it picks or names a session"},
 	carriesPrompt: {Why: "it belongs to the first prompt"},
 	headlessOnly:  {Why: "it is for a run with no terminal"},
@@ -23,24 +23,24 @@ var omissions = map[fate]model.Omission{
 }
 
 // launch is the conversation that a command line starts, as far as its flags go.
-func (t flagTable) launch(args []string) model.Conversation {
+func (t flagTable) launch(args []string) locks.Conversation {
 	given := t.parse(args)
 	kept, omitted := t.sift(given)
 	if len(given.operands) > 0 {
 		omitted = append(omitted, t.operands(given))
 	}
-	return model.Conversation{Flags: wordsOf(kept), CommandLine: &model.CommandLine{Omitted: omitted}}
+	return locks.Conversation{Flags: wordsOf(kept), CommandLine: &locks.CommandLine{Omitted: omitted}}
 }
 
 // operands names the words that are no flags, without quoting them.
-func (t flagTable) operands(given arguments) model.Omission {
+func (t flagTable) operands(given arguments) locks.Omission {
 	if t.folderOperand && len(given.commands) == 0 {
-		return model.Omission{What: "the project folder", Why: omissions[namesFolder].Why}
+		return locks.Omission{What: "the project folder", Why: omissions[namesFolder].Why}
 	}
 	if slices.ContainsFunc(given.commands, func(c string) bool { return c == "resume" || c == "fork" || c == "continue" }) {
-		return model.Omission{What: "the earlier session and any prompt", Why: "the resume names the session itself, and sends nothing"}
+		return locks.Omission{What: "the earlier session and any prompt", Why: "the resume names the session itself, and sends nothing"}
 	}
-	return model.Omission{What: "the prompt", Why: "it was already sent"}
+	return locks.Omission{What: "the prompt", Why: "it was already sent"}
 }
 
 // repeat reads stored flags by the same rules as a launch, so that no record can slip in a prompt or another session.
@@ -51,7 +51,7 @@ func (t flagTable) repeat(stored []string) []givenFlag {
 }
 
 // resume is the argv of a command that names the session, followed by the flags to repeat.
-func (t flagTable) resume(c model.Conversation, command ...string) []string {
+func (t flagTable) resume(c locks.Conversation, command ...string) []string {
 	return slices.Concat(command, wordsOf(t.repeat(c.Flags)))
 }
 
@@ -64,13 +64,13 @@ func wordsOf(flags []givenFlag) []string {
 }
 
 // sift parts the flags that a resume repeats from those that it leaves out.
-func (flagTable) sift(given arguments) (kept []givenFlag, omitted []model.Omission) {
+func (flagTable) sift(given arguments) (kept []givenFlag, omitted []locks.Omission) {
 	hasFate := func(want fate) bool {
 		return slices.ContainsFunc(given.flags, func(f givenFlag) bool { return f.fate == want })
 	}
 	worktree := hasFate(makesWorktree)
 	moved := worktree || hasFate(namesFolder)
-	named := map[model.Omission]bool{}
+	named := map[locks.Omission]bool{}
 	for _, f := range given.flags {
 		if f.fate == namesFolder && filepath.IsAbs(f.value()) && !worktree {
 			f.fate = repeated
@@ -88,7 +88,7 @@ func (flagTable) sift(given arguments) (kept []givenFlag, omitted []model.Omissi
 		switch {
 		case f.fate != repeated:
 		case moved && f.content == paths && slices.ContainsFunc(f.values, isRelativePath):
-			omission = model.Omission{Why: "its path is relative, and the session's folder is not the one that it was started from", Blocks: true}
+			omission = locks.Omission{Why: "its path is relative, and the session's folder is not the one that it was started from", Blocks: true}
 		default:
 			kept = append(kept, f)
 			continue

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 const someThread = "0cb916db-26aa-40f2-86b5-1ba81b225fd2"
@@ -24,7 +24,7 @@ func split(line string) []string {
 	return words
 }
 
-func blockers(c model.Conversation) (names []string) {
+func blockers(c locks.Conversation) (names []string) {
 	for _, omission := range c.CommandLine.Omitted {
 		if omission.Blocks {
 			names = append(names, omission.What)
@@ -127,8 +127,8 @@ func TestClaudeComesBackInTheNarrowerOfItsLaunchAndItsLastMode(t *testing.T) {
 			lines += `{"type":"user","permissionMode":"` + mode + `"}` + "\n"
 		}
 		put(t, filepath.Join(root, "projects", "p", someThread+".jsonl"), lines)
-		sighting, _ := claude{}.Recognise(model.Program{Exe: "/bin/claude", Argv: split("claude " + c.launch)})
-		sighting.Conversation.Fill(model.Conversation{SessionID: someThread, Root: root})
+		sighting, _ := claude{}.Recognise(proc.Program{Exe: "/bin/claude", Argv: split("claude " + c.launch)})
+		sighting.Conversation.Fill(locks.Conversation{SessionID: someThread, Root: root})
 		command, err := claude{}.Resume(sighting.Conversation, root, &locks.Reader{})
 		if want := split("claude --resume " + someThread + " " + c.want); err != nil || !slices.Equal(command.Argv, want) {
 			t.Errorf("%q in the modes %s: %q, %v", c.launch, c.modes, command.Argv, err)
@@ -158,7 +158,7 @@ func TestCrushFindsASessionInItsProjectsDatabase(t *testing.T) {
 
 func TestClineIsNotOfferedAResumeThatWouldTurnAutoApproveOn(t *testing.T) {
 	for _, agent := range All() {
-		if _, ok := agent.Recognise(model.Program{Exe: "/lib/node_modules/cline/bin/.cline", Argv: split(".cline --id 1")}); ok {
+		if _, ok := agent.Recognise(proc.Program{Exe: "/lib/node_modules/cline/bin/.cline", Argv: split(".cline --id 1")}); ok {
 			t.Errorf("%s takes Cline for its own: give it a flag table before it has a resume", agent.Name())
 		}
 	}

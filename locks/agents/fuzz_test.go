@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 const fuzzID = "0199aaaa-bbbb-7ccc-8ddd-eeeeffff0000"
@@ -20,19 +20,20 @@ func plant(t *testing.T, path, text string) {
 	}
 }
 
-func wantClean(t *testing.T, agent Agent, texts ...string) {
+// wantBounded checks text that is handed up raw. The rows' own fuzzer checks that any such text is cleaned.
+func wantBounded(t *testing.T, agent Agent, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		if model.Clean(text) != text {
-			t.Errorf("%s shows %q", agent.Name(), text)
+		if locks.Excerpt(text) != text {
+			t.Errorf("%s keeps %d bytes of a text", agent.Name(), len(text))
 		}
 	}
 }
 
 // wantHarmless checks what can reach the screen or a command line.
-func wantHarmless(t *testing.T, agent Agent, c model.Conversation, a model.Activity) {
+func wantHarmless(t *testing.T, agent Agent, c locks.Conversation, a locks.Activity) {
 	t.Helper()
-	wantClean(t, agent, a.Name, a.Doing, a.Model)
+	wantBounded(t, agent, a.Name, a.Doing, a.Model)
 	for _, id := range []string{c.SessionID, c.Job, c.Likely} {
 		if id != "" && !ValidID(id) {
 			t.Errorf("%s took %q for an id", agent.Name(), id)
@@ -51,8 +52,8 @@ func FuzzClaims(f *testing.F) {
 			`"waitingFor":"\u0007","procStart":"9","pidDomain":"\u001bc","hostname":"\r","startedAt":1700000000000,"instances":[{"pid":0}]}`)
 	}
 	home := f.TempDir()
-	sources := []model.Source{
-		{Name: "bare", Glob: filepath.Join(home, "*"), SessionID: model.FromName},
+	sources := []Source{
+		{Name: "bare", Glob: filepath.Join(home, "*"), SessionID: FromName},
 		{Name: "fields", Glob: filepath.Join(home, "*"), PID: "pid", Time: "startedAt", SessionID: "sessionId", Folder: "cwd", Title: "name"},
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
@@ -71,12 +72,12 @@ func FuzzClaims(f *testing.F) {
 				if place.Parse == nil || !place.Holds(file) || filepath.Base(file) != file {
 					continue
 				}
-				for _, c := range place.Parse(locks.Content{File: model.File{Path: filepath.Join(place.Dir, file)}, Bytes: []byte(text)}) {
-					if model.CheckPID(int64(c.PID)) != nil && (c.PID != 0 || c.Flaw == "" && !c.LockOnly) {
+				for _, c := range place.Parse(locks.Content{File: proc.File{Path: filepath.Join(place.Dir, file)}, Bytes: []byte(text)}) {
+					if proc.CheckPID(int64(c.PID)) != nil && (c.PID != 0 || c.Flaw == "" && !c.LockOnly) {
 						t.Errorf("%s's %s has pid %d and flaw %q", agent.Name(), place.Kind, c.PID, c.Flaw)
 					}
-					v := model.Judge(c, model.Observation{})
-					wantClean(t, agent, append(v.Evidence, v.Reason, c.Kind)...)
+					v := locks.Judge(c, locks.Observation{})
+					wantBounded(t, agent, append(v.Evidence, v.Reason, c.Kind)...)
 					wantHarmless(t, agent, c.Conversation, c.Activity)
 				}
 			}
@@ -109,14 +110,14 @@ func FuzzRecords(f *testing.F) {
 		}
 		plant(t, filepath.Join(root, "projects.json"), `{"projects":{"/p":"p"}}`)
 		for _, agent := range All() {
-			c, files := model.Conversation{Agent: agent.Name(), SessionID: fuzzID, Root: root, Cwd: "/p"}, &locks.Reader{}
+			c, files := locks.Conversation{Agent: agent.Name(), SessionID: fuzzID, Root: root, Cwd: "/p"}, &locks.Reader{}
 			s := agent.Describe(c, Look{Files: files})
 			wantHarmless(t, agent, s.Conversation, s.Activity)
 			for _, found := range agent.Find(root, fuzzID[:4], files) {
-				wantHarmless(t, agent, found, model.Activity{})
+				wantHarmless(t, agent, found, locks.Activity{})
 			}
 			for _, call := range agent.Calls(root, time.Time{}) {
-				wantClean(t, agent, call.Text, call.Name, call.SessionID)
+				wantBounded(t, agent, call.Text, call.SessionID)
 			}
 		}
 	})

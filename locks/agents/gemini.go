@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // gemini is the Gemini CLI. It writes no claim, so a process is tied to a session by its arguments or by when its chat was written.
@@ -42,19 +42,19 @@ func (gemini) Places(site Site) []locks.Place {
 }
 
 // parseGeminiIDE takes the editor's pid from the name: gemini-ide-server-PID[-PORT].json.
-func parseGeminiIDE(c locks.Content) []model.Claim {
+func parseGeminiIDE(c locks.Content) []locks.Claim {
 	numbers, ok := strings.CutPrefix(strings.TrimSuffix(c.Name(), ".json"), "gemini-ide-server-")
 	if !ok {
 		return nil
 	}
 	pid, _, _ := strings.Cut(numbers, "-")
 	claim := locks.TextClaim(pid)
-	claim.Role, claim.NeverLocked = model.Editor, true
-	claim.Activity.Name = model.Summary(cmp.Or(gjson.GetBytes(c.Bytes, "ideInfo.displayName").Str, "editor") + " " + pid)
+	claim.Role, claim.NeverLocked = locks.Editor, true
+	claim.Activity.Name = locks.Excerpt(cmp.Or(gjson.GetBytes(c.Bytes, "ideInfo.displayName").Str, "editor") + " " + pid)
 	return one(claim)
 }
 
-func (gemini) Recognise(p model.Program) (Sighting, bool) {
+func (gemini) Recognise(p proc.Program) (Sighting, bool) {
 	if !runsPackage(p, "@google/gemini-cli") {
 		return Sighting{}, false
 	}
@@ -71,7 +71,7 @@ func (gemini) Recognise(p model.Program) (Sighting, bool) {
 // Mark says only that some Gemini started the process.
 func (gemini) Mark(env Env) (Mark, bool) { return bareMark(env["GEMINI_CLI"] == "1") }
 
-func (gemini) Describe(c model.Conversation, look Look) locks.Summary {
+func (gemini) Describe(c locks.Conversation, look Look) locks.Summary {
 	var s locks.Summary
 	chat, found := geminiChatOf(c, look)
 	if found {
@@ -88,25 +88,25 @@ func (gemini) Describe(c model.Conversation, look Look) locks.Summary {
 	case strings.Contains(title, "Action Required"):
 		awaitApproval(&s.Activity)
 	case strings.Contains(title, "Working"):
-		s.Activity.State = model.Working
+		s.Activity.State = locks.Working
 	case strings.Contains(title, "Ready ("):
-		s.Activity.State, s.Activity.OpenTurn, s.Activity.Doing = model.Idle, false, ""
+		s.Activity.State, s.Activity.OpenTurn, s.Activity.Doing = locks.Idle, false, ""
 	default:
 		judgeShellCall(&s, look)
 	}
 	return s
 }
 
-func (gemini) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+func (gemini) Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	chat, found := geminiChatOf(c, Look{Files: files})
 	if !found {
-		return model.Command{}, neverPrompted("Gemini", "gemini")
+		return proc.Command{}, neverPrompted("Gemini", "gemini")
 	}
-	command := model.Command{
+	command := proc.Command{
 		Argv: geminiFlags.resume(c, "gemini", "--resume", c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(geminiProfile, filepath.Dir(c.Root), home),
 	}
-	if !model.Within(chat.path, geminiSandboxRecords(c.Root)) {
+	if !proc.Within(chat.path, geminiSandboxRecords(c.Root)) {
 		return command, nil
 	}
 	// On a Mac, Gemini sets SANDBOX once it has entered the sandbox, and setting it beforehand would keep it outside.

@@ -10,12 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // geminiChat is a conversation's record.
 type geminiChat struct {
-	model.Conversation
+	locks.Conversation
 	path    string
 	started time.Time
 }
@@ -59,7 +58,7 @@ func geminiHead(path string) locks.Summary {
 			s.Conversation.SessionID, s.Activity.Since = sessionID(id), locks.Time(entry.Get("startTime"))
 		}
 		if text := geminiPrompt(entry); text != "" {
-			s.Activity.Name = model.Summary(text)
+			s.Activity.Name = locks.Excerpt(text)
 			break
 		}
 	}
@@ -74,10 +73,10 @@ func geminiPrompt(entry gjson.Result) string {
 	return text
 }
 
-func (gemini) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func (gemini) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	for _, chat := range geminiChats(root, files, -1, func(_, short string) bool { return strings.HasPrefix(short, prefix[:min(8, len(prefix))]) }) {
-		if strings.HasPrefix(chat.SessionID, prefix) && !slices.ContainsFunc(found, func(c model.Conversation) bool { return c.SessionID == chat.SessionID }) {
+		if strings.HasPrefix(chat.SessionID, prefix) && !slices.ContainsFunc(found, func(c locks.Conversation) bool { return c.SessionID == chat.SessionID }) {
 			found = append(found, chat.Conversation)
 		}
 	}
@@ -86,7 +85,7 @@ func (gemini) Find(root, prefix string, files *locks.Reader) []model.Conversatio
 
 // geminiChatOf is a conversation's chat. For a process that names none it is the
 // latest that began in its folder since it started, if no other Gemini runs there.
-func geminiChatOf(c model.Conversation, look Look) (geminiChat, bool) {
+func geminiChatOf(c locks.Conversation, look Look) (geminiChat, bool) {
 	id := c.SessionID
 	if look.Owner == nil {
 		id = cmp.Or(id, c.Likely)
@@ -115,7 +114,7 @@ func readGeminiTail(path string) locks.Summary {
 		entry := gjson.ParseBytes(line)
 		kind, calls := entry.Get("type").Str, entry.Get("toolCalls").Array()
 		if kind == "gemini" && a.Tokens == 0 {
-			a.Tokens, a.Model = int(entry.Get("tokens.input").Int()), model.Summary(entry.Get("model").Str)
+			a.Tokens, a.Model = int(entry.Get("tokens.input").Int()), locks.Excerpt(entry.Get("model").Str)
 		}
 		if a.State == "" && (kind == "gemini" || kind == "user") {
 			a.Since = locks.Time(entry.Get("timestamp"))
@@ -129,26 +128,26 @@ func readGeminiTail(path string) locks.Summary {
 					break
 				}
 			}
-			if a.State = model.Idle; a.OpenTurn {
-				a.State = model.Working
+			if a.State = locks.Idle; a.OpenTurn {
+				a.State = locks.Working
 			}
 		}
 		if a.State != "" && a.Tokens > 0 {
 			break
 		}
 	}
-	a.State = cmp.Or(a.State, model.Idle)
+	a.State = cmp.Or(a.State, locks.Idle)
 	return s
 }
 
 // Calls takes a call's end from the line that repeats it with its outcome.
-func (gemini) Calls(root string, since time.Time) []model.Call {
+func (gemini) Calls(root string, since time.Time) []Call {
 	return append(geminiCalls(root, since), geminiCalls(geminiSandboxRecords(root), since)...)
 }
 
-func geminiCalls(records string, since time.Time) (calls []model.Call) {
+func geminiCalls(records string, since time.Time) (calls []Call) {
 	for path, parts := range recordsSince(filepath.Join(records, "tmp"), since) {
-		template := model.Call{SessionID: geminiHead(path).Conversation.SessionID, SubAgent: len(parts) > 3}
+		template := Call{SessionID: geminiHead(path).Conversation.SessionID, SubAgent: len(parts) > 3}
 		if template.SubAgent {
 			template.SessionID = sessionID(parts[2])
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // gjc is gajae-code. Its own list and inspect commands start a broker, so only its files are read.
@@ -52,7 +52,7 @@ func (a gjc) Places(site Site) []locks.Place {
 		}
 	}
 	for _, workspace := range workspaces {
-		parse := func(c locks.Content) []model.Claim {
+		parse := func(c locks.Content) []locks.Claim {
 			claim := parseGjcMarker(c)
 			claim.Conversation.Cwd, claim.Conversation.Root = workspace, a.profileOf(claim.Conversation.SessionID, site)
 			return one(claim)
@@ -74,7 +74,7 @@ func (a gjc) profileOf(id string, site Site) string {
 	return a.Root(site.Home, site.Env)
 }
 
-func (gjc) Recognise(p model.Program) (Sighting, bool) {
+func (gjc) Recognise(p proc.Program) (Sighting, bool) {
 	entry := strings.TrimSuffix(filepath.Base(p.Script), filepath.Ext(p.Script))
 	packaged := runsPackage(p, "gajae-code") || runsPackage(p, "@gajae-code")
 	if p.Base() != "gjc" && (!packaged || entry != "cli" && entry != "gjc") {
@@ -84,7 +84,7 @@ func (gjc) Recognise(p model.Program) (Sighting, bool) {
 	switch command := strings.Join(args[:min(3, len(args))], " ") + " "; {
 	case strings.HasPrefix(command, "sdk session-host-internal "):
 		// Only a host's variable is its own. Any other gjc has inherited it.
-		return Sighting{Conversation: model.Conversation{SessionID: sessionID(p.Env["GJC_SESSION_ID"])}}, true
+		return Sighting{Conversation: locks.Conversation{SessionID: sessionID(p.Env["GJC_SESSION_ID"])}}, true
 	case strings.HasPrefix(command, "sdk broker-internal "), command == "sdk broker run ":
 		return Sighting{Part: Server}, true
 	case firstArg(args) == "sdk", onlyInforms(args):
@@ -94,13 +94,13 @@ func (gjc) Recognise(p model.Program) (Sighting, bool) {
 }
 
 // gjcLaunch keeps no flag, since the broker that resumes a session takes none.
-func gjcLaunch(args []string) model.Conversation {
+func gjcLaunch(args []string) locks.Conversation {
 	given := gjcFlags.parse(args)
 	kept, omitted := gjcFlags.sift(given)
 	for _, f := range kept {
-		omitted = append(omitted, model.Omission{What: f.name, Why: "gjc's broker takes no flags for a session that it resumes", Blocks: true})
+		omitted = append(omitted, locks.Omission{What: f.name, Why: "gjc's broker takes no flags for a session that it resumes", Blocks: true})
 	}
-	return model.Conversation{Headless: given.has("--print"), CommandLine: &model.CommandLine{Omitted: omitted}}
+	return locks.Conversation{Headless: given.has("--print"), CommandLine: &locks.CommandLine{Omitted: omitted}}
 }
 
 func (gjc) Mark(env Env) (Mark, bool) {
@@ -108,11 +108,11 @@ func (gjc) Mark(env Env) (Mark, bool) {
 	return Mark{SessionID: id}, id != ""
 }
 
-func (a gjc) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+func (a gjc) Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	transcript := gjcTranscript(c.Root, c.SessionID, files)
 	if transcript == "" {
-		return model.Command{}, &model.Refusal{
-			Reason: "gjc has no transcript of it in " + model.Clean(c.Root),
+		return proc.Command{}, &Obstacle{
+			Reason: "gjc has no transcript of it in " + c.Root,
 			Hint:   "if it ran under another profile, set " + gjcProfile + "; an ephemeral session cannot come back",
 		}
 	}
@@ -129,7 +129,7 @@ func (a gjc) Resume(c model.Conversation, home string, files *locks.Reader) (mod
 		}
 	}
 	// The broker answers a key that it has seen with the old result, so each attempt has a new one.
-	return model.Command{
+	return proc.Command{
 		Argv: []string{"gjc", "sdk", "session", "raw", "global", "--op", "session.resume", "--idempotency-key", rand.Text(), "--json-input", string(input)},
 		Dir:  c.Cwd, Env: env, Returns: true,
 	}, err

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc/redact"
 )
 
 // gjcFile is a kind of file of a session. The order is that of removal: the ready
@@ -57,18 +57,18 @@ func gjcMarkerName(name string) bool {
 }
 
 // parseGjcMarker reads one file by itself: after a failed resume, a session's files name different owners.
-func parseGjcMarker(c locks.Content) model.Claim {
+func parseGjcMarker(c locks.Content) locks.Claim {
 	id, kind, effectMarker := gjcName(c.Name())
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.Kind, claim.Conversation.SessionID, claim.NeverLocked = gjcKinds[kind], id, true
 	claim.Start, claim.Origin.OS = gjcIncarnation(doc.Get("incarnation"))
-	claim.Removal = model.Removal{WholeSession: true, Order: int(kind)}
+	claim.Removal = locks.Removal{WholeSession: true, Order: int(kind)}
 	claim.Lingers = kind != gjcEndpoint || doc.Get("stale").Bool()
 	switch dir := filepath.Dir(c.Path); kind {
 	case gjcReady:
 		claim.Follows = filepath.Join(dir, id+".lifecycle.json")
 	case gjcFailure:
-		claim.Path = filepath.Join(dir, id+gjcFailureInfix+model.Mask+strings.TrimPrefix(c.Name(), id+gjcFailureInfix+effectMarker))
+		claim.Path = filepath.Join(dir, id+gjcFailureInfix+redact.Mask+strings.TrimPrefix(c.Name(), id+gjcFailureInfix+effectMarker))
 	case gjcEndpoint:
 		claim.Written = locks.Time(doc.Get("startedAt"))
 	case gjcCommitted, gjcPrimary:
@@ -77,7 +77,7 @@ func parseGjcMarker(c locks.Content) model.Claim {
 }
 
 // gjcIncarnation reads "linux:TICKS" or "darwin:SECONDS:MICROSECONDS", whose last part is not padded.
-func gjcIncarnation(value gjson.Result) (start model.Start, system string) {
+func gjcIncarnation(value gjson.Result) (start locks.Start, system string) {
 	if !value.Exists() {
 		return start, ""
 	}
@@ -87,16 +87,16 @@ func gjcIncarnation(value gjson.Result) (start model.Start, system string) {
 	micros, partErr := strconv.ParseUint(part, 10, 64)
 	switch {
 	case system == "linux" && err == nil && !split:
-		return model.Start{Kind: model.StartTicks, Value: number}, system
+		return locks.Start{Kind: locks.StartTicks, Value: number}, system
 	case system == "darwin" && err == nil && partErr == nil && micros < 1e6:
-		return model.Start{Kind: model.StartMicros, Value: number*1e6 + micros}, system
+		return locks.Start{Kind: locks.StartMicros, Value: number*1e6 + micros}, system
 	case system != "linux" && system != "darwin" && system != "windows":
 		system = ""
 	}
-	return model.Start{Kind: model.StartUnknown}, system
+	return locks.Start{Kind: locks.StartUnknown}, system
 }
 
-func parseGjcBroker(c locks.Content) []model.Claim {
+func parseGjcBroker(c locks.Content) []locks.Claim {
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.Start, claim.Origin.OS = gjcIncarnation(doc.Get("incarnation"))
 	claim.Written = locks.Time(doc.Get("startedAt"))
@@ -104,7 +104,7 @@ func parseGjcBroker(c locks.Content) []model.Claim {
 }
 
 // Failure reads the newest failure record, which has the cause where gjc's command says only "unavailable".
-func (gjc) Failure(c model.Conversation, files *locks.Reader) string {
+func (gjc) Failure(c locks.Conversation, files *locks.Reader) string {
 	var (
 		cause   string
 		newest  time.Time
@@ -124,11 +124,11 @@ func (gjc) Failure(c model.Conversation, files *locks.Reader) string {
 			cause, newest = said, content.ModTime
 		}
 	}
-	cause = model.Clean(cause)
+	cause = cause
 	for _, secret := range append(secrets, gjson.GetBytes(locks.Slurp(filepath.Join(c.Root, "sdk", "broker.json")), "token").Str) {
 		if secret != "" {
-			cause = strings.ReplaceAll(cause, secret, model.Mask)
+			cause = strings.ReplaceAll(cause, secret, redact.Mask)
 		}
 	}
-	return model.Summary(cause)
+	return locks.Excerpt(cause)
 }

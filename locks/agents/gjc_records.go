@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // maxGjcIndex is well above the 25,000 rows that gjc keeps.
@@ -26,7 +26,7 @@ type gjcMemory struct {
 }
 
 type gjcIndex struct {
-	file       model.File
+	file       proc.File
 	workspaces []string
 }
 
@@ -60,7 +60,7 @@ func readGjcIndex(path string) []string {
 }
 
 // transcript searches once for a dead session, and for a live one until it has been written.
-func (m *gjcMemory) transcript(c model.Conversation, look Look) string {
+func (m *gjcMemory) transcript(c locks.Conversation, look Look) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	key := filepath.Join(c.Root, c.SessionID)
@@ -79,12 +79,12 @@ func gjcTranscript(root, id string, files *locks.Reader) string {
 	return ""
 }
 
-func (gjc) Find(root, prefix string, files *locks.Reader) []model.Conversation {
+func (gjc) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
 	return findHeaded(root, prefix, files)
 }
 
 // Describe gives a title and no state: gjc's heartbeats say "active" whatever a session does.
-func (a gjc) Describe(c model.Conversation, look Look) locks.Summary {
+func (a gjc) Describe(c locks.Conversation, look Look) locks.Summary {
 	path := a.memory.transcript(c, look)
 	s, _ := look.Files.Summarise("gjc", path, func() locks.Summary {
 		s := readHeaded(path)
@@ -93,7 +93,7 @@ func (a gjc) Describe(c model.Conversation, look Look) locks.Summary {
 				continue
 			}
 			if title := cmp.Or(gjson.GetBytes(line, "patch.title").Str, gjson.GetBytes(line, "title").Str); title != "" {
-				s.Activity.Name = model.Summary(title)
+				s.Activity.Name = locks.Excerpt(title)
 				break
 			}
 		}

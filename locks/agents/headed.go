@@ -8,13 +8,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // headedRecord is a transcript whose first line has its id and folder.
 type headedRecord struct {
 	path         string
-	conversation model.Conversation
+	conversation locks.Conversation
 }
 
 // headedRecords finds sessions/FOLDER/TIME_ID.jsonl, the layout that gjc shares with pi, once for each id.
@@ -49,15 +48,15 @@ func headedRecords(root, prefix string, files *locks.Reader) []headedRecord {
 func readHeaded(path string) (s locks.Summary) {
 	for line := range locks.Forwards(path, locks.MaxClaim) {
 		header := gjson.ParseBytes(line)
-		s.Conversation = model.Conversation{SessionID: sessionID(header.Get("id").Str), Cwd: folder(header.Get("cwd").Str)}
-		s.Activity.Name = model.Summary(header.Get("title").Str)
+		s.Conversation = locks.Conversation{SessionID: sessionID(header.Get("id").Str), Cwd: folder(header.Get("cwd").Str)}
+		s.Activity.Name = locks.Excerpt(header.Get("title").Str)
 		break
 	}
 	return s
 }
 
-func findHeaded(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func findHeaded(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	for _, record := range headedRecords(root, prefix, files) {
 		found = append(found, record.conversation)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // kiro is Kiro CLI, which refuses to load a session while a killed owner's lock is there.
@@ -25,15 +25,15 @@ func (kiro) Traits() Traits {
 
 func kiroSessions(root string) string { return filepath.Join(root, "sessions", "cli") }
 
-func kiroConversation(root, id string) model.Conversation {
+func kiroConversation(root, id string) locks.Conversation {
 	cwd := gjson.GetBytes(locks.Slurp(filepath.Join(kiroSessions(root), id+".json")), "cwd").Str
-	return model.Conversation{SessionID: id, Root: root, Cwd: folder(cwd)}
+	return locks.Conversation{SessionID: id, Root: root, Cwd: folder(cwd)}
 }
 
 func (kiro) Places(site Site) []locks.Place {
 	var places []locks.Place
 	for _, root := range site.Roots {
-		places = append(places, locks.Place{Dir: kiroSessions(root), Kind: "session lock", Match: suffixed(".lock"), Parse: func(c locks.Content) []model.Claim {
+		places = append(places, locks.Place{Dir: kiroSessions(root), Kind: "session lock", Match: suffixed(".lock"), Parse: func(c locks.Content) []locks.Claim {
 			id := uuid(strings.TrimSuffix(c.Name(), ".lock"))
 			if id == "" {
 				return nil
@@ -47,7 +47,7 @@ func (kiro) Places(site Site) []locks.Place {
 }
 
 // Recognise takes the acp process for the agent. Those above it draw the screen.
-func (kiro) Recognise(p model.Program) (Sighting, bool) {
+func (kiro) Recognise(p proc.Program) (Sighting, bool) {
 	if p.Base() == "kiro-cli-chat" && firstArg(p.Args()) == "acp" {
 		return Sighting{}, true
 	}
@@ -58,15 +58,15 @@ func (kiro) Recognise(p model.Program) (Sighting, bool) {
 func (kiro) Mark(env Env) (Mark, bool) { return bareMark(env["KIRO_SESSION_ID"] != "") }
 
 // Describe gives the folder of a session whose record was written after its lock.
-func (kiro) Describe(c model.Conversation, look Look) locks.Summary {
+func (kiro) Describe(c locks.Conversation, look Look) locks.Summary {
 	s, _ := look.Files.Summarise("kiro", filepath.Join(kiroSessions(c.Root), c.SessionID+".json"), func() locks.Summary {
 		return locks.Summary{Conversation: kiroConversation(c.Root, c.SessionID)}
 	})
 	return s
 }
 
-func (kiro) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func (kiro) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	names, _ := files.List(kiroSessions(root))
 	for _, name := range names {
 		if id, ok := strings.CutSuffix(name, ".json"); ok && strings.HasPrefix(id, prefix) && uuid(id) != "" {
@@ -76,6 +76,6 @@ func (kiro) Find(root, prefix string, files *locks.Reader) []model.Conversation 
 	return found
 }
 
-func (kiro) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{Argv: []string{"kiro-cli", "chat", "--resume-id", c.SessionID}, Dir: c.Cwd}, nil
+func (kiro) Resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{Argv: []string{"kiro-cli", "chat", "--resume-id", c.SessionID}, Dir: c.Cwd}, nil
 }

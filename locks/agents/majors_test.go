@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 func TestTheMainAgentsAreKnownByProgramAndPart(t *testing.T) {
@@ -35,7 +35,7 @@ func TestTheMainAgentsAreKnownByProgramAndPart(t *testing.T) {
 	} {
 		got := ""
 		for _, agent := range All() {
-			if s, ok := agent.Recognise(model.Program{Exe: c.exe, Script: c.script, Argv: strings.Fields(c.argv)}); ok {
+			if s, ok := agent.Recognise(proc.Program{Exe: c.exe, Script: c.script, Argv: strings.Fields(c.argv)}); ok {
 				got += fmt.Sprint(agent.Name(), " ", s.Part, " ", s.Conversation.SessionID)
 			}
 		}
@@ -46,12 +46,15 @@ func TestTheMainAgentsAreKnownByProgramAndPart(t *testing.T) {
 }
 
 func lookAt(title string) Look {
-	return Look{Files: &locks.Reader{}, Owner: &model.Process{Started: time.Now().Add(-time.Hour)}, Alone: true, Title: func() string { return title }}
+	return Look{Files: &locks.Reader{}, Owner: &proc.Process{Started: time.Now().Add(-time.Hour)}, Alone: true, Title: func() string { return title }}
 }
 
 func brief(s locks.Summary) string {
 	a := s.Activity
-	return fmt.Sprintf("%s|%s|%s|%s %d/%d", a.State, a.Doing, a.Name, a.Model, a.Tokens, a.Window)
+	if a.Approval {
+		a.Doing = "allow " + a.Doing + "?"
+	}
+	return fmt.Sprintf("%s|%s|%s|%s %d/%d", a.State, a.Doing, strings.ReplaceAll(a.Name, "\n", " "), a.Model, a.Tokens, a.Window)
 }
 
 func TestCodexRollouts(t *testing.T) {
@@ -71,7 +74,7 @@ func TestCodexRollouts(t *testing.T) {
 		root := t.TempDir()
 		put(t, filepath.Join(root, "sessions/2026/01/02/rollout-2026-01-02T03-04-05-"+someID+".jsonl"), `{"type":"session_meta","payload":{"cwd":"/src"}}`, started, c.tail)
 		put(t, filepath.Join(root, "session_index.jsonl"), `{"id":"`+someID+`","thread_name":"old"}`, `{"id":"`+someID+`","thread_name":"new"}`, `{"id":"x","thread_name":"other"}`)
-		if s := newCodex().Describe(model.Conversation{Root: root, SessionID: someID}, lookAt(c.title)); brief(s) != c.want || s.Conversation.Cwd != "/src" {
+		if s := newCodex().Describe(locks.Conversation{Root: root, SessionID: someID}, lookAt(c.title)); brief(s) != c.want || s.Conversation.Cwd != "/src" {
 			t.Errorf("%q, want %q", brief(s), c.want)
 		}
 	}
@@ -90,7 +93,7 @@ func TestCopilotEvents(t *testing.T) {
 		root := t.TempDir()
 		put(t, filepath.Join(root, "session-state", someID, "events.jsonl"), asked, tail)
 		put(t, filepath.Join(root, "session-state", someID, "workspace.yaml"), "cwd: /src", "name: |-", "  fix:", "  it")
-		if got := brief(copilot{}.Describe(model.Conversation{Root: root, SessionID: someID}, lookAt(""))); got != want {
+		if got := brief(copilot{}.Describe(locks.Conversation{Root: root, SessionID: someID}, lookAt(""))); got != want {
 			t.Errorf("%q, want %q", got, want)
 		}
 	}
@@ -102,7 +105,7 @@ func TestGeminiIsDescribedButNeverNamedOnAGuess(t *testing.T) {
 	put(t, filepath.Join(root, "tmp/src/chats/session-2026-01-02T03-04-"+someID[:8]+".jsonl"),
 		`{"sessionId":"`+someID+`","startTime":"`+then+`","kind":"main"}`, `{"type":"user","content":[{"text":"<session_context>"}]}`, `{"type":"user","content":[{"text":"build"}]}`,
 		`{"type":"gemini","model":"m","tokens":{"input":5},"toolCalls":[{"name":"run_shell_command","args":{"command":"make"},"status":"scheduled","timestamp":"`+then+`"}]}`)
-	c, running, crowded := model.Conversation{Root: root, Cwd: "/src"}, lookAt(""), lookAt("")
+	c, running, crowded := locks.Conversation{Root: root, Cwd: "/src"}, lookAt(""), lookAt("")
 	running.LatestTool, crowded.Alone = time.Now(), false
 	for want, look := range map[string]Look{"waiting|allow make?|build|m 5/0": lookAt(""), "working|make|build|m 5/0": running, "||| 0/0": crowded} {
 		if s := (gemini{}).Describe(c, look); brief(s) != want || s.Conversation.SessionID != "" {
@@ -134,7 +137,7 @@ func TestOpenCodeIsReadFromItsLogWithoutAWrite(t *testing.T) {
 	_ = db.Close()
 	for _, path := range []string{killed, path} {
 		before := digests(filepath.Dir(path))
-		s := opencode{}.Describe(model.Conversation{Root: path, Cwd: "/src"}, lookAt(""))
+		s := opencode{}.Describe(locks.Conversation{Root: path, Cwd: "/src"}, lookAt(""))
 		if brief(s) != "waiting|allow make?|build|m 5/0" || s.Conversation.Likely != "ses_a" || s.Conversation.SessionID != "" || len(opencode{}.Find(path, "ses_", &locks.Reader{})) != 1 {
 			t.Errorf("%s: %+v", path, s)
 		}

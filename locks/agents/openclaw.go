@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // openClaw is OpenClaw's gateway, which holds one lock for its state and one for its config.
@@ -38,14 +38,14 @@ func (openClaw) Places(site Site) []locks.Place {
 	return places
 }
 
-func parseOpenClawLock(c locks.Content) []model.Claim {
+func parseOpenClawLock(c locks.Content) []locks.Claim {
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.Written, claim.Start = locks.Time(doc.Get("createdAt")), locks.StartOf(doc.Get("startTime"))
 	return one(serviceClaim(claim, "openclaw "+strings.TrimSuffix(c.Name(), ".lock")))
 }
 
 // Recognise goes by the title, which replaces the arguments.
-func (openClaw) Recognise(p model.Program) (Sighting, bool) {
+func (openClaw) Recognise(p proc.Program) (Sighting, bool) {
 	title := strings.TrimSpace(firstArg(p.Argv))
 	if p.Interpreted() && title == "openclaw-gateway" {
 		return Sighting{Part: Server}, true

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // opencode is OpenCode. It writes no claim, so a process is tied to a session by
@@ -33,7 +33,7 @@ func (opencode) Root(home string, env Env) string {
 	return filepath.Join(rootFrom(env, "XDG_DATA_HOME", home, ".local", "share"), "opencode", name)
 }
 
-func (opencode) Recognise(p model.Program) (Sighting, bool) {
+func (opencode) Recognise(p proc.Program) (Sighting, bool) {
 	if native := p.Base() == "opencode" || p.Base() == ".opencode"; !native {
 		return Sighting{Part: Helper}, runsPackage(p, "opencode-ai")
 	}
@@ -58,7 +58,7 @@ func (opencode) Mark(env Env) (Mark, bool) {
 	return Mark{PID: pid}, pid != 0
 }
 
-func (opencode) Describe(c model.Conversation, look Look) locks.Summary {
+func (opencode) Describe(c locks.Conversation, look Look) locks.Summary {
 	ask := opencodeQuery{id: c.SessionID}
 	switch {
 	case ask.id != "":
@@ -84,7 +84,7 @@ func (opencode) Describe(c model.Conversation, look Look) locks.Summary {
 	return s
 }
 
-func (opencode) Find(root, prefix string, files *locks.Reader) (found []model.Conversation) {
+func (opencode) Find(root, prefix string, files *locks.Reader) (found []locks.Conversation) {
 	if !strings.HasPrefix(prefix, "ses_") {
 		return nil
 	}
@@ -101,8 +101,8 @@ func (opencode) CheckRecords(root, prefix string, files *locks.Reader) error {
 	}
 	for _, path := range opencodeDatabases(root, files) {
 		if err := checkDatabase(path); err != nil {
-			return &model.Refusal{
-				Reason: "OpenCode's database " + model.Clean(path) + " cannot be read: " + model.Clean(err.Error()),
+			return &Obstacle{
+				Reason: "OpenCode's database " + path + " cannot be read: " + err.Error(),
 				Hint:   "`opencode session list` shows whether OpenCode itself can read it",
 			}
 		}
@@ -110,10 +110,10 @@ func (opencode) CheckRecords(root, prefix string, files *locks.Reader) error {
 	return nil
 }
 
-func (a opencode) Resume(c model.Conversation, home string, files *locks.Reader) (model.Command, error) {
+func (a opencode) Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	found := a.Find(c.Root, c.SessionID, files)
 	if len(found) == 0 {
-		return model.Command{}, cmp.Or(a.CheckRecords(c.Root, c.SessionID, files), neverPrompted("OpenCode", "opencode"))
+		return proc.Command{}, cmp.Or(a.CheckRecords(c.Root, c.SessionID, files), neverPrompted("OpenCode", "opencode"))
 	}
 	database := found[0].Root
 	env := Env{"OPENCODE_DB": database}
@@ -121,5 +121,5 @@ func (a opencode) Resume(c model.Conversation, home string, files *locks.Reader)
 		env = profileEnv("XDG_DATA_HOME", data, filepath.Join(home, ".local", "share"))
 		env["OPENCODE_DB"] = ""
 	}
-	return model.Command{Argv: opencodeFlags.resume(c, "opencode", "--session", c.SessionID), Dir: c.Cwd, Env: env}, nil
+	return proc.Command{Argv: opencodeFlags.resume(c, "opencode", "--session", c.SessionID), Dir: c.Cwd, Env: env}, nil
 }

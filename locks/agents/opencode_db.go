@@ -14,7 +14,6 @@ import (
 	_ "modernc.org/sqlite" // the driver, which needs no cgo
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // openDatabase opens SQLite so that it writes nothing, not even the index of
@@ -78,17 +77,17 @@ func readOpenCode(path string, q opencodeQuery) locks.Summary {
 	if err != nil {
 		// A session has no row before its first prompt.
 		if errors.Is(err, sql.ErrNoRows) {
-			s.Activity.State = model.Idle
+			s.Activity.State = locks.Idle
 		}
 		return s
 	}
-	s.Conversation = model.Conversation{Cwd: folder(cwd), Likely: sessionID(id)}
-	s.Activity = model.Activity{Name: model.Summary(title), LastWrite: time.UnixMilli(updated), State: model.Idle}
+	s.Conversation = locks.Conversation{Cwd: folder(cwd), Likely: sessionID(id)}
+	s.Activity = locks.Activity{Name: locks.Excerpt(title), LastWrite: time.UnixMilli(updated), State: locks.Idle}
 	messages := column(db, `SELECT json_set(data, '$.id', id) FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 4`, id)
 	for _, message := range messages {
 		if tokens := message.Get("tokens"); s.Activity.Tokens == 0 {
 			s.Activity.Tokens = int(tokens.Get("input").Int() + tokens.Get("cache.read").Int() + tokens.Get("cache.write").Int())
-			s.Activity.Model = cmp.Or(s.Activity.Model, model.Summary(message.Get("modelID").Str))
+			s.Activity.Model = cmp.Or(s.Activity.Model, locks.Excerpt(message.Get("modelID").Str))
 		}
 	}
 	if len(messages) > 0 {
@@ -103,7 +102,7 @@ func readOpenCodeTurn(db *sql.DB, last gjson.Result, s *locks.Summary) {
 		a.Since = locks.Time(completed)
 		return
 	}
-	a.State, a.OpenTurn, a.Since = model.Working, true, locks.Time(last.Get("time.created"))
+	a.State, a.OpenTurn, a.Since = locks.Working, true, locks.Time(last.Get("time.created"))
 	for _, part := range column(db, `SELECT data FROM part WHERE message_id = ? ORDER BY id DESC LIMIT 20`, last.Get("id").Str) {
 		if part.Get("state.status").Str != "running" {
 			continue
@@ -113,7 +112,7 @@ func readOpenCodeTurn(db *sql.DB, last gjson.Result, s *locks.Summary) {
 		case "bash":
 			s.ShellCall = locks.Time(part.Get("state.time.start"))
 		case "question":
-			a.State = model.Waiting
+			a.State = locks.Waiting
 		}
 		return
 	}
@@ -133,29 +132,29 @@ func column(db *sql.DB, query string, arguments ...any) []gjson.Result {
 	return values
 }
 
-func findOpenCode(path, prefix string) []model.Conversation {
+func findOpenCode(path, prefix string) []locks.Conversation {
 	db, err := openDatabase(path)
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = db.Close() }()
-	var found []model.Conversation
+	var found []locks.Conversation
 	for _, row := range column(db, `SELECT json_array(id, directory) FROM session WHERE instr(id, ?) = 1`, prefix) {
 		if id := row.Get("0").Str; ValidID(id) {
-			found = append(found, model.Conversation{SessionID: id, Root: path, Cwd: folder(row.Get("1").Str)})
+			found = append(found, locks.Conversation{SessionID: id, Root: path, Cwd: folder(row.Get("1").Str)})
 		}
 	}
 	return found
 }
 
-func (opencode) Calls(root string, since time.Time) (calls []model.Call) {
+func (opencode) Calls(root string, since time.Time) (calls []Call) {
 	for _, path := range opencodeDatabases(root, &locks.Reader{}) {
 		calls = append(calls, opencodeCalls(path, since)...)
 	}
 	return calls
 }
 
-func opencodeCalls(path string, since time.Time) (calls []model.Call) {
+func opencodeCalls(path string, since time.Time) (calls []Call) {
 	db, err := openDatabase(path)
 	if err != nil {
 		return nil
@@ -165,10 +164,10 @@ func opencodeCalls(path string, since time.Time) (calls []model.Call) {
 		FROM part JOIN session ON session.id = part.session_id
 		WHERE part.time_updated >= CAST(? AS INTEGER) AND part.data ->> 'type' = 'tool'`
 	for _, part := range column(db, query, strconv.FormatInt(since.UnixMilli(), 10)) {
-		calls = append(calls, model.Call{
+		calls = append(calls, Call{
 			SessionID: sessionID(cmp.Or(part.Get("parent").Str, part.Get("session").Str)), SubAgent: part.Get("parent").Str != "",
 			Text:  describeCall(part.Get("tool").Str, part.Get("state.input")),
-			Start: model.At(locks.Time(part.Get("state.time.start"))), End: model.At(locks.Time(part.Get("state.time.end"))),
+			Start: locks.Time(part.Get("state.time.start")), End: locks.Time(part.Get("state.time.end")),
 		})
 	}
 	return calls

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"agentwall/locks"
-	"agentwall/model"
 )
 
 // killedDatabase writes what SIGKILL leaves of a database with one session, less the files whose suffixes are not given.
@@ -43,7 +42,7 @@ func TestOpenCodeIsReadWithoutItsLogsIndexAndUnderAChannelsName(t *testing.T) {
 		root, path := filepath.Join(dir, "opencode.db"), filepath.Join(dir, name)
 		killedDatabase(t, path, now, "", "-wal")
 		before := digests(dir)
-		command, err := opencode{}.Resume(model.Conversation{SessionID: "ses_a", Root: root}, "/home", &locks.Reader{})
+		command, err := opencode{}.Resume(locks.Conversation{SessionID: "ses_a", Root: root}, "/home", &locks.Reader{})
 		if err != nil || command.Env["OPENCODE_DB"] != path {
 			t.Errorf("%s: %+v, %v", name, command, err)
 		}
@@ -61,7 +60,7 @@ func TestOpenCodeIsReadWithoutItsLogsIndexAndUnderAChannelsName(t *testing.T) {
 func TestADatabaseThatCannotBeReadIsNamedAsTheCause(t *testing.T) {
 	root := filepath.Join(t.TempDir(), "opencode.db")
 	put(t, root, strings.Repeat("no database ", 100))
-	_, err := opencode{}.Resume(model.Conversation{SessionID: "ses_a", Root: root}, "/home", &locks.Reader{})
+	_, err := opencode{}.Resume(locks.Conversation{SessionID: "ses_a", Root: root}, "/home", &locks.Reader{})
 	if err == nil || !strings.Contains(err.Error(), root+" cannot be read") {
 		t.Error(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 func TestOtherAgentsAreKnownByExecutableOrScript(t *testing.T) {
@@ -43,7 +43,7 @@ func TestOtherAgentsAreKnownByExecutableOrScript(t *testing.T) {
 	} {
 		got := ""
 		for _, agent := range All() {
-			if s, ok := agent.Recognise(model.Program{Exe: c.exe, Script: c.script, Argv: strings.Fields(c.argv), Env: Env{"GJC_SESSION_ID": "hosted"}}); ok {
+			if s, ok := agent.Recognise(proc.Program{Exe: c.exe, Script: c.script, Argv: strings.Fields(c.argv), Env: Env{"GJC_SESSION_ID": "hosted"}}); ok {
 				got += strings.TrimSpace(fmt.Sprintln(agent.Name(), []string{"runner", "server", "helper"}[s.Part], s.Conversation.SessionID))
 			}
 		}
@@ -54,12 +54,12 @@ func TestOtherAgentsAreKnownByExecutableOrScript(t *testing.T) {
 }
 
 func TestGjcIncarnationsInAnUnknownFormAreNotCompared(t *testing.T) {
-	for text, want := range map[string]model.Start{
-		`"linux:8812"`:                      {Kind: model.StartTicks, Value: 8812},
-		`"darwin:1798197482:42"`:            {Kind: model.StartMicros, Value: 1798197482_000042},
-		`"darwin:Fri Dec 25 13:18:02 2026"`: {Kind: model.StartUnknown},
-		`"linux:-1"`:                        {Kind: model.StartUnknown},
-		`8812`:                              {Kind: model.StartUnknown},
+	for text, want := range map[string]locks.Start{
+		`"linux:8812"`:                      {Kind: locks.StartTicks, Value: 8812},
+		`"darwin:1798197482:42"`:            {Kind: locks.StartMicros, Value: 1798197482_000042},
+		`"darwin:Fri Dec 25 13:18:02 2026"`: {Kind: locks.StartUnknown},
+		`"linux:-1"`:                        {Kind: locks.StartUnknown},
+		`8812`:                              {Kind: locks.StartUnknown},
 		``:                                  {},
 	} {
 		if got, _ := gjcIncarnation(gjson.Parse(text)); got != want {

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // qwen is Qwen Code.
@@ -30,7 +30,7 @@ func (qwen) Places(site Site) []locks.Place {
 		places = append(places, idePlace(filepath.Join(root, "ide"), "ppid"), locks.Place{
 			Dir: filepath.Join(root, "sessions"), Kind: "session marker",
 			Match: func(name string) bool { return strings.HasSuffix(name, ".json") && qwenNamePID(name) != 0 },
-			Parse: func(c locks.Content) []model.Claim { return one(parseQwenMarker(c, root)) },
+			Parse: func(c locks.Content) []locks.Claim { return one(parseQwenMarker(c, root)) },
 		})
 	}
 	return places
@@ -42,21 +42,21 @@ func qwenNamePID(name string) int {
 	return pidIn(number)
 }
 
-func parseQwenMarker(c locks.Content, root string) model.Claim {
+func parseQwenMarker(c locks.Content, root string) locks.Claim {
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.NamePID, claim.NeverLocked, claim.Written = qwenNamePID(c.Name()), true, locks.Time(doc.Get("startedAt"))
 	claim.Origin.Namespace = doc.Get("pidNs").Uint()
 	if boot, ticks, ok := strings.Cut(doc.Get("procStart").Str, ":"); ok && uuid(boot) != "" {
 		claim.Origin.OS, claim.Origin.Boot, claim.Start = "linux", boot, locks.StartOf(gjson.Result{Type: gjson.String, Str: ticks})
 	} else if doc.Get("procStart").Type != gjson.Null {
-		claim.Start.Kind = model.StartUnknown
+		claim.Start.Kind = locks.StartUnknown
 	}
-	claim.Conversation = model.Conversation{SessionID: sessionID(doc.Get("sessionId").Str), Root: root, Cwd: folder(doc.Get("cwd").Str)}
-	claim.Activity.Name = model.Summary(doc.Get("name").Str)
+	claim.Conversation = locks.Conversation{SessionID: sessionID(doc.Get("sessionId").Str), Root: root, Cwd: folder(doc.Get("cwd").Str)}
+	claim.Activity.Name = locks.Excerpt(doc.Get("name").Str)
 	return claim
 }
 
-func (qwen) Recognise(p model.Program) (Sighting, bool) {
+func (qwen) Recognise(p proc.Program) (Sighting, bool) {
 	if !runsPackage(p, "@qwen-code/qwen-code") {
 		return Sighting{}, false
 	}
@@ -76,8 +76,8 @@ func (qwen) Mark(env Env) (Mark, bool) {
 }
 
 // Find reads the runtime records. They outlast a clean exit, so they are no claims.
-func (qwen) Find(root, prefix string, files *locks.Reader) []model.Conversation {
-	var found []model.Conversation
+func (qwen) Find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
 	projects, _ := files.List(filepath.Join(root, "projects"))
 	for _, project := range projects {
 		dir := filepath.Join(root, "projects", project, "chats")
@@ -85,15 +85,15 @@ func (qwen) Find(root, prefix string, files *locks.Reader) []model.Conversation 
 		for _, name := range names {
 			if id, ok := strings.CutSuffix(name, ".runtime.json"); ok && strings.HasPrefix(id, prefix) && ValidID(id) {
 				cwd := gjson.GetBytes(locks.Slurp(filepath.Join(dir, name)), "work_dir").Str
-				found = append(found, model.Conversation{SessionID: id, Root: root, Cwd: folder(cwd)})
+				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: folder(cwd)})
 			}
 		}
 	}
 	return found
 }
 
-func (a qwen) Resume(c model.Conversation, home string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{
+func (a qwen) Resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{
 		Argv: qwenFlags.resume(c, "qwen", "--resume", c.SessionID),
 		Dir:  c.Cwd, Env: profileEnv(qwenProfile, c.Root, a.Root(home, nil)),
 	}, nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 const (
@@ -32,14 +32,14 @@ type RunLock struct {
 	// Token tells this run's file from a successor's. It is never shown.
 	Token string `json:"token"`
 	// Identity is the command, which is the owner.
-	model.Identity
-	Run       model.Identity `json:"run"`
-	Guardian  model.Identity `json:"guardian"`
-	Program   string         `json:"program"`
-	Cwd       string         `json:"cwd"`
-	Host      string         `json:"host,omitempty"`
-	Boot      string         `json:"boot"`
-	Namespace uint64         `json:"namespace,omitempty"`
+	proc.Identity
+	Run       proc.Identity `json:"run"`
+	Guardian  proc.Identity `json:"guardian"`
+	Program   string        `json:"program"`
+	Cwd       string        `json:"cwd"`
+	Host      string        `json:"host,omitempty"`
+	Boot      string        `json:"boot"`
+	Namespace uint64        `json:"namespace,omitempty"`
 }
 
 // RunLockPath is where a name's file lies in a state folder.
@@ -59,20 +59,20 @@ func RunPlace(state string) locks.Place {
 	}}
 }
 
-func parseRunLock(c locks.Content) []model.Claim {
+func parseRunLock(c locks.Content) []locks.Claim {
 	claim, _ := locks.JSONClaim(c, "pid")
 	name := strings.TrimSuffix(c.Name(), runSuffix)
-	claim.NeverLocked, claim.Conversation = true, model.Conversation{SessionID: name, RunName: name, Headless: true}
+	claim.NeverLocked, claim.Conversation = true, locks.Conversation{SessionID: name, RunName: name, Headless: true}
 	var lock RunLock
 	if json.Unmarshal(c.Bytes, &lock) != nil {
 		return one(claim)
 	}
-	claim.Start = model.Start{Kind: model.StartTicks, Value: lock.Start}
+	claim.Start = locks.Start{Kind: locks.StartTicks, Value: lock.Start}
 	if runtime.GOOS == "darwin" {
-		claim.Start.Kind = model.StartMicros
+		claim.Start.Kind = locks.StartMicros
 	}
-	claim.Origin = model.Origin{Host: lock.Host, Boot: lock.Boot, Namespace: lock.Namespace}
-	claim.Conversation.Cwd, claim.Activity = lock.Cwd, model.Activity{State: model.Working, Doing: model.Summary(lock.Program)}
+	claim.Origin = locks.Origin{Host: lock.Host, Boot: lock.Boot, Namespace: lock.Namespace}
+	claim.Conversation.Cwd, claim.Activity = lock.Cwd, locks.Activity{State: locks.Working, Doing: locks.Excerpt(lock.Program)}
 	return one(claim)
 }
 
@@ -83,8 +83,8 @@ type run struct{ base }
 func (run) Name() string   { return RunAgent }
 func (run) Traits() Traits { return Traits{Marks: []string{RunVariable}} }
 
-func (run) Resume(c model.Conversation, _ string, _ *locks.Reader) (model.Command, error) {
-	return model.Command{}, &model.Refusal{
+func (run) Resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{}, &Obstacle{
 		Reason: "a command's arguments are never recorded",
 		Hint:   "start it again: `agentwall run --name " + c.SessionID + " -- COMMAND`",
 	}

@@ -8,17 +8,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // source is a tool that the config describes.
 type source struct {
 	base
-	model.Source
+	Source
 }
 
 // WithSources lists the built-in agents, and one more for each source.
-func WithSources(sources []model.Source) []Agent {
+func WithSources(sources []Source) []Agent {
 	all := All()
 	for _, s := range sources {
 		all = append(all, source{Source: s})
@@ -54,11 +54,11 @@ func (s source) Places(Site) []locks.Place {
 	return places
 }
 
-func (s source) parse(c locks.Content) []model.Claim {
+func (s source) parse(c locks.Content) []locks.Claim {
 	doc, flaw := locks.JSON(c)
 	field := func(where string) gjson.Result {
 		text, named := map[string]string{
-			model.FromName: strings.TrimSuffix(c.Name(), filepath.Ext(c.Name())), model.FromFolder: filepath.Base(filepath.Dir(c.Path)),
+			FromName: strings.TrimSuffix(c.Name(), filepath.Ext(c.Name())), FromFolder: filepath.Base(filepath.Dir(c.Path)),
 		}[where]
 		if named || where == "" {
 			return gjson.Result{Type: gjson.String, Str: text}
@@ -70,20 +70,20 @@ func (s source) parse(c locks.Content) []model.Claim {
 	case s.PID == "":
 		claim = locks.TextClaim(c.Text())
 	case flaw != "" && !strings.HasPrefix(s.PID, "@"):
-		claim = model.Claim{Flaw: flaw}
+		claim = locks.Claim{Flaw: flaw}
 	}
-	claim.NamePID, claim.Written = pidIn(field(model.FromName).Str), locks.Time(field(s.Time))
-	claim.Conversation = model.Conversation{SessionID: sessionID(field(s.SessionID).String()), Cwd: folder(field(s.Folder).Str)}
-	claim.Activity.Name = model.Summary(field(s.Title).Str)
+	claim.NamePID, claim.Written = pidIn(field(FromName).Str), locks.Time(field(s.Time))
+	claim.Conversation = locks.Conversation{SessionID: sessionID(field(s.SessionID).String()), Cwd: folder(field(s.Folder).Str)}
+	claim.Activity.Name = locks.Excerpt(field(s.Title).Str)
 	return one(claim)
 }
 
 func (s source) Traits() Traits { return Traits{WritesClaims: true} }
 
 // Resume puts nothing into the configured argv but a valid id and an absolute path, neither of which can pass for a flag.
-func (s source) Resume(c model.Conversation, home string, _ *locks.Reader) (model.Command, error) {
+func (s source) Resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {
 	if len(s.Source.Resume) == 0 {
-		return model.Command{}, &model.Refusal{Reason: "its source has no resume command", Hint: "add `resume` to that [[source]] in the config"}
+		return proc.Command{}, &Obstacle{Reason: "its source has no resume command", Hint: "add `resume` to that [[source]] in the config"}
 	}
 	if s.Folder == "" {
 		c.Cwd = home
@@ -92,5 +92,5 @@ func (s source) Resume(c model.Conversation, home string, _ *locks.Reader) (mode
 	for i := 1; i < len(argv); i++ {
 		argv[i] = strings.NewReplacer("{session_id}", c.SessionID, "{folder}", c.Cwd).Replace(argv[i])
 	}
-	return model.Command{Argv: argv, Dir: c.Cwd}, nil
+	return proc.Command{Argv: argv, Dir: c.Cwd}, nil
 }

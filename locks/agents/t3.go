@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // t3 is T3 Code's server. The agents that it starts have rows of their own, and its file says
@@ -25,13 +25,13 @@ func (t3) Places(site Site) []locks.Place {
 	return places
 }
 
-func parseT3Server(c locks.Content) []model.Claim {
+func parseT3Server(c locks.Content) []locks.Claim {
 	claim, doc := locks.JSONClaim(c, "pid")
 	claim.Written = locks.Time(doc.Get("startedAt"))
 	return one(serviceClaim(claim, "T3 Code server"))
 }
 
 // Recognise finds the profile of a running server. Only the file tells that from a one-off command.
-func (t3) Recognise(p model.Program) (Sighting, bool) {
+func (t3) Recognise(p proc.Program) (Sighting, bool) {
 	return Sighting{Part: Helper}, runsPackage(p, "node_modules/t3")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // userDaemon is a program that its first user starts, and that then serves every process of that user.
@@ -43,7 +43,7 @@ var userFolders = []string{"/.cache/", "/Library/Caches/", "/.ssh/", "/.gnupg/"}
 // Running is what is read of a process when a stop is planned.
 type Running struct {
 	// Program has the whole of Argv.
-	model.Program
+	proc.Program
 	// Detached says that it has left the process that started it.
 	Detached bool
 	// Listens says that it listens on any socket. Sockets has the path of each such Unix socket.

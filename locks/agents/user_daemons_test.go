@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 func TestADaemonIsToldFromItsProgramsOtherUses(t *testing.T) {
@@ -28,7 +28,7 @@ func TestADaemonIsToldFromItsProgramsOtherUses(t *testing.T) {
 		"ssh -o ControlMaster=auto box":                              "",
 	} {
 		argv := strings.Fields(line)
-		program := model.Program{Exe: "/usr/bin/" + argv[0], Argv: argv}
+		program := proc.Program{Exe: "/usr/bin/" + argv[0], Argv: argv}
 		if got := SharedAs(Running{Program: program}); got != want || BoundaryOf(argv[0], program) != "" {
 			t.Errorf("%s is %q, want %q", line, got, want)
 		}
@@ -48,7 +48,7 @@ func TestAShortNameCountsOnlyIfTheExecutableBearsItOut(t *testing.T) {
 		{"init", "/usr/bin/dash", ""},
 		{"vim", "/usr/bin/python3", ""},
 	} {
-		if got := BoundaryOf(c.comm, model.Program{Exe: c.exe}); got != c.want {
+		if got := BoundaryOf(c.comm, proc.Program{Exe: c.exe}); got != c.want {
 			t.Errorf("%s, run by %q, is %q, want %q", c.comm, c.exe, got, c.want)
 		}
 	}

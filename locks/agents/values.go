@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // ValidID reports a session id that is safe as an argument and as a file name.
@@ -48,7 +48,7 @@ func pidIn(text string) int {
 	if text == "" || text == "." {
 		return 0
 	}
-	pid, _ := model.ParsePID(text)
+	pid, _ := proc.ParsePID(text)
 	return pid
 }
 

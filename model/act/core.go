@@ -14,10 +14,13 @@ import (
 	"syscall"
 	"time"
 
+	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // maxLoggedSteps keeps one sweep of thousands of files from filling the history.
@@ -29,7 +32,7 @@ type Core struct {
 	store   *history.Store
 
 	// Signal delivers a signal. Tests put a recorder here.
-	Signal func(model.Identity, syscall.Signal) error
+	Signal func(proc.Identity, syscall.Signal) error
 	// Detached starts a resumed agent away from the caller's terminal.
 	Detached Launcher
 	// Starter is the command that calls starter.Main with the argument that is added to it. Empty, it is our own program.
@@ -58,7 +61,7 @@ type draft struct {
 	reaps   []reapJob
 	resumes []resumeJob
 	// rows are the sessions that the plan is about.
-	rows []model.Session
+	rows []Row
 }
 
 func refuse(hint, reason string) error { return &model.Refusal{Reason: reason, Hint: hint} }
@@ -68,7 +71,10 @@ func AsRefusal(err error) *model.Refusal {
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 		return refusal
 	}
-	return &model.Refusal{Reason: model.Clean(err.Error()), Hint: "`agentwall doctor` shows what can and cannot be read"}
+	if obstacle, ok := errors.AsType[*agents.Obstacle](err); ok {
+		return &model.Refusal{Reason: safetext.Clean(obstacle.Reason), Hint: safetext.Clean(obstacle.Hint)}
+	}
+	return &model.Refusal{Reason: safetext.Clean(err.Error()), Hint: "`agentwall doctor` shows what can and cannot be read"}
 }
 
 // Plan works out what a request would do. It changes nothing.
@@ -159,7 +165,7 @@ func (d *draft) record(result model.Result) model.Result {
 		event.Sessions = append(event.Sessions, model.Subject{ID: row.ID, Agent: row.Agent, Name: row.Name})
 	}
 	if err := d.store.Append(event); err != nil && result.Outcome == model.Done {
-		result.Hint = "it could not be recorded in the history: " + model.Clean(err.Error())
+		result.Hint = "it could not be recorded in the history: " + safetext.Clean(err.Error())
 	}
 	d.scanner.Refresh()
 	return result
@@ -177,7 +183,7 @@ func filesIn(steps []model.Step) string {
 }
 
 // amend changes the ledger's records of some rows, making those that are missing.
-func (d *draft) amend(rows []model.Session, change func(*model.Record, model.Session)) error {
+func (d *draft) amend(rows []Row, change func(*model.Record, Row)) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -204,7 +210,7 @@ func (d *draft) amend(rows []model.Session, change func(*model.Record, model.Ses
 
 // titled names the rows of a plan.
 func (d *draft) titled(verb string) {
-	d.Title = verb + " " + model.Count(len(d.rows), "session")
+	d.Title = verb + " " + units.Count(len(d.rows), "session")
 	if len(d.rows) == 1 {
 		d.Title = verb + " " + d.rows[0].Name
 	}

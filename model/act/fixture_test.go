@@ -55,7 +55,7 @@ type fixture struct {
 }
 
 type sent struct {
-	to     model.Identity
+	to     proc.Identity
 	signal syscall.Signal
 }
 
@@ -72,7 +72,7 @@ func (f *fixture) restart() *fixture {
 	store := history.Open(config.StateDir(f.Dir, nil))
 	next.Core = New(scan.New(scope, agents.All(), store), store)
 	next.Detached, next.Starter = next, []string{proctest.Bin("starter")}
-	next.Signal = func(id model.Identity, signal syscall.Signal) error {
+	next.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		next.mu.Lock()
 		defer next.mu.Unlock()
 		next.sent = append(next.sent, sent{id, signal})
@@ -86,7 +86,7 @@ func (f *fixture) Describe() (string, error) { return "as a child of the test", 
 
 func (f *fixture) Environment() map[string]string { return nil }
 
-func (f *fixture) Launch(_ string, command model.Command) (Launched, error) {
+func (f *fixture) Launch(_ string, command proc.Command) (Launched, error) {
 	cmd := f.Command(command.Argv...)
 	cmd.Dir, cmd.Env = command.Dir, proc.Environ(command.Env)
 	return launchedChild{f.Home.Launch(cmd)}, nil
@@ -96,11 +96,11 @@ type launchedChild struct{ *proctest.Child }
 
 func (launchedChild) WayThere() string { return "" }
 
-func (launchedChild) Where() string                { return "the test" }
-func (launchedChild) LastWords() string            { return "" }
-func (launchedChild) Release()                     {}
-func (launchedChild) Close()                       {}
-func (c launchedChild) Ended() (*model.Exit, bool) { return nil, !c.Running() }
+func (launchedChild) Where() string               { return "the test" }
+func (launchedChild) LastWords() string           { return "" }
+func (launchedChild) Release()                    {}
+func (launchedChild) Close()                      {}
+func (c launchedChild) Ended() (*proc.Exit, bool) { return nil, !c.Running() }
 
 func (f *fixture) signalsTo(c *proctest.Child) []syscall.Signal {
 	f.mu.Lock()
@@ -114,17 +114,17 @@ func (f *fixture) signalsTo(c *proctest.Child) []syscall.Signal {
 	return signals
 }
 
-func (f *fixture) rows() []model.Session {
-	return f.scanner.Scan(scan.Query{Depth: scan.Fresh}).Sessions
+func (f *fixture) rows() []Row {
+	return f.scanner.Scan(scan.Query{Depth: scan.Fresh}).Rows
 }
 
 // row is the row with this id. It has no id if the wall has no such row.
-func (f *fixture) row(id string) model.Session {
+func (f *fixture) row(id string) Row {
 	rows := f.rows()
-	if i := slices.IndexFunc(rows, func(row model.Session) bool { return row.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(rows, func(row Row) bool { return row.ID == id }); i >= 0 {
 		return rows[i]
 	}
-	return model.Session{}
+	return Row{}
 }
 
 func (f *fixture) expect(target string, want model.Status) {
@@ -238,7 +238,7 @@ func (f *fixture) adopted(name string) *proctest.Child {
 	c := f.AwaitPID(name)
 	proctest.Eventually(f.t, name+" has lost its parent", func() bool {
 		p, _ := proc.Lookup(c.PID)
-		return !slices.ContainsFunc(f.Processes(), func(id model.Identity) bool { return id.PID == p.PPID })
+		return !slices.ContainsFunc(f.Processes(), func(id proc.Identity) bool { return id.PID == p.PPID })
 	})
 	return c
 }

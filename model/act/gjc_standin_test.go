@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -23,7 +22,7 @@ func init() { standIns["gjc"] = gjcMain }
 // planted starts every secret in these tests. It is short and plain, so that no pattern masks it by luck.
 const planted = "hushhush"
 
-func gjcMarker(owner model.Identity, effect string) string {
+func gjcMarker(owner proc.Identity, effect string) string {
 	incarnation := fmt.Sprintf("linux:%d", owner.Start)
 	if runtime.GOOS == "darwin" {
 		incarnation = fmt.Sprintf("darwin:%d:%d", owner.Start/1e6, owner.Start%1e6)

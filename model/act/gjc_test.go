@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
+	"agentwall/proc/redact"
 )
 
 const gjcDir = "proj/.gjc/state/sdk/"
@@ -25,7 +27,7 @@ func (f *fixture) gjcSession() (id, transcript string) {
 }
 
 func deadGjcMarker(n int) string {
-	return gjcMarker(model.Identity{PID: proctest.DeadPID(n), Start: 4242}, planted)
+	return gjcMarker(proc.Identity{PID: proctest.DeadPID(n), Start: 4242}, planted)
 }
 
 // gjcHostOf checks that a session has one live owner, and returns it.
@@ -111,7 +113,7 @@ func TestAFailureShowsItsRealCause(t *testing.T) {
 	for _, cause := range []string{"ENOSPC: no space left", "EACCES: permission denied"} {
 		f.Write("fail-to-start", cause)
 		result := f.apply(f.Plan(resume(id)))
-		if result.Outcome != model.Failed || !strings.HasSuffix(result.Summary, cause+" in launch "+model.Mask) {
+		if result.Outcome != model.Failed || !strings.HasSuffix(result.Summary, cause+" in launch "+redact.Mask) {
 			t.Fatalf("want the cause %q, got %+v", cause, result)
 		}
 		f.keepsSecrets(result)
@@ -187,7 +189,7 @@ func TestGjcsIndexLeadsNowhereOutsideAConfinedHome(t *testing.T) {
 		events = append(events, fmt.Sprintf(`{"locator": {"stateRoot": %q}}`, filepath.Join(workspace, ".gjc/state")))
 	}
 	f.Write(".gjc/agent/sdk/sessions/index.snapshot.json", `{"events":[`+strings.Join(events, ",")+"]}")
-	if rows := f.rows(); !slices.EqualFunc(rows, []string{"gjc:inside"}, func(row model.Session, id string) bool { return row.ID == id }) {
+	if rows := f.rows(); !slices.EqualFunc(rows, []string{"gjc:inside"}, func(row Row, id string) bool { return row.ID == id }) {
 		t.Errorf("%+v", rows)
 	}
 }

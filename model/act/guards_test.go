@@ -54,35 +54,35 @@ func replacing(id string) model.Request {
 
 func TestWhatIsNoProcessOfOursIsNotSignallable(t *testing.T) {
 	for reason, subject := range map[string]scan.Subject{
-		"is a thread":          {Presence: model.Thread, Ours: true, InScope: true},
-		"not a process":        {Presence: model.Present, Process: model.Process{Kernel: true}, Ours: true, InScope: true},
-		"cannot be identified": {Presence: model.Hidden, Ours: true, InScope: true},
-		"belongs to other":     {Presence: model.Present, User: "other", InScope: true},
+		"is a thread":          {Presence: proc.Thread, Ours: true, InScope: true},
+		"not a process":        {Presence: proc.Present, Process: proc.Process{Kernel: true}, Ours: true, InScope: true},
+		"cannot be identified": {Presence: proc.Hidden, Ours: true, InScope: true},
+		"belongs to other":     {Presence: proc.Present, User: "other", InScope: true},
 	} {
 		refusedFor(t, signallable(42, subject), reason)
 	}
 }
 
 func TestAClaimWithNoOwnerToStopDirectsNoSignal(t *testing.T) {
-	unseen := model.Claim{Verdict: model.Verdict{Status: model.Live, Reason: "its holder cannot be seen"}}
+	unseen := locks.Claim{Verdict: locks.Verdict{Status: model.Live, Reason: "its holder cannot be seen"}}
 	refusedFor(t, directs(unseen, "it"), "cannot be seen")
-	refusedFor(t, new(draft).replace(model.Session{Status: model.Live, Claims: []model.Claim{unseen}}), "cannot be seen")
-	refusedFor(t, directs(model.Claim{Role: model.Editor, Verdict: model.Verdict{Status: model.Live, Owner: dead(0)}}, "it"), "editor")
+	refusedFor(t, new(draft).replace(Row{Session: model.Session{Status: model.Live}, Claims: []locks.Claim{unseen}}), "cannot be seen")
+	refusedFor(t, directs(locks.Claim{Role: model.Editor, Verdict: locks.Verdict{Status: model.Live, Owner: dead(0)}}, "it"), "editor")
 }
 
 func TestBoundariesAreKnownByTheirPrograms(t *testing.T) {
 	for _, c := range []struct {
 		comm    string
-		program model.Program
+		program proc.Program
 		want    agents.Boundary
 	}{
-		{"ssh", model.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh: /tmp/socket [mux]"}}, agents.SSHMaster},
-		{"ssh", model.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh", "-fNM", "box"}}, agents.SSHMaster},
-		{"ssh", model.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh", "-oControlMaster=no", "box"}}, ""},
-		{"PM2 v5.3.0: God", model.Program{Exe: "/usr/bin/node"}, agents.ServiceManager},
-		{"python3", model.Program{Exe: "/usr/bin/python3", Script: "/usr/bin/supervisord"}, agents.ServiceManager},
-		{"node", model.Program{Exe: "/home/dev/.vscode-server/bin/node"}, agents.TextEditor},
-		{"node", model.Program{Exe: "/home/dev/.vscode-server/extensions/tool/node"}, ""},
+		{"ssh", proc.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh: /tmp/socket [mux]"}}, agents.SSHMaster},
+		{"ssh", proc.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh", "-fNM", "box"}}, agents.SSHMaster},
+		{"ssh", proc.Program{Exe: "/usr/bin/ssh", Argv: []string{"ssh", "-oControlMaster=no", "box"}}, ""},
+		{"PM2 v5.3.0: God", proc.Program{Exe: "/usr/bin/node"}, agents.ServiceManager},
+		{"python3", proc.Program{Exe: "/usr/bin/python3", Script: "/usr/bin/supervisord"}, agents.ServiceManager},
+		{"node", proc.Program{Exe: "/home/dev/.vscode-server/bin/node"}, agents.TextEditor},
+		{"node", proc.Program{Exe: "/home/dev/.vscode-server/extensions/tool/node"}, ""},
 	} {
 		if got := agents.BoundaryOf(c.comm, c.program); got != c.want {
 			t.Errorf("%+v is %q, want %q", c.program, got, c.want)
@@ -112,7 +112,7 @@ func TestTheTreeEndsAtADaemonWithNoClaim(t *testing.T) {
 	proctest.Eventually(t, "it runs its program", func() bool { return f.Read("launches") != "" })
 	f.scanner.Inspect(parent.PID)
 	f.scanner.Inspect(daemon.PID)
-	if _, spared := f.scanner.Tree([]model.Identity{parent.Identity}); !slices.Equal(pidsOf(spared), sorted(daemon)) {
+	if _, spared := f.scanner.Tree([]proc.Identity{parent.Identity}); !slices.Equal(pidsOf(spared), sorted(daemon)) {
 		t.Errorf("spared %+v", spared)
 	}
 }
@@ -122,7 +122,7 @@ func TestTheTreeEndsAtAgentwall(t *testing.T) {
 	f := newFixture(t)
 	f.rows()
 	parent, _ := proc.Lookup(os.Getppid())
-	if _, spared := f.scanner.Tree([]model.Identity{parent.Identity}); !slices.Contains(pidsOf(spared), os.Getpid()) {
+	if _, spared := f.scanner.Tree([]proc.Identity{parent.Identity}); !slices.Contains(pidsOf(spared), os.Getpid()) {
 		t.Errorf("spared %+v", spared)
 	}
 }
@@ -145,7 +145,7 @@ func TestASharedDaemonIsNotStoppedForOneSession(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	daemon := f.inScope(f.Bystander)
-	refusedFor(t, f.draw(undo).stopOwner(model.Session{Shared: true}, daemon.Identity, true), "shared daemon")
+	refusedFor(t, f.draw(undo).stopOwner(Row{Shared: true}, daemon.Identity, true), "shared daemon")
 }
 
 func TestAnInconclusiveSessionHasNoLeftovers(t *testing.T) {
@@ -202,7 +202,7 @@ func TestAKernelLockIsSeenAfterItsTakerHasExited(t *testing.T) {
 func TestARegistryIsNoTarget(t *testing.T) {
 	t.Parallel()
 	file, _ := locks.Stat(newFixture(t).Write("instances.json", "[]"))
-	view := &scan.View{Snapshot: model.Snapshot{Sessions: []model.Session{{Claims: []model.Claim{{File: file, Entry: "first"}}}}}}
+	view := &scan.View{Rows: []Row{{Claims: []locks.Claim{{File: file, Entry: "first"}}}}}
 	_, err := resolve(view, file.Path)
 	refusedFor(t, err, "registry of several owners")
 }
@@ -211,20 +211,20 @@ func TestEachReasonToKeepAClaim(t *testing.T) {
 	t.Parallel()
 	d := newFixture(t).draw(undo)
 	d.view.Running = map[string]int{"busy": 1}
-	claim := func(status model.Status, removal model.Removal) model.Claim {
-		return model.Claim{Agent: "busy", File: model.File{UID: os.Getuid()}, Removal: removal, Verdict: model.Verdict{Status: status, Expired: true}}
+	claim := func(status model.Status, removal locks.Removal) locks.Claim {
+		return locks.Claim{Agent: "busy", File: proc.File{UID: os.Getuid()}, Removal: removal, Verdict: locks.Verdict{Status: status, Expired: true}}
 	}
-	whole := claim(model.Stale, model.Removal{WholeSession: true})
+	whole := claim(model.Stale, locks.Removal{WholeSession: true})
 	for _, c := range []struct {
-		claims []model.Claim
+		claims []locks.Claim
 		want   string
 	}{
-		{[]model.Claim{claim(model.Inconclusive, model.Removal{})}, "and expired"},
-		{[]model.Claim{claim(model.Stale, model.Removal{Quiescent: true})}, "while busy runs"},
-		{[]model.Claim{whole, claim(model.Live, model.Removal{})}, "every owner"},
-		{[]model.Claim{whole, claim(model.Inconclusive, model.Removal{})}, "every owner"},
+		{[]locks.Claim{claim(model.Inconclusive, locks.Removal{})}, "and expired"},
+		{[]locks.Claim{claim(model.Stale, locks.Removal{Quiescent: true})}, "while busy runs"},
+		{[]locks.Claim{whole, claim(model.Live, locks.Removal{})}, "every owner"},
+		{[]locks.Claim{whole, claim(model.Inconclusive, locks.Removal{})}, "every owner"},
 	} {
-		if why := d.keeps(model.Session{Claims: c.claims}, c.claims[0], terms{}); why == nil || !strings.Contains(why.Reason, c.want) {
+		if why := d.keeps(Row{Claims: c.claims}, c.claims[0], terms{}); why == nil || !strings.Contains(why.Reason, c.want) {
 			t.Errorf("got %v, want %q", why, c.want)
 		}
 	}
@@ -300,14 +300,14 @@ func TestResumeDownSkipsWhatDiedLongAgo(t *testing.T) {
 func TestResumeNeverGuessesAConversation(t *testing.T) {
 	t.Parallel()
 	f, id := newFixture(t), proctest.UUID()
-	refusedFor(t, f.draw(undo).resumeRow(model.Session{Agent: "claude"}), "nothing says which")
+	refusedFor(t, f.draw(undo).resumeRow(Row{Session: model.Session{Agent: "claude"}}), "nothing says which")
 
 	f.DeadClaude(id, "maybe open", dead(0))
 	f.Age(proctest.Transcript(f.Path(".claude"), f.Path("proj"), id), -time.Second)
 	d := f.draw(undo)
-	row := d.view.Sessions[0]
-	d.view.Sessions = append(d.view.Sessions, model.Session{
-		Agent: "claude", Status: model.Live, Owners: []model.Identity{f.Bystander.Identity}, Conversation: model.Conversation{Cwd: f.Path("proj")},
+	row := d.view.Rows[0]
+	d.view.Rows = append(d.view.Rows, Row{
+		Session: model.Session{Agent: "claude", Status: model.Live}, Owners: []proc.Identity{f.Bystander.Identity}, Conversation: locks.Conversation{Cwd: f.Path("proj")},
 	})
 	refusedFor(t, d.resumeRow(row), "may have this session open")
 }
@@ -341,7 +341,7 @@ func TestAnOwnerThatCameDuringTheStopEndsTheResume(t *testing.T) {
 	session, send := f.Claude(proctest.Claude{}), f.Signal
 	var rival proctest.Session
 	arrive := sync.OnceFunc(func() { rival = f.Claude(proctest.Claude{ID: session.ID}) })
-	f.Signal = func(id model.Identity, signal syscall.Signal) error {
+	f.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		arrive()
 		return send(id, signal)
 	}

@@ -14,6 +14,8 @@ import (
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 const (
@@ -40,17 +42,17 @@ type victim struct {
 type killer struct {
 	*Core
 	jobs        []stopJob
-	known       map[model.Identity]*victim
+	known       map[proc.Identity]*victim
 	order       []*victim
 	interrupted bool
 	// spared are never signalled, even if the reason to spare them passes.
-	spared map[model.Identity]bool
+	spared map[proc.Identity]bool
 	// more, if set, lists members and boundaries of the last scan that no row or parent leads to.
 	more func() (members, spared []model.Member)
 }
 
 func newKiller(c *Core, jobs []stopJob) *killer {
-	k := &killer{Core: c, jobs: jobs, known: map[model.Identity]*victim{}, spared: map[model.Identity]bool{}}
+	k := &killer{Core: c, jobs: jobs, known: map[proc.Identity]*victim{}, spared: map[proc.Identity]bool{}}
 	for _, job := range jobs {
 		for _, m := range job.members {
 			k.enlist(m, job.rowID())
@@ -102,10 +104,10 @@ func (k *killer) look(depth scan.Depth) bool {
 	before := len(k.order)
 	view := k.scanner.Scan(scan.Query{Depth: depth, Bare: true})
 	var members, spared []model.Member
-	rowOf := map[model.Identity]string{}
+	rowOf := map[proc.Identity]string{}
 	for _, row := range view.All() {
 		for _, job := range k.jobs {
-			if !slices.ContainsFunc(job.rows, func(r model.Session) bool { return r.ID == row.ID }) {
+			if !slices.ContainsFunc(job.rows, func(r Row) bool { return r.ID == row.ID }) {
 				continue
 			}
 			for _, m := range row.Processes {
@@ -117,7 +119,7 @@ func (k *killer) look(depth scan.Depth) bool {
 			spared = append(spared, row.Spared...)
 		}
 	}
-	var roots []model.Identity
+	var roots []proc.Identity
 	for _, v := range k.living() {
 		roots = append(roots, v.Identity)
 	}
@@ -136,7 +138,7 @@ func (k *killer) look(depth scan.Depth) bool {
 func (k *killer) send(v *victim, signal syscall.Signal) bool {
 	err := k.Signal(v.Identity, signal)
 	if err != nil && !errors.Is(err, proc.ErrGone) {
-		v.failure = model.Clean(err.Error())
+		v.failure = safetext.Clean(err.Error())
 	}
 	return err == nil
 }
@@ -210,7 +212,7 @@ func (k *killer) endToolsFirst(ctx context.Context, patience time.Duration) {
 	k.terminate(everyone)
 }
 
-func (k *killer) await(ctx context.Context, id model.Identity, patience time.Duration) {
+func (k *killer) await(ctx context.Context, id proc.Identity, patience time.Duration) {
 	for deadline := time.Now().Add(patience); proc.Running(id) && time.Now().Before(deadline) && pause(ctx, stopPoll); {
 		k.look(scan.Tick)
 	}
@@ -279,13 +281,13 @@ func (k *killer) result() model.Result {
 		}
 		result.Steps = append(result.Steps, step)
 	}
-	result.Summary = model.Count(len(k.order), "process") + " ended"
+	result.Summary = units.Count(len(k.order), "process") + " ended"
 	if killed > 0 {
 		result.Summary += fmt.Sprintf(", %d by KILL", killed)
 	}
 	if len(survivors) > 0 {
 		result.Outcome, result.Hint = model.Failed, "a process of another user, or one stuck in the kernel, cannot be ended from here"
-		result.Summary = model.Count(len(survivors), "process") + " survived: " + strings.Join(survivors[:min(3, len(survivors))], ", ")
+		result.Summary = units.Count(len(survivors), "process") + " survived: " + strings.Join(survivors[:min(3, len(survivors))], ", ")
 	}
 	if k.interrupted && len(survivors) > 0 {
 		result.Hint = "the stop was interrupted; run it again to finish"

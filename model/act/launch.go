@@ -10,8 +10,9 @@ import (
 	"strings"
 	"syscall"
 
-	"agentwall/model"
+	"agentwall/locks"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // Launcher starts a command somewhere. For a resume, that command is the starter, which then becomes the agent.
@@ -20,7 +21,7 @@ type Launcher interface {
 	Describe() (string, error)
 	// Environment is what a command would inherit there, as far as that can be known beforehand.
 	Environment() map[string]string
-	Launch(name string, command model.Command) (Launched, error)
+	Launch(name string, command proc.Command) (Launched, error)
 }
 
 // Launched is a command that has been started.
@@ -29,7 +30,7 @@ type Launched interface {
 	// WayThere says how a person gets to it, or "" if that is plain.
 	WayThere() string
 	// Ended reports that it is known to be over, and how if that is known too.
-	Ended() (exit *model.Exit, ended bool)
+	Ended() (exit *proc.Exit, ended bool)
 	LastWords() string
 	// Release leaves it to the user. In the caller's terminal, that lasts until it exits.
 	Release()
@@ -54,16 +55,16 @@ func findProgram(name string, paths ...string) (string, error) {
 			return filepath.Abs(candidate)
 		}
 	}
-	return "", refuse("install it, or run agentwall with the PATH that has it", model.Clean(name)+" is not on the PATH")
+	return "", refuse("install it, or run agentwall with the PATH that has it", safetext.Clean(name)+" is not on the PATH")
 }
 
 // prepare finds a command's program on our own PATH, and gives it the scope's home.
-func (c *Core) prepare(command model.Command) (model.Command, error) {
+func (c *Core) prepare(command proc.Command) (proc.Command, error) {
 	return c.prepareAs(command, nil)
 }
 
 // prepareAs is prepare for an agent whose environment may be remembered. Its own PATH and settings then come first.
-func (c *Core) prepareAs(command model.Command, was *model.Environment) (model.Command, error) {
+func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Command, error) {
 	var settings map[string]string
 	if was != nil {
 		settings = was.Settings
@@ -97,7 +98,7 @@ func (c *Core) prepareAs(command model.Command, was *model.Environment) (model.C
 }
 
 // underRun wraps a command in `agentwall run`.
-func (c *Core) underRun(command model.Command, name string) (model.Command, error) {
+func (c *Core) underRun(command proc.Command, name string) (proc.Command, error) {
 	self, err := os.Executable()
 	wrapper := []string{self, "run", "--name=" + name}
 	if scope := c.scanner.Scope(); scope.Confined {
@@ -110,7 +111,7 @@ func (c *Core) underRun(command model.Command, name string) (model.Command, erro
 }
 
 // runApart runs one of an agent's own short commands, where a daemon that it starts cannot hear our terminal's Ctrl-C.
-func runApart(ctx context.Context, command model.Command) error {
+func runApart(ctx context.Context, command proc.Command) error {
 	cmd := proc.Cmd(ctx, command)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return proc.RunToEnd(cmd)

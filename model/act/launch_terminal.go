@@ -6,7 +6,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -17,7 +16,7 @@ func (*Terminal) Describe() (string, error) { return "in this terminal", nil }
 func (*Terminal) Environment() map[string]string { return proc.EnvMap(os.Environ()) }
 
 // Launch implements Launcher.
-func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
+func (t *Terminal) Launch(_ string, command proc.Command) (Launched, error) {
 	cmd := proc.Cmd(context.Background(), command)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = t.In, t.Out, t.Err
 	f := &foreground{done: make(chan struct{})}
@@ -30,7 +29,7 @@ func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
 	}
 	go func() {
 		if _ = cmd.Wait(); cmd.ProcessState != nil {
-			f.exit = new(model.ExitFromWait(int(cmd.ProcessState.Sys().(syscall.WaitStatus))))
+			f.exit = new(proc.ExitFromWait(int(cmd.ProcessState.Sys().(syscall.WaitStatus))))
 		}
 		signal.Stop(keys)
 		close(f.done)
@@ -41,7 +40,7 @@ func (t *Terminal) Launch(_ string, command model.Command) (Launched, error) {
 // foreground is an agent that has the caller's terminal.
 type foreground struct {
 	done chan struct{}
-	exit *model.Exit
+	exit *proc.Exit
 }
 
 func (*foreground) Where() string { return "this terminal" }
@@ -53,7 +52,7 @@ func (f *foreground) Release() { <-f.done }
 
 func (*foreground) Close() {}
 
-func (f *foreground) Ended() (exit *model.Exit, ended bool) {
+func (f *foreground) Ended() (exit *proc.Exit, ended bool) {
 	select {
 	case <-f.done:
 		return f.exit, true

@@ -4,7 +4,7 @@ import (
 	"os/exec"
 	"slices"
 
-	"agentwall/model"
+	"agentwall/locks"
 	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
@@ -24,7 +24,7 @@ func (tmuxLauncher) Environment() map[string]string {
 	return proc.EnvMap(server.Environment())
 }
 
-func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error) {
+func (tmuxLauncher) Launch(name string, command proc.Command) (Launched, error) {
 	server, _ := tmux.Current()
 	// If this starts the server, all its windows will inherit this environment.
 	server.Env = proc.Environ(command.Env)
@@ -36,10 +36,10 @@ func (tmuxLauncher) Launch(name string, command model.Command) (Launched, error)
 }
 
 // oldPane types a command into the shell that the agent was started from, which may hold a key that no other has.
-type oldPane struct{ pane model.Pane }
+type oldPane struct{ pane tmux.Pane }
 
 // findOldPane finds a session's pane, if that is still there and takes keys.
-func findOldPane(terminal *model.Terminal) (oldPane, bool) {
+func findOldPane(terminal *locks.Terminal) (oldPane, bool) {
 	if terminal == nil || len(terminal.Launchers) == 0 || !tmux.Ours(terminal.Socket) {
 		return oldPane{}, false
 	}
@@ -50,7 +50,7 @@ func findOldPane(terminal *model.Terminal) (oldPane, bool) {
 }
 
 // backAtShell reports that one of the shells which the agent ran under is at its prompt.
-func backAtShell(terminal *model.Terminal) bool {
+func backAtShell(terminal *locks.Terminal) bool {
 	return terminal != nil && slices.ContainsFunc(terminal.Launchers, proc.AtPrompt)
 }
 
@@ -59,7 +59,7 @@ func (p oldPane) Describe() (string, error) { return "in its old pane " + p.pane
 // Environment is nil: what a shell has exported shows only in a command that it starts.
 func (oldPane) Environment() map[string]string { return nil }
 
-func (p oldPane) Launch(_ string, command model.Command) (Launched, error) {
+func (p oldPane) Launch(_ string, command proc.Command) (Launched, error) {
 	window, err := tmux.Server{Socket: p.pane.Socket}.Type(p.pane, command.Argv)
 	if err != nil {
 		return nil, err

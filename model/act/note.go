@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 // planNote plans pin, unpin and dismiss, which change agentwall's own state and nothing else.
@@ -36,13 +37,13 @@ func (d *draft) planNote() error {
 func (d *draft) applyNote() model.Result {
 	action := d.Request.Action
 	_ = d.scanner.Remember() // so that a live session's start is logged; amend reports a failure
-	err := d.amend(d.rows, func(record *model.Record, _ model.Session) {
+	err := d.amend(d.rows, func(record *model.Record, _ Row) {
 		if record.Pinned = action == model.Pin; action == model.Dismiss {
 			record.Cleared = model.At(time.Now())
 		}
 	})
 	if err != nil {
-		return model.Result{Outcome: model.Failed, Summary: model.Clean(err.Error()), Hint: "make the state folder writable"}
+		return model.Result{Outcome: model.Failed, Summary: safetext.Clean(err.Error()), Hint: "make the state folder writable"}
 	}
 	d.titled(map[model.Action]string{model.Pin: "pinned", model.Unpin: "unpinned", model.Dismiss: "dismissed"}[action])
 	return model.Result{Outcome: model.Done, Summary: d.Title, Steps: d.Steps}

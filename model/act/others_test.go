@@ -39,7 +39,7 @@ func hidesPlanted[T any](t *testing.T, value T) {
 	}
 }
 
-func (f *fixture) openClawLock(owner model.Identity) string {
+func (f *fixture) openClawLock(owner proc.Identity) string {
 	return f.Write(fmt.Sprintf(".openclaw/tmp/openclaw-%d/gateway.state.lock", os.Getuid()),
 		fmt.Sprintf(`{"pid":%d,"createdAt":%q,"ownerId":%q,"startTime":%d}`, owner.PID, time.Now().Format(time.RFC3339Nano), planted, owner.Start))
 }
@@ -50,7 +50,7 @@ func TestNoSecretOfTheOtherAgentsIsShownOrLogged(t *testing.T) {
 	id, _ := f.gjcSession()
 	dead := proctest.DeadPID(0)
 	withSecrets := fmt.Sprintf(`{"pid":%d,"ppid":%[1]d,"token":%q,"authToken":%[2]q,"lifecycleRequestId":%[2]q,"url":"ws://localhost/%[2]s"}`, dead, planted)
-	files := []string{f.openClawLock(model.Identity{PID: dead, Start: 1})}
+	files := []string{f.openClawLock(proc.Identity{PID: dead, Start: 1})}
 	for _, suffix := range []string{"json", "ready.json", "committed", "failure." + planted + ".json", "failure." + planted + ".json.promoting"} {
 		files = append(files, f.Write(gjcDir+id+".lifecycle."+suffix, deadGjcMarker(0)))
 	}
@@ -97,7 +97,7 @@ func TestTheSamePidWithOtherStartTicksIsReused(t *testing.T) {
 	if f.scanner.Scan(freshQuery).Running["openclaw"] == 0 {
 		t.Fatal("the gateway is not recognised")
 	}
-	f.openClawLock(model.Identity{PID: gateway.PID, Start: gateway.Start - 1})
+	f.openClawLock(proc.Identity{PID: gateway.PID, Start: gateway.Start - 1})
 	f.expect(lock, model.Reused)
 	f.refuses(stop(lock), "")
 	f.do(reap(lock))
@@ -134,7 +134,7 @@ func TestAmpsChildIsNotGivenToTheClaudeWhoseMarkItCarries(t *testing.T) {
 func TestQwensMarkerGoesByBootAndNamespace(t *testing.T) {
 	t.Parallel()
 	proctest.NeedLinux(t)
-	f, here := newFixture(t), proc.Machine()
+	f, here := newFixture(t), proc.ThisMachine()
 	for _, c := range []struct {
 		boot             string
 		start, namespace uint64

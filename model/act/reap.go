@@ -11,6 +11,8 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // sameReaps drops the jobs whose file is not the one that the plan named, and returns a step for each that the plan lost.
@@ -45,7 +47,7 @@ func (d *draft) applyReap(plan model.Plan) model.Result {
 	}
 	if kept := d.keptOfNamed(); len(kept) > 0 && result.Outcome == model.Done {
 		result.Outcome, result.Hint = model.Failed, "`agentwall check` shows each file's owner"
-		result.Summary += fmt.Sprintf("; %s stayed: %s (%s)", model.Count(len(kept), "file"), kept[0].What, kept[0].Why)
+		result.Summary += fmt.Sprintf("; %s stayed: %s (%s)", units.Count(len(kept), "file"), kept[0].What, kept[0].Why)
 	}
 	return result
 }
@@ -71,8 +73,8 @@ func (c *Core) bounds() locks.Bounds { return c.scanner.Scope().Bounds() }
 func (d *draft) runReaps(cause string) model.Result {
 	noCopy := func(err error) model.Result {
 		return Refused(&model.Refusal{
-			Reason: "no copy can be kept for undo, so nothing is removed: " + model.Clean(err.Error()),
-			Hint:   "make " + model.Clean(d.store.Dir()) + " writable, or free some space there",
+			Reason: "no copy can be kept for undo, so nothing is removed: " + safetext.Clean(err.Error()),
+			Hint:   "make " + safetext.Clean(d.store.Dir()) + " writable, or free some space there",
 		})
 	}
 	unlock, err := d.store.LockReaping()
@@ -99,7 +101,7 @@ func (d *draft) runReaps(cause string) model.Result {
 	result := d.reapResult(errs)
 	result.Summary = recovered.after(result.Summary)
 	if err := errors.Join(d.store.Commit(batch), d.clearRows(errs)); err != nil {
-		result.Hint = "the state folder could not be updated: " + model.Clean(err.Error())
+		result.Hint = "the state folder could not be updated: " + safetext.Clean(err.Error())
 	}
 	return result
 }
@@ -151,7 +153,7 @@ func (d *draft) reapResult(errs []error) model.Result {
 			result.Outcome = model.Refused
 		}
 	}
-	result.Summary = "removed " + model.Count(removed, "file")
+	result.Summary = "removed " + units.Count(removed, "file")
 	if len(d.rows) == 1 {
 		result.Summary = "reaped " + d.rows[0].Name + ": " + model.Either(len(d.rows[0].Claims) == 0, "it had left no file, and no longer counts as down", result.Summary)
 	}
@@ -163,7 +165,7 @@ func (d *draft) reapResult(errs []error) model.Result {
 
 // clearRows notes the dead conversations that have lost their last claim, which keeps them resumable and off the wall.
 func (d *draft) clearRows(errs []error) error {
-	left, rows := map[string]int{}, map[string]model.Session{}
+	left, rows := map[string]int{}, map[string]Row{}
 	for _, row := range d.rows {
 		if !row.Lock && row.Status != model.Live && d.Request.Action == model.Reap {
 			left[row.ID], rows[row.ID] = len(row.Claims), row
@@ -174,8 +176,8 @@ func (d *draft) clearRows(errs []error) error {
 			left[job.row.ID]--
 		}
 	}
-	maps.DeleteFunc(rows, func(id string, _ model.Session) bool { return left[id] > 0 })
+	maps.DeleteFunc(rows, func(id string, _ Row) bool { return left[id] > 0 })
 	return d.amend(slices.Collect(maps.Values(rows)), clearRecord)
 }
 
-func clearRecord(record *model.Record, _ model.Session) { record.Cleared = model.At(time.Now()) }
+func clearRecord(record *model.Record, _ Row) { record.Cleared = model.At(time.Now()) }

@@ -11,14 +11,17 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // reapJob is one claim with its companions.
 type reapJob struct {
-	row   model.Session
-	claim model.Claim
+	row   Row
+	claim locks.Claim
 	// files has the claim's own first.
-	files []model.File
+	files []proc.File
 	steps []model.Step
 }
 
@@ -26,8 +29,8 @@ type reapJob struct {
 type terms struct{ named, expired, force bool }
 
 // keeps says why a claim must stay, or nil.
-func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal {
-	takesDoubt := func(c model.Claim) bool { return t.force || c.Expired && (t.named || t.expired) }
+func (d *draft) keeps(row Row, c locks.Claim, t terms) *model.Refusal {
+	takesDoubt := func(c locks.Claim) bool { return t.force || c.Expired && (t.named || t.expired) }
 	no := func(hint, reason string) *model.Refusal { return &model.Refusal{Reason: reason, Hint: hint} }
 	switch {
 	case c.Status == model.Live:
@@ -44,7 +47,7 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 		return no("name it to remove it", "removed only when named: "+c.Removal.NamedOnly)
 	case c.Removal.Quiescent && d.view.Running[c.Agent] > 0:
 		return no("quit it first", fmt.Sprintf("kept while %s runs, since it could take the lock at any moment", c.Agent))
-	case c.Removal.WholeSession && slices.ContainsFunc(row.Claims, func(other model.Claim) bool {
+	case c.Removal.WholeSession && slices.ContainsFunc(row.Claims, func(other locks.Claim) bool {
 		return other.Status == model.Live || other.Status == model.Inconclusive && !takesDoubt(other)
 	}):
 		return no("`agentwall check` shows each file's owner", "kept until every owner of its session is proven gone")
@@ -52,12 +55,12 @@ func (d *draft) keeps(row model.Session, c model.Claim, t terms) *model.Refusal 
 	return nil
 }
 
-func forceHint(c model.Claim) string {
+func forceHint(c locks.Claim) string {
 	return "if you know that its owner is gone: `agentwall reap --force " + shellescape.Quote(c.Path) + "`"
 }
 
 // owns reports a file of the caller's, or one that root left in the caller's folder.
-func (d *draft) owns(file model.File) bool {
+func (d *draft) owns(file proc.File) bool {
 	uid := d.scanner.Scope().UID
 	if file.UID == uid {
 		return true
@@ -69,13 +72,13 @@ func (d *draft) owns(file model.File) bool {
 func (d *draft) planReap() error {
 	t := terms{named: !d.Request.All, expired: d.Request.Expired, force: d.Request.Force && !d.Request.All}
 	if d.Request.All {
-		for _, row := range d.view.Sessions {
-			claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return c.Status == model.Live })
+		for _, row := range d.view.Rows {
+			claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool { return c.Status == model.Live })
 			if taken, _ := d.reapClaims(row, claims, t); taken {
 				d.rows = append(d.rows, row)
 			}
 		}
-		d.Title = "reap " + model.Count(len(d.reaps), "dead claim")
+		d.Title = "reap " + units.Count(len(d.reaps), "dead claim")
 		slices.SortStableFunc(d.Steps, func(a, b model.Step) int { return cmp.Compare(b.Verb, a.Verb) })
 		return nil
 	}
@@ -104,9 +107,9 @@ func (d *draft) planReap() error {
 }
 
 // reapClaims plans the removal of those claims that may go, and returns the first reason for one that may not.
-func (d *draft) reapClaims(row model.Session, claims []model.Claim, t terms) (taken bool, objection *model.Refusal) {
+func (d *draft) reapClaims(row Row, claims []locks.Claim, t terms) (taken bool, objection *model.Refusal) {
 	claims = slices.Clone(claims)
-	slices.SortStableFunc(claims, func(a, b model.Claim) int { return a.Removal.Order - b.Removal.Order })
+	slices.SortStableFunc(claims, func(a, b locks.Claim) int { return a.Removal.Order - b.Removal.Order })
 	for _, c := range claims {
 		if !c.IsFile() || slices.ContainsFunc(d.reaps[max(0, len(d.reaps)-len(row.Claims)):], func(j reapJob) bool { return j.claim.File.Path == c.File.Path }) {
 			continue
@@ -120,7 +123,7 @@ func (d *draft) reapClaims(row model.Session, claims []model.Claim, t terms) (ta
 		job.take(c.File, c.Path, c.Status.Label()+": "+c.Reason)
 		for _, path := range c.Removal.Companions {
 			if companion, err := d.bounds().Read(path); err == nil && companion.Mode.IsRegular() {
-				job.take(companion.File, model.Clean(path), "goes with it")
+				job.take(companion.File, safetext.Clean(path), "goes with it")
 			}
 		}
 		d.reaps, d.Steps, taken = append(d.reaps, job), append(d.Steps, job.steps...), true
@@ -128,13 +131,13 @@ func (d *draft) reapClaims(row model.Session, claims []model.Claim, t terms) (ta
 	return taken, objection
 }
 
-func (j *reapJob) take(file model.File, shown, why string) {
+func (j *reapJob) take(file proc.File, shown, why string) {
 	j.files = append(j.files, file)
 	j.steps = append(j.steps, model.Step{Verb: model.Remove, What: shown, Why: why, Session: j.row.ID, Path: shown, Key: fileKey(file)})
 }
 
 // fileKey is a hash, because a file's name or digest could give a secret away.
-func fileKey(f model.File) string {
+func fileKey(f proc.File) string {
 	sum := sha256.Sum256(fmt.Append(nil, f.Path, f.Dev, f.Inode, f.Digest, f.ModTime.UnixNano()))
 	return fmt.Sprintf("file %x", sum[:12])
 }

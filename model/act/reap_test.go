@@ -15,12 +15,13 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
 func deadPID(n int) string { return strconv.Itoa(proctest.DeadPID(n)) }
 
-func dead(n int) model.Identity { return model.Identity{PID: proctest.DeadPID(n), Start: 1} }
+func dead(n int) proc.Identity { return proc.Identity{PID: proctest.DeadPID(n), Start: 1} }
 
 func forced(targets ...string) model.Request {
 	return model.Request{Action: model.Reap, Targets: targets, Force: true}
@@ -260,7 +261,7 @@ func TestAContainerAndItsHostDoNotReapEachOthersRecords(t *testing.T) {
 	f.present(false, own)
 	f.refuses(resume(id), "other pid namespace")
 	f.refuses(stop(id), "other pid namespace")
-	if rows := f.rows(); len(rows) != 2 || slices.ContainsFunc(rows, func(row model.Session) bool { return row.Status != model.Inconclusive }) {
+	if rows := f.rows(); len(rows) != 2 || slices.ContainsFunc(rows, func(row Row) bool { return row.Status != model.Inconclusive }) {
 		t.Errorf("%+v", rows)
 	}
 

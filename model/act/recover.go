@@ -9,6 +9,9 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // recovery is what came of tidying up after interrupted reaps.
@@ -63,7 +66,7 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 		} else {
 			restored, notes := c.putBack(&batch)
 			r.restored += restored
-			event.Message = strings.Join(append([]string{"put back " + model.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
+			event.Message = strings.Join(append([]string{"put back " + units.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
 			err = errors.Join(err, c.store.Commit(batch))
 		}
 		err = errors.Join(err, c.store.Append(event))
@@ -75,16 +78,16 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 func (c *Core) keepAside(batch history.Batch) string {
 	kept, err := c.store.KeepAside(batch)
 	if err != nil {
-		return "could not be moved from " + model.Clean(batch.Damaged) + " (" + locks.Cause(err) + ")"
+		return "could not be moved from " + safetext.Clean(batch.Damaged) + " (" + locks.Cause(err) + ")"
 	}
-	return "is kept as " + model.Clean(kept)
+	return "is kept as " + safetext.Clean(kept)
 }
 
 // putBack returns a batch's set-aside files to their names. A copy stays in the batch, for undo, unless its file is back.
 func (c *Core) putBack(batch *history.Batch) (restored int, notes []string) {
 	bounds := c.bounds()
 	batch.Copies = slices.DeleteFunc(batch.Copies, func(saved history.Copy) bool {
-		doomed := locks.Doomed{File: model.File{Path: string(saved.Path)}, Aside: string(saved.Aside), Bounds: bounds}
+		doomed := locks.Doomed{File: proc.File{Path: string(saved.Path)}, Aside: string(saved.Aside), Bounds: bounds}
 		_, err := bounds.Stat(doomed.Aside)
 		if errors.Is(err, locks.ErrLinkOut) {
 			notes = append(notes, saved.Shown+": "+err.Error())

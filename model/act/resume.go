@@ -14,6 +14,7 @@ import (
 	"agentwall/model/history"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // applyResumes brings sessions back one after another. One that fails does not hold up the rest.
@@ -43,7 +44,7 @@ func (c *Core) applyResume(ctx context.Context, plan model.Plan, request model.R
 		return Refused(&model.Refusal{Reason: "another resume of this session is under way", Hint: "wait for that one to finish"})
 	}
 	if err != nil {
-		return Refused(&model.Refusal{Reason: "a second resume could not be kept out: " + model.Clean(err.Error()), Hint: "make the state folder writable"})
+		return Refused(&model.Refusal{Reason: "a second resume could not be kept out: " + safetext.Clean(err.Error()), Hint: "make the state folder writable"})
 	}
 	d := c.draw(request)
 	result, launched := d.resume(ctx, plan, terminal)
@@ -86,7 +87,7 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 	news, err := start.run(ctx)
 	step := d.Steps[len(d.Steps)-1]
 	if err != nil {
-		cause := cmp.Or(d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), model.Summary(err.Error()))
+		cause := safetext.Summary(cmp.Or(d.scanner.Agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), err.Error()))
 		step.Error, result.Outcome, result.Summary = cause, model.Failed, job.row.Name+" did not come back: "+cause
 		result.Hint = "mend the cause and resume again; the conversation is untouched"
 		if refusal, ok := errors.AsType[*model.Refusal](err); ok {
@@ -107,7 +108,7 @@ func (d *draft) resume(ctx context.Context, plan model.Plan, terminal *Terminal)
 }
 
 // keepDown is for an agent that ran long enough to be noted before it failed. Its quiet exit must not take the row off the wall.
-func (d *draft) keepDown(ctx context.Context, row model.Session) {
+func (d *draft) keepDown(ctx context.Context, row Row) {
 	if row.State != model.Down {
 		return
 	}
@@ -117,7 +118,7 @@ func (d *draft) keepDown(ctx context.Context, row model.Session) {
 			break
 		}
 	}
-	_ = d.amend([]model.Session{row}, func(record *model.Record, _ model.Session) { // the failure is reported either way
+	_ = d.amend([]Row{row}, func(record *model.Record, _ Row) { // the failure is reported either way
 		if record.Seen.Before(d.view.Time.Time) || slices.ContainsFunc(record.Owners, proc.Running) {
 			return
 		}
@@ -127,8 +128,8 @@ func (d *draft) keepDown(ctx context.Context, row model.Session) {
 }
 
 // clearNameless takes a dead row that was known only by its pid off the wall, once what seemed to be its session is back.
-func (d *draft) clearNameless(resumed model.Session) {
-	rows := slices.DeleteFunc(slices.Clone(d.view.Sessions), func(row model.Session) bool {
+func (d *draft) clearNameless(resumed Row) {
+	rows := slices.DeleteFunc(slices.Clone(d.view.Rows), func(row Row) bool {
 		return row.State != model.Down || row.SessionID != "" || row.Agent != resumed.Agent || row.Conversation.Likely != resumed.SessionID
 	})
 	_ = d.amend(rows, clearRecord) // at worst the row stays
@@ -139,7 +140,7 @@ func (d *draft) makeWay(ctx context.Context, job resumeJob) model.Result {
 	result := model.Result{Outcome: model.Done}
 	// Once its claims are gone, only the ledger knows the session's folder and profile, and that it is down.
 	if job.row.State != "" {
-		_ = d.amend([]model.Session{job.row}, func(record *model.Record, row model.Session) {
+		_ = d.amend([]Row{job.row}, func(record *model.Record, row Row) {
 			if row.State == model.Down && len(record.Owners) == 0 && record.Ending == nil {
 				record.Ending = &model.Ending{Time: row.Since, ClaimLeft: true, Logged: true}
 			}

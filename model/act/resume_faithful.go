@@ -8,10 +8,11 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // checkFlagsRepeat refuses a resume that would lack a flag which held the agent back, unless it is forced.
-func (d *draft) checkFlagsRepeat(row model.Session) error {
+func (d *draft) checkFlagsRepeat(row Row) error {
 	line := row.Conversation.CommandLine
 	if line == nil || d.Request.Force {
 		return nil
@@ -26,13 +27,13 @@ func (d *draft) checkFlagsRepeat(row model.Session) error {
 		return nil
 	}
 	return refuse("`agentwall resume "+asTarget(row)+" --force` goes on without it, and the agent may then do more than before",
-		row.Name+" cannot be resumed: its launch cannot be repeated with "+model.Clean(model.List(obstacles)))
+		row.Name+" cannot be resumed: its launch cannot be repeated with "+safetext.Clean(model.List(obstacles)))
 }
 
 // launchNotes are the steps that say how a resume differs from the launch, and what is not known of that.
-func launchNotes(row model.Session, notes []string) (steps []model.Step) {
+func launchNotes(row Row, notes []string) (steps []model.Step) {
 	add := func(verb model.Verb, what, why string) {
-		steps = append(steps, model.Step{Verb: verb, What: model.Clean(what), Why: model.Clean(why), Session: row.ID})
+		steps = append(steps, model.Step{Verb: verb, What: safetext.Clean(what), Why: safetext.Clean(why), Session: row.ID})
 	}
 	c := row.Conversation
 	if c.CommandLine != nil {
@@ -84,7 +85,7 @@ func (d *draft) planPlace(job resumeJob) (where string, secrets []model.Step, er
 	}
 	restored := agents.RestoreEnvironment(c.Env, sources...)
 	lacking := slices.Concat(restored.Missing, restored.Changed)
-	step := model.Step{Verb: model.Warn, What: model.Clean(strings.Join(lacking, ", ")), Session: job.row.ID}
+	step := model.Step{Verb: model.Warn, What: safetext.Clean(strings.Join(lacking, ", ")), Session: job.row.ID}
 	switch {
 	case len(lacking) == 0:
 		return where, nil, nil
@@ -98,7 +99,7 @@ func (d *draft) planPlace(job resumeJob) (where string, secrets []model.Step, er
 }
 
 // checkSecrets refuses a resume that would use another account or endpoint for want of a secret. Force allows another account only.
-func (d *draft) checkSecrets(row model.Session, restored agents.Restored) error {
+func (d *draft) checkSecrets(row Row, restored agents.Restored) error {
 	needed := func(need agents.Need) agents.Restored {
 		other := func(name string) bool { return agents.NeedOf(row.Conversation, name) != need }
 		return agents.Restored{
@@ -125,5 +126,5 @@ func lostSecrets(restored agents.Restored) string {
 	if names := restored.Changed; len(names) > 0 {
 		parts = append(parts, "the value of "+strings.Join(names, ", ")+" has changed")
 	}
-	return model.Clean(strings.Join(parts, "; "))
+	return safetext.Clean(strings.Join(parts, "; "))
 }

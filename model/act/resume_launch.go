@@ -73,7 +73,7 @@ func (l *launch) getReady(ctx context.Context, launcher Launcher, patience time.
 		}
 		argv = []string{self, starter.Command}
 	}
-	launched, err := launcher.Launch(l.job.row.Name, model.Command{
+	launched, err := launcher.Launch(l.job.row.Name, proc.Command{
 		Argv: append(slices.Clone(argv), listener.Socket()), Dir: l.job.command.Dir, Env: l.starterEnv(),
 	})
 	if err != nil {
@@ -156,7 +156,7 @@ func (l *launch) run(ctx context.Context) (news string, err error) {
 	if err != nil {
 		return "", err
 	}
-	exit := make(chan *model.Exit, 1)
+	exit := make(chan *proc.Exit, 1)
 	if watch, err := proc.WatchExit(l.starter.Identity); err == nil {
 		defer watch.Close()
 		go func() {
@@ -167,7 +167,7 @@ func (l *launch) run(ctx context.Context) (news string, err error) {
 		close(exit)
 	}
 	// The ledger has the launch before the agent exists, so a second resume finds it whatever becomes of this one.
-	err = l.amend([]model.Session{l.job.row}, func(record *model.Record, _ model.Session) {
+	err = l.amend([]Row{l.job.row}, func(record *model.Record, _ Row) {
 		if record.Boot != l.view.Machine.Boot {
 			record.Owners, record.Children, record.Heirs = nil, nil, nil
 			record.Place(l.view.Machine)
@@ -205,7 +205,7 @@ func (l *launch) throughDaemon(ctx context.Context) (news string, err error) {
 	return "", cmp.Or(err, errors.New("its command succeeded, but no owner appeared"))
 }
 
-func (l *launch) awaitOwner(ctx context.Context, exits <-chan *model.Exit) (news string, err error) {
+func (l *launch) awaitOwner(ctx context.Context, exits <-chan *proc.Exit) (news string, err error) {
 	row, began := l.job.row, time.Now()
 	writesNoClaim := l.job.command.Silent || !l.scanner.Agent(row.Agent).Traits().WritesClaims
 	for claimed := began; ; {
@@ -232,7 +232,7 @@ func (l *launch) awaitOwner(ctx context.Context, exits <-chan *model.Exit) (news
 }
 
 // endedEarly words the end of an agent that went before it counted as back. News is set if it had claimed its session.
-func (l *launch) endedEarly(exit *model.Exit, exits <-chan *model.Exit, news string) (string, error) {
+func (l *launch) endedEarly(exit *proc.Exit, exits <-chan *proc.Exit, news string) (string, error) {
 	if !l.Request.Detach {
 		l.launched.Release()
 		exit, _ = l.launched.Ended()
@@ -241,7 +241,7 @@ func (l *launch) endedEarly(exit *model.Exit, exits <-chan *model.Exit, news str
 		exit = <-exits
 	}
 	// A person can quit an agent in their own terminal sooner than we count it as steady.
-	if !l.Request.Detach && news != "" && exit != nil && *exit == (model.Exit{}) {
+	if !l.Request.Detach && news != "" && exit != nil && *exit == (proc.Exit{}) {
 		return news, nil
 	}
 	defer l.launched.Close()
@@ -271,7 +271,7 @@ type owner struct {
 }
 
 func (d *draft) ownerOf(id string) owner {
-	for _, row := range d.scanner.Scan(scan.Query{Bare: true}).Sessions {
+	for _, row := range d.scanner.Scan(scan.Query{Bare: true}).Rows {
 		if row.ID == id && len(row.Owners) > 0 {
 			return owner{row.Owners[0].PID, row.Filed()}
 		}

@@ -11,9 +11,11 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/redact"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // staysDown is the key of a step for a session that `resume --down` cannot take.
@@ -21,8 +23,8 @@ const staysDown = "stays down"
 
 // resumeJob is one conversation to bring back.
 type resumeJob struct {
-	row     model.Session
-	command model.Command
+	row     Row
+	command proc.Command
 	// ownerEnv is the environment of a live owner that the resume replaces, and one more source of its secrets.
 	ownerEnv map[string]string
 }
@@ -37,7 +39,7 @@ func (d *draft) planResume() error {
 	}
 	// A path would stop naming the session once its file is retired.
 	d.Request.Targets = nil
-	var rows []model.Session
+	var rows []Row
 	for _, t := range targets {
 		if !slices.Contains(d.Request.Targets, t.row.ID) {
 			d.Request.Targets, rows = append(d.Request.Targets, t.row.ID), append(rows, t.row)
@@ -54,7 +56,7 @@ func (d *draft) planResume() error {
 
 func (d *draft) needsWindows() error {
 	if len(d.resumes) > 1 && !d.Request.Detach {
-		return refuse("add --detach for a tmux window each", "one terminal cannot hold "+model.Count(len(d.resumes), "session"))
+		return refuse("add --detach for a tmux window each", "one terminal cannot hold "+units.Count(len(d.resumes), "session"))
 	}
 	return nil
 }
@@ -62,7 +64,7 @@ func (d *draft) needsWindows() error {
 // planResumeDown takes every down row that can come back, and says why the others cannot.
 func (d *draft) planResumeDown() error {
 	var first *model.Refusal
-	for _, row := range d.view.Sessions {
+	for _, row := range d.view.Rows {
 		if row.State != model.Down {
 			continue
 		}
@@ -99,7 +101,7 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 	if !errors.Is(err, ErrNotFound) {
 		return t, err
 	}
-	var found []model.Session
+	var found []Row
 	for _, agent := range d.scanner.Agents() {
 		prefix := strings.TrimPrefix(text, agent.Name()+":")
 		if len(prefix) < model.MinPrefix || !agents.ValidID(prefix) {
@@ -111,7 +113,7 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 			}
 			for _, c := range agent.Find(root, prefix, &locks.Reader{}) {
 				c.Agent = agent.Name()
-				found = append(found, model.Session{ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Status: model.Stale, Conversation: c})
+				found = append(found, Row{Session: model.Session{ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Status: model.Stale}, Conversation: c})
 			}
 		}
 	}
@@ -121,14 +123,14 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 	case 1:
 		row := found[0]
 		// Without a folder to go by, an agent reads as far as the title.
-		untitled := model.Conversation{SessionID: row.SessionID, Root: row.Conversation.Root}
-		row.Name = cmp.Or(d.scanner.Agent(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name, row.SessionID)
+		untitled := locks.Conversation{SessionID: row.SessionID, Root: row.Conversation.Root}
+		row.Name = cmp.Or(safetext.Summary(d.scanner.Agent(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name), row.SessionID)
 		return target{row: row, handle: row.ID}, nil
 	}
 	return t, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d conversations", text, len(found)))
 }
 
-func (d *draft) resumeRow(row model.Session) error {
+func (d *draft) resumeRow(row Row) error {
 	agent, files := d.scanner.Agent(row.Agent), &locks.Reader{}
 	if row.Lock {
 		return refuse("reap removes a dead one", row.Name+" is a lock, with no conversation to resume")
@@ -141,7 +143,7 @@ func (d *draft) resumeRow(row model.Session) error {
 		return refuse(hint, "nothing says which conversation "+row.Name+" had")
 	}
 	profile, err := locks.Stat(row.Conversation.Root)
-	if err == nil && !d.owns(profile) || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && !d.owns(c.File) }) {
+	if err == nil && !d.owns(profile) || slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return c.IsFile() && !d.owns(c.File) }) {
 		return refuse("run agentwall as that user, or as root with --user", row.Name+" is another user's")
 	}
 	if err := d.vacate(row, agent, files); err != nil {
@@ -159,12 +161,12 @@ func (d *draft) resumeRow(row model.Session) error {
 	}
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
 		return refuse("make that folder again: elsewhere, the agent would work on other files",
-			fmt.Sprintf("the folder of %s is gone or unknown (%s)", row.Name, model.Clean(command.Dir)))
+			fmt.Sprintf("the folder of %s is gone or unknown (%s)", row.Name, safetext.Clean(command.Dir)))
 	}
 	if err := d.checkFlagsRepeat(row); err != nil {
 		return err
 	}
-	shown, notes := model.Clean(redact.Args(command.Argv)), command.Notes
+	shown, notes := safetext.Clean(redact.Args(command.Argv)), command.Notes
 	if command, err = d.prepareAs(command, row.Conversation.Env); err != nil {
 		return err
 	}
@@ -188,14 +190,14 @@ func (d *draft) resumeRow(row model.Session) error {
 	}
 	d.retireDeadClaims(row)
 	d.Steps = slices.Concat(d.Steps, launchNotes(row, notes), secrets)
-	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + model.Clean(command.Dir) + ", " + where, Session: row.ID})
+	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + safetext.Clean(command.Dir) + ", " + where, Session: row.ID})
 	d.rows, d.resumes = append(d.rows, row), append(d.resumes, job)
 	return nil
 }
 
-func (d *draft) retireDeadClaims(row model.Session) {
+func (d *draft) retireDeadClaims(row Row) {
 	// A file that must stay is a step of the plan, and no reason to refuse.
-	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool {
+	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool {
 		// A run's lock is for its guardian to release, or for the next run to take over.
 		return !c.Status.Gone() || c.Agent == agents.RunAgent
 	}), terms{named: true})
@@ -214,11 +216,11 @@ func (d *draft) recheckOwners(id string) error {
 }
 
 // mentionLikelyLeftovers names those of a row that only seems to have had this session. A guess directs no signal.
-func (d *draft) mentionLikelyLeftovers(row model.Session) {
-	for _, other := range d.view.Sessions {
+func (d *draft) mentionLikelyLeftovers(row Row) {
+	for _, other := range d.view.Rows {
 		if left := other.Leftovers(); len(left) > 0 && other.Agent == row.Agent && other.SessionID == "" && other.Conversation.Likely == row.SessionID {
 			d.add(model.Step{
-				Verb: model.Keep, What: model.Count(len(left), "leftover") + " of " + other.ID, Session: other.ID,
+				Verb: model.Keep, What: units.Count(len(left), "leftover") + " of " + other.ID, Session: other.ID,
 				Why: "that row only seems to be this session; `agentwall stop " + other.ID + "` ends them",
 			})
 		}
@@ -226,7 +228,7 @@ func (d *draft) mentionLikelyLeftovers(row model.Session) {
 }
 
 // vacate refuses while anything on the machine may own the conversation, or with --replace plans its owners' stop.
-func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reader) error {
+func (d *draft) vacate(row Row, agent agents.Agent, files *locks.Reader) error {
 	for _, other := range d.view.All() {
 		if other.Agent != row.Agent {
 			continue
@@ -255,7 +257,7 @@ func (d *draft) vacate(row model.Session, agent agents.Agent, files *locks.Reade
 
 // checkNotOpenIn refuses a conversation that was written to while another process of its agent ran in its
 // folder, unless a file says which session that process has, or the conversation's own owner explains the writing.
-func (d *draft) checkNotOpenIn(other, row model.Session, agent agents.Agent, files *locks.Reader) error {
+func (d *draft) checkNotOpenIn(other, row Row, agent agents.Agent, files *locks.Reader) error {
 	uncertain := other.SessionID == "" || other.SessionID != row.SessionID && !agent.Traits().WritesClaims
 	if !uncertain || len(other.Owners) == 0 || other.Lock || other.Conversation.Cwd != row.Conversation.Cwd || row.Status == model.Live {
 		return nil
@@ -274,7 +276,7 @@ func (d *draft) checkNotOpenIn(other, row model.Session, agent agents.Agent, fil
 		fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
 }
 
-func (d *draft) replace(row model.Session) error {
+func (d *draft) replace(row Row) error {
 	if row.Status == model.Live && len(row.Owners) == 0 {
 		return directs(row.Claims[0], row.Name)
 	}

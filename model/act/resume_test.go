@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -183,7 +184,7 @@ func (f *fixture) projectIn(name string) string {
 // fizzling starts an agent that is noted as live, and then exits quietly.
 type fizzling struct{ *fixture }
 
-func (f fizzling) Launch(string, model.Command) (Launched, error) {
+func (f fizzling) Launch(string, proc.Command) (Launched, error) {
 	session := f.Claude(proctest.Claude{ID: f.rows()[0].SessionID, Name: "made-up"})
 	f.restart().remember()
 	return closedWindow{launchedChild{session.Child}}, nil
@@ -192,7 +193,7 @@ func (f fizzling) Launch(string, model.Command) (Launched, error) {
 // closedWindow is gone before its agent is.
 type closedWindow struct{ launchedChild }
 
-func (closedWindow) Ended() (*model.Exit, bool) { return nil, true }
+func (closedWindow) Ended() (*proc.Exit, bool) { return nil, true }
 func (w closedWindow) Close() {
 	time.AfterFunc(200*time.Millisecond, func() { w.Signal(syscall.SIGHUP) })
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"agentwall/locks/agents"
-	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/tether"
 )
 
@@ -21,7 +21,7 @@ type RunRequest struct {
 	Name string
 	Argv []string
 	// Launcher is zero for a command that may outlive it.
-	Launcher model.Identity
+	Launcher proc.Identity
 	// GuardArgs make our own program call Guard, with the descriptor that is added to them.
 	GuardArgs []string
 }
@@ -33,7 +33,7 @@ type tethered struct {
 	// cut is when the ending of its tree began.
 	began, cut time.Time
 	// adopter is this process, which the tree's orphans come to.
-	command, guardian, adopter model.Identity
+	command, guardian, adopter proc.Identity
 }
 
 func (c *Core) newTethered(order tether.Order) *tethered {
@@ -45,7 +45,7 @@ var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
 
 // Run runs a command to its end, and returns how it ended, with anything that a person should hear.
 // It gives up this process's input and output. A command that was not started gives a *tether.Failure.
-func (c *Core) Run(request RunRequest) (exit model.Exit, warning string, err error) {
+func (c *Core) Run(request RunRequest) (exit proc.Exit, warning string, err error) {
 	order := tether.Order{Name: request.Name, Named: request.Name != "", Argv: request.Argv, Launcher: request.Launcher}
 	if order.Program, err = tether.Find(request.Argv[0]); err != nil {
 		return exit, "", err
@@ -72,5 +72,5 @@ func (c *Core) Run(request RunRequest) (exit model.Exit, warning string, err err
 	known := front.Orphaned()
 	_ = t.record(known, why, result) // the warning below matters more
 	c.releaseFor(t.name, t.guardian)
-	return *cmp.Or(known, &model.Exit{Signal: int(syscall.SIGTERM)}), t.name + " was ended: " + why, nil
+	return *cmp.Or(known, &proc.Exit{Signal: int(syscall.SIGTERM)}), t.name + " was ended: " + why, nil
 }

@@ -10,6 +10,7 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/scan"
+	"agentwall/proc"
 	"agentwall/proc/tether"
 )
 
@@ -62,7 +63,7 @@ func (c *Core) Guard(fd int) error {
 		warnings = append(warnings, "the run could not be recorded: "+trouble.Error())
 	}
 	release()
-	g.Finish(*cmp.Or(exit, &model.Exit{Code: 1}), strings.Join(warnings, "; "))
+	g.Finish(*cmp.Or(exit, &proc.Exit{Code: 1}), strings.Join(warnings, "; "))
 	if result.Outcome == "" && !g.Launcher.IsZero() {
 		t.linger(g)
 	}
@@ -70,7 +71,7 @@ func (c *Core) Guard(fd int) error {
 }
 
 // attend waits for the command's end, or for a reason to bring that about. The result is empty if no tree was ended.
-func (t *tethered) attend(g *tether.Guardian) (exit *model.Exit, why string, result model.Result) {
+func (t *tethered) attend(g *tether.Guardian) (exit *proc.Exit, why string, result model.Result) {
 	for look := time.After(firstLook); exit == nil && why == ""; {
 		select {
 		case <-look:

@@ -32,10 +32,10 @@ func (c *Core) takeName(name string) (*runName, error) {
 		return nil, err
 	}
 	old, _ := agents.ReadRunLock(path)
-	here := proc.Machine()
+	here := proc.ThisMachine()
 	// With its guardian killed, a run has no kernel lock, and may yet have its command.
 	local := old.Boot == here.Boot && old.Namespace == here.Namespace
-	alive := func(id model.Identity) bool { return local && model.CheckPID(int64(id.PID)) == nil && proc.Running(id) }
+	alive := func(id proc.Identity) bool { return local && proc.CheckPID(int64(id.PID)) == nil && proc.Running(id) }
 	if err == nil && !alive(old.Identity) && !alive(old.Run) {
 		return &runName{path: path, token: rand.Text(), unlock: unlock}, nil
 	}
@@ -50,7 +50,7 @@ func (c *Core) takeName(name string) (*runName, error) {
 
 // publish replaces a dead owner's file whole. It need not outlast the machine, so it is not synced.
 func (n *runName) publish(lock agents.RunLock) error {
-	here := proc.Machine()
+	here := proc.ThisMachine()
 	lock.Token, lock.Boot, lock.Namespace = n.token, here.Boot, here.Namespace
 	// A Mac's name changes with the network.
 	if here.OS == "linux" {
@@ -76,7 +76,7 @@ func (n *runName) release() {
 }
 
 // releaseFor removes the file of a guardian that was killed.
-func (c *Core) releaseFor(name string, guardian model.Identity) {
+func (c *Core) releaseFor(name string, guardian proc.Identity) {
 	unlock, err := c.store.Lock("run-"+name, time.Second)
 	if err != nil {
 		return
@@ -94,7 +94,7 @@ func (c *Core) awaitName(ctx context.Context, name string) {
 		return
 	}
 	lock, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
-	parts := []model.Identity{lock.Run, lock.Guardian}
+	parts := []proc.Identity{lock.Run, lock.Guardian}
 	for deadline := time.Now().Add(model.DefaultGrace + killPatience); time.Now().Before(deadline); {
 		now, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
 		if now.Token == "" || now.Token != lock.Token || !slices.ContainsFunc(parts, proc.Running) {

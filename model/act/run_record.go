@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/scan"
@@ -12,7 +13,7 @@ import (
 
 func (t *tethered) rowID() string { return agents.RunAgent + ":" + t.name }
 
-func (t *tethered) event(exit *model.Exit, message string, result model.Result) model.Event {
+func (t *tethered) event(exit *proc.Exit, message string, result model.Result) model.Event {
 	return model.Event{
 		Time: model.At(time.Now()), Kind: model.EventRun, Message: message, Outcome: result.Outcome, Steps: result.Steps[:min(len(result.Steps), maxLoggedSteps)],
 		Sessions: []model.Subject{{ID: t.rowID(), Agent: agents.RunAgent, Name: t.name, PIDs: []int{t.command.PID}, Exit: exit}},
@@ -21,7 +22,7 @@ func (t *tethered) event(exit *model.Exit, message string, result model.Result) 
 
 // record logs how a run ended, and closes its row, so that it is down or ended whether or not anybody watched.
 // Why is set if the tether ended it.
-func (t *tethered) record(exit *model.Exit, why string, result model.Result) error {
+func (t *tethered) record(exit *proc.Exit, why string, result model.Result) error {
 	message := t.name + " ended"
 	if exit != nil {
 		message += ": " + exit.String()
@@ -36,10 +37,10 @@ func (t *tethered) record(exit *model.Exit, why string, result model.Result) err
 	if !t.cut.IsZero() {
 		ending.Time = model.At(t.cut)
 	}
-	var hosts []model.Session
+	var hosts []Row
 	if result.Outcome != "" {
-		hosts = slices.DeleteFunc(t.scanner.Scan(scan.Query{Bare: true}).All(), func(row model.Session) bool {
-			return row.Agent == agents.RunAgent || !slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Agent == agents.RunAgent && c.PID == t.command.PID })
+		hosts = slices.DeleteFunc(t.scanner.Scan(scan.Query{Bare: true}).All(), func(row Row) bool {
+			return row.Agent == agents.RunAgent || !slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return c.Agent == agents.RunAgent && c.PID == t.command.PID })
 		})
 	}
 	return t.store.Update(func(ledger model.Ledger) []model.Event {
@@ -57,9 +58,9 @@ func (t *tethered) record(exit *model.Exit, why string, result model.Result) err
 	})
 }
 
-func (t *tethered) newRecord(c model.Conversation, name string, old *model.Record) *model.Record {
-	record := &model.Record{Conversation: c, Name: name, Owners: []model.Identity{t.command}, Seen: model.At(time.Now()), Pinned: old != nil && old.Pinned}
-	record.Place(proc.Machine())
+func (t *tethered) newRecord(c locks.Conversation, name string, old *model.Record) *model.Record {
+	record := &model.Record{Conversation: c, Name: name, Owners: []proc.Identity{t.command}, Seen: model.At(time.Now()), Pinned: old != nil && old.Pinned}
+	record.Place(proc.ThisMachine())
 	return record
 }
 
@@ -91,7 +92,7 @@ func (t *tethered) closeAgents(ledger model.Ledger, ending model.Ending) (hosted
 func (t *tethered) closeOwn(ledger model.Ledger, ending model.Ending) {
 	record := ledger[t.rowID()]
 	if record == nil || !slices.Contains(record.Owners, t.command) {
-		c := model.Conversation{Agent: agents.RunAgent, SessionID: t.name, RunName: t.name, Cwd: t.cwd, Headless: true}
+		c := locks.Conversation{Agent: agents.RunAgent, SessionID: t.name, RunName: t.name, Cwd: t.cwd, Headless: true}
 		record = t.newRecord(c, t.name, record)
 	} else if before := record.Ending; before != nil && before.Logged && !before.Moved {
 		return

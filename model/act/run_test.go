@@ -9,12 +9,13 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
 func leaveStaleRun(t *testing.T, state string) {
 	t.Helper()
-	dead := model.Identity{PID: proctest.DeadPID(1), Start: 1}
+	dead := proc.Identity{PID: proctest.DeadPID(1), Start: 1}
 	old := runName{path: agents.RunLockPath(state, "x"), token: "dead"}
 	if err := old.publish(agents.RunLock{Identity: dead, Run: dead, Guardian: dead}); err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // askPatience bounds an agent's own stop command or request.
@@ -59,7 +60,7 @@ func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
 	return result
 }
 
-func (d *draft) resumable(row model.Session) bool {
+func (d *draft) resumable(row Row) bool {
 	if row.Lock || row.SessionID == "" {
 		return false
 	}
@@ -81,7 +82,7 @@ func (d *draft) runStops(ctx context.Context) model.Result {
 		}
 		step := model.Step{Verb: model.Ask, What: job.stopper.What, Why: job.stopper.Why, Session: job.rows[0].ID}
 		if err := d.ask(ctx, job); err != nil {
-			step.Error = model.Summary(err.Error())
+			step.Error = safetext.Summary(err.Error())
 			d.markStopped(false)
 			return model.Result{Outcome: model.Failed, Summary: step.What + " failed: " + step.Error, Hint: "no signal was sent", Steps: append(steps, step)}
 		}
@@ -124,9 +125,9 @@ func (d *draft) markStopped(stopping bool) {
 		if job.owner.IsZero() || job.ownerStays() || !stopping && !proc.Running(job.owner) {
 			continue
 		}
-		rows := slices.DeleteFunc(slices.Clone(job.rows), func(row model.Session) bool { return row.Lock || row.Outside })
-		_ = d.amend(rows, func(record *model.Record, _ model.Session) {
-			record.Stopped = slices.DeleteFunc(record.Stopped, func(id model.Identity) bool { return id == job.owner })
+		rows := slices.DeleteFunc(slices.Clone(job.rows), func(row Row) bool { return row.Lock || row.Outside })
+		_ = d.amend(rows, func(record *model.Record, _ Row) {
+			record.Stopped = slices.DeleteFunc(record.Stopped, func(id proc.Identity) bool { return id == job.owner })
 			if stopping {
 				record.Stopped = append(record.Stopped, job.owner)
 			}

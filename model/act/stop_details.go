@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"agentwall/model"
-	"agentwall/model/redact"
 	"agentwall/proc"
+	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
 )
 
 const maxArguments = 200
@@ -41,7 +42,7 @@ func (d *draft) describeProcesses(ending map[int]bool) {
 			continue
 		}
 		details := proc.ReadDetails(step.PID)
-		step.Args, step.Cwd = shownArguments(details.Argv, d.scanner.Inspect(step.PID).Agent), model.Clean(details.Cwd)
+		step.Args, step.Cwd = shownArguments(details.Argv, d.scanner.Inspect(step.PID).Agent), safetext.Clean(details.Cwd)
 		for _, c := range channels[step.PID] {
 			if c.Listens && c.Port != 0 {
 				step.Ports = append(step.Ports, c.Port)
@@ -70,7 +71,7 @@ func shownArguments(argv []string, agent bool) string {
 	if agent {
 		line = withoutValues(argv)
 	}
-	text := strings.Join(strings.Fields(model.Clean(line)), " ")
+	text := strings.Join(strings.Fields(safetext.Clean(line)), " ")
 	if runes := []rune(text); len(runes) > maxArguments {
 		return string(runes[:maxArguments]) + "…"
 	}
@@ -88,7 +89,7 @@ func withoutValues(argv []string) string {
 }
 
 // atRisk is the end of a sentence for a spared process that loses its terminal or the reader of its output, or "".
-func atRisk(p model.Process, channels []proc.Channel, readers map[uint64][]int, ending map[int]bool) string {
+func atRisk(p proc.Process, channels []proc.Channel, readers map[uint64][]int, ending map[int]bool) string {
 	switch {
 	case p.TTY != 0 && ending[p.Session]:
 		return fmt.Sprintf("; but its terminal closes with pid %d, and that may end it", p.Session)

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/scan"
+	"agentwall/proc"
 )
 
 // signallable refuses a process that must never be the target of a stop.
@@ -15,11 +17,11 @@ func signallable(pid int, s scan.Subject) error {
 	switch {
 	case pid == 1:
 		return refuse("check where the number came from", "pid 1 is the init process, and everything runs under it")
-	case s.Presence == model.Absent || s.Zombie:
+	case s.Presence == proc.Absent || s.Zombie:
 		return refuse("there is nothing to stop; if a file names it, reap that", fmt.Sprintf("pid %d is not running", pid))
-	case s.Presence == model.Thread || s.Kernel:
+	case s.Presence == proc.Thread || s.Kernel:
 		return refuse("the number was reused; check where it came from", fmt.Sprintf("%d is a thread, not a process", pid))
-	case s.Presence == model.Hidden:
+	case s.Presence == proc.Hidden:
 		return refuse("run agentwall as its user", fmt.Sprintf("pid %d exists, but cannot be identified", pid))
 	case s.Ancestor:
 		return refuse("run the stop from another terminal", who+" is agentwall itself, or a process that it runs under")
@@ -36,7 +38,7 @@ func signallable(pid int, s scan.Subject) error {
 }
 
 // directs refuses a claim that may not send a signal to anyone.
-func directs(c model.Claim, name string) error {
+func directs(c locks.Claim, name string) error {
 	switch {
 	case c.Status == model.Reused:
 		return refuse("that process is a stranger; reap removes the file and leaves it alone", name+" has a reused PID: "+c.Reason)
@@ -56,8 +58,8 @@ func directs(c model.Claim, name string) error {
 }
 
 // chooseOwner picks the one owner that a target, and any --pid, name.
-func chooseOwner(t target, pid int) (model.Identity, error) {
-	var owners []model.Identity
+func chooseOwner(t target, pid int) (proc.Identity, error) {
+	var owners []proc.Identity
 	var objection error
 	for _, c := range t.claims {
 		if pid != 0 && c.PID != pid {
@@ -71,26 +73,26 @@ func chooseOwner(t target, pid int) (model.Identity, error) {
 	}
 	switch {
 	case pid == 0 && !t.byPath && len(t.row.Owners) > 1 && len(owners) > 0:
-		return model.Identity{}, refuse(
+		return proc.Identity{}, refuse(
 			fmt.Sprintf("say which one goes: `agentwall stop %s --pid %d` or --pid %d; `agentwall check %[1]s` shows where each runs",
 				asTarget(t.row), t.row.Owners[0].PID, t.row.Owners[1].PID),
 			fmt.Sprintf("%s has %d live owners", t.row.Name, len(t.row.Owners)))
 	case len(owners) > 0:
 		return owners[0], nil
 	case objection != nil:
-		return model.Identity{}, objection
+		return proc.Identity{}, objection
 	}
-	return model.Identity{}, refuse("`agentwall check` shows its owners", fmt.Sprintf("pid %d is no owner of %s", pid, t.row.Name))
+	return proc.Identity{}, refuse("`agentwall check` shows its owners", fmt.Sprintf("pid %d is no owner of %s", pid, t.row.Name))
 }
 
 // disowned refuses a bare pid that some file names in vain, since that file is where the number most likely came from.
-func disowned(view *scan.View, id model.Identity) error {
+func disowned(view *scan.View, id proc.Identity) error {
 	for _, row := range view.All() {
 		if slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.Identity == id }) {
 			return nil
 		}
 	}
-	for _, row := range view.Sessions {
+	for _, row := range view.Rows {
 		for _, c := range row.Claims {
 			if c.PID == id.PID && c.Status != model.Live {
 				return refuse("if you do mean this process, reap that file first",

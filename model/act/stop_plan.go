@@ -6,14 +6,16 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model"
+	"agentwall/proc"
+	"agentwall/proc/units"
 )
 
 // stopJob is one tree to end.
 type stopJob struct {
 	// rows are the sessions that lose their owner or their leftovers.
-	rows []model.Session
+	rows []Row
 	// owner is zero when only leftovers are stopped.
-	owner   model.Identity
+	owner   proc.Identity
 	members []model.Member
 	// spared are where the tree ends, and what others depend on.
 	spared []model.Member
@@ -36,7 +38,7 @@ func (d *draft) planStop() error {
 	pid := 0
 	if d.Request.PID != nil {
 		var err error
-		if pid, err = model.ParsePID(*d.Request.PID); err != nil {
+		if pid, err = proc.ParsePID(*d.Request.PID); err != nil {
 			return refuse("check where the number came from: a missing or empty pid file gives such values", err.Error())
 		}
 	}
@@ -94,7 +96,7 @@ func (d *draft) planStopPID(pid int) error {
 	if err := signallable(pid, subject); err != nil {
 		return err
 	}
-	for _, row := range d.view.Sessions {
+	for _, row := range d.view.Rows {
 		// A daemon named by its pid is meant whole, and not as one of its threads.
 		if slices.Contains(row.Owners, subject.Identity) && !row.Shared && row.Role != model.Guard {
 			d.rows = append(d.rows, row)
@@ -106,11 +108,11 @@ func (d *draft) planStopPID(pid int) error {
 		return err
 	}
 	d.Title = fmt.Sprintf("stop pid %d (%s)", pid, subject.Name)
-	return d.stopOwner(model.Session{Name: subject.Name}, subject.Identity, true)
+	return d.stopOwner(Row{Session: model.Session{Name: subject.Name}}, subject.Identity, true)
 }
 
-func (d *draft) stopLeftovers(row model.Session) {
-	job := stopJob{rows: []model.Session{row}, members: append(row.Leftovers(), row.Withheld...), whole: true}
+func (d *draft) stopLeftovers(row Row) {
+	job := stopJob{rows: []Row{row}, members: append(row.Leftovers(), row.Withheld...), whole: true}
 	if len(job.members) > 0 {
 		d.addStop(job, row, row.Spared)
 	}
@@ -118,23 +120,27 @@ func (d *draft) stopLeftovers(row model.Session) {
 
 // stopOwner plans the end of one owner and its tree, and with whole of the
 // row's leftovers too. The row has no id for a process that is no session's.
-func (d *draft) stopOwner(row model.Session, owner model.Identity, whole bool) error {
+func (d *draft) stopOwner(row Row, owner proc.Identity, whole bool) error {
 	if err := signallable(owner.PID, d.scanner.Inspect(owner.PID)); err != nil {
 		return err
 	}
-	stopper, err := d.scanner.Agent(row.Agent).Stopper(row, d.scanner.Scope().Home)
+	daemon := 0
+	if row.Shared {
+		daemon = owner.PID
+	}
+	stopper, err := d.scanner.Agent(row.Agent).Stopper(row.Conversation, daemon, d.scanner.Scope().Home)
 	if err != nil {
 		return err
 	}
-	job := stopJob{owner: owner, stopper: stopper, whole: whole, rows: []model.Session{row}}
+	job := stopJob{owner: owner, stopper: stopper, whole: whole, rows: []Row{row}}
 	if row.Shared && stopper == nil {
 		return refuse(fmt.Sprintf("`agentwall stop --pid %d` stops the daemon with all its sessions", owner.PID), row.Name+" runs inside a shared daemon")
 	}
 	spared := row.Spared
 	if !job.ownerStays() {
-		job.rows = slices.DeleteFunc(d.view.All(), func(other model.Session) bool { return !slices.Contains(other.Owners, owner) })
+		job.rows = slices.DeleteFunc(d.view.All(), func(other Row) bool { return !slices.Contains(other.Owners, owner) })
 		var below []model.Member
-		job.members, below = d.scanner.Tree([]model.Identity{owner})
+		job.members, below = d.scanner.Tree([]proc.Identity{owner})
 		spared = slices.Concat(spared, below)
 		if err := d.hostsOthers(row, below); err != nil {
 			return err
@@ -152,21 +158,21 @@ func (d *draft) stopOwner(row model.Session, owner model.Identity, whole bool) e
 }
 
 // hostsOthers refuses a daemon whose end would take down sessions that the plan promises to spare.
-func (d *draft) hostsOthers(row model.Session, spared []model.Member) error {
+func (d *draft) hostsOthers(row Row, spared []model.Member) error {
 	if row.Role != model.Daemon {
 		return nil
 	}
-	hosted := slices.DeleteFunc(d.view.All(), func(other model.Session) bool {
+	hosted := slices.DeleteFunc(d.view.All(), func(other Row) bool {
 		return other.Agent != row.Agent || !slices.ContainsFunc(spared, func(m model.Member) bool { return slices.Contains(other.Owners, m.Identity) })
 	})
 	if len(hosted) == 0 {
 		return nil
 	}
-	return refuse("stop those first: "+ids(hosted), fmt.Sprintf("%s is a shared daemon, with %s under it", row.Name, model.Count(len(hosted), "session")))
+	return refuse("stop those first: "+ids(hosted), fmt.Sprintf("%s is a shared daemon, with %s under it", row.Name, units.Count(len(hosted), "session")))
 }
 
-func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
-	listed := map[model.Identity]bool{}
+func (d *draft) addStop(job stopJob, row Row, spared []model.Member) {
+	listed := map[proc.Identity]bool{}
 	job.members = slices.DeleteFunc(job.members, func(m model.Member) bool {
 		twice := listed[m.Identity]
 		listed[m.Identity] = true
@@ -205,9 +211,9 @@ func (d *draft) addStop(job stopJob, row model.Session, spared []model.Member) {
 	d.stops = append(d.stops, job)
 }
 
-func ownerKey(row string, owner model.Identity) string { return "owner " + owner.String() + " " + row }
+func ownerKey(row string, owner proc.Identity) string { return "owner " + owner.String() + " " + row }
 
-func oneOfSeveral(owner model.Identity) string { return "only " + owner.String() }
+func oneOfSeveral(owner proc.Identity) string { return "only " + owner.String() }
 
 func processStep(verb model.Verb, m model.Member, row string) model.Step {
 	why := m.Why

@@ -335,7 +335,7 @@ func TestADaemonThatShedEveryTieIsNamedAndNotSignalled(t *testing.T) {
 		f.Start("sh", "-c", bare("earlier"))
 		earlier := f.adopted("proj/earlier")
 		proctest.Eventually(t, "it is older than any call", func() bool {
-			return f.scanner.Scan(scan.Query{}).Time.Sub(proc.Started(earlier.Identity)).Seconds() > 0.2
+			return f.scanner.Scan(scan.Query{}).Time.Sub(proc.ThisMachine().StartOf(earlier.Identity)).Seconds() > 0.2
 		})
 		session := f.Claude(proctest.Claude{Tool: bare("daemon")})
 		f.Claude(proctest.Claude{Tool: detached(sleeper("other"))})

@@ -9,6 +9,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // suspectsFor is how long after a session's end a stop of all leftovers still looks for its suspects.
@@ -42,7 +43,7 @@ func (d *draft) settleStops() {
 	}
 	notes := append(d.inAgentsReach(ending), d.suspects()...)
 	if err != nil {
-		notes = append(notes, model.Step{Verb: model.Keep, What: "a server or an ssh master that others use may not be recognised", Why: model.Summary(err.Error())})
+		notes = append(notes, model.Step{Verb: model.Keep, What: "a server or an ssh master that others use may not be recognised", Why: safetext.Summary(err.Error())})
 	}
 	at := slices.IndexFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Launch })
 	if at < 0 {
@@ -71,12 +72,12 @@ func (d *draft) inAgentsReach(ending map[int]bool) []model.Step {
 	}}
 }
 
-func sparedKey(id model.Identity) string { return "spared " + id.String() }
+func sparedKey(id proc.Identity) string { return "spared " + id.String() }
 
 // spareShared takes out of the jobs what others depend on, and what has one of the promised keys, with all under it.
-func (d *draft) spareShared(promised map[string]bool) (map[model.Identity]string, error) {
+func (d *draft) spareShared(promised map[string]bool) (map[proc.Identity]string, error) {
 	var ending scan.Ending
-	reasons := map[model.Identity]string{}
+	reasons := map[proc.Identity]string{}
 	for _, job := range d.stops {
 		ending.Spared = append(ending.Spared, model.Identities(job.spared)...)
 		for _, m := range job.members {
@@ -92,7 +93,7 @@ func (d *draft) spareShared(promised map[string]bool) (map[model.Identity]string
 	}
 	more, err := d.scanner.DependedOn(ending)
 	maps.Copy(reasons, more)
-	members := map[model.Identity]bool{}
+	members := map[proc.Identity]bool{}
 	for i := range d.stops {
 		job := &d.stops[i]
 		job.members = slices.DeleteFunc(job.members, func(m model.Member) bool {
@@ -114,11 +115,11 @@ func (d *draft) spareShared(promised map[string]bool) (map[model.Identity]string
 func (d *draft) suspects() (steps []model.Step) {
 	rows := d.rows
 	if d.Request.Leftovers && len(d.Request.Targets) == 0 {
-		rows = slices.DeleteFunc(d.view.All(), func(row model.Session) bool {
+		rows = slices.DeleteFunc(d.view.All(), func(row Row) bool {
 			return row.Outside || d.view.Time.Sub(row.Since.Time) > suspectsFor && !row.Has(model.Leftovers)
 		})
 	}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row model.Session) bool {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
 		stopped := slices.ContainsFunc(d.stops, func(j stopJob) bool { return slices.Contains(row.Owners, j.owner) })
 		return !stopped && !row.Status.Gone() || d.Request.KeepLeftovers
 	})

@@ -58,7 +58,7 @@ func TestStopEndsTheWholeTreeAndNothingOfTheNeighbour(t *testing.T) {
 func TestPidsThatMeanEverythingAreRefused(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.Signal = func(id model.Identity, signal syscall.Signal) error {
+	f.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		f.sent = append(f.sent, sent{id, signal})
 		return nil
 	}
@@ -138,7 +138,7 @@ func TestAVersionLockDirectsNoSignal(t *testing.T) {
 func TestAReusedPidGetsNoSignalAndOnlyItsFileGoes(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	marker := f.DeadClaude(proctest.UUID(), "old", model.Identity{PID: f.Bystander.PID, Start: f.Bystander.Start / 3})
+	marker := f.DeadClaude(proctest.UUID(), "old", proc.Identity{PID: f.Bystander.PID, Start: f.Bystander.Start / 3})
 	pidFile := f.Age(f.Write("run/app.pid", f.Bystander.Number()), time.Hour)
 	for _, path := range []string{marker, pidFile} {
 		f.expect(path, model.Reused)
@@ -253,7 +253,7 @@ func TestASuspendedOwnerIsLiveAndExitsOnTerm(t *testing.T) {
 func TestASurvivorIsReported(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.Signal = func(model.Identity, syscall.Signal) error { return syscall.EPERM }
+	f.Signal = func(proc.Identity, syscall.Signal) error { return syscall.EPERM }
 	session := f.Claude(proctest.Claude{})
 	if result := f.apply(f.Plan(stop(session.ID))); result.Outcome != model.Failed || !strings.Contains(result.Summary, "pid "+session.Number()) {
 		t.Errorf("%+v", result)

@@ -14,6 +14,9 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/scan"
+	"agentwall/proc"
+	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
 )
 
 // ErrNotFound marks a target that names no session and no claim.
@@ -24,8 +27,8 @@ var ErrUnseen = errors.New("cannot be seen")
 
 // target is a row, or with a path just that file's claims in it.
 type target struct {
-	row    model.Session
-	claims []model.Claim
+	row    Row
+	claims []locks.Claim
 	// handle names the same thing again, whatever rows come and go.
 	handle string
 	byPath bool
@@ -57,9 +60,10 @@ func pathsIn(targets []string) []string {
 func (c *Core) Check(text string) (model.Session, error) {
 	t, err := resolve(c.scanner.Scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn([]string{text})}), text)
 	if err == nil && t.byPath {
-		t.row.Claims, t.row.Status, t.row.Reason = t.claims, t.claims[0].Status, t.claims[0].Reason
+		t.row.Session.Claims = slices.DeleteFunc(slices.Clone(t.row.Session.Claims), func(c model.Claim) bool { return c.Path != t.claims[0].Path })
+		t.row.Status, t.row.Reason = t.claims[0].Status, t.claims[0].Reason
 	}
-	return t.row, err
+	return t.row.Session, err
 }
 
 // targets resolves a request's targets, and pins them in the plan.
@@ -75,7 +79,7 @@ func (d *draft) targets(find func(*scan.View, string) (target, error)) ([]target
 			return nil, err
 		}
 		if t.row.Outside {
-			return nil, refuse("run agentwall as its user, without --home", fmt.Sprintf("%s lies outside this home", model.Clean(text)))
+			return nil, refuse("run agentwall as its user, without --home", fmt.Sprintf("%s lies outside this home", safetext.Clean(text)))
 		}
 		if !slices.Contains(handles, t.handle) {
 			targets, handles = append(targets, t), append(handles, t.handle)
@@ -89,13 +93,13 @@ func resolve(view *scan.View, text string) (target, error) {
 	if strings.TrimSpace(text) == "" {
 		return target{}, notFound("an unset variable, perhaps? `agentwall ls` shows the ids", "the target is empty")
 	}
-	rows := slices.DeleteFunc(view.All(), func(row model.Session) bool { return row.Outside })
-	matches := func(match func(model.Session) bool) []model.Session {
-		return slices.DeleteFunc(slices.Clone(rows), func(row model.Session) bool { return !match(row) })
+	rows := slices.DeleteFunc(view.All(), func(row Row) bool { return row.Outside })
+	matches := func(match func(Row) bool) []Row {
+		return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return !match(row) })
 	}
-	found := matches(func(row model.Session) bool { return row.ID == text })
+	found := matches(func(row Row) bool { return row.ID == text })
 	if len(found) == 0 {
-		found = matches(func(row model.Session) bool { return row.SessionID == text })
+		found = matches(func(row Row) bool { return row.SessionID == text })
 	}
 	path, isPath := pathOf(text)
 	if len(found) == 0 && isPath {
@@ -105,7 +109,7 @@ func resolve(view *scan.View, text string) (target, error) {
 		return t, nil
 	}
 	if len(found) == 0 {
-		found = matches(func(row model.Session) bool {
+		found = matches(func(row Row) bool {
 			prefix := strings.TrimPrefix(text, row.Agent+":")
 			return len(prefix) >= model.MinPrefix && strings.HasPrefix(row.SessionID, prefix)
 		})
@@ -120,9 +124,9 @@ func resolve(view *scan.View, text string) (target, error) {
 }
 
 // resolveShown takes a path as we show it, with a secret in its name masked.
-func resolveShown(rows []model.Session, text string) (target, bool) {
+func resolveShown(rows []Row, text string) (target, bool) {
 	for _, row := range rows {
-		if claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool { return c.Path != text }); len(claims) > 0 {
+		if claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool { return c.Path != text }); len(claims) > 0 {
 			return target{row: row, claims: claims, handle: text, byPath: true}, true
 		}
 	}
@@ -132,7 +136,7 @@ func resolveShown(rows []model.Session, text string) (target, bool) {
 func resolvePath(view *scan.View, path string) (target, error) {
 	file, _ := locks.Stat(path)
 	for _, row := range view.All() {
-		claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c model.Claim) bool {
+		claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool {
 			return c.File.Inode != file.Inode || c.File.Dev != file.Dev || filepath.Base(c.File.Path) != filepath.Base(path)
 		})
 		if len(claims) > 0 && claims[0].Entry != "" {
@@ -140,16 +144,16 @@ func resolvePath(view *scan.View, path string) (target, error) {
 		}
 		if len(claims) > 0 {
 			// The handle goes into the plan, so it must not bring a masked name back.
-			if strings.Contains(claims[0].Path, model.Mask) {
+			if strings.Contains(claims[0].Path, redact.Mask) {
 				path = claims[0].Path
 			}
 			return target{row: row, claims: claims, handle: path, byPath: true}, nil
 		}
 	}
 	if slices.Contains(view.Problems, locks.SkippedProblem(filepath.Dir(path))) {
-		return target{}, fmt.Errorf("%w: %w", ErrUnseen, refuse("name the file by its real path", model.Clean(path)+": "+locks.ErrLinkOut.Error()))
+		return target{}, fmt.Errorf("%w: %w", ErrUnseen, refuse("name the file by its real path", safetext.Clean(path)+": "+locks.ErrLinkOut.Error()))
 	}
-	return target{}, notFound("for a folder of pid files, use --dir", model.Clean(path)+" is not a lock or pid file")
+	return target{}, notFound("for a folder of pid files, use --dir", safetext.Clean(path)+" is not a lock or pid file")
 }
 
 func notFound(hint, reason string) error {
@@ -157,33 +161,33 @@ func notFound(hint, reason string) error {
 }
 
 // unknown refuses a target that names nothing, and gives the id of what a person may have meant.
-func unknown(text string, matches func(func(model.Session) bool) []model.Session) error {
+func unknown(text string, matches func(func(Row) bool) []Row) error {
 	hint := "`agentwall ls` shows the ids"
-	pid, notPID := model.ParsePID(text)
-	named := matches(func(row model.Session) bool { return row.Name == text || row.ID == row.Agent+":"+text })
-	owned := matches(func(row model.Session) bool {
+	pid, notPID := proc.ParsePID(text)
+	named := matches(func(row Row) bool { return row.Name == text || row.ID == row.Agent+":"+text })
+	owned := matches(func(row Row) bool {
 		return notPID == nil && slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.PID == pid })
 	})
 	switch {
 	case len(named) > 0:
-		return notFound("names can change and repeat, so give the id: "+ids(named), fmt.Sprintf("%q is a name, and no session's id", model.Clean(text)))
+		return notFound("names can change and repeat, so give the id: "+ids(named), fmt.Sprintf("%q is a name, and no session's id", safetext.Clean(text)))
 	case len(owned) > 0:
 		return notFound("it is a process of "+owned[0].Name+", whose id is "+ids(owned), fmt.Sprintf("%d is a pid, and no session's id", pid))
 	case strings.Contains(text, "/"):
 		// A file that we may not look for could well be there, with a live owner.
 		if _, err := locks.Stat(text); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ELOOP) {
-			return fmt.Errorf("%w: %w", ErrUnseen, refuse("run agentwall as a user who can read it", model.Clean(text)+" cannot be looked at: "+locks.Cause(err)))
+			return fmt.Errorf("%w: %w", ErrUnseen, refuse("run agentwall as a user who can read it", safetext.Clean(text)+" cannot be looked at: "+locks.Cause(err)))
 		}
-		return notFound(hint, "there is no file "+model.Clean(text))
+		return notFound(hint, "there is no file "+safetext.Clean(text))
 	case notPID == nil:
 		hint = "to stop a process by its number, use `agentwall stop --pid " + strings.TrimSpace(text) + "`"
 	case len(text) < model.MinPrefix:
 		hint = fmt.Sprintf("a prefix needs %d characters or more", model.MinPrefix)
 	}
-	return notFound(hint, fmt.Sprintf("no session or lock matches %q", model.Clean(text)))
+	return notFound(hint, fmt.Sprintf("no session or lock matches %q", safetext.Clean(text)))
 }
 
-func ids(rows []model.Session) string {
+func ids(rows []Row) string {
 	var all []string
 	for _, row := range rows {
 		all = append(all, row.ID)
@@ -192,4 +196,4 @@ func ids(rows []model.Session) string {
 }
 
 // asTarget is a row as a word for a command in a hint.
-func asTarget(row model.Session) string { return shellescape.Quote(model.ShortID(row.ID)) }
+func asTarget(row Row) string { return shellescape.Quote(model.ShortID(row.ID)) }

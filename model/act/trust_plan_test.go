@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
@@ -39,35 +40,35 @@ func mostly[T any](t *rapid.T, label string, usual T, others ...T) T {
 	return oneOf(t, label, others...)
 }
 
-func drawScene(t *rapid.T) (model.Claim, model.Observation) {
+func drawScene(t *rapid.T) (locks.Claim, locks.Observation) {
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	moment := func(label string) time.Time {
 		return now.Add(oneOf(t, label, -900*time.Hour, -time.Hour, -3*time.Second, -time.Second, 0, 59*time.Second, time.Hour))
 	}
 	sign := func(label string) bool { return mostly(t, label, false, true) }
-	process := model.Process{Identity: model.Identity{PID: 42, Start: 500}, Started: moment("start"), Zombie: sign("zombie"), Kernel: sign("kernel")}
+	process := proc.Process{Identity: proc.Identity{PID: 42, Start: 500}, Started: moment("start"), Zombie: sign("zombie"), Kernel: sign("kernel")}
 	clock := uint64(process.Started.Unix())
-	return model.Claim{
-			PID: mostly(t, "pid", 42, 0, -1, 1<<32), LockOnly: sign("lock only"), File: model.File{ModTime: moment("mtime")},
-			Origin: mostly(t, "origin", model.Origin{}, model.Origin{Host: "far"}, model.Origin{Namespace: 8}, model.Origin{OS: "windows"}, model.Origin{Boot: "b0"}),
-			Start: oneOf(t, "record", model.Start{}, model.Start{}, model.Start{Kind: model.StartUnknown},
-				model.Start{Kind: model.StartTicks, Value: 500}, model.Start{Kind: model.StartTicks, Value: 499}, model.Start{Kind: model.StartMicros, Value: 500},
-				model.Start{Kind: model.StartClock, Value: clock}, model.Start{Kind: model.StartClock, Value: clock - 3600}, model.Start{Kind: model.StartClock, Value: clock - 7}),
-		}, model.Observation{
-			Now: now, Process: process, Presence: mostly(t, "presence", model.Present, model.Absent, model.Hidden, model.Thread),
-			Machine: model.Machine{OS: oneOf(t, "os", "linux", "darwin"), Host: "box", Boot: "b1", BootTime: now.Add(-100 * time.Hour), Namespace: 7},
-			Lock:    mostly(t, "lock", model.KernelLock{}, model.KernelLock{Held: true}, model.KernelLock{Held: true, Holder: model.Identity{PID: 7, Start: 9}}, model.KernelLock{Blind: "hidden"}),
+	return locks.Claim{
+			PID: mostly(t, "pid", 42, 0, -1, 1<<32), LockOnly: sign("lock only"), File: proc.File{ModTime: moment("mtime")},
+			Origin: mostly(t, "origin", locks.Origin{}, locks.Origin{Host: "far"}, locks.Origin{Namespace: 8}, locks.Origin{OS: "windows"}, locks.Origin{Boot: "b0"}),
+			Start: oneOf(t, "record", locks.Start{}, locks.Start{}, locks.Start{Kind: locks.StartUnknown},
+				locks.Start{Kind: locks.StartTicks, Value: 500}, locks.Start{Kind: locks.StartTicks, Value: 499}, locks.Start{Kind: locks.StartMicros, Value: 500},
+				locks.Start{Kind: locks.StartClock, Value: clock}, locks.Start{Kind: locks.StartClock, Value: clock - 3600}, locks.Start{Kind: locks.StartClock, Value: clock - 7}),
+		}, locks.Observation{
+			Now: now, Process: process, Presence: mostly(t, "presence", proc.Present, proc.Absent, proc.Hidden, proc.Thread),
+			Machine: proc.Machine{OS: oneOf(t, "os", "linux", "darwin"), Host: "box", Boot: "b1", BootTime: now.Add(-100 * time.Hour), Namespace: 7},
+			Lock:    mostly(t, "lock", proc.KernelLock{}, proc.KernelLock{Held: true}, proc.KernelLock{Held: true, Holder: proc.Identity{PID: 7, Start: 9}}, proc.KernelLock{Blind: "hidden"}),
 			HasOpen: sign("open"), SeenOwning: sign("seen"), Expected: sign("expected"),
 		}
 }
 
 // verdictLaws names each promise, and whether a verdict keeps it.
-func verdictLaws(c model.Claim, o model.Observation, v model.Verdict) map[string]bool { //nolint:gocyclo // a flat table, with no branch
+func verdictLaws(c locks.Claim, o locks.Observation, v locks.Verdict) map[string]bool { //nolint:gocyclo // a flat table, with no branch
 	foreign := c.Origin.Host != "" || c.Origin.Namespace != 0 || c.Origin.OS != ""
-	running := o.Presence == model.Present && !o.Process.Zombie && !o.Process.Kernel && c.PID == o.Process.PID
+	running := o.Presence == proc.Present && !o.Process.Zombie && !o.Process.Kernel && c.PID == o.Process.PID
 	byPID := !o.Lock.Held && !c.LockOnly
-	sameTicks := o.Machine.OS == "linux" && c.Start == model.Start{Kind: model.StartTicks, Value: o.Process.Start}
-	wasThere := c.Start.Kind == model.NoStart && !o.Process.Started.After(c.File.ModTime)
+	sameTicks := o.Machine.OS == "linux" && c.Start == locks.Start{Kind: locks.StartTicks, Value: o.Process.Start}
+	wasThere := c.Start.Kind == locks.NoStart && !o.Process.Started.After(c.File.ModTime)
 	later := o
 	later.Now = o.Now.AddDate(10, 0, 0)
 	return map[string]bool{
@@ -76,11 +77,11 @@ func verdictLaws(c model.Claim, o model.Observation, v model.Verdict) map[string
 		"a live owner is the running process":      o.Lock.Held || v.Status != model.Live || running && v.Owner == o.Process.Identity,
 		"a foreign pid proves nothing":             o.Lock.Held || !foreign || v.Status == model.Inconclusive,
 		"a bad pid proves nothing":                 !byPID || c.PID == o.Process.PID || v.Status == model.Inconclusive,
-		"other ticks are never live":               !byPID || c.Start.Kind != model.StartTicks || sameTicks || v.Status != model.Live,
+		"other ticks are never live":               !byPID || c.Start.Kind != locks.StartTicks || sameTicks || v.Status != model.Live,
 		"a possible owner is never gone":           !byPID || !running || c.Origin.Boot != "" || !sameTicks && !wasThere || !v.Status.Gone(),
-		"a hidden process is never gone":           !byPID || o.Presence != model.Hidden || c.Origin.Boot != "" || !v.Status.Gone(),
+		"a hidden process is never gone":           !byPID || o.Presence != proc.Hidden || c.Origin.Boot != "" || !v.Status.Gone(),
 		"only an inconclusive claim expires":       !v.Expired || v.Status == model.Inconclusive,
-		"age alone ends no life":                   v.Status != model.Live || model.Judge(c, later).Status == model.Live,
+		"age alone ends no life":                   v.Status != model.Live || locks.Judge(c, later).Status == model.Live,
 		"every verdict has a rule, and its reason": v.Rule > 0 && v.Reason != "",
 	}
 }
@@ -89,7 +90,7 @@ func TestTrustTheVerdictKeepsItsLaws(t *testing.T) {
 	cases, byRule := trials(5000, 200_000), [13]int{}
 	property(t, cases, func(t *rapid.T) {
 		c, o := drawScene(t)
-		v := model.Judge(c, o)
+		v := locks.Judge(c, o)
 		byRule[v.Rule]++
 		for law, kept := range verdictLaws(c, o, v) {
 			if !kept {
@@ -112,7 +113,7 @@ type generated struct {
 }
 
 // drawClaim writes one claim about a running process, or about a dead one.
-func (f *fixture) drawClaim(t *rapid.T, i int, running model.Identity) generated {
+func (f *fixture) drawClaim(t *rapid.T, i int, running proc.Identity) generated {
 	truth := oneOf(t, "truth", "live", "live", "stale", "reused", "foreign", "garbled")
 	form := oneOf(t, "form", "pid", "json", "pair", "marker")
 	owner, host, age := running, "", oneOf(t, "age", 0, time.Hour)
@@ -165,7 +166,7 @@ func TestTrustPlansSignalOnlyLiveOwnersAndRemoveNoLiveClaim(t *testing.T) {
 		return
 	}
 	f := newFixture(t)
-	var pool []model.Identity
+	var pool []proc.Identity
 	for range 5 {
 		pool = append(pool, f.Start("sleep", "3600").Identity)
 	}
@@ -183,9 +184,9 @@ func TestTrustPlansSignalOnlyLiveOwnersAndRemoveNoLiveClaim(t *testing.T) {
 			claims = append(claims, f.drawClaim(t, i, pool[i]))
 		}
 		request := drawRequest(t, claims)
-		var targets []model.Identity
+		var targets []proc.Identity
 		// A refused signal ends the stop at once, and the pool lives on.
-		f.Signal = func(id model.Identity, _ syscall.Signal) error {
+		f.Signal = func(id proc.Identity, _ syscall.Signal) error {
 			targets = append(targets, id)
 			return syscall.EPERM
 		}

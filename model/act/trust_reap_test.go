@@ -135,9 +135,9 @@ func (f *fixture) raceReaps(n int, random *rand.Rand, sweep func(model.Plan) mod
 func checkThenRemove(plan model.Plan) model.Result {
 	for i, step := range plan.Steps {
 		content, _ := os.ReadFile(step.Path)
-		pid, err := model.ParsePID(string(content))
+		pid, err := proc.ParsePID(string(content))
 		if err == nil {
-			if _, presence := proc.Lookup(pid); presence == model.Absent {
+			if _, presence := proc.Lookup(pid); presence == proc.Absent {
 				_ = syscall.Unlink(step.Path)
 				continue
 			}

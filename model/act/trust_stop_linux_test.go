@@ -24,7 +24,7 @@ const stopSignals = 5
 
 // witness starts a process with every signal blocked, so that each leaves a
 // trace: it is pending, or the process is suspended or dead.
-func (f *fixture) witness(sleep string) model.Identity {
+func (f *fixture) witness(sleep string) proc.Identity {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var all, before unix.Sigset_t
@@ -41,13 +41,13 @@ func (f *fixture) witness(sleep string) model.Identity {
 
 var signalTrace = regexp.MustCompile(`(?m)^(State:\s+[TZX]|(Sig|Shd)Pnd:\s+0*[1-9a-f])`)
 
-func signalled(id model.Identity) bool {
+func signalled(id proc.Identity) bool {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", id.PID))
 	return err != nil || signalTrace.Match(status)
 }
 
 // collect ends a child and frees its number, which until then can be nobody else's.
-func collect(id model.Identity) {
+func collect(id proc.Identity) {
 	if id.PID > 1 {
 		_ = syscall.Kill(id.PID, syscall.SIGKILL)
 		_, _ = syscall.Wait4(id.PID, nil, 0, nil)
@@ -63,7 +63,7 @@ type heir struct {
 	delay time.Duration
 
 	sent      int
-	bystander model.Identity
+	bystander proc.Identity
 }
 
 type stopTally struct {
@@ -72,9 +72,9 @@ type stopTally struct {
 }
 
 // raceStops stops a batch of owners, each of which dies and loses its number after the core's last look at it.
-func (f *fixture) raceStops(n int, random *rand.Rand, deliver func(model.Identity, syscall.Signal) error, tally *stopTally) {
+func (f *fixture) raceStops(n int, random *rand.Rand, deliver func(proc.Identity, syscall.Signal) error, tally *stopTally) {
 	sleep := proctest.Need(f.t, "sleep")
-	heirs, request := map[model.Identity]*heir{}, model.Request{Action: model.Stop, Grace: time.Millisecond}
+	heirs, request := map[proc.Identity]*heir{}, model.Request{Action: model.Stop, Grace: time.Millisecond}
 	for i := range n {
 		owner := f.witness(sleep)
 		heirs[owner] = &heir{before: random.IntN(stopSignals), free: random.IntN(5) == 0, delay: time.Duration(random.IntN(1500)) * time.Microsecond}
@@ -83,7 +83,7 @@ func (f *fixture) raceStops(n int, random *rand.Rand, deliver func(model.Identit
 	}
 	// Start times count in ticks of 10 ms, and no real pid counter wraps within one.
 	time.Sleep(20 * time.Millisecond)
-	f.Signal = func(id model.Identity, signal syscall.Signal) error {
+	f.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		h := heirs[id]
 		if h == nil {
 			f.t.Errorf("%s is no owner, and was to be sent %v", id, signal)
@@ -149,7 +149,7 @@ func TestTrustStopsRacingPidReuseHitNoBystander(t *testing.T) {
 	if !proctest.InNamespace(t) {
 		return
 	}
-	race := func(name string, stops int, deliver func(model.Identity, syscall.Signal) error) (tally stopTally) {
+	race := func(name string, stops int, deliver func(proc.Identity, syscall.Signal) error) (tally stopTally) {
 		f, random := newFixture(t), rand.New(rand.NewPCG(1, 2))
 		for tally.stops < stops {
 			f.raceStops(50, random, deliver, &tally)
@@ -165,7 +165,7 @@ func TestTrustStopsRacingPidReuseHitNoBystander(t *testing.T) {
 		t.Error("a bystander was signalled")
 	}
 	// The core has just checked the identity, so this is check-then-kill.
-	plain := func(id model.Identity, signal syscall.Signal) error {
+	plain := func(id proc.Identity, signal syscall.Signal) error {
 		_ = syscall.Kill(id.PID, signal)
 		// A bystander suspended before its exec would hold up its parent for ever. CONT leaves a trace too.
 		if signal == syscall.SIGSTOP {

@@ -70,7 +70,7 @@ func stopShape(t *testing.T, s shape, delay time.Duration) (ended int, survived 
 	result := f.do(model.Request{Action: model.Stop, Targets: []string{session.RowID}, Grace: 100 * time.Millisecond})
 	survived = anyLeft()
 	for _, step := range result.Steps {
-		if p, presence := proc.Lookup(step.PID); presence == model.Present && !p.Zombie {
+		if p, presence := proc.Lookup(step.PID); presence == proc.Present && !p.Zombie {
 			t.Errorf("%s was reported as %q, and runs", step.What, step.Why)
 		}
 	}

@@ -11,6 +11,9 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // reachable lists the reaps that one undo deals with, newest first: the newest that has a
@@ -33,7 +36,7 @@ func (d *draft) reachable() ([]history.Batch, error) {
 }
 
 func contentOf(saved history.Copy) locks.Content {
-	return locks.Content{Bytes: saved.Content, File: model.File{
+	return locks.Content{Bytes: saved.Content, File: proc.File{
 		Path: string(saved.Path), Mode: saved.Mode, UID: saved.UID, ModTime: saved.ModTime,
 	}}
 }
@@ -55,7 +58,7 @@ func (d *draft) planUndo() error {
 		d.Title = "undo an earlier reap"
 	}
 	if last.Damaged == "" {
-		d.Title += ", of " + model.Span(d.view.Time.Sub(last.Time.Time)) + " ago"
+		d.Title += ", of " + units.Span(d.view.Time.Sub(last.Time.Time)) + " ago"
 	}
 	if last.Cause != "" {
 		d.Title += ", which was part of " + last.Cause
@@ -88,7 +91,7 @@ func restoreStep(saved history.Copy) model.Step {
 
 func damagedStep(batch history.Batch) model.Step {
 	return model.Step{
-		Verb: model.Note, What: "keep " + model.Clean(batch.Damaged) + " aside",
+		Verb: model.Note, What: "keep " + safetext.Clean(batch.Damaged) + " aside",
 		Why: "it is damaged, so that reap cannot be undone", Key: "damaged " + batch.ID,
 	}
 }
@@ -103,7 +106,7 @@ type undoing struct {
 
 func (d *draft) applyUndo(plan model.Plan) model.Result {
 	failed := func(err error) model.Result {
-		return model.Result{Outcome: model.Failed, Summary: model.Clean(err.Error()), Hint: "the copies are kept"}
+		return model.Result{Outcome: model.Failed, Summary: safetext.Clean(err.Error()), Hint: "the copies are kept"}
 	}
 	unlock, err := d.store.LockReaping()
 	if err != nil {
@@ -127,7 +130,7 @@ func (d *draft) applyUndo(plan model.Plan) model.Result {
 			u.result.Outcome, u.result.Steps = model.Failed, append(u.result.Steps, damagedStep(batch))
 			u.troubles = append(u.troubles, "the record of a reap is damaged, and "+d.keepAside(batch))
 		} else if err := u.restore(batch); err != nil {
-			u.result.Hint = "the state folder could not be updated: " + model.Clean(err.Error())
+			u.result.Hint = "the state folder could not be updated: " + safetext.Clean(err.Error())
 		}
 	}
 	return u.conclude()
@@ -163,7 +166,7 @@ func (u *undoing) restore(batch history.Batch) error {
 }
 
 func (u *undoing) conclude() model.Result {
-	parts := []string{"put back " + model.Count(u.restored, "file")}
+	parts := []string{"put back " + units.Count(u.restored, "file")}
 	if u.stayed > 0 {
 		parts = append(parts, fmt.Sprintf("%d could not be", u.stayed))
 	}

@@ -20,7 +20,7 @@ import (
 func (f *fixture) plainGemini(env ...string) *proctest.Child {
 	child := f.standIn(env, "node", f.Write("lib/@google/gemini-cli/gemini.js", ""))
 	// A start time is exact only to a tick, and a message must be plainly later.
-	proctest.Eventually(f.t, "a few ticks have passed", func() bool { return time.Since(proc.Started(child.Identity)) > 50*time.Millisecond })
+	proctest.Eventually(f.t, "a few ticks have passed", func() bool { return time.Since(proc.ThisMachine().StartOf(child.Identity)) > 50*time.Millisecond })
 	return child
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentwall/model"
-	"agentwall/model/redact"
+	"agentwall/proc/redact"
 )
 
 // outward wraps a route that leads off the machine. Masking cannot know every secret, so whole commands and prompts go

@@ -88,7 +88,7 @@ func command(ctx context.Context, script string, event model.Event) error {
 }
 
 func desktop(ctx context.Context, event model.Event) error {
-	err := proc.RunToEnd(proc.Cmd(ctx, model.Command{Argv: desktopArgv(runtime.GOOS, event)}))
+	err := proc.RunToEnd(proc.Cmd(ctx, proc.Command{Argv: desktopArgv(runtime.GOOS, event)}))
 	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("notify-send is not installed: it comes with libnotify (libnotify-bin on Debian)")
 	}

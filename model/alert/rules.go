@@ -10,6 +10,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/config"
+	"agentwall/proc/units"
 )
 
 // rules turn one snapshot into alerts. They are pure but for the state that they are given.
@@ -105,7 +106,7 @@ func (r *rules) ofPeer(peer model.Peer) {
 	// Less than this is a connection that is still being made.
 	if r.age(since) >= max(r.settings.DownAfter.Duration, 2*model.Settle) {
 		r.raise(model.AlertUnreachable, fmt.Sprint(peer.Via, " ", since.UnixMilli()), model.Event{
-			Host: peer.Via, Message: fmt.Sprintf("%s has been unreachable for %s: %s", peer.Via, model.Span(r.age(since)), peer.Reason),
+			Host: peer.Via, Message: fmt.Sprintf("%s has been unreachable for %s: %s", peer.Via, units.Span(r.age(since)), peer.Reason),
 		})
 	}
 }
@@ -139,9 +140,9 @@ func (r *rules) ofDownRows() {
 		if len(due) == 0 {
 			continue
 		}
-		message := fmt.Sprintf("%d sessions have been down for %s: %s", len(due), model.Span(r.age(due[0].Time)), model.Names(due))
+		message := fmt.Sprintf("%d sessions have been down for %s: %s", len(due), units.Span(r.age(due[0].Time)), model.Names(due))
 		if len(due) == 1 {
-			message = fmt.Sprintf("%s has been down for %s: %s", due[0].Name, model.Span(r.age(due[0].Time)), due[0].Cause)
+			message = fmt.Sprintf("%s has been down for %s: %s", due[0].Name, units.Span(r.age(due[0].Time)), due[0].Cause)
 		}
 		r.raise(model.AlertDown, fmt.Sprint(due[0].Ref(), " ", due[0].Time.UnixMilli()), model.Event{Host: host, Message: message, Sessions: due})
 	}
@@ -217,7 +218,7 @@ func backAgain(back []model.Subject, all int) string {
 		parts = append(parts, model.Names(back)+" live again")
 	}
 	if rest := all - len(back); rest > 0 {
-		parts = append(parts, model.Count(rest, "session")+" no longer down (dismissed, reaped or since ended)")
+		parts = append(parts, units.Count(rest, "session")+" no longer down (dismissed, reaped or since ended)")
 	}
 	return strings.Join(parts, "; ")
 }

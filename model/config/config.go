@@ -13,11 +13,12 @@ import (
 	"syscall"
 	"time"
 
+	"agentwall/locks/agents"
+	"agentwall/proc/units"
+
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"agentwall/model"
 )
 
 const (
@@ -29,11 +30,11 @@ const (
 
 // Config is the config file. Paths in it are absolute once it is loaded.
 type Config struct {
-	Dirs       []string       `toml:"dirs"`
-	Workspaces []string       `toml:"workspaces"`
-	Refresh    Duration       `toml:"refresh"`
-	Sources    []model.Source `toml:"source"`
-	Hosts      []string       `toml:"hosts"`
+	Dirs       []string        `toml:"dirs"`
+	Workspaces []string        `toml:"workspaces"`
+	Refresh    Duration        `toml:"refresh"`
+	Sources    []agents.Source `toml:"source"`
+	Hosts      []string        `toml:"hosts"`
 	// Metrics is where `watch` listens for Prometheus.
 	Metrics string `toml:"metrics"`
 	Alerts  Alerts `toml:"alerts"`
@@ -44,7 +45,7 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = model.ParseSpan(string(text)); err != nil {
+	if d.Duration, err = units.ParseSpan(string(text)); err != nil {
 		return spanError(text)
 	}
 	return nil
@@ -53,7 +54,7 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 // spanError is a value that is no time span. It keeps the value only to find its line.
 type spanError string
 
-func (spanError) Error() string { return model.ErrBadSpan.Error() }
+func (spanError) Error() string { return units.ErrBadSpan.Error() }
 
 // Load reads a config file. A missing one gives the defaults. Taken are the names that no source may have.
 func Load(path, home string, taken ...string) (Config, error) {

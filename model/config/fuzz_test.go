@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 func FuzzParse(f *testing.F) {
@@ -19,7 +19,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := Parse(text, "/h")
 		if err != nil {
-			if message := err.Error(); model.Clean(message) != message || !strings.HasPrefix(message, "line ") {
+			if message := err.Error(); safetext.Clean(message) != message || !strings.HasPrefix(message, "line ") {
 				t.Errorf("want a clean message with its line, got %q", message)
 			}
 			return

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"agentwall/locks/agents"
+	"agentwall/proc/safetext"
+
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-
-	"agentwall/model"
 )
 
 // located words a decoder's error with its line and key. It never quotes a value, which may be a secret.
@@ -28,7 +29,7 @@ func located(err error, text string) error {
 		return mistake(line, key, span.Error())
 	}
 	if !ok {
-		return errors.New(model.Clean(strings.TrimPrefix(err.Error(), "toml: ")))
+		return errors.New(safetext.Clean(strings.TrimPrefix(err.Error(), "toml: ")))
 	}
 	line, column := bad.Position()
 	key, what := strings.Join(bad.Key(), "."), wrongType(strings.TrimPrefix(bad.Error(), "toml: "))
@@ -64,9 +65,9 @@ func wrongType(message string) string {
 
 func mistake(line int, key, what string) error {
 	if key == "" {
-		return fmt.Errorf("line %d: %s", line, model.Clean(what))
+		return fmt.Errorf("line %d: %s", line, safetext.Clean(what))
 	}
-	return fmt.Errorf("line %d: %s: %s", line, model.Clean(key), model.Clean(what))
+	return fmt.Errorf("line %d: %s: %s", line, safetext.Clean(key), safetext.Clean(what))
 }
 
 // findBare finds the first key that has this value, written without quotes.
@@ -88,7 +89,7 @@ func findBare(text, value string) (line int, key string) {
 
 // alternatives says where an unknown key belongs, or else which keys there are in its place.
 func alternatives(key []string) string {
-	tables := map[string]reflect.Type{"": reflect.TypeFor[Config](), "alerts": reflect.TypeFor[Alerts](), "source": reflect.TypeFor[model.Source]()}
+	tables := map[string]reflect.Type{"": reflect.TypeFor[Config](), "alerts": reflect.TypeFor[Alerts](), "source": reflect.TypeFor[agents.Source]()}
 	keysOf := func(table string) (names []string) {
 		for field := range tables[table].Fields() {
 			names = append(names, field.Tag.Get("toml"))

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/locks/agents"
 )
 
-func (c *checker) sources(sources []model.Source, taken []string) {
+func (c *checker) sources(sources []agents.Source, taken []string) {
 	for i := range sources {
 		s := &sources[i]
 		c.entry = i + 1
@@ -22,14 +22,14 @@ func (c *checker) sources(sources []model.Source, taken []string) {
 		c.require(malformed == nil && !strings.Contains(s.Glob, "**"), "source.glob", "want a pattern with *, ? and closed [ ]; ** is not supported")
 
 		for _, field := range [][2]string{{"pid", s.PID}, {"time", s.Time}, {"session_id", s.SessionID}, {"folder", s.Folder}, {"title", s.Title}} {
-			c.require(!strings.Contains(field[1], "@") || field[1] == model.FromName || field[1] == model.FromFolder,
+			c.require(!strings.Contains(field[1], "@") || field[1] == agents.FromName || field[1] == agents.FromFolder,
 				"source."+field[0], `want a JSON path such as "owner.pid", or "@name" or "@folder"`)
 		}
 		c.resume(*s)
 	}
 }
 
-func (c *checker) resume(s model.Source) {
+func (c *checker) resume(s agents.Source) {
 	if s.Resume == nil {
 		return
 	}

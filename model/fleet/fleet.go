@@ -15,6 +15,8 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // mergeEvery keeps many peers' updates from each costing a frame.
@@ -76,7 +78,7 @@ func (f *Fleet) actFor(name string) error {
 	account, err := user.Lookup(name)
 	switch {
 	case err != nil:
-		return &model.Refusal{Reason: "there is no user " + model.Clean(name), Hint: "`agentwall ls --all-users --json` shows each session's user"}
+		return &model.Refusal{Reason: "there is no user " + safetext.Clean(name), Hint: "`agentwall ls --all-users --json` shows each session's user"}
 	case number(account.Uid) == os.Getuid():
 		f.reach.Away = false
 	case os.Getuid() != 0:
@@ -216,7 +218,7 @@ func (f *Fleet) Screen(row model.Session) ([]string, error) {
 }
 
 // Jump shows a session's pane, or returns the command that attaches to it.
-func (f *Fleet) Jump(row model.Session) (*model.Command, error) {
+func (f *Fleet) Jump(row model.Session) (*proc.Command, error) {
 	switch p, onward := f.peerOf(row.Via); {
 	case p == nil:
 		return f.Local.Jump(row)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 func FuzzPeerLines(f *testing.F) {
@@ -37,7 +38,7 @@ func FuzzPeerLines(f *testing.F) {
 			if err != nil {
 				return
 			}
-			if text, _ := token.(string); model.Clean(text) != text {
+			if text, _ := token.(string); safetext.Clean(text) != text {
 				t.Errorf("it shows %q", text)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
 
@@ -33,7 +33,7 @@ func (f *Fleet) hostPeer(host string, flags []string) *peer {
 }
 
 // attachTo is the command that shows a remote pane in this terminal.
-func attachTo(host string, pane *model.Pane) (*model.Command, error) {
+func attachTo(host string, pane *tmux.Pane) (*proc.Command, error) {
 	argv, err := tmux.Server{Socket: pane.Socket}.AttachArgv(pane.ID)
-	return &model.Command{Argv: []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", host, remoteCommand(argv)}}, err
+	return &proc.Command{Argv: []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", host, remoteCommand(argv)}}, err
 }

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -133,4 +133,4 @@ func (w *lastWords) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (w *lastWords) String() string { return model.SummaryOfEnd(string(w.text), 400) }
+func (w *lastWords) String() string { return safetext.SummaryOfEnd(string(w.text), 400) }

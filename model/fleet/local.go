@@ -9,6 +9,8 @@ import (
 	"agentwall/model/act"
 	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
 	"agentwall/proc/tmux"
 )
 
@@ -29,7 +31,7 @@ func (l *Local) Snapshot() model.Snapshot {
 	l.Scanner.CatchUp()
 	snapshot := l.Scanner.Scan(scan.Query{Depth: scan.Full}).Snapshot
 	if err := l.Scanner.Remember(); err != nil {
-		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + model.Clean(err.Error())})
+		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + safetext.Clean(err.Error())})
 	}
 	return snapshot
 }
@@ -55,7 +57,7 @@ func (l *Local) Screen(row model.Session) ([]string, error) {
 }
 
 // Jump shows a session's pane. If that is not on the server that we run in, it returns the command that attaches to it.
-func (l *Local) Jump(row model.Session) (*model.Command, error) {
+func (l *Local) Jump(row model.Session) (*proc.Command, error) {
 	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
 		return nil, ErrNoPane
 	}
@@ -64,5 +66,5 @@ func (l *Local) Jump(row model.Session) (*model.Command, error) {
 		return nil, server.Jump(row.Pane.ID)
 	}
 	argv, err := server.AttachArgv(row.Pane.ID)
-	return &model.Command{Argv: argv, Env: map[string]string{"TMUX": ""}}, err
+	return &proc.Command{Argv: argv, Env: map[string]string{"TMUX": ""}}, err
 }

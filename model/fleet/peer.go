@@ -12,6 +12,8 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -65,7 +67,7 @@ func (p *peer) run(ctx context.Context) {
 		if p.status.Heard {
 			p.status.Since, wait = model.At(time.Now()), firstRedial
 		}
-		p.link, p.status.Heard, p.status.Reason = nil, false, model.Clean(err.Error())
+		p.link, p.status.Heard, p.status.Reason = nil, false, safetext.Clean(err.Error())
 		p.mu.Unlock()
 		p.settle()
 		p.changed()
@@ -114,7 +116,7 @@ func (p *peer) receive(l *link, u *update) {
 func (p *peer) under(via string) string { return strings.TrimSuffix(p.via+"/"+via, "/") }
 
 func (p *peer) adopt(row model.Session) model.Session {
-	row.Name, row.Doing = model.Redact(row.Name), model.Redact(row.Doing) // its release may know fewer kinds of secret
+	row.Name, row.Doing = redact.Text(row.Name), redact.Text(row.Doing) // its release may know fewer kinds of secret
 	if row.Via = p.under(row.Via); p.host != "" {
 		row.Host = p.host
 	}

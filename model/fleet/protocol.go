@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -53,7 +54,7 @@ func scrub(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
 		if v.CanSet() {
-			v.SetString(model.Clean(v.String()))
+			v.SetString(safetext.Clean(v.String()))
 		}
 	case reflect.Pointer:
 		if !v.IsNil() {

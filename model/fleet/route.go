@@ -13,6 +13,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/proc/safetext"
 )
 
 // core is where plans are made and applied: ours, or a peer's.
@@ -29,7 +30,7 @@ func (f *Fleet) coreOf(via string) (core, error) {
 	if p, _ := f.peerOf(via); p != nil {
 		return p, nil
 	}
-	return nil, &model.Refusal{Reason: model.Clean(via) + " is not on this wall", Hint: "name it with --host or --user"}
+	return nil, &model.Refusal{Reason: safetext.Clean(via) + " is not on this wall", Hint: "name it with --host or --user"}
 }
 
 // candidates are where a target that names no peer may be.

@@ -20,6 +20,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -76,7 +77,7 @@ func (f *Fleet) mayHaveAgents(account *user.User) bool {
 }
 
 func (f *Fleet) userPeer(account *user.User, mayAct bool, flags []string) *peer {
-	p := newPeer(model.UserVia+strings.ReplaceAll(model.Clean(account.Username), " ", "_"), f.change.Send)
+	p := newPeer(model.UserVia+strings.ReplaceAll(safetext.Clean(account.Username), " ", "_"), f.change.Send)
 	if !mayAct {
 		p.forbidden = &model.Refusal{
 			Reason: "that session is " + account.Username + "'s",

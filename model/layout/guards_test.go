@@ -53,10 +53,10 @@ func mutants(t *testing.T) (all []mutant) {
 		never(`pid > MaxPID`, "TestParsePID"),
 	)
 	in("proc/signal.go",
-		never(`model.CheckPID(int64(id.PID)); «err != nil»`, "TestSignalRefusesNumbersThatMeanMany"),
+		never(`proc.CheckPID(int64(id.PID)); «err != nil»`, "TestSignalRefusesNumbersThatMeanMany"),
 		never(`id.PID == 1`, "TestSignalRefusesNumbersThatMeanMany"),
 		never(`id.PID == os.Getpid()`, "TestSignalNeverTakesItsOwnProcess"),
-		never(`presence == model.Hidden`, "TestSignalSaysThatAHiddenProcessIsNotGone"),
+		never(`presence == proc.Hidden`, "TestSignalSaysThatAHiddenProcessIsNotGone"),
 		never(`p.Identity != id`, "TestSignalHitsOnlyTheIdentity"),
 		never(`p.Zombie`, "TestSignalTakesAZombieForGone"),
 	)
@@ -101,11 +101,11 @@ func mutants(t *testing.T) (all []mutant) {
 	)
 	in("model/act/stop_guards.go",
 		never(`pid == 1`, "TestPidsThatMeanEverythingAreRefused"),
-		never(`s.Presence == model.Absent`, "TestPidsThatMeanEverythingAreRefused"),
+		never(`s.Presence == proc.Absent`, "TestPidsThatMeanEverythingAreRefused"),
 		never(`s.Zombie`, "TestAZombieOwnerIsStaleAndGetsNoSignal"),
-		never(`s.Presence == model.Thread`, "TestWhatIsNoProcessOfOursIsNotSignallable"),
+		never(`s.Presence == proc.Thread`, "TestWhatIsNoProcessOfOursIsNotSignallable"),
 		never(`s.Kernel`, "TestWhatIsNoProcessOfOursIsNotSignallable"),
-		never(`s.Presence == model.Hidden`, "TestWhatIsNoProcessOfOursIsNotSignallable"),
+		never(`s.Presence == proc.Hidden`, "TestWhatIsNoProcessOfOursIsNotSignallable"),
 		never(`s.Ancestor`, "TestPidsThatMeanEverythingAreRefused"),
 		never(`!s.Ours`, "TestWhatIsNoProcessOfOursIsNotSignallable"),
 		never(`!s.InScope`, "TestStopRefusesWhatIsNotOurs"),
@@ -122,7 +122,7 @@ func mutants(t *testing.T) (all []mutant) {
 		never(`c.PID == id.PID`, "TestAReusedPidGetsNoSignalAndOnlyItsFileGoes"),
 	)
 	in("model/act/stop_plan.go",
-		never(`model.ParsePID(*d.Request.PID); «err != nil»`, "TestPidsThatMeanEverythingAreRefused"),
+		never(`proc.ParsePID(*d.Request.PID); «err != nil»`, "TestPidsThatMeanEverythingAreRefused"),
 		never(`signallable(pid, subject); «err != nil»`, "TestARefusalNamesThePIDThatWasGiven"),
 		never(`signallable(owner.PID, d.scanner.Inspect(owner.PID)); «err != nil»`, "TestStopRefusesWhatIsNotOurs"),
 		never(`row.Shared && stopper == nil`, "TestASharedDaemonIsNotStoppedForOneSession"),

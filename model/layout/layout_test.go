@@ -17,8 +17,8 @@ import (
 
 // layers are the packages from the top down. A package may import lower layers and its own family.
 var layers = [][]string{
-	{"."}, {"ui"}, {"model/fleet", "model/alert"}, {"model/act"}, {"model/scan"},
-	{"model/history", "model/config", "locks", "proc"}, {"model"}, {"model/redact"},
+	{"."}, {"ui"}, {"model/fleet", "model/alert"}, {"model/run"}, {"model/act"}, {"model/scan"}, {"model/rows"},
+	{"model/history", "model/config"}, {"model"}, {"locks"}, {"proc"},
 }
 
 func layerOf(dir string) (layer int, family string) {

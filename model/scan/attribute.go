@@ -66,7 +66,7 @@ func (g *growth) adopt(e *proc.Entry, from origin, why string) {
 	}
 }
 
-func (g *growth) rowOf(from origin) *model.Session {
+func (g *growth) rowOf(from origin) *Row {
 	if row := g.rows[from.row]; row != nil {
 		return row
 	}

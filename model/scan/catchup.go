@@ -39,7 +39,7 @@ func (s *Scanner) recordLost(gap history.Gap) {
 // lostAny reports a session that was live at a time, and whose owner has gone with no word in the history.
 func (s *Scanner) lostAny(at time.Time) bool {
 	ledger, _ := s.store.Ledger()
-	here := proc.Machine()
+	here := proc.ThisMachine()
 	for _, r := range ledger {
 		open := len(r.Owners) > 0 && !r.Foreign(here) && r.Seen.Before(at) && (r.Ending == nil || !r.Ending.Logged)
 		if open && (r.Boot != here.Boot || !slices.ContainsFunc(r.Owners, proc.Running)) {

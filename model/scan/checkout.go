@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 type checkout struct{ top, branch string }
@@ -24,7 +24,7 @@ func findCheckout(dir string) checkout {
 			if !named {
 				branch = head[:min(8, len(head))]
 			}
-			return checkout{top: model.Clean(dir), branch: model.Summary(branch)}
+			return checkout{top: safetext.Clean(dir), branch: safetext.Summary(branch)}
 		}
 		if dir == filepath.Dir(dir) {
 			return checkout{}

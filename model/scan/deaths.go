@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc"
@@ -34,7 +35,7 @@ type sign struct {
 // lifeline is what a scanner has seen of sessions living and ending.
 type lifeline struct {
 	signs map[string]sign
-	exits map[model.Identity]proc.Death
+	exits map[proc.Identity]proc.Death
 	// endings are those of the last scan's dead rows.
 	endings map[string]model.Ending
 	// watching is set for a scanner that runs on, and gap is the time before it started.
@@ -44,7 +45,7 @@ type lifeline struct {
 }
 
 func newLifeline() lifeline {
-	return lifeline{signs: map[string]sign{}, exits: map[model.Identity]proc.Death{}, endings: map[string]model.Ending{}}
+	return lifeline{signs: map[string]sign{}, exits: map[proc.Identity]proc.Death{}, endings: map[string]model.Ending{}}
 }
 
 func (l *lifeline) since(id string, state model.State, now time.Time) time.Time {
@@ -54,7 +55,7 @@ func (l *lifeline) since(id string, state model.State, now time.Time) time.Time 
 	return now
 }
 
-func (l *lifeline) saw(row *model.Session, now time.Time) sign {
+func (l *lifeline) saw(row *Row, now time.Time) sign {
 	before, known := l.signs[row.ID]
 	// Just after a sweep that took the last watcher, an owner with no marker is most likely on its way out.
 	if !known && l.gap.Killed && now.Sub(l.gap.Since) < exiting && row.SessionID != "" {
@@ -103,7 +104,7 @@ func (l *lifeline) turn(alive map[string]sign, ledger model.Ledger, now time.Tim
 }
 
 // ending works out how a conversation lost its owner, adding to what any other watcher has noted.
-func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
+func (p *pass) ending(row *Row, record model.Record) model.Ending {
 	var e model.Ending
 	if record.Ending != nil {
 		if e = *record.Ending; e.Logged {
@@ -112,12 +113,12 @@ func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
 	}
 	sameBoot := record.Boot == p.view.Machine.Boot
 	e.Rebooted = e.Rebooted || record.Ending == nil && len(record.Owners) > 0 && !sameBoot
-	e.ClaimLeft = e.ClaimLeft || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return leftBy(c, record) })
+	e.ClaimLeft = e.ClaimLeft || slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return leftBy(c, record) })
 	// An owner can have come back unseen to a conversation that it had left.
 	e.Moved = record.Left && !e.ClaimLeft || sameBoot && slices.ContainsFunc(record.Owners, proc.Running)
 	work := row.Activity
 	if sameBoot && len(record.Owners) == 1 {
-		work = work.Of(proc.Started(record.Owners[0]))
+		work = work.Of(proc.ThisMachine().StartOf(record.Owners[0]))
 	}
 	e.OpenTurn, e.Survivors = work.OpenTurn, row.Leftovers()
 	last, seen := p.life.signs[row.ID]
@@ -143,13 +144,13 @@ func (p *pass) ending(row *model.Session, record model.Record) model.Ending {
 }
 
 // leftBy reports a marker that a clean exit would have removed. An earlier owner's says nothing of this one.
-func leftBy(c model.Claim, record model.Record) bool {
-	mine := len(record.Owners) == 0 || c.PID == 0 || slices.ContainsFunc(record.Owners, func(id model.Identity) bool { return id.PID == c.PID })
+func leftBy(c locks.Claim, record model.Record) bool {
+	mine := len(record.Owners) == 0 || c.PID == 0 || slices.ContainsFunc(record.Owners, func(id proc.Identity) bool { return id.PID == c.PID })
 	return c.IsFile() && !c.Lingers && c.Role == "" && mine
 }
 
 // dateUnseen bounds an ending that this scanner did not see.
-func (p *pass) dateUnseen(e *model.Ending, row *model.Session, record model.Record) {
+func (p *pass) dateUnseen(e *model.Ending, row *Row, record model.Record) {
 	written := lastWrite(row)
 	if len(record.Owners) == 0 || !p.life.watching {
 		e.Time = model.At(slices.MaxFunc([]time.Time{written, record.Seen.Time}, time.Time.Compare))

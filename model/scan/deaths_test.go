@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -32,7 +33,7 @@ func TestOnlyAnOwnersOwnOpenTurnIsASignOfDeath(t *testing.T) {
 
 func TestATurnThatClosedWithItsAgentIsWhatItWasDoing(t *testing.T) {
 	life, now := newLifeline(), time.Now()
-	for _, row := range []model.Session{{State: model.Working, Doing: "make"}, {State: model.Idle}, {State: model.Idle}} {
+	for _, row := range []Row{{Session: model.Session{State: model.Working, Doing: "make"}}, {Session: model.Session{State: model.Idle}}, {Session: model.Session{State: model.Idle}}} {
 		life.signs[row.ID] = life.saw(&row, now)
 	}
 	for later, want := range map[time.Duration]string{100 * time.Millisecond: "working make", time.Minute: "idle "} {
@@ -43,7 +44,7 @@ func TestATurnThatClosedWithItsAgentIsWhatItWasDoing(t *testing.T) {
 }
 
 // look is what `ls` does.
-func look(t *testing.T, h *proctest.Home) []model.Session {
+func look(t *testing.T, h *proctest.Home) []Row {
 	t.Helper()
 	scanner := scannerOf(h)
 	scanner.CatchUp()
@@ -97,7 +98,7 @@ func TestAnOwnerThatWentBackToAConversationUnseenDiesInIt(t *testing.T) {
 func TestAChildIsAnHeirOnlyOnceItsParentHasGone(t *testing.T) {
 	h := proctest.NewHome(t)
 	parent, child := h.Start("sleep", "600"), h.Bystander.Identity
-	record := &model.Record{Owners: []model.Identity{parent.Identity}, Children: []model.Identity{child}}
+	record := &model.Record{Owners: []proc.Identity{parent.Identity}, Children: []proc.Identity{child}}
 	before := isHeir(record, child, "")
 	if parent.Kill(); before || !isHeir(record, child, "") {
 		t.Errorf("while its parent ran: %v; after: %v", before, isHeir(record, child, ""))

@@ -11,7 +11,7 @@ import (
 
 // node is one process, as the rules for sparing see it.
 type node struct {
-	model.Process
+	proc.Process
 	name     string
 	channels []proc.Channel
 	// kind is set for a program that serves all of a user's processes.

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // describe gives each row its name, state and activity.
@@ -33,7 +35,22 @@ func (p *pass) describe() {
 			row.Activity = blend(row.Activity, summary.Activity)
 			row.Conversation.Fill(summary.Conversation)
 		}
+		a := &row.Activity
+		a.Name, a.Doing, a.Model = safetext.Summary(a.Name), safetext.Summary(a.Doing), safetext.Summary(a.Model)
+		if a.Approval && a.Doing != "" && row.Status == model.Live {
+			a.Doing = "allow " + a.Doing + "?"
+		}
 		p.label(row, record)
+		row.ID, row.Name, row.Reason = safetext.Clean(row.ID), safetext.Clean(row.Name), safetext.Clean(row.Reason)
+		row.LikelySessionID = row.Conversation.Likely
+		for i := range row.Claims {
+			c := &row.Claims[i]
+			c.Path, c.Reason = safetext.Clean(c.Path), safetext.Clean(c.Reason)
+			row.Session.Claims = append(row.Session.Claims, model.Claim{
+				Path: c.Path, PID: c.PID, Kind: c.Kind, Status: c.Status, Reason: c.Reason, Rule: c.Rule, Expired: c.Expired, Evidence: c.Evidence,
+				Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.Distrust,
+			})
+		}
 		switch {
 		case row.Status == model.Live:
 			p.describeLive(row, record)
@@ -53,9 +70,9 @@ func (p *pass) describe() {
 }
 
 // fillFrom fills in what was seen earlier. What is true of one owner says nothing of the next.
-func fillFrom(record *model.Record, row *model.Session) {
+func fillFrom(record *model.Record, row *Row) {
 	known := record.Conversation
-	sameLaunch := slices.ContainsFunc(row.Owners, func(id model.Identity) bool {
+	sameLaunch := slices.ContainsFunc(row.Owners, func(id proc.Identity) bool {
 		return slices.Contains(record.Owners, id) || slices.Contains(record.Children, id)
 	})
 	if row.Status == model.Live && !sameLaunch && !row.OnlyLaunched() || row.Status.Gone() && len(record.Owners) > 0 && superseded(record, row) {
@@ -68,10 +85,10 @@ func fillFrom(record *model.Record, row *model.Session) {
 }
 
 // blend joins what a marker says with what the transcript says. The marker knows the state best.
-func blend(marker, record model.Activity) model.Activity {
+func blend(marker, record locks.Activity) locks.Activity {
 	switch {
-	case marker.State == model.Waiting && record.Doing != "" && strings.HasPrefix(marker.Doing, "permission"):
-		marker.Doing = "allow " + record.Doing + "?"
+	case marker.Approval:
+		marker.Doing, marker.Approval = cmp.Or(record.Doing, marker.Doing), record.Doing != ""
 	case marker.State == model.Idle:
 		record.Doing, record.OpenTurn = "", false
 	}
@@ -79,14 +96,14 @@ func blend(marker, record model.Activity) model.Activity {
 	return marker
 }
 
-func (p *pass) firstOwner(row *model.Session) *proc.Entry {
+func (p *pass) firstOwner(row *Row) *proc.Entry {
 	if len(row.Owners) == 0 {
 		return nil
 	}
 	return p.table.Find(row.Owners[0])
 }
 
-func (p *pass) look(row *model.Session) agents.Look {
+func (p *pass) look(row *Row) agents.Look {
 	look := agents.Look{Files: &p.files, Shared: row.Shared, Title: func() string { return "" }}
 	owner := p.firstOwner(row)
 	if owner == nil {
@@ -112,9 +129,9 @@ func (p *pass) look(row *model.Session) agents.Look {
 	return look
 }
 
-func (p *pass) label(row *model.Session, record *model.Record) {
+func (p *pass) label(row *Row, record *model.Record) {
 	c := row.Conversation
-	row.SessionID, row.Cwd = c.SessionID, model.Clean(c.Cwd)
+	row.SessionID, row.Cwd = c.SessionID, safetext.Clean(c.Cwd)
 	row.Model, row.Tokens, row.Window = row.Activity.Model, row.Activity.Tokens, row.Activity.Window
 	if row.Name = row.Activity.Name; row.Agent == agents.RunAgent || agents.ChosenRunName(c.RunName) {
 		row.Name = cmp.Or(c.RunName, c.SessionID)
@@ -142,7 +159,7 @@ func (p *pass) label(row *model.Session, record *model.Record) {
 	row.User = p.userName(uid)
 }
 
-func (p *pass) describeLive(row *model.Session, record *model.Record) {
+func (p *pass) describeLive(row *Row, record *model.Record) {
 	a := row.Activity
 	if first := p.firstOwner(row); first != nil {
 		a = a.Of(first.Started)
@@ -183,7 +200,7 @@ func (p *pass) describeLive(row *model.Session, record *model.Record) {
 	row.Since = model.At(since)
 }
 
-func (p *pass) describeDead(row *model.Session, record *model.Record) {
+func (p *pass) describeDead(row *Row, record *model.Record) {
 	known := model.Record{Conversation: row.Conversation}
 	if record != nil {
 		known.Pinned = record.Pinned
@@ -204,18 +221,18 @@ func (p *pass) describeDead(row *model.Session, record *model.Record) {
 }
 
 // superseded reports that the session had a later owner than the record knows of, who left a claim.
-func superseded(record *model.Record, row *model.Session) bool {
+func superseded(record *model.Record, row *Row) bool {
 	latest := record.Seen.Time
 	if record.Cleared.After(latest) {
 		latest = record.Cleared.Time
 	}
-	return slices.ContainsFunc(row.Claims, func(c model.Claim) bool {
-		return c.PID != 0 && c.File.ModTime.After(latest) && !slices.ContainsFunc(record.Owners, func(id model.Identity) bool { return id.PID == c.PID })
+	return slices.ContainsFunc(row.Claims, func(c locks.Claim) bool {
+		return c.PID != 0 && c.File.ModTime.After(latest) && !slices.ContainsFunc(record.Owners, func(id proc.Identity) bool { return id.PID == c.PID })
 	})
 }
 
 // lastWrite is the last time that anything of the session's was written.
-func lastWrite(row *model.Session) time.Time {
+func lastWrite(row *Row) time.Time {
 	last := row.Activity.LastWrite
 	for _, c := range row.Claims {
 		if c.File.ModTime.After(last) {

@@ -22,12 +22,12 @@ const (
 // display holds the figures that are only shown, between the scans that read them.
 type display struct {
 	read      time.Time
-	ports     map[model.Identity][]int
+	ports     map[proc.Identity][]int
 	checkouts map[string]checkout
 	servers   map[string]serverPanes
-	usage     map[model.Identity]usage
+	usage     map[proc.Identity]usage
 	meter     proc.LoadMeter
-	load      model.Load
+	load      proc.Load
 	loadAt    time.Time
 	headline  headline
 }
@@ -44,9 +44,9 @@ func (p *pass) decorate() {
 		d.read, d.ports, d.checkouts, d.servers = p.now, nil, map[string]checkout{}, nil
 	}
 	p.readPorts()
-	usages := map[model.Identity]usage{}
-	for i := range p.view.Sessions {
-		row := &p.view.Sessions[i]
+	usages := map[proc.Identity]usage{}
+	for i := range p.view.Rows {
+		row := &p.view.Rows[i]
 		for j := range row.Processes {
 			m := &row.Processes[j]
 			if p.measure(m, usages); m.Owner && row.Has(model.Duplicate) {
@@ -64,14 +64,13 @@ func (p *pass) decorate() {
 		}
 	}
 	d.usage = usages
-	model.MarkSharedCheckouts(p.view.Sessions)
 	if p.query.Depth != Tick || p.now.Sub(d.loadAt) > loadRefresh {
 		d.load, d.loadAt = d.meter.Read(), p.now
 	}
 	p.view.Load, p.view.Watching, p.view.Headline = d.load, p.store.Watching(), p.lastMassDeath()
 }
 
-func (p *pass) measure(m *model.Member, usages map[model.Identity]usage) {
+func (p *pass) measure(m *model.Member, usages map[proc.Identity]usage) {
 	e := p.table.Find(m.Identity)
 	if e == nil {
 		return
@@ -90,9 +89,9 @@ func (p *pass) measure(m *model.Member, usages map[model.Identity]usage) {
 }
 
 func (p *pass) readPorts() {
-	ports := map[model.Identity][]int{}
+	ports := map[proc.Identity][]int{}
 	var ask []int
-	for _, row := range p.view.Sessions {
+	for _, row := range p.view.Rows {
 		for _, m := range row.Processes {
 			known, ok := p.display.ports[m.Identity]
 			if e := p.table.Find(m.Identity); e != nil && (!ok || p.now.Sub(e.Started) < opening) {

@@ -2,8 +2,6 @@ package scan
 
 import (
 	"slices"
-
-	"agentwall/model"
 )
 
 // manyDormant is the number of old dead rows from which ticks stop rereading them.
@@ -12,7 +10,7 @@ const manyDormant = 200
 // dormant are rows whose one file has been dead for over a day. Between full
 // scans they are only checked to be still listed, and untouched as far as the watcher knows.
 type dormant struct {
-	rows []model.Session
+	rows []Row
 	// listed has the scan that last found each one's file, by its path.
 	listed map[string]int
 	scan   int
@@ -39,7 +37,7 @@ func (p *pass) skips(path string) bool {
 func (p *pass) withDormant() {
 	d := &p.dormant
 	if p.query.Depth == Tick {
-		wakes := func(row model.Session) bool {
+		wakes := func(row Row) bool {
 			path := row.Claims[0].File.Path
 			if d.listed[path] != d.scan || p.rows[row.ID] != nil {
 				delete(d.listed, path)
@@ -48,14 +46,14 @@ func (p *pass) withDormant() {
 			return false
 		}
 		d.rows = slices.DeleteFunc(d.rows, wakes)
-		p.view.Sessions = append(p.view.Sessions, d.rows...)
+		p.view.Rows = append(p.view.Rows, d.rows...)
 		return
 	}
 	d.rows, d.listed = nil, map[string]int{}
-	if !p.life.watching || len(p.view.Sessions) < manyDormant {
+	if !p.life.watching || len(p.view.Rows) < manyDormant {
 		return
 	}
-	for _, row := range p.view.Sessions {
+	for _, row := range p.view.Rows {
 		if row.Folded(p.now) && len(row.Claims) == 1 && row.Claims[0].Entry == "" && p.ledger[row.ID] == nil {
 			d.rows, d.listed[row.Claims[0].File.Path] = append(d.rows, row), d.scan
 		}

@@ -27,7 +27,14 @@ func scannerOf(h *proctest.Home) *Scanner {
 	return New(scope, agents.All(), storeOf(h))
 }
 
-func find(sessions []model.Session, id string) model.Session {
+func find(sessions []Row, id string) Row {
+	if i := slices.IndexFunc(sessions, func(row Row) bool { return row.ID == id }); i >= 0 {
+		return sessions[i]
+	}
+	return Row{}
+}
+
+func findSession(sessions []model.Session, id string) model.Session {
 	if i := slices.IndexFunc(sessions, func(row model.Session) bool { return row.ID == id }); i >= 0 {
 		return sessions[i]
 	}
@@ -76,7 +83,7 @@ func (w *watcher) await(id string, status model.Status) {
 	w.t.Helper()
 	var row model.Session
 	proctest.Eventually(w.t, id+" is "+string(status), func() bool {
-		row = find(w.snapshot().Sessions, id)
+		row = findSession(w.snapshot().Sessions, id)
 		return row.Status == status
 	})
 }

@@ -5,12 +5,13 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Subject is one process with all that could forbid a signal to it.
 type Subject struct {
-	model.Process
-	Presence model.Presence
+	proc.Process
+	Presence proc.Presence
 	Name     string
 	User     string
 	// Ours is the caller's own, and InScope also has the right home.
@@ -22,7 +23,7 @@ type Subject struct {
 	Agent bool
 }
 
-func isConversation(row *model.Session) bool { return !row.Lock && row.Agent != agents.RunAgent }
+func isConversation(row *Row) bool { return !row.Lock && row.Agent != agents.RunAgent }
 
 // Inspect reads one process now. It follows a scan.
 func (s *Scanner) Inspect(pid int) Subject {
@@ -37,7 +38,7 @@ func (s *Scanner) Inspect(pid int) Subject {
 		Process: e.Process, Presence: presence, Name: s.nameOf(e), User: s.userName(st.uid), Ours: st.ours, InScope: st.inScope,
 		Ancestor: s.last.newGrowth().ours[e.Identity], Boundary: f.boundary, Agent: f.agent != nil || slices.ContainsFunc(s.last.owned[e.Identity], isConversation),
 	}
-	if slices.ContainsFunc(s.last.owned[e.Identity], func(row *model.Session) bool { return row.Role == model.Editor }) {
+	if slices.ContainsFunc(s.last.owned[e.Identity], func(row *Row) bool { return row.Role == model.Editor }) {
 		subject.Boundary = agents.TextEditor
 	}
 	return subject

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -14,17 +13,17 @@ const sessionMemory = time.Second
 
 // leftSession reports a member that has just ended, and whose kernel session may
 // hold a child that it forked as it went. A newer process with that number voids it.
-func (g *growth) leftSession(id model.Identity, from origin) bool {
+func (g *growth) leftSession(id proc.Identity, from origin) bool {
 	if !from.led || from.session <= 1 || g.now.Sub(from.seen) > sessionMemory {
 		return false
 	}
 	leader, presence := g.table.Lookup(from.session)
-	return presence == model.Absent || leader != nil && leader.Start <= id.Start
+	return presence == proc.Absent || leader != nil && leader.Start <= id.Start
 }
 
 // claimSessions adds what detached from a member but is still in a kernel
 // session that was made inside the tree. Such a session can only be inherited.
-func (g *growth) claimSessions(rowOf func(origin) *model.Session) {
+func (g *growth) claimSessions(rowOf func(origin) *Row) {
 	led := map[int]origin{}
 	for id, from := range g.taken {
 		if e := g.table.Find(id); e != nil && e.Session > 1 && (from.led || g.lineage[id].led && g.lineage[id].of == from.of) {

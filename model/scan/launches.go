@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -19,7 +20,7 @@ func (p *pass) claimLaunches() {
 		}
 		claim := processClaim(e, record.Conversation)
 		claim.Kind, claim.Reason = model.LaunchClaim, fmt.Sprintf("pid %d was started by a resume, and has not claimed the session yet", e.PID)
-		claim.Activity = model.Activity{State: model.Unknown, Doing: "starting"}
+		claim.Activity = locks.Activity{State: model.Unknown, Doing: "starting"}
 		p.attach(p.row(id, record.Conversation, false), claim)
 	}
 }
@@ -34,7 +35,7 @@ func (p *pass) launchedProcess(record *model.Record) *proc.Entry {
 
 // hasSwitchedSession reports that a launched process, or the agent that it wraps, owns another session by now.
 func (p *pass) hasSwitchedSession(e *proc.Entry, agent string) bool {
-	return slices.ContainsFunc(p.agentsUnder(e), func(row *model.Session) bool { return row.Agent == agent && row.SessionID != "" })
+	return slices.ContainsFunc(p.agentsUnder(e), func(row *Row) bool { return row.Agent == agent && row.SessionID != "" })
 }
 
 // launchedID is the session that a resume started this process for, directly or through wrappers.
@@ -54,7 +55,7 @@ func (p *pass) launchedID(e *proc.Entry, agent string) string {
 }
 
 // readLaunch notes the environment and the terminal of a live row's owner, unless the ledger has them.
-func (p *pass) readLaunch(row *model.Session) {
+func (p *pass) readLaunch(row *Row) {
 	owner := p.firstOwner(row)
 	if owner == nil || row.Lock || row.Outside || row.Agent == agents.RunAgent || row.Conversation.Env != nil || row.OnlyLaunched() {
 		return
@@ -72,8 +73,8 @@ func (p *pass) readLaunch(row *model.Session) {
 }
 
 // terminalOf is the tmux pane that a process was started in, or nil.
-func (p *pass) terminalOf(e *proc.Entry, env map[string]string) *model.Terminal {
-	terminal := &model.Terminal{Socket: tmux.SocketOf(env["TMUX"])}
+func (p *pass) terminalOf(e *proc.Entry, env map[string]string) *locks.Terminal {
+	terminal := &locks.Terminal{Socket: tmux.SocketOf(env["TMUX"])}
 	// A daemon has no terminal of its own. Its environment came from that of the client which started it.
 	tty := e.TTY
 	for _, above := range p.table.Ancestors(e) {

@@ -3,8 +3,8 @@ package scan
 import (
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -58,7 +58,7 @@ func (g *growth) resolve(mark stamp, e *proc.Entry) (origin, bool) {
 	dead, hasDead := g.deadOwner(mark, e)
 	holder, presence := g.table.Lookup(mark.PID)
 	switch {
-	case presence == model.Hidden:
+	case presence == proc.Hidden:
 		return origin{}, false
 	case holder != nil && !holder.Zombie && holder.Start <= e.Start:
 		// The owner decides, not the id: after /clear, its servers keep the old one.
@@ -72,7 +72,7 @@ func (g *growth) resolve(mark stamp, e *proc.Entry) (origin, bool) {
 	return g.unknownOwner(mark, e), true
 }
 
-func (g *growth) ownedBy(owner *proc.Entry, mark stamp) *model.Session {
+func (g *growth) ownedBy(owner *proc.Entry, mark stamp) *Row {
 	for _, row := range g.owned[owner.Identity] {
 		if row.Agent == mark.agent.Name() && mark.SessionID != "" && row.Conversation.SessionID == mark.SessionID {
 			return row
@@ -81,13 +81,13 @@ func (g *growth) ownedBy(owner *proc.Entry, mark stamp) *model.Session {
 	return g.conversationOf(owner.Identity, mark.agent.Name())
 }
 
-func originIn(row *model.Session, owner model.Identity) origin {
+func originIn(row *Row, owner proc.Identity) origin {
 	return origin{row: row.ID, conversation: row.Conversation, outside: row.Outside, of: owner}
 }
 
 // deadOwner finds the session whose claim or record names the mark's pid, and whose owner is gone.
 func (g *growth) deadOwner(mark stamp, e *proc.Entry) (from origin, ok bool) {
-	consider := func(row *model.Session, owner model.Identity) {
+	consider := func(row *Row, owner proc.Identity) {
 		exact := row.Conversation.SessionID == mark.SessionID
 		// Another id fits only an owner that is known to have been there first, as after /clear.
 		if owner.Start > e.Start || !exact && (owner.Start == 0 || ok && from.conversation.SessionID == mark.SessionID) {
@@ -99,8 +99,8 @@ func (g *growth) deadOwner(mark stamp, e *proc.Entry) (from origin, ok bool) {
 	}
 	for _, c := range g.claims {
 		if c.PID == mark.PID && c.Agent == mark.agent.Name() && c.Status.Gone() && c.Conversation.SessionID != "" && c.File.ModTime.After(g.view.Machine.BootTime) {
-			owner := model.Identity{PID: c.PID}
-			if c.Start.Kind == model.StartTicks || c.Start.Kind == model.StartMicros {
+			owner := proc.Identity{PID: c.PID}
+			if c.Start.Kind == locks.StartTicks || c.Start.Kind == locks.StartMicros {
 				owner.Start = c.Start.Value
 			}
 			consider(g.sessionRow(sessionRowID(c.Agent, c.Conversation.SessionID), c.Conversation, c.outside), owner)
@@ -112,7 +112,7 @@ func (g *growth) deadOwner(mark stamp, e *proc.Entry) (from origin, ok bool) {
 	for id, record := range g.ledger {
 		for _, owner := range record.Owners {
 			if owner.PID == mark.PID && record.Agent == mark.agent.Name() && record.Boot == g.view.Machine.Boot && g.table.Find(owner) == nil {
-				g.rows[id].Conversation.Fill(model.Conversation{SessionID: record.SessionID})
+				g.rows[id].Conversation.Fill(locks.Conversation{SessionID: record.SessionID})
 				consider(g.rows[id], owner)
 			}
 		}
@@ -123,14 +123,14 @@ func (g *growth) deadOwner(mark stamp, e *proc.Entry) (from origin, ok bool) {
 // unknownOwner is the session of a mark whose owner is gone and left no claim.
 func (g *growth) unknownOwner(mark stamp, e *proc.Entry) origin {
 	agent, env := mark.agent.Name(), e.Program.Env
-	from := origin{row: sessionRowID(agent, mark.SessionID), of: model.Identity{PID: mark.PID}, outside: !g.standingOf(e).inScope}
+	from := origin{row: sessionRowID(agent, mark.SessionID), of: proc.Identity{PID: mark.PID}, outside: !g.standingOf(e).inScope}
 	if mark.SessionID == "" {
 		from.row = pidRowID(agent, mark.PID)
 	}
 	if from.outside {
 		from.row += outsideSuffix
 	}
-	from.conversation = model.Conversation{Agent: agent, SessionID: mark.SessionID}
+	from.conversation = locks.Conversation{Agent: agent, SessionID: mark.SessionID}
 	if env["HOME"] != "" {
 		from.conversation.Root = mark.agent.Root(env["HOME"], env)
 	}
@@ -146,11 +146,11 @@ func (g *growth) resolveByID(mark stamp, e *proc.Entry) (origin, bool) {
 	from := g.unknownOwner(mark, e)
 	row := g.rows[from.row]
 	if row != nil {
-		older := slices.DeleteFunc(slices.Clone(row.Owners), func(owner model.Identity) bool { return owner.Start > e.Start })
+		older := slices.DeleteFunc(slices.Clone(row.Owners), func(owner proc.Identity) bool { return owner.Start > e.Start })
 		if len(older) > 0 {
 			return originIn(row, older[0]), len(older) == 1
 		}
-		if slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.IsFile() && c.Status.Gone() }) {
+		if slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return c.IsFile() && c.Status.Gone() }) {
 			return from, true
 		}
 	}

@@ -10,22 +10,23 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // judged is a claim with its verdict.
 type judged struct {
-	model.Claim
+	locks.Claim
 	outside bool
 }
 
 // judge observes each claim's owner after its file was read, so that a new owner cannot be missed.
 func (p *pass) judge(claims []found) {
-	containers, owning := p.withContainers(claims), map[string]model.Identity{}
-	byPath := map[string]model.Verdict{}
+	containers, owning := p.withContainers(claims), map[string]proc.Identity{}
+	byPath := map[string]locks.Verdict{}
 	p.claims = make([]judged, 0, len(claims))
 	for _, f := range claims {
 		c := f.Claim
-		o := model.Observation{Now: p.now, Machine: p.view.Machine, Shared: p.sharing.of(filepath.Dir(c.File.Path))}
+		o := locks.Observation{Now: p.now, Machine: p.view.Machine, Shared: p.sharing.of(filepath.Dir(c.File.Path))}
 		if o.Shared == "" && containers[f.profile] {
 			o.Shared = "its folder is shared with a container"
 		}
@@ -42,7 +43,7 @@ func (p *pass) judge(claims []found) {
 	for i := range p.claims {
 		c := &p.claims[i]
 		if v, ok := byPath[c.Follows]; ok && c.File.Size == 0 && c.Rule == unreadableRule {
-			v.Reason = "empty, so it goes by " + model.Clean(filepath.Base(c.Follows)) + ": " + v.Reason
+			v.Reason = "empty, so it goes by " + safetext.Clean(filepath.Base(c.Follows)) + ": " + v.Reason
 			c.Verdict = v
 		}
 	}
@@ -56,24 +57,24 @@ const (
 )
 
 // verdict gathers the costlier observations only where they could change the outcome.
-func (p *pass) verdict(c model.Claim, o model.Observation, seenOwner model.Identity) model.Verdict {
+func (p *pass) verdict(c locks.Claim, o locks.Observation, seenOwner proc.Identity) locks.Verdict {
 	var e *proc.Entry
 	if c.PID > 0 {
 		if e, o.Presence = p.owner(c); e != nil {
 			o.Process, o.SeenOwning = e.Process, e.Identity == seenOwner
 		}
 	}
-	if c.NamePID > 0 && (c.Flaw != "" || o.Presence == model.Hidden) {
+	if c.NamePID > 0 && (c.Flaw != "" || o.Presence == proc.Hidden) {
 		named, presence := p.table.Lookup(c.NamePID)
-		o.NameRunning = presence == model.Hidden || named != nil && !named.Zombie || len(p.sandboxed(c.NamePID, c.File)) > 0
+		o.NameRunning = presence == proc.Hidden || named != nil && !named.Zombie || len(p.sandboxed(c.NamePID, c.File)) > 0
 	}
 	if c.PID > 0 && c.Origin.Namespace == 0 && !c.LockOnly {
 		o.Sandboxed = p.sandboxed(c.PID, c.File)
 	}
-	if e != nil && c.Start.Kind == model.StartTicks && c.Start.Value != e.Start {
+	if e != nil && c.Start.Kind == locks.StartTicks && c.Start.Value != e.Start {
 		o.Clock = proc.BootClockOf(e.PID)
 	}
-	v := model.Judge(c, o)
+	v := locks.Judge(c, o)
 	if v.Status == model.Live && c.NeverLocked {
 		return v
 	}
@@ -84,25 +85,25 @@ func (p *pass) verdict(c model.Claim, o model.Observation, seenOwner model.Ident
 	if doubted {
 		o.HasOpen, o.ProcStamp, o.Expected = proc.HasOpen(e.PID, c.File), proc.Stamp(e.PID), p.expected(c, e)
 	}
-	if doubted || o.Lock != (model.KernelLock{}) {
-		return model.Judge(c, o)
+	if doubted || o.Lock != (proc.KernelLock{}) {
+		return locks.Judge(c, o)
 	}
 	return v
 }
 
 // owner looks a claim's pid up after its file was read. A tick has just done
 // that for a tracked process, which serves for a file that is older than the scan.
-func (p *pass) owner(c model.Claim) (*proc.Entry, model.Presence) {
+func (p *pass) owner(c locks.Claim) (*proc.Entry, proc.Presence) {
 	if e := p.table.Get(c.PID); e != nil && p.ticked[c.PID] && c.File.ModTime.Before(p.now.Add(-time.Second)) {
-		return e, model.Present
+		return e, proc.Present
 	}
 	return p.table.Lookup(c.PID)
 }
 
-func (p *pass) lockOn(c model.Claim, doubted bool) model.KernelLock {
+func (p *pass) lockOn(c locks.Claim, doubted bool) proc.KernelLock {
 	// Reading the kernel's lock table takes milliseconds. A format that is never locked gets it before an action.
 	if c.NeverLocked && p.query.Depth != Fresh {
-		return model.KernelLock{}
+		return proc.KernelLock{}
 	}
 	search := doubted && !c.NeverLocked || p.query.Depth == Fresh && doubted
 	if c.HoldFile != "" {
@@ -114,13 +115,13 @@ func (p *pass) lockOn(c model.Claim, doubted bool) model.KernelLock {
 	}
 	// A registry's lock says nothing of its entries.
 	if !c.File.Mode.IsRegular() && !c.File.Mode.IsDir() || c.Entry != "" {
-		return model.KernelLock{}
+		return proc.KernelLock{}
 	}
 	return p.kernel.On(c.File, c.PID, search)
 }
 
 // expected reports that a process is the kind of program that writes this claim.
-func (p *pass) expected(c model.Claim, e *proc.Entry) bool {
+func (p *pass) expected(c locks.Claim, e *proc.Entry) bool {
 	f := p.factsOf(e)
 	if c.Role == model.Editor {
 		return f.boundary == agents.TextEditor
@@ -129,7 +130,7 @@ func (p *pass) expected(c model.Claim, e *proc.Entry) bool {
 }
 
 // distrust says why a file may not direct a signal at the process that it names.
-func (p *pass) distrust(c model.Claim) string {
+func (p *pass) distrust(c locks.Claim) string {
 	if c.File.Mode&fs.ModeSymlink == 0 && c.File.Mode.Perm()&0o022 != 0 {
 		return fmt.Sprintf("others can write %s (mode %04o%s)", c.Path, c.File.Mode.Perm(), model.Either(c.File.Mode.Perm()&0o002 == 0, ", through its group", ""))
 	}

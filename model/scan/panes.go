@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -12,11 +13,11 @@ import (
 
 type serverPanes struct {
 	at    time.Time
-	panes map[int]model.Pane
+	panes map[int]tmux.Pane
 }
 
 // paneOf finds the pane that a session is shown in. For a daemon's thread that is a client that names it.
-func (p *pass) paneOf(row *model.Session) *model.Pane {
+func (p *pass) paneOf(row *Row) *tmux.Pane {
 	for _, id := range row.Owners {
 		if e := p.table.Find(id); e != nil && !row.Shared {
 			if pane := p.paneAround(e, slowRefresh); pane != nil {
@@ -37,7 +38,7 @@ func (p *pass) paneOf(row *model.Session) *model.Pane {
 }
 
 // soleClient is the only terminal in the folder of a daemon's only thread there. It is a guess, and directs no action.
-func (p *pass) soleClient(row *model.Session) (client *proc.Entry) {
+func (p *pass) soleClient(row *Row) (client *proc.Entry) {
 	cwd := row.Conversation.Cwd
 	if !row.Shared || row.Status != model.Live || cwd == "" {
 		return nil
@@ -80,7 +81,7 @@ func (p *pass) paneTitle(e *proc.Entry) string {
 }
 
 // paneAround finds the pane whose terminal a process runs on, from a listing no older than maxAge.
-func (p *pass) paneAround(e *proc.Entry, maxAge time.Duration) *model.Pane {
+func (p *pass) paneAround(e *proc.Entry, maxAge time.Duration) *tmux.Pane {
 	line := append([]*proc.Entry{e}, p.table.Ancestors(e)...)
 	for i, top := range line[:len(line)-1] {
 		if p.factsOf(line[i+1]).boundary != agents.Multiplexer || top.TTY != e.TTY {
@@ -105,7 +106,7 @@ func (p *pass) paneAround(e *proc.Entry, maxAge time.Duration) *model.Pane {
 }
 
 // locate gives one of several owners its own pane and state.
-func (p *pass) locate(m *model.Member, claims []model.Claim) {
+func (p *pass) locate(m *model.Member, claims []locks.Claim) {
 	if e := p.table.Find(m.Identity); e != nil {
 		m.Pane = p.paneAround(e, slowRefresh)
 	}

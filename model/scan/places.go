@@ -9,13 +9,13 @@ import (
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
-	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // found is a claim that has been read and not yet judged.
 type found struct {
-	model.Claim
+	locks.Claim
 	outside bool
 	// profile is the folder whose sharing with a container puts this claim in doubt.
 	profile string
@@ -50,7 +50,7 @@ type fileKey struct {
 	name       string
 }
 
-func keyOf(f model.File) fileKey { return fileKey{f.Dev, f.Inode, filepath.Base(f.Path)} }
+func keyOf(f proc.File) fileKey { return fileKey{f.Dev, f.Inode, filepath.Base(f.Path)} }
 
 func (p *pass) readClaims() []found {
 	g := &gathering{pass: p, roots: map[string]folders{}, workspaces: folders{}, visited: map[[3]string]bool{}, files: map[fileKey]bool{}}
@@ -66,7 +66,7 @@ func (p *pass) readClaims() []found {
 		g.visitAgents(true)
 	}
 	for _, dir := range p.scope.Dirs {
-		g.view.Looked = append(g.view.Looked, model.Clean(dir))
+		g.view.Looked = append(g.view.Looked, safetext.Clean(dir))
 		g.visitNamed(locks.PlainDir(dir))
 	}
 	g.visit(agents.RunAgent, agents.RunPlace(p.store.Dir()), nil, false)
@@ -148,7 +148,7 @@ func (g *gathering) visitAgents(inScope bool) {
 			g.view.Roots[agent.Name()] = site.Roots
 		}
 		for _, root := range site.Roots {
-			if shown := model.Clean(root); inScope && !slices.Contains(g.view.Looked, shown) {
+			if shown := safetext.Clean(root); inScope && !slices.Contains(g.view.Looked, shown) {
 				g.view.Looked = append(g.view.Looked, shown)
 			}
 		}
@@ -192,10 +192,10 @@ func (g *gathering) visit(agent string, place locks.Place, roots []string, outsi
 	}
 	claims, problems := g.Scanner.files.Claims(place)
 	place.Skip = nil
-	claims = slices.DeleteFunc(claims, func(c model.Claim) bool { return g.files[keyOf(c.File)] })
+	claims = slices.DeleteFunc(claims, func(c locks.Claim) bool { return g.files[keyOf(c.File)] })
 	profile := place.Dir
 	for _, root := range roots {
-		if len(claims) > 0 && model.Within(place.Dir, root) {
+		if len(claims) > 0 && proc.Within(place.Dir, root) {
 			profile = root
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -126,7 +127,8 @@ func (s *Scanner) calls(view *View, events []model.Event, moment time.Time) []mo
 				continue
 			}
 			seen[resolved(root)] = true
-			for _, call := range agent.Calls(root, moment.Add(-longestCall)) {
+			for _, raw := range agent.Calls(root, moment.Add(-longestCall)) {
+				call := model.Call{SessionID: raw.SessionID, SubAgent: raw.SubAgent, Text: safetext.Summary(raw.Text), Start: model.At(raw.Start), End: model.At(raw.End)}
 				id := sessionRowID(agent.Name(), call.SessionID)
 				call.Agent, call.Name = agent.Name(), names[id]
 				if end, ok := endAfter(events, append(rowIDs[id], id), call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {

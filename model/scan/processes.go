@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"agentwall/locks/agents"
-	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // facts are what a process's program says, worked out once for each exec.
@@ -46,9 +46,9 @@ func (p *pass) readProcesses() {
 	}
 	p.tracked = map[int]bool{}
 	if p.facts == nil || p.query.Depth == Fresh {
-		p.facts = map[model.Identity]*facts{}
+		p.facts = map[proc.Identity]*facts{}
 	}
-	maps.DeleteFunc(p.facts, func(id model.Identity, _ *facts) bool { return p.table.Find(id) == nil })
+	maps.DeleteFunc(p.facts, func(id proc.Identity, _ *facts) bool { return p.table.Find(id) == nil })
 	for _, e := range p.table.Entries() {
 		// Nearly every process has neither arguments nor variables that an agent would know.
 		if e.Zombie || len(e.Program.Argv) == 0 && !e.Marked {
@@ -99,7 +99,7 @@ func (s *Scanner) standingOf(e *proc.Entry) standing {
 			s.table.Lookup(e.PID)
 		}
 		namespace := proc.Namespace(e.PID)
-		st := standing{uid: uid, ours: known && uid == s.scope.UID, nested: namespace != 0 && namespace != proc.Machine().Namespace}
+		st := standing{uid: uid, ours: known && uid == s.scope.UID, nested: namespace != 0 && namespace != proc.ThisMachine().Namespace}
 		st.inScope = st.ours && s.scope.admits(e.Program.Env)
 		f.standing = &st
 	}
@@ -120,7 +120,7 @@ func (s *Scanner) nameOf(e *proc.Entry) string {
 	case e.Program.Script != "":
 		name = e.Program.Base() + " " + filepath.Base(e.Program.Script)
 	}
-	return model.Summary(name)
+	return safetext.Summary(name)
 }
 
 func (f *facts) carries(mark stamp) bool {

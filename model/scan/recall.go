@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -16,7 +17,7 @@ var terminalVariables = []string{"TMUX_PANE", "WINDOW", "ZELLIJ_PANE_ID", "SSH_T
 // that an earlier agentwall saw under an owner, and those whose terminal tells.
 func (p *pass) recall() {
 	if p.lineage == nil {
-		p.lineage = map[model.Identity]origin{}
+		p.lineage = map[proc.Identity]origin{}
 	}
 	for _, id := range slices.Sorted(maps.Keys(p.ledger)) {
 		// A daemon's servers are no one thread's until the daemon, and so every thread, has gone.
@@ -54,7 +55,7 @@ func (p *pass) byTerminal(e *proc.Entry, agent string) (origin, bool) {
 		}
 	}
 	if len(could) == 0 {
-		return origin{row: agent + ":leftovers", conversation: model.Conversation{Agent: agent}, why: "started by a " + agent + " that has gone"}, true
+		return origin{row: agent + ":leftovers", conversation: locks.Conversation{Agent: agent}, why: "started by a " + agent + " that has gone"}, true
 	}
 	same, _ := sameTerminal(e, could[0])
 	row := p.conversationOf(could[0].Identity, agent)
@@ -77,9 +78,9 @@ func sameTerminal(a, b *proc.Entry) (same, differs bool) {
 }
 
 // unmarked are the members of a row that could not be traced from their environment once their owner has gone.
-func (p *pass) unmarked(row model.Session) []model.Identity {
+func (p *pass) unmarked(row Row) []proc.Identity {
 	const most = 64
-	var ids []model.Identity
+	var ids []proc.Identity
 	members := row.Processes
 	for _, daemon := range p.owned[row.Owners[0]] {
 		if row.Shared && daemon.Role == model.Daemon {
@@ -114,7 +115,7 @@ func (p *pass) namelessRowID(e *proc.Entry, agent string) string {
 }
 
 // isHeir reports that a living owner is a child of an earlier one that has gone.
-func isHeir(r *model.Record, owner model.Identity, boot string) bool {
+func isHeir(r *model.Record, owner proc.Identity, boot string) bool {
 	if r == nil || r.Boot != boot {
 		return false
 	}

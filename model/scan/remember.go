@@ -62,14 +62,14 @@ func clone(record *model.Record) *model.Record {
 // notes are a scan's news for the ledger.
 type notes struct {
 	now      time.Time
-	machine  model.Machine
+	machine  proc.Machine
 	watching bool
-	live     []model.Session
-	children map[string][]model.Identity
+	live     []Row
+	children map[string][]proc.Identity
 	// basis is the ledger that the scan read. Where another writer has moved on since, the notes are old.
 	basis   model.Ledger
 	endings map[string]model.Ending
-	exits   map[model.Identity]model.Ending
+	exits   map[proc.Identity]model.Ending
 	// leaving are the times at which owners that still run removed their markers.
 	leaving []time.Time
 }
@@ -77,13 +77,13 @@ type notes struct {
 func (s *Scanner) notes() notes {
 	p := s.last
 	n := notes{now: p.now, machine: p.view.Machine, watching: s.life.watching, basis: p.ledger, endings: maps.Clone(s.life.endings)}
-	n.exits, n.children = map[model.Identity]model.Ending{}, map[string][]model.Identity{}
+	n.exits, n.children = map[proc.Identity]model.Ending{}, map[string][]proc.Identity{}
 	for id, death := range s.life.exits {
 		n.exits[id] = model.Ending{Time: model.At(death.Time), Exit: death.Exit}
 	}
-	for _, row := range p.view.Sessions {
+	for _, row := range p.view.Rows {
 		// A launch that fails before its agent shows leaves the record as it was: the session is still down for its old cause.
-		starting := row.OnlyLaunched() && p.now.Sub(proc.Started(row.Owners[0])) < model.LaunchPatience
+		starting := row.OnlyLaunched() && p.now.Sub(proc.ThisMachine().StartOf(row.Owners[0])) < model.LaunchPatience
 		if row.Status == model.Live && !row.Lock && len(row.Owners) > 0 && !starting {
 			n.live, n.children[row.ID] = append(n.live, row), p.unmarked(row)
 			if last := s.life.signs[row.ID]; last.leaving(p.now) {
@@ -154,5 +154,5 @@ func (n notes) settled(ledger model.Ledger, wave []string) bool {
 }
 
 func (n notes) ownsAnother(record *model.Record) bool {
-	return slices.ContainsFunc(n.live, func(row model.Session) bool { return slices.Contains(record.Owners, row.Owners[0]) })
+	return slices.ContainsFunc(n.live, func(row Row) bool { return slices.Contains(record.Owners, row.Owners[0]) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // outdated reports that another watcher has noted something of a session since we looked.
@@ -23,7 +24,7 @@ func (n notes) outdated(id string, record *model.Record, continues bool) bool {
 }
 
 // begin opens the record of a session that has a new owner, and closes that of its last.
-func (n notes) begin(ledger model.Ledger, row model.Session) (events []model.Event) {
+func (n notes) begin(ledger model.Ledger, row Row) (events []model.Event) {
 	fresh := &model.Record{Conversation: row.Conversation, Name: row.Name, Seen: model.At(n.now.UTC()), Owners: row.Owners}
 	fresh.Place(n.machine)
 	news := row.Name + " started"
@@ -38,9 +39,9 @@ func (n notes) begin(ledger model.Ledger, row model.Session) (events []model.Eve
 	return append(events, n.event(model.EventStart, row, fresh, fmt.Sprintf("%s, pid %d", news, row.Owners[0].PID)))
 }
 
-func (n notes) noteLive(ledger model.Ledger, row model.Session) (events []model.Event) {
+func (n notes) noteLive(ledger model.Ledger, row Row) (events []model.Event) {
 	record := ledger[row.ID]
-	continues := record != nil && record.Boot == n.machine.Boot && slices.ContainsFunc(row.Owners, func(id model.Identity) bool {
+	continues := record != nil && record.Boot == n.machine.Boot && slices.ContainsFunc(row.Owners, func(id proc.Identity) bool {
 		return slices.Contains(record.Owners, id)
 	})
 	if n.outdated(row.ID, record, continues) {
@@ -54,17 +55,17 @@ func (n notes) noteLive(ledger model.Ledger, row model.Session) (events []model.
 		record.Left = false
 		n.noteLeft(ledger, row)
 	}
-	owners := slices.SortedFunc(slices.Values(row.Owners), func(a, b model.Identity) int { return a.PID - b.PID })
-	joined := len(events) > 0 || slices.ContainsFunc(owners, func(id model.Identity) bool { return !slices.Contains(record.Owners, id) })
+	owners := slices.SortedFunc(slices.Values(row.Owners), func(a, b proc.Identity) int { return a.PID - b.PID })
+	joined := len(events) > 0 || slices.ContainsFunc(owners, func(id proc.Identity) bool { return !slices.Contains(record.Owners, id) })
 	if !slices.Equal(record.Owners, owners) {
 		record.Children = nil
 	}
 	record.Conversation, record.Name, record.Owners, record.Shared = row.Conversation, row.Name, owners, row.Shared
 	// Those that have gone are dropped only when there is a new one to note.
-	if slices.ContainsFunc(n.children[row.ID], func(id model.Identity) bool { return !slices.Contains(record.Children, id) }) {
+	if slices.ContainsFunc(n.children[row.ID], func(id proc.Identity) bool { return !slices.Contains(record.Children, id) }) {
 		record.Children = n.children[row.ID]
 	}
-	record.Launched = model.Identity{}
+	record.Launched = proc.Identity{}
 	if row.OnlyLaunched() {
 		record.Launched = row.Owners[0]
 	}
@@ -75,10 +76,10 @@ func (n notes) noteLive(ledger model.Ledger, row model.Session) (events []model.
 }
 
 // noteLeft marks the conversations that a row's owner had before it, and has no more.
-func (n notes) noteLeft(ledger model.Ledger, row model.Session) {
+func (n notes) noteLeft(ledger model.Ledger, row Row) {
 	for id, other := range ledger {
 		sameOwner := other.Agent == row.Agent && other.Boot == n.machine.Boot && slices.Equal(other.Owners, row.Owners)
-		if sameOwner && !slices.ContainsFunc(n.live, func(live model.Session) bool { return live.ID == id }) {
+		if sameOwner && !slices.ContainsFunc(n.live, func(live Row) bool { return live.ID == id }) {
 			other.Left = true
 		}
 	}
@@ -100,7 +101,7 @@ func (n notes) close(ledger model.Ledger, id string) []model.Event {
 	return nil
 }
 
-func (n notes) event(kind model.EventKind, row model.Session, record *model.Record, message string) model.Event {
+func (n notes) event(kind model.EventKind, row Row, record *model.Record, message string) model.Event {
 	key := record.Key(kind, row.ID)
 	if kind == model.EventStart && !row.Shared {
 		key = fmt.Sprint(kind, " ", row.ID, " ", row.Owners[0], " ", n.machine.Boot)

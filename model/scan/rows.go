@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -24,13 +25,12 @@ func sessionRowID(agent, sessionID string) string { return agent + ":" + session
 func pidRowID(agent string, pid int) string { return agent + ":pid-" + strconv.Itoa(pid) }
 
 // row finds or makes a row.
-func (p *pass) row(id string, c model.Conversation, outside bool) *model.Session {
+func (p *pass) row(id string, c locks.Conversation, outside bool) *Row {
 	row := p.rows[id]
 	if row == nil {
-		row = &model.Session{
-			ID: id, Agent: c.Agent, Host: p.view.Host, Outside: outside,
-			Flags: []model.Flag{}, Claims: []model.Claim{}, Processes: []model.Member{},
-		}
+		row = &Row{Outside: outside, Session: model.Session{
+			ID: id, Agent: c.Agent, Host: p.view.Host, Flags: []model.Flag{}, Claims: []model.Claim{}, Processes: []model.Member{},
+		}}
 		p.rows[id] = row
 	}
 	row.Conversation.Fill(c)
@@ -68,7 +68,7 @@ func (p *pass) group() {
 	p.claimLaunches()
 	for id, record := range p.ledger {
 		if len(record.Owners) > 0 || record.SessionID != "" {
-			p.row(id, model.Conversation{Agent: record.Agent}, false)
+			p.row(id, locks.Conversation{Agent: record.Agent}, false)
 		}
 	}
 	for _, row := range p.rows {
@@ -78,16 +78,16 @@ func (p *pass) group() {
 }
 
 // sessionRow keeps what lies outside the scope in a row of its own, so that it is never shown or touched.
-func (p *pass) sessionRow(id string, c model.Conversation, outside bool) *model.Session {
+func (p *pass) sessionRow(id string, c locks.Conversation, outside bool) *Row {
 	if outside {
 		id += outsideSuffix
 	}
 	return p.row(id, c, outside)
 }
 
-func rank(status model.Status) int { return slices.Index(model.Statuses, status) }
+func rank(status model.Status) int { return slices.Index(locks.Statuses, status) }
 
-func (p *pass) attach(row *model.Session, c model.Claim) {
+func (p *pass) attach(row *Row, c locks.Claim) {
 	row.Claims = append(row.Claims, c)
 	if e := p.table.Find(c.Owner); e != nil && !slices.Contains(row.Owners, c.Owner) {
 		row.Owners, p.owned[c.Owner] = append(row.Owners, c.Owner), append(p.owned[c.Owner], row)
@@ -103,7 +103,7 @@ func (p *pass) attach(row *model.Session, c model.Claim) {
 }
 
 // guarded finds the conversation whose owner also holds, or held, a lock on a binary or a schedule.
-func (p *pass) guarded(c judged) *model.Session {
+func (p *pass) guarded(c judged) *Row {
 	if c.Role != model.Guard {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (p *pass) guarded(c judged) *model.Session {
 		if other.PID != c.PID || other.Agent != c.Agent || other.outside != c.outside || other.Conversation.SessionID == "" || !other.Status.Gone() || !c.Status.Gone() {
 			continue
 		}
-		if c.Start.Kind != model.NoStart && c.Start == other.Start || c.Start.Kind == model.NoStart && c.Time().Sub(other.Time()).Abs() < time.Minute {
+		if c.Start.Kind != locks.NoStart && c.Start == other.Start || c.Start.Kind == locks.NoStart && c.Time().Sub(other.Time()).Abs() < time.Minute {
 			return p.sessionRow(sessionRowID(other.Agent, other.Conversation.SessionID), other.Conversation, other.outside)
 		}
 	}
@@ -122,7 +122,7 @@ func (p *pass) guarded(c judged) *model.Session {
 }
 
 // conversationOf is a conversation of this agent that the process owns, or nil.
-func (p *pass) conversationOf(owner model.Identity, agent string) *model.Session {
+func (p *pass) conversationOf(owner proc.Identity, agent string) *Row {
 	for _, row := range p.owned[owner] {
 		if row.Agent == agent && !row.Lock {
 			return row
@@ -141,7 +141,7 @@ func (p *pass) claimProcesses(loose []judged) {
 			continue
 		}
 		c := f.sighting.Conversation
-		c.Fill(model.Conversation{Agent: name, Cwd: proc.Cwd(e.PID), Root: f.agent.Root(cmp.Or(e.Program.Env["HOME"], p.scope.Home), e.Program.Env)})
+		c.Fill(locks.Conversation{Agent: name, Cwd: proc.Cwd(e.PID), Root: f.agent.Root(cmp.Or(e.Program.Env["HOME"], p.scope.Home), e.Program.Env)})
 		c.SessionID = cmp.Or(p.rememberedID(e.Identity, name), c.SessionID, p.launchedID(e, name))
 		c.SessionID = p.writtenID(e, c)
 		id := sessionRowID(name, c.SessionID)
@@ -163,19 +163,19 @@ func (p *pass) claimServers() {
 	for _, e := range p.sighted {
 		f, st := p.factsOf(e), p.standingOf(e)
 		name := f.agent.Name()
-		listed := slices.ContainsFunc(p.owned[e.Identity], func(row *model.Session) bool { return row.Role == model.Daemon })
+		listed := slices.ContainsFunc(p.owned[e.Identity], func(row *Row) bool { return row.Role == model.Daemon })
 		if !f.plays(agents.Server) || st.nested || listed || p.now.Sub(e.Started) < starting {
 			continue
 		}
-		c := model.Conversation{Agent: name}
+		c := locks.Conversation{Agent: name}
 		row := p.row(pidRowID(name, e.PID), c, !st.inScope)
 		row.Lock, row.Role, row.Activity.Name = true, model.Daemon, name+" daemon"
 		p.attach(row, processClaim(e, c))
 	}
 }
 
-func processClaim(e *proc.Entry, c model.Conversation) model.Claim {
-	return model.Claim{PID: e.PID, Kind: "process", Agent: c.Agent, Conversation: c, Verdict: model.Verdict{
+func processClaim(e *proc.Entry, c locks.Conversation) locks.Claim {
+	return locks.Claim{PID: e.PID, Kind: "process", Agent: c.Agent, Conversation: c, Verdict: locks.Verdict{
 		Status: model.Live, Owner: e.Identity, Reason: fmt.Sprintf("pid %d is a running %s", e.PID, c.Agent),
 	}}
 }
@@ -194,7 +194,7 @@ func (p *pass) wrapped(e *proc.Entry, agent string) bool {
 }
 
 // rememberedID is the session that this very process was last seen owning, for when its marker has gone.
-func (p *pass) rememberedID(owner model.Identity, agent string) string {
+func (p *pass) rememberedID(owner proc.Identity, agent string) string {
 	var latest *model.Record
 	for _, r := range p.ledger {
 		// A relaunched child carries on its launcher's session when that dies first.
@@ -210,20 +210,20 @@ func (p *pass) rememberedID(owner model.Identity, agent string) string {
 }
 
 // conclude gives a row the status of its best claim.
-func (p *pass) conclude(row *model.Session) {
+func (p *pass) conclude(row *Row) {
 	// Of two live owners, the one that waits or works speaks for the row.
-	quiet := func(c model.Claim) int {
+	quiet := func(c locks.Claim) int {
 		if c.Status == model.Live && (c.Activity.State == model.Waiting || c.Activity.State == model.Working) {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(row.Claims, func(a, b model.Claim) int { return cmp.Or(rank(a.Status)-rank(b.Status), quiet(a)-quiet(b)) })
+	slices.SortStableFunc(row.Claims, func(a, b locks.Claim) int { return cmp.Or(rank(a.Status)-rank(b.Status), quiet(a)-quiet(b)) })
 	row.Status, row.Reason = model.Stale, "its owner is gone, and no claim is left"
 	if len(row.Claims) > 0 {
 		row.Status, row.Reason = row.Claims[0].Status, row.Claims[0].Reason
 	}
-	if slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Expired }) {
+	if slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return c.Expired }) {
 		row.Raise(model.Expired)
 	}
 	if len(row.Owners) > 1 && !row.Lock {

@@ -3,6 +3,7 @@ package scan
 import (
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -10,8 +11,8 @@ import (
 
 // running is a run's claim with the row that shows it.
 type running struct {
-	claim model.Claim
-	row   *model.Session
+	claim locks.Claim
+	row   *Row
 }
 
 // groupRuns gives each run a row: its agent's if it has exactly one, and otherwise its own.
@@ -38,26 +39,26 @@ func (p *pass) groupRuns(claims []judged) {
 }
 
 // hostsOf finds the conversations that a run's command is, or started, or was when it died.
-func (p *pass) hostsOf(c model.Claim) []*model.Session {
+func (p *pass) hostsOf(c locks.Claim) []*Row {
 	if command := p.table.Find(c.Owner); command != nil {
 		return p.agentsUnder(command)
 	}
-	var hosts []*model.Session
+	var hosts []*Row
 	for id, row := range p.rows {
 		if !c.Status.Gone() || row.Lock || row.Agent == agents.RunAgent || !row.Status.Gone() {
 			continue
 		}
 		record := p.ledger[id]
 		if record != nil && record.RunName == c.Conversation.RunName && !record.Seen.Before(c.File.ModTime) && !record.Left ||
-			slices.ContainsFunc(row.Claims, func(own model.Claim) bool { return own.PID == c.PID && own.Start == c.Start }) {
+			slices.ContainsFunc(row.Claims, func(own locks.Claim) bool { return own.PID == c.PID && own.Start == c.Start }) {
 			hosts = append(hosts, row)
 		}
 	}
 	return hosts
 }
 
-func (p *pass) agentsUnder(e *proc.Entry) []*model.Session {
-	rows := slices.DeleteFunc(slices.Clone(p.owned[e.Identity]), func(row *model.Session) bool {
+func (p *pass) agentsUnder(e *proc.Entry) []*Row {
+	rows := slices.DeleteFunc(slices.Clone(p.owned[e.Identity]), func(row *Row) bool {
 		return row.Lock || row.Shared || row.Agent == agents.RunAgent
 	})
 	if len(rows) > 0 || p.serves(e) != "" {
@@ -90,7 +91,7 @@ func (g *growth) growRuns() {
 
 // strays are the tops of a run's tree, oldest first: the children of the
 // process that adopts its orphans, and the orphans elsewhere that carry its mark.
-func (g *growth) strays(guardian, adopter model.Identity) []*proc.Entry {
+func (g *growth) strays(guardian, adopter proc.Identity) []*proc.Entry {
 	var tops []*proc.Entry
 	mark := guardian.String()
 	for _, e := range g.table.Entries() {
@@ -112,7 +113,7 @@ func (g *growth) strays(guardian, adopter model.Identity) []*proc.Entry {
 }
 
 // handedDown reports an orphan of a multiplexer or an editor that the run started, which is spared with it.
-func (g *growth) handedDown(e *proc.Entry, guardian model.Identity) bool {
+func (g *growth) handedDown(e *proc.Entry, guardian proc.Identity) bool {
 	return slices.ContainsFunc(g.fences, func(fence *proc.Entry) bool {
 		return fence.Program.Env[agents.RunVariable] == guardian.String() && fence.Start <= e.Start && g.factsOf(fence).boundary != "" &&
 			slices.ContainsFunc(agents.Hosted, func(name string) bool {
@@ -123,7 +124,7 @@ func (g *growth) handedDown(e *proc.Entry, guardian model.Identity) bool {
 
 // RunTree is a run's tree and its boundaries, as of the last scan. It is a stop's tree,
 // but for taking in the command whatever that is, and the agents that it started.
-func (s *Scanner) RunTree(command, guardian, adopter model.Identity) (members, spared []model.Member) {
+func (s *Scanner) RunTree(command, guardian, adopter proc.Identity) (members, spared []model.Member) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	g := s.last.newGrowth()
@@ -158,7 +159,7 @@ func (s *Scanner) RunTree(command, guardian, adopter model.Identity) (members, s
 }
 
 // startedByAgent reports an agent's mark that the run itself did not inherit.
-func (g *growth) startedByAgent(e *proc.Entry, adopter model.Identity) bool {
+func (g *growth) startedByAgent(e *proc.Entry, adopter proc.Identity) bool {
 	above := g.table.Find(adopter)
 	return above != nil && slices.ContainsFunc(g.factsOf(e).marks, func(mark stamp) bool { return !g.factsOf(above).carries(mark) })
 }

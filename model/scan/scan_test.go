@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -50,8 +51,8 @@ func TestABadFileOrFolderIsAProblemAndSpoilsNothing(t *testing.T) {
 	scanner := scannerOf(h)
 	scanner.scope.Dirs = []string{h.Path("missing")}
 	view := scanner.Scan(Query{})
-	if find(view.Sessions, session.RowID).Status != model.Live || find(view.Sessions, "claude:"+fifo).Status != model.Inconclusive {
-		t.Errorf("%+v", view.Sessions)
+	if find(view.Rows, session.RowID).Status != model.Live || find(view.Rows, "claude:"+fifo).Status != model.Inconclusive {
+		t.Errorf("%+v", view.Rows)
 	}
 	for _, want := range []string{"FIFO", "symbolic links", "damaged", "no such file"} {
 		if !strings.Contains(fmt.Sprint(view.Problems), want) {
@@ -66,8 +67,8 @@ func TestEveryProfileOfARunningAgentIsFound(t *testing.T) {
 	session := h.Claude(proctest.Claude{Env: []string{"CLAUDE_CONFIG_DIR=" + h.Path("work")}})
 	lock := h.Write("work/ide/4100.lock", h.Bystander.Number())
 	view := scannerOf(h).Scan(Query{})
-	if claims := find(view.Sessions, session.RowID).Claims; len(claims) != 1 || claims[0].Path != session.Marker || find(view.Sessions, "claude-ide:"+lock).ID == "" {
-		t.Errorf("%+v", view.Sessions)
+	if claims := find(view.Rows, session.RowID).Claims; len(claims) != 1 || claims[0].Path != session.Marker || find(view.Rows, "claude-ide:"+lock).ID == "" {
+		t.Errorf("%+v", view.Rows)
 	}
 }
 
@@ -78,7 +79,7 @@ func TestASessionsOtherLocksJoinItsRow(t *testing.T) {
 	h.Write(".local/state/claude/locks/2.1.0#"+session.Number()+".lock", `{"pid":`+session.Number()+`}`)
 	h.Write("proj/.claude/scheduled_tasks.lock", proctest.Marker(session.Identity, "an-older-id", "", ""))
 	daemon := h.Write(".claude/daemon.lock", proctest.Marker(h.Bystander.Identity, "", "", ""))
-	rows := scannerOf(h).Scan(Query{}).Sessions
+	rows := scannerOf(h).Scan(Query{}).Rows
 	if row := find(rows, session.RowID); len(rows) != 2 || len(row.Claims) != 3 || len(row.Flags) > 0 || find(rows, "claude:"+daemon).Role != model.Daemon {
 		t.Errorf("%+v", rows)
 	}
@@ -93,9 +94,9 @@ func TestARowHasItsBranchPaneAndPorts(t *testing.T) {
 	id := proctest.UUID()
 	h.Write("proj/serve.pl", `use IO::Socket; $s = IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1); open F, ">port"; print F $s->sockport; close F; sleep 600`)
 	h.Terminal("work", "STANDIN_TOOL='"+proctest.Need(t, "perl")+" serve.pl' claude --session-id "+id, 80, 24)
-	var row model.Session
+	var row Row
 	proctest.Eventually(t, "it has a marker and a port", func() bool {
-		row = find(scannerOf(h).Scan(Query{}).Sessions, "claude:"+id)
+		row = find(scannerOf(h).Scan(Query{}).Rows, "claude:"+id)
 		port, _ := os.ReadFile(h.Path("proj/port"))
 		return len(row.Ports) == 1 && strconv.Itoa(row.Ports[0]) == string(port)
 	})
@@ -112,7 +113,7 @@ func TestNothingReadReachesASnapshotUncleaned(t *testing.T) {
 	h.Write("run/\x1b[2Jx.pid", "\x1b[2J")
 	view := scannerOf(h).Scan(Query{})
 	text, _ := json.Marshal(view.Snapshot)
-	if len(view.Sessions) != 2 || slices.ContainsFunc([]string{`\u001b`, `\u0007`, "\u202e"}, func(bad string) bool { return strings.Contains(string(text), bad) }) {
+	if len(view.Rows) != 2 || slices.ContainsFunc([]string{`\u001b`, `\u0007`, "\u202e"}, func(bad string) bool { return strings.Contains(string(text), bad) }) {
 		t.Errorf("%s", text)
 	}
 }
@@ -121,7 +122,7 @@ func TestOldDeadRowsThatAreNotRereadStillFollowTheirFiles(t *testing.T) {
 	t.Parallel()
 	h := proctest.NewHome(t)
 	id := proctest.UUID()
-	h.Age(h.DeadClaude(id, "old", model.Identity{PID: proctest.DeadPID(0), Start: 1}), 72*time.Hour)
+	h.Age(h.DeadClaude(id, "old", proc.Identity{PID: proctest.DeadPID(0), Start: 1}), 72*time.Hour)
 	h.Age(proctest.Transcript(h.Path(".claude"), h.Path("proj"), id), 72*time.Hour)
 	for i := range manyDormant + 2 {
 		h.Age(h.Write(fmt.Sprintf("run/%d.pid", i), strconv.Itoa(proctest.DeadPID(i))), 72*time.Hour)

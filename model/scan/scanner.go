@@ -4,6 +4,7 @@
 package scan
 
 import (
+	"cmp"
 	"os/user"
 	"slices"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // Depth is how much a scan may take on trust from the one before.
@@ -44,8 +46,10 @@ type Query struct {
 // View is the result of a scan.
 type View struct {
 	model.Snapshot
+	// Rows are those of the Snapshot, with all that the engine knows of them.
+	Rows []Row
 	// Hidden are the sessions that are not on the wall: those outside the scope, and those that are over.
-	Hidden []model.Session
+	Hidden []Row
 	// Places are the folders that were read, with the number of claims in each.
 	Places []Visited
 	// Running counts the recognised processes of each agent, whoever's they are.
@@ -54,7 +58,7 @@ type View struct {
 	Users []int
 	// Roots are each agent's profiles in the scope.
 	Roots   map[string][]string
-	Machine model.Machine
+	Machine proc.Machine
 }
 
 // Visited is a place that a scan read.
@@ -67,7 +71,7 @@ type Visited struct {
 }
 
 // All is every session, on the wall or not.
-func (v *View) All() []model.Session { return slices.Concat(v.Sessions, v.Hidden) }
+func (v *View) All() []Row { return slices.Concat(v.Rows, v.Hidden) }
 
 // Scanner makes views of one scope. It is safe for concurrent use.
 type Scanner struct {
@@ -84,9 +88,9 @@ type Scanner struct {
 	sharing sharing
 	users   map[int]string
 	// What one scan hands to the next.
-	facts   map[model.Identity]*facts
-	lineage map[model.Identity]origin
-	owning  map[string]model.Identity
+	facts   map[proc.Identity]*facts
+	lineage map[proc.Identity]origin
+	owning  map[string]proc.Identity
 	tracked map[int]bool
 	last    *pass
 	inUse   inUse
@@ -99,13 +103,13 @@ type Scanner struct {
 func New(scope Scope, known []agents.Agent, store *history.Store) *Scanner {
 	return &Scanner{
 		scope: scope, agents: known, store: store, wake: model.NewNudge(),
-		table: proc.NewTable(wanted(known)), users: map[int]string{}, life: newLifeline(),
+		table: proc.NewTable(proc.Native, wanted(known)), users: map[int]string{}, life: newLifeline(),
 	}
 }
 
 func wanted(known []agents.Agent) proc.Want {
 	var marks []string
-	env, programs := map[string]bool{"HOME": true, model.PrivateTo: true}, map[string]bool{"ssh": true}
+	env, programs := map[string]bool{"HOME": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
 	for _, name := range slices.Concat(agents.Hosted, terminalVariables) {
 		env[name] = true
 	}
@@ -152,9 +156,9 @@ type pass struct {
 	marked  []*proc.Entry
 	claims  []judged
 	runs    []running
-	rows    map[string]*model.Session
+	rows    map[string]*Row
 	// owned lists the rows of each living owner.
-	owned map[model.Identity][]*model.Session
+	owned map[proc.Identity][]*Row
 	// neighbours counts the live rows of each agent in each folder.
 	neighbours map[[2]string]int
 }
@@ -166,10 +170,10 @@ func (s *Scanner) Scan(query Query) *View {
 	if !s.scanned {
 		s.scanned, query.Depth = true, max(query.Depth, Full)
 	}
-	machine := proc.Machine()
-	p := &pass{Scanner: s, query: query, now: time.Now(), rows: map[string]*model.Session{}, owned: map[model.Identity][]*model.Session{}}
+	machine := proc.ThisMachine()
+	p := &pass{Scanner: s, query: query, now: time.Now(), rows: map[string]*Row{}, owned: map[proc.Identity][]*Row{}}
 	p.view = &View{Machine: machine, Running: map[string]int{}, Roots: map[string][]string{}, Snapshot: model.Snapshot{
-		Version: model.SnapshotVersion, Host: model.Clean(machine.Host), Time: model.At(p.now),
+		Version: model.SnapshotVersion, Host: safetext.Clean(machine.Host), Time: model.At(p.now),
 		Problems: []model.Problem{}, Sessions: []model.Session{},
 	}}
 	s.files.Turn(query.Depth == Fresh)
@@ -192,7 +196,7 @@ func (s *Scanner) Scan(query Query) *View {
 
 func (p *pass) problem(path string, err error) {
 	if err != nil {
-		p.view.Problems = append(p.view.Problems, model.Problem{Path: model.Clean(path), Message: model.Clean(err.Error())})
+		p.view.Problems = append(p.view.Problems, model.Problem{Path: safetext.Clean(path), Message: safetext.Clean(err.Error())})
 	}
 }
 
@@ -209,20 +213,28 @@ func (p *pass) readLedger() {
 
 // publish sorts the rows onto the wall or off it.
 func (p *pass) publish() {
-	p.view.Sessions = make([]model.Session, 0, len(p.rows)+len(p.dormant.rows))
+	p.view.Rows = make([]Row, 0, len(p.rows)+len(p.dormant.rows))
 	for _, row := range p.rows {
 		over := row.State == model.Ended && len(row.Claims) == 0 && len(row.Processes) == 0
 		if row.Outside || over {
 			p.view.Hidden = append(p.view.Hidden, *row)
 		} else {
-			p.view.Sessions = append(p.view.Sessions, *row)
+			p.view.Rows = append(p.view.Rows, *row)
 		}
 	}
-	model.SortByUrgency(p.view.Sessions, p.now)
+	slices.SortFunc(p.view.Rows, func(a, b Row) int {
+		return cmp.Or(a.Urgency(p.now)-b.Urgency(p.now), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	if !p.query.Bare {
 		p.decorate()
 	}
 	p.withDormant()
+	for _, row := range p.view.Rows {
+		p.view.Sessions = append(p.view.Sessions, row.Session)
+	}
+	if !p.query.Bare {
+		model.MarkSharedCheckouts(p.view.Sessions)
+	}
 }
 
 func (s *Scanner) userName(uid int) string {
@@ -230,7 +242,7 @@ func (s *Scanner) userName(uid int) string {
 	if !known {
 		name = strconv.Itoa(uid)
 		if account, err := user.LookupId(name); err == nil {
-			name = model.Clean(account.Username)
+			name = safetext.Clean(account.Username)
 		}
 		s.users[uid] = name
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // Scope is whose sessions are shown and may be acted on. Evidence is gathered beyond it.
@@ -46,11 +46,11 @@ func (s Scope) Bounds() locks.Bounds {
 }
 
 // holds reports a path inside the home.
-func (s Scope) holds(path string) bool { return model.Within(path, s.Home) }
+func (s Scope) holds(path string) bool { return proc.Within(path, s.Home) }
 
 // admits reports that one of the caller's processes belongs to the scope, by its environment.
 func (s Scope) admits(env map[string]string) bool {
-	private := env[model.PrivateTo]
+	private := env[proc.PrivateTo]
 	return (!s.Confined || s.isHome(env["HOME"])) && (private == "" || s.isHome(private))
 }
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"agentwall/model"
+	"agentwall/locks"
 	"agentwall/proc"
 )
 
@@ -29,12 +29,12 @@ func (s sharing) of(dir string) string {
 }
 
 // sandboxed lists the processes that have a number inside another pid namespace, and could have written it to a file.
-func (p *pass) sandboxed(pid int, file model.File) (found []model.Sandboxed) {
+func (p *pass) sandboxed(pid int, file proc.File) (found []locks.Sandboxed) {
 	for _, e := range p.table.NumberedInside(pid) {
 		// A server's pid file is often written by a parent that has more rights.
 		writers := append([]*proc.Entry{e}, p.table.Ancestors(e)...)
 		if slices.ContainsFunc(writers, func(w *proc.Entry) bool { return w.Nested() && p.sharing.mounts.CanWrite(w.PID, file) }) {
-			found = append(found, model.Sandboxed{Process: e.Process, Clock: proc.BootClockOf(e.PID)})
+			found = append(found, locks.Sandboxed{Process: e.Process, Clock: proc.BootClockOf(e.PID)})
 		}
 	}
 	return found

@@ -17,21 +17,21 @@ const inUseRefresh = 15 * time.Second
 type Ending struct {
 	// Members are in question. Doomed are ended in any case, and so keep no server running.
 	Members []model.Member
-	Doomed  []model.Identity
+	Doomed  []proc.Identity
 	// Spared are the processes that are already known to stay.
-	Spared []model.Identity
+	Spared []proc.Identity
 }
 
 // DependedOn gives the reason for each member that must be spared because others depend on it. It follows a scan,
 // and reads the members' arguments and sockets. An error says that some sockets could not be read.
-func (s *Scanner) DependedOn(ending Ending) (map[model.Identity]string, error) {
+func (s *Scanner) DependedOn(ending Ending) (map[proc.Identity]string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.last.dependedOn(ending)
 }
 
-func (p *pass) dependedOn(ending Ending) (map[model.Identity]string, error) {
-	reasons := map[model.Identity]string{}
+func (p *pass) dependedOn(ending Ending) (map[proc.Identity]string, error) {
+	reasons := map[proc.Identity]string{}
 	if len(ending.Members) == 0 {
 		return reasons, nil
 	}
@@ -46,8 +46,8 @@ func (p *pass) dependedOn(ending Ending) (map[model.Identity]string, error) {
 }
 
 func (p *pass) readNeighbourhood(ending Ending) (n neighbourhood, err error) {
-	listed := map[model.Identity]bool{}
-	add := func(list *[]*node, id model.Identity) *node {
+	listed := map[proc.Identity]bool{}
+	add := func(list *[]*node, id proc.Identity) *node {
 		e := p.table.Find(id)
 		if e == nil || listed[id] {
 			return &node{}
@@ -78,7 +78,7 @@ func (p *pass) readNeighbourhood(ending Ending) (n neighbourhood, err error) {
 		}
 	}
 	if err = readChannels(slices.Concat(n.ending, n.spared)); p.classify(n.ending) {
-		p.eachUser(n.spared, func(id model.Identity, who string) { add(&n.users, id).user = who })
+		p.eachUser(n.spared, func(id proc.Identity, who string) { add(&n.users, id).user = who })
 		_ = readChannels(n.users) // only their IDs are needed
 	}
 	return n, err
@@ -113,7 +113,7 @@ func (p *pass) classify(nodes []*node) (serving bool) {
 	return serving
 }
 
-func asRunning(program model.Program, channels []proc.Channel, detached bool) agents.Running {
+func asRunning(program proc.Program, channels []proc.Channel, detached bool) agents.Running {
 	r := agents.Running{Program: program, Detached: detached}
 	for _, c := range channels {
 		if r.Listens = r.Listens || c.Listens; c.Listens && c.Port == 0 {
@@ -124,7 +124,7 @@ func asRunning(program model.Program, channels []proc.Channel, detached bool) ag
 }
 
 // eachUser visits the processes of the live sessions, and those under the spared, with words for who each is.
-func (p *pass) eachUser(spared []*node, visit func(id model.Identity, who string)) {
+func (p *pass) eachUser(spared []*node, visit func(id proc.Identity, who string)) {
 	var under func(e *proc.Entry)
 	under = func(e *proc.Entry) {
 		for _, child := range p.childrenOf(e) {
@@ -150,7 +150,7 @@ func (p *pass) eachUser(spared []*node, visit func(id model.Identity, who string
 // inUse is what was last read of the leftovers: why each is spared, or "".
 type inUse struct {
 	read time.Time
-	why  map[model.Identity]string
+	why  map[proc.Identity]string
 }
 
 // withholdShared takes what others depend on out of the leftovers.
@@ -183,7 +183,7 @@ func (p *pass) withholdShared() {
 	}
 }
 
-func withhold(row *model.Session, reasons map[model.Identity]string) {
+func withhold(row *Row, reasons map[proc.Identity]string) {
 	row.Processes = slices.DeleteFunc(row.Processes, func(m model.Member) bool {
 		why := reasons[m.Identity]
 		if !m.Leftover || why == "" {

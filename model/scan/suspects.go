@@ -24,7 +24,7 @@ const (
 // Suspect is a daemon that a session may have started, and that has no tie to it but the time of its start.
 type Suspect struct {
 	model.Member
-	Row model.Session
+	Row Row
 }
 
 // lifetime is when a session could have started a process, and the calls that it made.
@@ -32,13 +32,13 @@ type lifetime struct {
 	from, to time.Time
 	// unseen says that the session has died, and that to is only its last sign of life.
 	unseen bool
-	calls  []model.Call
+	calls  []agents.Call
 }
 
 // inCall reports that one of the calls was open at a moment.
 func (l lifetime) inCall(at time.Time) bool {
-	return slices.ContainsFunc(l.calls, func(call model.Call) bool {
-		end := call.End.Time
+	return slices.ContainsFunc(l.calls, func(call agents.Call) bool {
+		end := call.End
 		if end.IsZero() {
 			if end = l.to; l.unseen {
 				end = end.Add(unseenCall)
@@ -51,14 +51,14 @@ func (l lifetime) inCall(at time.Time) bool {
 
 // Suspects finds the caller's daemons that detached during these sessions' tool calls, and that nothing
 // else accounts for. It follows a scan, and reads the agents' records only if there is such a daemon.
-func (s *Scanner) Suspects(rows []model.Session) (suspects []Suspect) {
+func (s *Scanner) Suspects(rows []Row) (suspects []Suspect) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	g := s.last.newGrowth()
 	lives, found := make([]lifetime, len(rows)), make([][]*proc.Entry, len(rows))
 	// Each profile is read once, from the earliest time that any of its sessions needs.
 	type profile struct{ agent, root string }
-	since, calls := map[profile]time.Time{}, map[profile][]model.Call{}
+	since, calls := map[profile]time.Time{}, map[profile][]agents.Call{}
 	for i, row := range rows {
 		lives[i] = g.lifetimeOf(row)
 		if found[i] = g.unaccounted(row, lives[i]); len(found[i]) > 0 {
@@ -80,10 +80,10 @@ func (s *Scanner) Suspects(rows []model.Session) (suspects []Suspect) {
 			calls[key] = append(calls[key], s.Agent(key.agent).Calls(root, from)...)
 		}
 	}
-	named := map[model.Identity]bool{}
+	named := map[proc.Identity]bool{}
 	for i, row := range rows {
 		id := cmp.Or(row.SessionID, row.Conversation.Likely)
-		lives[i].calls = slices.DeleteFunc(slices.Clone(calls[profile{row.Agent, row.Conversation.Root}]), func(c model.Call) bool { return c.SessionID != id })
+		lives[i].calls = slices.DeleteFunc(slices.Clone(calls[profile{row.Agent, row.Conversation.Root}]), func(c agents.Call) bool { return c.SessionID != id })
 		for _, e := range found[i] {
 			if !named[e.Identity] && lives[i].inCall(e.Started) && !g.servesAll(e) && !inOtherService(e.PID, row) {
 				named[e.Identity] = true
@@ -94,7 +94,7 @@ func (s *Scanner) Suspects(rows []model.Session) (suspects []Suspect) {
 	return suspects
 }
 
-func (p *pass) lifetimeOf(row model.Session) lifetime {
+func (p *pass) lifetimeOf(row Row) lifetime {
 	if owner := p.firstOwner(&row); owner != nil {
 		return lifetime{from: owner.Started.Add(-detachTime), to: p.now}
 	}
@@ -103,7 +103,7 @@ func (p *pass) lifetimeOf(row model.Session) lifetime {
 }
 
 // unaccounted lists, oldest first, the caller's detached processes from a session's time that belong to no session.
-func (g *growth) unaccounted(row model.Session, life lifetime) (found []*proc.Entry) {
+func (g *growth) unaccounted(row Row, life lifetime) (found []*proc.Entry) {
 	if row.Lock || cmp.Or(row.SessionID, row.Conversation.Likely) == "" {
 		return nil
 	}
@@ -164,7 +164,7 @@ func (p *pass) servesAll(e *proc.Entry) bool {
 }
 
 // inOtherService reports a process of a service in which neither the session nor agentwall runs.
-func inOtherService(pid int, row model.Session) bool {
+func inOtherService(pid int, row Row) bool {
 	service := proc.Service(pid)
 	return service != "" && service != proc.Service(os.Getpid()) &&
 		!slices.ContainsFunc(row.Processes, func(m model.Member) bool { return proc.Service(m.PID) == service })

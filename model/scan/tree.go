@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -16,10 +17,10 @@ const sharedDaemon = "a shared daemon"
 // origin is where a process came from. It is remembered for as long as the process runs.
 type origin struct {
 	row          string
-	conversation model.Conversation
+	conversation locks.Conversation
 	outside      bool
 	// of is the owner that it was under. A mark can give the pid without the start.
-	of model.Identity
+	of proc.Identity
 	// led says that its kernel session was made inside the tree, so that all in that session belong.
 	led bool
 	// session is the kernel session that it was in when it was last seen.
@@ -32,15 +33,15 @@ type origin struct {
 // growth is the trees of one scan.
 type growth struct {
 	*pass
-	taken map[model.Identity]origin
+	taken map[proc.Identity]origin
 	// ours are agentwall and its ancestors.
-	ours map[model.Identity]bool
+	ours map[proc.Identity]bool
 	// fences are the spared processes that a session started, and that may have started others.
 	fences []*proc.Entry
 }
 
 func (p *pass) newGrowth() *growth {
-	g := &growth{pass: p, taken: map[model.Identity]origin{}, ours: map[model.Identity]bool{}}
+	g := &growth{pass: p, taken: map[proc.Identity]origin{}, ours: map[proc.Identity]bool{}}
 	if self, _ := p.table.Lookup(os.Getpid()); self != nil {
 		for _, e := range append(p.table.Ancestors(self), self) {
 			g.ours[e.Identity] = true
@@ -74,7 +75,7 @@ func (p *pass) growTrees() {
 	p.lineage, p.last = g.taken, p
 }
 
-func (g *growth) growOwners(row *model.Session) {
+func (g *growth) growOwners(row *Row) {
 	for _, owner := range row.Owners {
 		switch e := g.table.Find(owner); {
 		case e == nil:
@@ -88,13 +89,13 @@ func (g *growth) growOwners(row *model.Session) {
 
 // mayClaimTree is false for an owner that no stop may touch through this row.
 // What is under it must not become the row's leftovers, which a stop could.
-func (g *growth) mayClaimTree(row *model.Session, owner *proc.Entry) bool {
-	trusted := slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Owner == owner.Identity && c.Distrust == "" })
+func (g *growth) mayClaimTree(row *Row, owner *proc.Entry) bool {
+	trusted := slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return c.Owner == owner.Identity && c.Distrust == "" })
 	return trusted && owner.PID != 1 && g.factsOf(owner).boundary == "" && (row.Outside || g.standingOf(owner).inScope)
 }
 
 // growService shows an editor or a guard's holder alone, and a daemon with what no session has taken.
-func (g *growth) growService(row *model.Session, e *proc.Entry) {
+func (g *growth) growService(row *Row, e *proc.Entry) {
 	m := g.member(e, "started by it")
 	if m.Owner = slices.Contains(row.Owners, e.Identity); m.Owner {
 		m.Why = "its owner"
@@ -124,7 +125,7 @@ func (p *pass) member(e *proc.Entry, why string) model.Member {
 }
 
 // walk adds a process and its descendants to a row, down to the boundaries.
-func (g *growth) walk(row *model.Session, e *proc.Entry, from origin, why string) {
+func (g *growth) walk(row *Row, e *proc.Entry, from origin, why string) {
 	m := g.member(e, why)
 	m.Owner, m.Of = e.Identity == from.of, from.of
 	if m.Leftover = g.outlived(row, from); m.Leftover {
@@ -148,11 +149,11 @@ func (g *growth) walk(row *model.Session, e *proc.Entry, from origin, why string
 	}
 }
 
-func (g *growth) outlived(row *model.Session, from origin) bool {
+func (g *growth) outlived(row *Row, from origin) bool {
 	return !slices.Contains(row.Owners, from.of) && row.Status != model.Inconclusive
 }
 
-func (g *growth) spare(row *model.Session, e *proc.Entry, why string) {
+func (g *growth) spare(row *Row, e *proc.Entry, why string) {
 	if !slices.ContainsFunc(row.Spared, func(m model.Member) bool { return m.Identity == e.Identity }) {
 		row.Spared, g.fences = append(row.Spared, g.member(e, why)), append(g.fences, e)
 	}
@@ -180,7 +181,7 @@ func (p *pass) boundary(e *proc.Entry) string {
 	switch why := p.serves(e); {
 	case why != "":
 		return why
-	case slices.ContainsFunc(p.owned[e.Identity], func(row *model.Session) bool { return row.Role == "" }):
+	case slices.ContainsFunc(p.owned[e.Identity], func(row *Row) bool { return row.Role == "" }):
 		return "the owner of another session"
 	case e.PID == os.Getpid():
 		return "agentwall itself"
@@ -189,16 +190,16 @@ func (p *pass) boundary(e *proc.Entry) string {
 }
 
 // Tree is these processes and their descendants as of the last scan, down to the boundaries.
-func (s *Scanner) Tree(roots []model.Identity) (members, spared []model.Member) {
+func (s *Scanner) Tree(roots []proc.Identity) (members, spared []model.Member) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	g, row := s.last.newGrowth(), &model.Session{ID: "tree", Owners: roots}
+	g, row := s.last.newGrowth(), &Row{Session: model.Session{ID: "tree"}, Owners: roots}
 	for _, id := range roots {
 		_, taken := g.taken[id]
 		if e := s.table.Find(id); e != nil && !taken {
 			g.walk(row, e, origin{row: row.ID, of: id}, "named")
 		}
 	}
-	g.claimSessions(func(origin) *model.Session { return row })
+	g.claimSessions(func(origin) *Row { return row })
 	return row.Processes, row.Spared
 }

@@ -10,6 +10,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -33,7 +34,7 @@ func (s *Scanner) Refresh() { s.wake.Send() }
 type watch struct {
 	*Scanner
 	folders *locks.Watcher
-	exits   map[model.Identity]*proc.ExitWatch
+	exits   map[proc.Identity]proc.ExitWatch
 	died    model.Nudge
 	// places are those that folders was last given, and unwatched what it said to that.
 	places    []locks.Place
@@ -45,7 +46,7 @@ type watch struct {
 // Watch publishes a snapshot at every refresh, and at once when a claim changes
 // or an owner exits. It records what it sees, and returns when ctx ends.
 func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh time.Duration, publish func(model.Snapshot)) {
-	w := &watch{Scanner: s, folders: locks.NewWatcher(), exits: map[model.Identity]*proc.ExitWatch{}, died: model.NewNudge()}
+	w := &watch{Scanner: s, folders: locks.NewWatcher(), exits: map[proc.Identity]proc.ExitWatch{}, died: model.NewNudge()}
 	defer w.folders.Close()
 	defer w.followOwners(nil)
 	heartbeat, gap, stateErr := s.store.StartHeartbeat(kind)
@@ -64,9 +65,9 @@ func (s *Scanner) Watch(ctx context.Context, kind history.WatcherKind, refresh t
 		snapshot := view.Snapshot
 		snapshot.Problems = append(snapshot.Problems, w.followFolders(view)...)
 		if stateErr != nil {
-			snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + model.Clean(stateErr.Error())})
+			snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + safetext.Clean(stateErr.Error())})
 		}
-		w.followOwners(view.Sessions)
+		w.followOwners(view.Rows)
 		publish(snapshot)
 		rest := min(maxRest, restFactor*time.Since(began))
 
@@ -124,8 +125,8 @@ func (w *watch) followFolders(view *View) []model.Problem {
 }
 
 // followOwners keeps one exit watch for each owner. Where the system gives none, the next refresh finds the death.
-func (w *watch) followOwners(sessions []model.Session) {
-	owners := map[model.Identity]bool{}
+func (w *watch) followOwners(sessions []Row) {
+	owners := map[proc.Identity]bool{}
 	for _, row := range sessions {
 		for _, owner := range row.Owners {
 			if owners[owner] = true; w.exits[owner] != nil {
@@ -148,7 +149,7 @@ func (w *watch) followOwners(sessions []model.Session) {
 	}
 }
 
-func (w *watch) done(owner model.Identity) bool {
+func (w *watch) done(owner proc.Identity) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, noted := w.life.exits[owner]
@@ -156,7 +157,7 @@ func (w *watch) done(owner model.Identity) bool {
 }
 
 // awaits reports an owner whose session has not been closed yet.
-func (p *pass) awaits(owner model.Identity) bool {
+func (p *pass) awaits(owner proc.Identity) bool {
 	for _, record := range p.ledger {
 		for _, id := range record.Owners {
 			if id == owner && (record.Ending == nil || !record.Ending.Logged) {
@@ -167,7 +168,7 @@ func (p *pass) awaits(owner model.Identity) bool {
 	return false
 }
 
-func (w *watch) await(exit *proc.ExitWatch) {
+func (w *watch) await(exit proc.ExitWatch) {
 	death, err := exit.Wait()
 	if err != nil {
 		return

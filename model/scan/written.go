@@ -7,7 +7,6 @@ import (
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -23,7 +22,7 @@ func (r rival) ranAt(t time.Time) bool { return !t.Before(r.from) && (r.to.IsZer
 
 // writtenID is the session of a process whose agent writes no claim. It is the conversation of its folder that
 // was last written to, among those that no other process can have written. Failing that, it is the one in c.
-func (p *pass) writtenID(e *proc.Entry, c model.Conversation) string {
+func (p *pass) writtenID(e *proc.Entry, c locks.Conversation) string {
 	keeper, ok := p.Agent(c.Agent).(agents.RecordKeeper)
 	if !ok || !p.standingOf(e).ours {
 		return c.SessionID
@@ -53,7 +52,7 @@ func (p *pass) writtenID(e *proc.Entry, c model.Conversation) string {
 }
 
 // rivalsOf lists the other processes of an agent in a folder: those that run, and those that the ledger remembers.
-func (p *pass) rivalsOf(e *proc.Entry, c model.Conversation) (rivals []rival) {
+func (p *pass) rivalsOf(e *proc.Entry, c locks.Conversation) (rivals []rival) {
 	for _, other := range p.sighted {
 		f := p.factsOf(other)
 		if other == e || !f.is(c.Agent) || f.plays(agents.Helper) || p.wrapped(other, c.Agent) {
@@ -73,7 +72,7 @@ func (p *pass) rivalsOf(e *proc.Entry, c model.Conversation) (rivals []rival) {
 			if p.table.Find(owner) != nil || slices.Contains(record.Children, e.Identity) {
 				continue
 			}
-			gone := rival{from: proc.Started(owner), sessionID: record.SessionID}
+			gone := rival{from: proc.ThisMachine().StartOf(owner), sessionID: record.SessionID}
 			if record.Ending != nil {
 				gone.to = record.Ending.Time.Time
 			} else if record.Seen.Before(e.Started) && p.lastWriteOf(record.Conversation).Before(e.Started) {
@@ -86,6 +85,6 @@ func (p *pass) rivalsOf(e *proc.Entry, c model.Conversation) (rivals []rival) {
 	return rivals
 }
 
-func (p *pass) lastWriteOf(c model.Conversation) time.Time {
+func (p *pass) lastWriteOf(c locks.Conversation) time.Time {
 	return p.Agent(c.Agent).Describe(c, agents.Look{Files: &p.files}).Activity.LastWrite
 }

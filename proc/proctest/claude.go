@@ -14,7 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -69,8 +68,8 @@ func (h *Home) LaunchClaude(cmd *exec.Cmd) Session {
 }
 
 // Marker is the text of a session marker for an owner of this machine. Extra fields start with a comma.
-func Marker(owner model.Identity, sessionID, cwd, extra string) string {
-	m := proc.Machine()
+func Marker(owner proc.Identity, sessionID, cwd, extra string) string {
+	m := proc.ThisMachine()
 	domain, start := m.OS, time.UnixMicro(int64(owner.Start)).UTC().Format(time.ANSIC)
 	if m.OS == "linux" {
 		domain, start = fmt.Sprintf("linux:%s:pid:[%d]", m.MachineID, m.Namespace), strconv.FormatUint(owner.Start, 10)
@@ -84,7 +83,7 @@ func Transcript(root, cwd, sessionID string) string {
 }
 
 // DeadClaude writes the marker and transcript that a killed session leaves, and returns the marker's path.
-func (h *Home) DeadClaude(sessionID, name string, owner model.Identity) string {
+func (h *Home) DeadClaude(sessionID, name string, owner proc.Identity) string {
 	h.t.Helper()
 	cwd := h.Path("proj")
 	h.Write(Transcript(".claude", cwd, sessionID), fmt.Sprintf(`{"type":"system","subtype":"turn_duration","cwd":%q}`+"\n", cwd))
@@ -93,7 +92,7 @@ func (h *Home) DeadClaude(sessionID, name string, owner model.Identity) string {
 
 // standIn is the state of a running stand-in.
 type standIn struct {
-	self          model.Identity
+	self          proc.Identity
 	root, cwd, id string
 	extra         string
 }

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -57,10 +56,10 @@ func NewHome(t testing.TB) *Home {
 }
 
 // Processes lists those that have this HOME, which only the test can have started.
-func (h *Home) Processes() []model.Identity {
-	table := proc.NewTable(proc.Want{Env: map[string]bool{"HOME": true}})
+func (h *Home) Processes() []proc.Identity {
+	table := proc.NewTable(proc.Native, proc.Want{Env: map[string]bool{"HOME": true}})
 	_ = table.Scan(true) // an empty table ends nothing
-	var ids []model.Identity
+	var ids []proc.Identity
 	for _, e := range table.Entries() {
 		if !e.Zombie && e.Program.Env["HOME"] == h.Dir && e.PID != os.Getpid() {
 			ids = append(ids, e.Identity)
@@ -116,7 +115,7 @@ func (h *Home) Age(path string, age time.Duration) string {
 func (h *Home) Env(extra ...string) []string {
 	return slices.Concat([]string{
 		"HOME=" + h.Dir, "PATH=" + os.Getenv("PATH"), "TMUX_TMPDIR=" + h.Dir, "TMPDIR=" + h.Dir, "SHELL=/bin/sh", "TERM=xterm-256color", "LANG=C.UTF-8",
-		"GORACE=atexit_sleep_ms=0", model.PrivateTo + "=" + h.Dir,
+		"GORACE=atexit_sleep_ms=0", proc.PrivateTo + "=" + h.Dir,
 	}, extra)
 }
 
@@ -167,7 +166,7 @@ func (h *Home) AwaitPID(name string) *Child {
 	pid := 0
 	Eventually(h.t, name+" holds a pid", func() bool {
 		content, _ := os.ReadFile(h.Path(name))
-		pid, _ = model.ParsePID(string(content))
+		pid, _ = proc.ParsePID(string(content))
 		return pid != 0
 	})
 	return h.Adopt(pid)
@@ -175,7 +174,7 @@ func (h *Home) AwaitPID(name string) *Child {
 
 // Child is a process that a test started, directly or not.
 type Child struct {
-	model.Identity
+	proc.Identity
 	t    testing.TB
 	cmd  *exec.Cmd
 	done chan struct{}
@@ -198,14 +197,14 @@ func (c *Child) Kill() {
 }
 
 // Wait waits until it has ended. The exit is known only for a direct child.
-func (c *Child) Wait() model.Exit {
+func (c *Child) Wait() proc.Exit {
 	c.t.Helper()
 	Eventually(c.t, "pid "+c.Number()+" has ended", func() bool { return !c.Running() })
 	if c.cmd == nil {
-		return model.Exit{}
+		return proc.Exit{}
 	}
 	<-c.done
-	return model.ExitFromWait(int(c.cmd.ProcessState.Sys().(syscall.WaitStatus)))
+	return proc.ExitFromWait(int(c.cmd.ProcessState.Sys().(syscall.WaitStatus)))
 }
 
 // DeadPID is a number that no process can have: Linux stops at 2^22, and macOS far lower.

@@ -17,7 +17,6 @@ import (
 	"syscall"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -44,7 +43,7 @@ func (w words) strings() []string {
 }
 
 type greeting struct {
-	Identity model.Identity
+	Identity proc.Identity
 	Env      words
 }
 
@@ -99,7 +98,7 @@ func (l *Listener) Close() {
 // Waiting is a starter that waits for its order.
 type Waiting struct {
 	// Identity will be that of the ordered program.
-	model.Identity
+	proc.Identity
 	// Env is what the starter got from its shell or from tmux.
 	Env  map[string]string
 	conn io.ReadWriteCloser

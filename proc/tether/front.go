@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -23,12 +22,12 @@ var (
 
 // Front is the process that the launcher started.
 type Front struct {
-	Self, Guardian, Command model.Identity
+	Self, Guardian, Command proc.Identity
 
 	link    *link
 	signals chan os.Signal
 	// exit has the command's status if the guardian died first, and left it to us.
-	exit chan model.Exit
+	exit chan proc.Exit
 }
 
 // Start starts a guardian, as our own program with these arguments and a descriptor's number, and waits until it has started the command.
@@ -43,7 +42,7 @@ func Start(args []string, order Order) (*Front, error) {
 		return nil, err
 	}
 	self, _ := proc.Lookup(os.Getpid())
-	f := &Front{Self: self.Identity, link: newLink(ends[0]), signals: make(chan os.Signal, 16), exit: make(chan model.Exit, 1)}
+	f := &Front{Self: self.Identity, link: newLink(ends[0]), signals: make(chan os.Signal, 16), exit: make(chan proc.Exit, 1)}
 	adoptOrphans()
 	pid, err := spawn(program, slices.Concat([]string{program}, args, []string{strconv.Itoa(ends[1])}), os.Environ())
 	if _ = syscall.Close(ends[1]); err != nil {
@@ -67,7 +66,7 @@ func Start(args []string, order Order) (*Front, error) {
 	letGo(0, 1)
 	go reap(func(pid int, status syscall.WaitStatus) {
 		if pid == f.Command.PID && (status.Exited() || status.Signaled()) {
-			f.exit <- model.ExitFromWait(int(status))
+			f.exit <- proc.ExitFromWait(int(status))
 		}
 	})
 	return f, nil
@@ -82,7 +81,7 @@ func keepIgnoring() {
 }
 
 // Wait stands in for the command until it has ended. It reports false if the guardian died first.
-func (f *Front) Wait() (exit model.Exit, warning string, ok bool) {
+func (f *Front) Wait() (exit proc.Exit, warning string, ok bool) {
 	for {
 		select {
 		case s := <-f.signals:
@@ -132,7 +131,7 @@ func inForeground() bool {
 }
 
 // Orphaned is the status of a command that outlived its guardian and has been ended since, or nil where only a parent can know.
-func (f *Front) Orphaned() *model.Exit {
+func (f *Front) Orphaned() *proc.Exit {
 	select {
 	case exit := <-f.exit:
 		return &exit
@@ -149,7 +148,7 @@ func raise(s syscall.Signal) {
 }
 
 // Mirror ends this process by the signal that ended the command. Otherwise it returns the code to exit with.
-func Mirror(exit model.Exit) int {
+func Mirror(exit proc.Exit) int {
 	if exit.Signal == 0 {
 		return exit.Code
 	}

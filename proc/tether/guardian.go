@@ -10,16 +10,15 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
 // Guardian is the command's parent.
 type Guardian struct {
 	Order
-	Self, Command model.Identity
+	Self, Command proc.Identity
 	// Exited has the command's status, once.
-	Exited chan model.Exit
+	Exited chan proc.Exit
 	// Cut has why the tree must end, each time that there is a reason.
 	Cut chan string
 
@@ -34,7 +33,7 @@ func Attend(fd int) (*Guardian, error) {
 		return nil, errors.New("only `agentwall run` starts a guardian")
 	}
 	self, _ := proc.Lookup(os.Getpid())
-	g := &Guardian{Self: self.Identity, Exited: make(chan model.Exit, 1), Cut: make(chan string, 1), link: newLink(fd)}
+	g := &Guardian{Self: self.Identity, Exited: make(chan proc.Exit, 1), Cut: make(chan string, 1), link: newLink(fd)}
 	m := <-g.link.inbox
 	if m.Kind != ordered {
 		return nil, errors.New("run ended before its command was started")
@@ -70,7 +69,7 @@ func (g *Guardian) Start(variable, value string) *Failure {
 	letGo(0, 1, 2)
 	_ = os.Chdir("/")
 	command, _ := proc.Lookup(pid)
-	g.Command = model.Identity{PID: pid, Start: command.Start}
+	g.Command = proc.Identity{PID: pid, Start: command.Start}
 	g.mirroring.Store(true)
 	g.link.send(message{Kind: started, Command: g.Command})
 	go reap(g.changed)
@@ -84,7 +83,7 @@ func (g *Guardian) changed(pid int, status syscall.WaitStatus) {
 	case status.Exited() || status.Signaled():
 		// Its number may come round again, for an orphan.
 		select {
-		case g.Exited <- model.ExitFromWait(int(status)):
+		case g.Exited <- proc.ExitFromWait(int(status)):
 		default:
 		}
 	case !g.mirroring.Load():
@@ -133,7 +132,7 @@ func (g *Guardian) listen(signals <-chan os.Signal) {
 func (g *Guardian) Ending() { g.mirroring.Store(false) }
 
 // Finish lets the front exit as the command did.
-func (g *Guardian) Finish(exit model.Exit, warning string) {
+func (g *Guardian) Finish(exit proc.Exit, warning string) {
 	g.Ending()
 	g.link.send(message{Kind: finished, Exit: exit, Warning: warning})
 	_ = proc.Signal(g.Front, syscall.SIGCONT) // it may have stopped with the command

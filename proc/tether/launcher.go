@@ -5,7 +5,6 @@ import (
 	"os"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -22,30 +21,30 @@ const blindPoll = 250 * time.Millisecond
 var firstParent = os.Getppid()
 
 // Launcher is the process that started this one.
-func Launcher() (model.Identity, error) {
+func Launcher() (proc.Identity, error) {
 	if firstParent == 0 {
-		return model.Identity{}, ErrLauncherUnseen
+		return proc.Identity{}, ErrLauncherUnseen
 	}
 	parent, presence := proc.Lookup(firstParent)
 	self, _ := proc.Lookup(os.Getpid())
 	switch {
 	case os.Getppid() != firstParent:
-		return model.Identity{}, ErrLauncherGone
-	case presence != model.Present:
-		return model.Identity{}, ErrLauncherUnseen
+		return proc.Identity{}, ErrLauncherGone
+	case presence != proc.Present:
+		return proc.Identity{}, ErrLauncherUnseen
 	case adopted(self, parent):
-		return model.Identity{}, ErrLauncherGone
+		return proc.Identity{}, ErrLauncherGone
 	}
 	return parent.Identity, nil
 }
 
 // adopted tells an orphan from what init started itself, which is in init's kernel session or in its own.
-func adopted(self, parent model.Process) bool {
+func adopted(self, parent proc.Process) bool {
 	return (parent.PID == 1 || parent.Comm == "systemd") && self.Session != 0 && self.Session != self.PID && self.Session != parent.Session
 }
 
 // Gone is closed once a whole process has ended. A thread's exit is not that.
-func Gone(id model.Identity) <-chan struct{} {
+func Gone(id proc.Identity) <-chan struct{} {
 	gone := make(chan struct{})
 	go func() {
 		defer close(gone)

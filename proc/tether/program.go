@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 // A shell's exit codes.
@@ -39,7 +39,7 @@ func cannotStart(name string, err error) *Failure {
 	if word, _, spaced := strings.Cut(name, " "); spaced {
 		name = word + " …"
 	}
-	if name = model.Summary(name); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+	if name = safetext.Summary(name); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return &Failure{Code: notFound, Reason: name + ": command not found", Hint: "check the name, the PATH and any #! line; for a shell's syntax, use `-- sh -c '…'`"}
 	}
 	for errors.Unwrap(err) != nil {

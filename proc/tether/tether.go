@@ -16,9 +16,9 @@ import (
 	"sync"
 	"syscall"
 
-	"golang.org/x/sys/unix"
+	"agentwall/proc"
 
-	"agentwall/model"
+	"golang.org/x/sys/unix"
 )
 
 // Order is what the front asks of the guardian. It goes by socket, so the guardian's command line matches no pattern meant for the command.
@@ -29,7 +29,7 @@ type Order struct {
 	Program string
 	Argv    []string
 	// Launcher is zero when there is none to watch.
-	Launcher, Front model.Identity
+	Launcher, Front proc.Identity
 }
 
 // Failure is why a command was not started.
@@ -59,8 +59,8 @@ type message struct {
 	Kind    kind
 	Order   Order
 	Failure Failure
-	Command model.Identity
-	Exit    model.Exit
+	Command proc.Identity
+	Exit    proc.Exit
 	Warning string
 }
 

@@ -18,8 +18,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"agentwall/model"
-	"agentwall/model/redact"
+	"agentwall/proc"
+	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
 )
 
 const patience = 3 * time.Second
@@ -91,7 +92,7 @@ func (s Server) run(commands ...[]string) (string, error) {
 		err = errSlow
 	}
 	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
-		err = errors.New(model.Clean(message))
+		err = errors.New(safetext.Clean(message))
 	}
 	if err != nil {
 		return "", fmt.Errorf("tmux %s: %w", commands[0][0], err)
@@ -105,16 +106,16 @@ func Literal(text string) string { return strings.ReplaceAll(text, "#", "##") }
 const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}"
 
 // Panes maps the first process of every living pane to that pane. A dead pane still reports its old pid.
-func (s Server) Panes() (map[int]model.Pane, error) {
+func (s Server) Panes() (map[int]Pane, error) {
 	out, err := s.run([]string{"list-panes", "-a", "-F", paneFormat})
-	panes := map[int]model.Pane{}
+	panes := map[int]Pane{}
 	for line := range strings.Lines(out) {
 		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 5)
 		if len(f) < 5 || f[2] != "0" || !validID(f[0]) {
 			continue
 		}
-		if pid, err := model.ParsePID(f[1]); err == nil {
-			panes[pid] = model.Pane{Socket: s.Socket, ID: f[0], Label: model.Clean(f[3]), Title: model.Clean(f[4])}
+		if pid, err := proc.ParsePID(f[1]); err == nil {
+			panes[pid] = Pane{Socket: s.Socket, ID: f[0], Label: safetext.Clean(f[3]), Title: safetext.Clean(f[4])}
 		}
 	}
 	return panes, err
@@ -140,7 +141,7 @@ func (s Server) capture(pane string, options ...string) ([]string, error) {
 	out, err := s.run(append([]string{"capture-pane", "-p", "-t", pane}, options...))
 	var lines []string
 	for line := range strings.Lines(strings.TrimRight(out, " \n")) {
-		lines = append(lines, model.Clean(strings.TrimRight(line, " \n")))
+		lines = append(lines, safetext.Clean(strings.TrimRight(line, " \n")))
 	}
 	return redact.Lines(lines), err
 }
@@ -188,7 +189,7 @@ func (s Server) Say(text string) error {
 }
 
 // message is Literal for display-message, which also passes its text through strftime.
-func message(text string) string { return strings.ReplaceAll(Literal(model.Clean(text)), "%", "%%") }
+func message(text string) string { return strings.ReplaceAll(Literal(safetext.Clean(text)), "%", "%%") }
 
 // Tell shows a message in the status line of every attached client.
 func (s Server) Tell(text string) error {
@@ -198,4 +199,13 @@ func (s Server) Tell(text string) error {
 		err = errors.Join(err, shown)
 	}
 	return err
+}
+
+// Pane is a tmux pane.
+type Pane struct {
+	Socket string `json:"socket"`
+	ID     string `json:"id"`
+	// Label is session:window.pane.
+	Label string `json:"label"`
+	Title string `json:"-"`
 }

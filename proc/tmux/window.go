@@ -12,7 +12,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"agentwall/model"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
 	"agentwall/proc/starter"
 )
 
@@ -51,7 +52,7 @@ func (s Server) open(name, dir string, argv []string) (*Window, error) {
 		create = []string{"new-window", "-t", session + ":"}
 	}
 	out, err := s.run(slices.Concat(create, []string{
-		"-d", "-P", "-F", "#{pane_id}\t#{session_name}:#{window_index}", "-n", Literal(model.Clean(name)), "-c", literalPath(dir),
+		"-d", "-P", "-F", "#{pane_id}\t#{session_name}:#{window_index}", "-n", Literal(safetext.Clean(name)), "-c", literalPath(dir),
 		"--", "sh", "-c", thenShell, "sh",
 	}, argv))
 	if err != nil {
@@ -61,14 +62,14 @@ func (s Server) open(name, dir string, argv []string) (*Window, error) {
 	if !validID(pane) {
 		return nil, fmt.Errorf("tmux named no pane: %q", out)
 	}
-	return &Window{server: s, pane: pane, label: model.Clean(label), opened: true}, nil
+	return &Window{server: s, pane: pane, label: safetext.Clean(label), opened: true}, nil
 }
 
 // Type runs an argv through the shell of a pane. The caller has checked that the shell is at its prompt.
-func (s Server) Type(pane model.Pane, argv []string) (*Window, error) {
+func (s Server) Type(pane Pane, argv []string) (*Window, error) {
 	// The leading space keeps the line out of most shells' history.
 	line := " " + shellescape.QuoteCommand(argv)
-	if !validID(pane.ID) || model.Clean(line) != line {
+	if !validID(pane.ID) || safetext.Clean(line) != line {
 		return nil, errors.New("the command cannot be typed into that pane")
 	}
 	// Ctrl-C drops a half-typed line without running it. It goes as a byte, since a killed agent
@@ -147,7 +148,7 @@ func (w *Window) WayThere() string {
 }
 
 // Ended reports that the pane has been closed. tmux cannot tell how a command under a shell ended.
-func (w *Window) Ended() (exit *model.Exit, ended bool) {
+func (w *Window) Ended() (exit *proc.Exit, ended bool) {
 	out, err := w.server.run([]string{"display-message", "-p", "-t", w.pane, "#{pane_id}"})
 	return nil, !errors.Is(err, errSlow) && strings.TrimSpace(out) != w.pane
 }
@@ -165,7 +166,7 @@ func (w *Window) LastWords() string {
 		}
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
-	return model.Summary(strings.Join(lines[max(0, len(lines)-3):], " "))
+	return safetext.Summary(strings.Join(lines[max(0, len(lines)-3):], " "))
 }
 
 // Release has nothing to do: the pane is the user's from the start.

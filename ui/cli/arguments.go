@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentwall/model"
+	"agentwall/proc/units"
 )
 
 // span is a flag for a time span, in the form that the config takes.
@@ -22,7 +23,7 @@ func (s span) String() string {
 }
 
 func (s span) Set(text string) (err error) {
-	*s.value, err = model.ParseSpan(text)
+	*s.value, err = units.ParseSpan(text)
 	return err
 }
 

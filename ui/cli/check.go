@@ -10,6 +10,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/proc/units"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -82,7 +83,7 @@ func (a *app) printVerdict(row model.Session) {
 		}
 	}
 	for _, m := range row.Processes {
-		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", model.Either(m.Leftover, "leftover", "process"), m.PID, m.Name, model.Size(m.RSS), m.Whereabouts())
+		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", model.Either(m.Leftover, "leftover", "process"), m.PID, m.Name, units.Size(m.RSS), m.Whereabouts())
 	}
 	for _, m := range row.Spared {
 		fmt.Fprintf(a.out, "  spared: pid %d %s, %s\n", m.PID, m.Name, m.Why)

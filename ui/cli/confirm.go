@@ -14,6 +14,8 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 	"agentwall/ui"
 )
 
@@ -39,10 +41,10 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	if !how.dryRun {
 		restored, err := backend.Recover()
 		if err != nil {
-			fmt.Fprintln(a.errOut, "agentwall:", model.Clean(err.Error()))
+			fmt.Fprintln(a.errOut, "agentwall:", safetext.Clean(err.Error()))
 		}
 		if restored > 0 {
-			fmt.Fprintf(a.errOut, "agentwall: put back %s that an interrupted reap had set aside\n", model.Count(restored, "file"))
+			fmt.Fprintf(a.errOut, "agentwall: put back %s that an interrupted reap had set aside\n", units.Count(restored, "file"))
 		}
 	}
 	report := actionReport{Version: model.SnapshotVersion, Plan: backend.Plan(request)}

@@ -18,8 +18,8 @@ func (h home) demoHomes() []string {
 }
 
 // standIns are the running processes whose HOME is a demo's.
-func (h home) standIns() (ids []model.Identity) {
-	table := proc.NewTable(proc.Want{Env: map[string]bool{"HOME": true}})
+func (h home) standIns() (ids []proc.Identity) {
+	table := proc.NewTable(proc.Native, proc.Want{Env: map[string]bool{"HOME": true}})
 	if err := table.Scan(true); err != nil {
 		h.t.Fatal(err)
 	}

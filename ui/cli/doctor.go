@@ -16,6 +16,9 @@ import (
 	"agentwall/model/fleet"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // diagnosis is what doctor reports.
@@ -74,7 +77,7 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 		_, err := os.Stat(path)
 		// Of the very many folders that could hold a claim, only those that do are worth a line.
 		if visited.Parse != nil && (!visited.Sparse || visited.Claims > 0) {
-			d.Places = append(d.Places, placeReport{visited.Agent, visited.Kind, model.Clean(path), err == nil, visited.Claims, visited.Shared})
+			d.Places = append(d.Places, placeReport{visited.Agent, visited.Kind, safetext.Clean(path), err == nil, visited.Claims, visited.Shared})
 			watched = append(watched, visited.Place)
 		}
 	}
@@ -177,25 +180,25 @@ func skipped(view *scan.View) []model.Problem {
 				why = "data, and no claim of ownership"
 			}
 			if path := filepath.Join(visited.Dir, entry.Name()); !claimed[path] {
-				list = append(list, model.Problem{Path: model.Redact(model.Clean(path)), Message: why})
+				list = append(list, model.Problem{Path: redact.Text(safetext.Clean(path)), Message: why})
 			}
 		}
 	}
 	if outside > 0 {
-		list = append(list, model.Problem{Message: model.Count(outside, "live session") + " of another user or home: read as evidence, never shown or touched"})
+		list = append(list, model.Problem{Message: units.Count(outside, "live session") + " of another user or home: read as evidence, never shown or touched"})
 	}
 	return list
 }
 
 func (a *app) printDiagnosis(d diagnosis) {
 	for _, f := range d.Checks {
-		fmt.Fprintf(a.out, "%-4s %-9s %s\n", model.Either(f.OK, "ok", "note"), f.Name, model.Clean(f.Detail))
+		fmt.Fprintf(a.out, "%-4s %-9s %s\n", model.Either(f.OK, "ok", "note"), f.Name, safetext.Clean(f.Detail))
 	}
 	fmt.Fprintln(a.out, "\nWatched:")
 	var absent []string
 	for _, p := range d.Places {
 		if p.Exists {
-			fmt.Fprintf(a.out, "  %s: %s\n", p.Path, joinWords(p.Agent, model.Count(p.Claims, p.Kind), p.Shared))
+			fmt.Fprintf(a.out, "  %s: %s\n", p.Path, joinWords(p.Agent, units.Count(p.Claims, p.Kind), p.Shared))
 		} else if !slices.Contains(absent, p.Path) {
 			absent = append(absent, p.Path)
 		}

@@ -76,7 +76,7 @@ func (r *remote) up() {
 
 // signal reaches the listener and the processes of its connections, but not what they run.
 func (r *remote) signal(signal syscall.Signal) {
-	table := proc.NewTable(proc.Want{})
+	table := proc.NewTable(proc.Native, proc.Want{})
 	_ = table.Scan(true)
 	for _, e := range table.Entries() {
 		for _, above := range append(table.Ancestors(e), e) {
@@ -118,7 +118,7 @@ func TestThreeHostsAreOneWallAndActThroughTheirOwnCores(t *testing.T) {
 	for _, row := range decode[model.Snapshot](h.ssh(append(all, "--json")...).exits(0)).Sessions {
 		hosts[row.Name] = row.Host
 	}
-	if len(hosts) != 4 || hosts["on-a"] != "a" || hosts[nastyName] != "b" || hosts["on-c"] != "c" || hosts["own"] != proc.Machine().Host {
+	if len(hosts) != 4 || hosts["on-a"] != "a" || hosts[nastyName] != "b" || hosts["on-c"] != "c" || hosts["own"] != proc.ThisMachine().Host {
 		t.Errorf("%q", hosts)
 	}
 	h.ssh(append([]string{"check", "on-c"}, all...)...).exits(12)

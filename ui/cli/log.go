@@ -10,6 +10,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/proc/safetext"
 )
 
 const (
@@ -92,7 +93,7 @@ func (a *app) printEvents(events []model.Event) {
 			}
 		}
 		line := e.Message + unseen + model.Either(len(ids) > 0, "  ["+model.List(ids)+"]", "")
-		fmt.Fprintf(a.out, "%s  %-10s  %s\n", e.Time.Local().Format(toTheMillisecond), model.Clean(string(e.Kind)), model.Clean(line))
+		fmt.Fprintf(a.out, "%s  %-10s  %s\n", e.Time.Local().Format(toTheMillisecond), safetext.Clean(string(e.Kind)), safetext.Clean(line))
 	}
 }
 

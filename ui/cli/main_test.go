@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 	"agentwall/ui/cli"
 )
@@ -54,7 +54,7 @@ func (h home) finish(cmd *exec.Cmd) outcome {
 // dead leaves the files of a killed session, and returns its id and its marker.
 func (h home) dead(name string, n int) (id, marker string) {
 	id = proctest.UUID()
-	return id, h.DeadClaude(id, name, model.Identity{PID: proctest.DeadPID(n), Start: 1})
+	return id, h.DeadClaude(id, name, proc.Identity{PID: proctest.DeadPID(n), Start: 1})
 }
 
 func (h home) stalePIDFile() string {

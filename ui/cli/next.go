@@ -77,7 +77,7 @@ func (a *app) keyServer() (tmux.Server, bool) {
 	return server, inside && !isTerminal(a.in) && tmux.Ours(server.Socket)
 }
 
-func (a *app) attachTo(attach model.Command) error {
+func (a *app) attachTo(attach proc.Command) error {
 	if server, ok := a.keyServer(); ok {
 		return server.HandOver(attach.Argv)
 	}

@@ -12,6 +12,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/proc"
+	"agentwall/proc/units"
 )
 
 const timeOfDay = "15:04:05.000"
@@ -65,7 +66,7 @@ func (a *app) printDeaths(report model.Postmortem) {
 	if !report.After.IsZero() {
 		when = fmt.Sprintf("Between %s and %s, while nobody watched", report.After.Local().Format(toTheMillisecond), report.Time.Local().Format(toTheMillisecond))
 	}
-	fmt.Fprintf(a.out, "%s: %s died.\n", when, model.Count(len(report.Died), "session"))
+	fmt.Fprintf(a.out, "%s: %s died.\n", when, units.Count(len(report.Died), "session"))
 	for _, s := range report.Died {
 		fmt.Fprintf(a.out, "  %s  %s (%s, pid %s): %s\n", s.Time.Local().Format(timeOfDay), s.Name, s.ID, model.Numbers(s.PIDs), s.Cause)
 		if s.State != "" || s.Doing != "" {

@@ -77,7 +77,7 @@ func TestStateOfFormat1OpensWhole(t *testing.T) {
 	t.Parallel()
 	const state, id = ".local/state/agentwall/", "97815849-2fe5-41cb-a497-2494912b247e"
 	h, here := newHome(t), model.Record{}
-	here.Place(proc.Machine())
+	here.Place(proc.ThisMachine())
 	encode := func(path string) string { return base64.StdEncoding.EncodeToString([]byte(path)) }
 	moved := strings.NewReplacer("/home/dev", h.Dir, encode("/home/dev/run/dead.pid"), encode(h.Path("run/dead.pid")), "0123456789abcdef0123456789abcdef", here.Machine)
 	stored, folder := map[string]string{}, os.DirFS("testdata/format1")

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -39,7 +40,7 @@ func TestListHasThePromisedFields(t *testing.T) {
 func everyStatus(h home) map[string]int {
 	stale, _ := h.dead("stale", 1)
 	reused := proctest.UUID()
-	h.DeadClaude(reused, "reused", model.Identity{PID: h.Bystander.PID, Start: h.Bystander.Start / 2})
+	h.DeadClaude(reused, "reused", proc.Identity{PID: h.Bystander.PID, Start: h.Bystander.Start / 2})
 	return map[string]int{h.Claude(proctest.Claude{}).ID: 0, stale: 10, reused: 11, h.Write("run/garbled.pid", ""): 12}
 }
 
@@ -92,7 +93,7 @@ func TestDoctorSaysWhatIsWatchedAndSkipped(t *testing.T) {
 func TestEscapeCodesReachNoOutput(t *testing.T) {
 	const codes = "\x1b[2J\x1b]0;title\x07\u009b1m\u202e\r"
 	h, id := newHome(t), proctest.UUID()
-	owner, cwd := model.Identity{PID: proctest.DeadPID(1), Start: 1}, h.Path("proj")
+	owner, cwd := proc.Identity{PID: proctest.DeadPID(1), Start: 1}, h.Path("proj")
 	h.DeadClaude(id, "", owner)
 	h.Write(fmt.Sprintf(".claude/sessions/%d.json", owner.PID), proctest.Marker(owner, id, cwd, `,"name":"odd\u001b[2J\u001b]0;title\u0007\u009b1m\u202e\rname"`))
 	file := h.Write("run/odd"+codes+"name.pid", fmt.Sprint(proctest.DeadPID(2)))

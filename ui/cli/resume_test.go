@@ -25,7 +25,7 @@ func (h home) diedInPane() (proctest.Terminal, string) {
 }
 
 // liveOwner waits until a marker shows a session's owner.
-func (h home) liveOwner(id string) (owner model.Identity) {
+func (h home) liveOwner(id string) (owner proc.Identity) {
 	h.t.Helper()
 	proctest.Eventually(h.t, id+" is live", func() bool {
 		for _, row := range decode[model.Snapshot](h.run("ls", "--json")).Sessions {
@@ -105,7 +105,7 @@ resume = ["sh", %q, "{session_id}"]`, tool))
 		resume := h.Launch(h.command("resume", "first", "--detach", "--yes"))
 		launched := h.AwaitPID("started")
 		resume.Signal(blow)
-		if exit := resume.Wait(); blow == syscall.SIGINT && exit != (model.Exit{}) {
+		if exit := resume.Wait(); blow == syscall.SIGINT && exit != (proc.Exit{}) {
 			t.Errorf("a slow start was reported as a failure: %v", exit)
 		}
 		h.run("resume", "first", "--detach", "--yes").exits(3).complains("started by a resume")

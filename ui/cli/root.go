@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"agentwall/model"
+	"agentwall/proc/safetext"
 	"agentwall/proc/tmux"
 	"agentwall/ui"
 )
@@ -41,10 +42,10 @@ func Main(args []string, version string) int {
 		f = &failure{exitUsage, err.Error(), "see `" + cmd.CommandPath() + " --help`"}
 	}
 	if f.message != "" {
-		fmt.Fprintln(a.errOut, "agentwall:", model.Clean(strings.Join(strings.Fields(f.message), " ")))
+		fmt.Fprintln(a.errOut, "agentwall:", safetext.Clean(strings.Join(strings.Fields(f.message), " ")))
 	}
 	if f.hint != "" {
-		fmt.Fprintln(a.errOut, "hint:", model.Clean(f.hint))
+		fmt.Fprintln(a.errOut, "hint:", safetext.Clean(f.hint))
 	}
 	return f.code
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentwall/locks/agents"
-	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
 	"agentwall/proc/tether"
 )
 
@@ -32,7 +33,7 @@ func (a *app) runCommand() *cobra.Command {
 			request := act.RunRequest{Argv: argv}
 			if name != nil {
 				if request.Name = *name; !agents.ValidRunName(*name) {
-					return usage(fmt.Sprintf("--name %q is not a valid name", model.Summary(*name)), "use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or a digit")
+					return usage(fmt.Sprintf("--name %q is not a valid name", safetext.Summary(*name)), "use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or a digit")
 				}
 			}
 			if !untethered {
@@ -50,7 +51,7 @@ func (a *app) runCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) launcher() (model.Identity, error) {
+func (a *app) launcher() (proc.Identity, error) {
 	launcher, err := tether.Launcher()
 	if errors.Is(err, tether.ErrLauncherUnseen) {
 		fmt.Fprintf(a.errOut, "agentwall: %v, so the command ends only with run itself (--no-tether hides this)\n", err)
@@ -80,7 +81,7 @@ func (a *app) runTethered(request act.RunRequest) error {
 		return failed(fmt.Errorf("the guardian could not be started: %w", err), "check the limits on processes and open files")
 	}
 	if warning != "" {
-		fmt.Fprintln(a.errOut, "agentwall:", model.Clean(warning))
+		fmt.Fprintln(a.errOut, "agentwall:", safetext.Clean(warning))
 	}
 	if code := tether.Mirror(exit); code != 0 {
 		return &failure{code: code}

@@ -215,7 +215,7 @@ func TestRunPassesEverythingThrough(t *testing.T) {
 	if extra, _ := io.ReadAll(from); o.stdout != "in\n--name --help --token=hunter2\n" || o.stderr != "err\n" || string(extra) != "extra\n" {
 		t.Errorf("stdout %q, stderr %q, descriptor 4 %q", o.stdout, o.stderr, extra)
 	}
-	if events := h.runEvents(); len(events) != 1 || *events[0].Sessions[0].Exit != (model.Exit{Code: 42}) {
+	if events := h.runEvents(); len(events) != 1 || *events[0].Sessions[0].Exit != (proc.Exit{Code: 42}) {
 		t.Errorf("the history has %+v", events)
 	}
 	if out, _ := exec.Command("grep", "-r", "hunter2", h.runState()).Output(); len(out) > 0 {
@@ -232,7 +232,7 @@ func TestRunDiesOfItsCommandsSignal(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	for name, signal := range map[string]syscall.Signal{"KILL": syscall.SIGKILL, "TERM": syscall.SIGTERM, "SEGV": syscall.SIGSEGV, "PIPE": syscall.SIGPIPE, "USR1": syscall.SIGUSR1} {
-		want := model.Exit{Signal: int(signal)}
+		want := proc.Exit{Signal: int(signal)}
 		if exit := h.Launch(h.command("run", "--name", "job", "sh", "-c", "ulimit -c 0; kill -"+name+" $$")).Wait(); exit != want {
 			t.Errorf("after %s, run ended with %v", name, exit)
 		}

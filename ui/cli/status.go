@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentwall/model"
+	"agentwall/proc/safetext"
 	"agentwall/proc/tmux"
+	"agentwall/proc/units"
 )
 
 // status is this machine in one line.
@@ -91,12 +93,12 @@ func (s status) line(plain bool) string {
 			words = append(words, fmt.Sprintf("#[fg=colour231,bg=colour%s] %d %s #[default]", part.tone, part.count, part.word))
 		}
 	}
-	name, gap := ansi.Truncate(model.Clean(s.First), 32, "…"), ", "
+	name, gap := ansi.Truncate(safetext.Clean(s.First), 32, "…"), ", "
 	if !plain {
 		// tmux expands what a status command prints.
 		name, gap = tmux.Literal(name), ""
 	}
-	line := cmp.Or(strings.Join(words, gap), model.Count(s.Sessions, "session"))
+	line := cmp.Or(strings.Join(words, gap), units.Count(s.Sessions, "session"))
 	if name != "" {
 		line += " → " + name
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -49,7 +49,7 @@ func TestANameStaysTextInTheStatusLine(t *testing.T) {
 		h := newHome(t)
 		id, marker := h.dead("placeholder", 1)
 		quoted, _ := json.Marshal(name)
-		content := proctest.Marker(model.Identity{PID: proctest.DeadPID(1), Start: 1}, id, h.Path("proj"), `,"status":"busy","name":`+string(quoted))
+		content := proctest.Marker(proc.Identity{PID: proctest.DeadPID(1), Start: 1}, id, h.Path("proj"), `,"status":"busy","name":`+string(quoted))
 		if err := os.WriteFile(marker, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentwall/model"
+	"agentwall/proc/units"
 	"agentwall/ui"
 )
 
@@ -23,10 +24,10 @@ func table(snapshot model.Snapshot, cells int) string {
 	for i, row := range snapshot.Sessions {
 		age, memory := "-", "-"
 		if !row.Since.IsZero() {
-			age = model.Span(snapshot.Time.Sub(row.Since.Time))
+			age = units.Span(snapshot.Time.Sub(row.Since.Time))
 		}
 		if row.RSS > 0 {
-			memory = model.Size(row.RSS)
+			memory = units.Size(row.RSS)
 		}
 		if cells > 0 {
 			handles[i] = ui.Tilde(handles[i])

@@ -15,6 +15,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc/proctest"
+	"agentwall/proc/units"
 )
 
 // hook is a webhook server on loopback.
@@ -81,7 +82,7 @@ func (h home) history(kinds ...model.EventKind) []model.Event {
 
 func (h home) awaitHistory(n int, kinds ...model.EventKind) []model.Event {
 	h.t.Helper()
-	proctest.Eventually(h.t, model.Count(n, string(kinds[0])+" event"), func() bool {
+	proctest.Eventually(h.t, units.Count(n, string(kinds[0])+" event"), func() bool {
 		// Events are logged before the ledger is written, under a lock whose file goes with it.
 		logged := len(h.history(kinds...)) >= n
 		_, unlocked := os.Stat(h.Path(".local/state/agentwall/locks/write"))

@@ -15,6 +15,7 @@ import (
 	"agentwall/model/alert/metrics"
 	"agentwall/model/config"
 	"agentwall/model/history"
+	"agentwall/proc/safetext"
 )
 
 // watcher is a run of watch.
@@ -36,7 +37,7 @@ func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
 	return w, err
 }
 
-func (w *watcher) warn(message string) { fmt.Fprintln(w.errOut, "agentwall:", model.Clean(message)) }
+func (w *watcher) warn(message string) { fmt.Fprintln(w.errOut, "agentwall:", safetext.Clean(message)) }
 
 func (w *watcher) test(ctx context.Context) error {
 	routes := slices.Concat(w.routes, w.heartbeat)
@@ -49,7 +50,7 @@ func (w *watcher) test(ctx context.Context) error {
 	for _, route := range routes {
 		f := finding{Name: route.Name, OK: true, Detail: "delivered"}
 		if err := route.Send(ctx, event); err != nil {
-			f.OK, f.Detail = false, model.Clean(err.Error())
+			f.OK, f.Detail = false, safetext.Clean(err.Error())
 		}
 		if findings = append(findings, f); !w.json {
 			fmt.Fprintf(w.out, "%-6s %s: %s\n", model.Either(f.OK, "ok", "failed"), f.Name, f.Detail)

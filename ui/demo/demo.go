@@ -17,7 +17,6 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/model/scan"
 	"agentwall/proc"
@@ -97,13 +96,13 @@ func (p *Playground) Close() {
 
 // child is a stand-in that the playground started.
 type child struct {
-	model.Identity
+	proc.Identity
 	done chan struct{}
 }
 
 func (p *Playground) start(dir string, argv ...string) (*child, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = dir, []string{"HOME=" + p.home, model.PrivateTo + "=" + p.home}, p.lifeline, []*os.File{p.alive}
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = dir, []string{"HOME=" + p.home, proc.PrivateTo + "=" + p.home}, p.lifeline, []*os.File{p.alive}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -124,7 +123,7 @@ func (*Playground) Describe() (string, error) { return "as a stand-in", nil }
 func (*Playground) Environment() map[string]string { return nil }
 
 // Launch implements act.Launcher.
-func (p *Playground) Launch(_ string, command model.Command) (act.Launched, error) {
+func (p *Playground) Launch(_ string, command proc.Command) (act.Launched, error) {
 	c, err := p.start(command.Dir, command.Argv...)
 	if err != nil {
 		return nil, err
@@ -138,7 +137,7 @@ func (*child) LastWords() string { return "" }
 func (*child) Release()          {}
 func (*child) Close()            {}
 
-func (c *child) Ended() (exit *model.Exit, ended bool) {
+func (c *child) Ended() (exit *proc.Exit, ended bool) {
 	select {
 	case <-c.done:
 		return nil, true

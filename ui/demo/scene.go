@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"agentwall/model"
+	"agentwall/proc"
 )
 
 // part is one conversation of the scene.
@@ -69,9 +69,9 @@ func (p *Playground) setScene(ctx context.Context) error {
 		err = errors.Join(err, write(filepath.Join(dir, ".git", "HEAD"), "ref: refs/heads/"+actor.branch+"\n"), actor.writeTranscript(p.home, dir))
 		switch actor.fate {
 		case replaced:
-			err = errors.Join(err, actor.writeMarker(p.home, dir, model.Identity{PID: stranger.PID, Start: stranger.Start / 2}, ownDomain()))
+			err = errors.Join(err, actor.writeMarker(p.home, dir, proc.Identity{PID: stranger.PID, Start: stranger.Start / 2}, ownDomain()))
 		case abroad:
-			err = errors.Join(err, actor.writeMarker(p.home, dir, model.Identity{PID: 1<<22 + 7, Start: 4242}, "linux::pid:[4026539999]"))
+			err = errors.Join(err, actor.writeMarker(p.home, dir, proc.Identity{PID: 1<<22 + 7, Start: 4242}, "linux::pid:[4026539999]"))
 		default:
 			owners := 1
 			if actor.fate == doubled {
@@ -139,7 +139,7 @@ type marker struct {
 	WaitingFor string `json:"waitingFor,omitempty"`
 }
 
-func (a part) writeMarker(home, dir string, owner model.Identity, domain string) error {
+func (a part) writeMarker(home, dir string, owner proc.Identity, domain string) error {
 	m := marker{PID: owner.PID, SessionID: a.id, Cwd: dir, ProcStart: procStart(owner), PIDDomain: domain, Name: a.name, Status: a.status}
 	if a.status == "waiting" {
 		m.WaitingFor = "permission prompt"

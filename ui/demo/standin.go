@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 )
 
@@ -89,15 +88,15 @@ func playAgent(ctx context.Context, id string, resumed bool) error {
 
 // ownDomain and procStart are spelled as Claude Code spells them on this system.
 func ownDomain() string {
-	m := proc.Machine()
+	m := proc.ThisMachine()
 	if m.OS != "linux" {
 		return m.OS
 	}
 	return fmt.Sprintf("linux:%s:pid:[%d]", m.MachineID, m.Namespace)
 }
 
-func procStart(owner model.Identity) string {
-	if proc.Machine().OS == "linux" {
+func procStart(owner proc.Identity) string {
+	if proc.ThisMachine().OS == "linux" {
 		return strconv.FormatUint(owner.Start, 10)
 	}
 	return time.UnixMicro(int64(owner.Start)).UTC().Format(time.ANSIC)

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"agentwall/locks"
 	"agentwall/model"
 )
 
@@ -143,7 +144,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	for _, row := range s.Sessions {
 		host, agent := oneOf(row.Host, hosts), oneOf(row.Agent, e.agents)
 		g.addRow(row, host, s.Time.Time)
-		g.add(sessions, 1, host, agent, oneOf(row.Status, model.Statuses), oneOf(row.State, model.States))
+		g.add(sessions, 1, host, agent, oneOf(row.Status, locks.Statuses), oneOf(row.State, model.States))
 		g.add(memory, float64(row.RSS), host, agent)
 		g.add(cpu, row.CPU/100, host, agent)
 	}

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -87,7 +86,7 @@ func transcript(size int) string {
 // litter adds what long use leaves: stale markers, and one very long transcript.
 func (l *load) litter(markers, size int) {
 	for i := range markers {
-		dead := model.Identity{PID: proctest.DeadPID(i), Start: 1}
+		dead := proc.Identity{PID: proctest.DeadPID(i), Start: 1}
 		l.Age(l.Write(fmt.Sprintf(".claude/sessions/%d.json", dead.PID), proctest.Marker(dead, proctest.UUID(), l.Path("proj"), `,"status":"idle"`)), 72*time.Hour)
 	}
 	file, err := os.OpenFile(l.transcripts[0], os.O_WRONLY|os.O_APPEND, 0)

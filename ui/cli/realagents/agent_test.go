@@ -4,6 +4,7 @@ package realagents
 
 import (
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // agent is a real agent in a terminal.
@@ -51,28 +52,28 @@ func (a *agent) ask() *task {
 }
 
 // approve lets a task's tool run, and returns the tool's processes.
-func (a *agent) approve(t *task) []model.Identity {
+func (a *agent) approve(t *task) []proc.Identity {
 	a.b.Helper()
 	a.b.insist(a.name+" runs the tool", func() { a.press("Enter") }, func() bool { return len(t.processes()) > 0 })
 	return a.b.tools(t)
 }
 
 // work leaves the agent in the middle of a tool call, and returns the tool's processes.
-func (a *agent) work() []model.Identity {
+func (a *agent) work() []proc.Identity {
 	a.b.Helper()
 	return a.approve(a.ask())
 }
 
 // own lists every process of the agent's program, wrappers and daemons included, without asking agentwall.
-func (k kind) own() []model.Identity {
+func (k kind) own() []proc.Identity {
 	return processes(`^(\S*node (-\S+ )*)?(\S*/)?` + k.name + `(\.exe|\.js)?( |$)`)
 }
 
 // servers lists the MCP servers that agents of this kind started.
-func (k kind) servers() []model.Identity { return processes(`mcp-server for-` + k.name + `$`) }
+func (k kind) servers() []proc.Identity { return processes(`mcp-server for-` + k.name + `$`) }
 
 // tools waits for both processes of a task's tool.
-func (b *box) tools(t *task) (ids []model.Identity) {
+func (b *box) tools(t *task) (ids []proc.Identity) {
 	b.Helper()
 	b.await("the tool of "+t.prompt+" runs", func() bool { ids = t.processes(); return len(ids) == 2 })
 	return ids

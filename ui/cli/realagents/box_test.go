@@ -17,7 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -166,7 +165,7 @@ func (b *box) run(argv ...string) string {
 }
 
 // spawn starts a command in the background.
-func (b *box) spawn(argv ...string) model.Identity {
+func (b *box) spawn(argv ...string) proc.Identity {
 	b.Helper()
 	cmd := b.command(context.Background(), argv...)
 	b.must(cmd.Start())
@@ -200,25 +199,25 @@ func (b *box) insist(what string, action func(), done func() bool) {
 }
 
 // processes lists the box's processes whose command line matches a pattern, youngest first.
-func processes(pattern string) (found []model.Identity) {
+func processes(pattern string) (found []proc.Identity) {
 	want := regexp.MustCompile(pattern)
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		pid, _ := model.ParsePID(entry.Name())
+		pid, _ := proc.ParsePID(entry.Name())
 		line, _ := os.ReadFile("/proc/" + entry.Name() + "/cmdline")
 		if pid == 0 || !want.MatchString(strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))) {
 			continue
 		}
-		if p, presence := proc.Lookup(pid); presence == model.Present {
+		if p, presence := proc.Lookup(pid); presence == proc.Present {
 			found = append(found, p.Identity)
 		}
 	}
-	slices.SortFunc(found, func(a, b model.Identity) int { return b.PID - a.PID })
+	slices.SortFunc(found, func(a, b proc.Identity) int { return b.PID - a.PID })
 	return found
 }
 
 // kill sends SIGKILL, and waits until the processes have gone.
-func (b *box) kill(victims ...model.Identity) {
+func (b *box) kill(victims ...proc.Identity) {
 	b.Helper()
 	if len(victims) == 0 {
 		b.Fatal("there is no process to kill")
@@ -230,15 +229,15 @@ func (b *box) kill(victims ...model.Identity) {
 }
 
 // running checks that all these processes run.
-func (b *box) running(what string, ids ...model.Identity) {
+func (b *box) running(what string, ids ...proc.Identity) {
 	b.Helper()
-	if len(ids) == 0 || slices.ContainsFunc(ids, func(id model.Identity) bool { return !proc.Running(id) }) {
+	if len(ids) == 0 || slices.ContainsFunc(ids, func(id proc.Identity) bool { return !proc.Running(id) }) {
 		b.Fatalf("%s must be running: %v", what, ids)
 	}
 }
 
 // gone checks that none of these processes runs.
-func (b *box) gone(what string, ids ...model.Identity) {
+func (b *box) gone(what string, ids ...proc.Identity) {
 	b.Helper()
 	if len(ids) == 0 || slices.ContainsFunc(ids, proc.Running) {
 		b.Fatalf("%s must have ended: %v", what, ids)

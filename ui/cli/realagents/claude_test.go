@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -76,11 +77,13 @@ func TestClaudeKilledMidToolComesBackFromTheDashboard(t *testing.T) {
 
 		wall := b.terminal(project, "agentwall")
 		wall.see(`claude +stale +down`)
-		a.wipe()
-		wall.press("R")
-		wall.see("y confirm")
-		b.insist("the dialog closes", func() { wall.press("y") }, func() bool { return !wall.shows("y confirm") })
-		wall.see(`claude +live`)
+		// Nothing saw it run, so its pane is not known.
+		a.terminal = a.reusedOr(func() {
+			wall.press("R")
+			wall.see("y confirm")
+			b.insist("the dialog closes", func() { wall.press("y") }, func() bool { return !wall.shows("y confirm") })
+			wall.see(`claude +live`)
+		})
 		b.gone("the leftovers", leftovers...)
 		b.removed(dead.Claims)
 		a.remembers(first)
@@ -96,7 +99,7 @@ func TestClaudePIDReusedByAStranger(t *testing.T) {
 		a.chat()
 		pid := a.row("live idle").Claims[0].PID
 		b.kill(append(claude.servers(), claude.own()...)...)
-		var stranger model.Identity
+		var stranger proc.Identity
 		// Any new thread in the box can take the number first.
 		b.await("a stranger has the pid", func() bool {
 			b.must(os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte(strconv.Itoa(pid-1)), 0))

@@ -52,7 +52,7 @@ func TestACodexThreadKeepsItsPolicyWhenItsDaemonIsKilled(t *testing.T) {
 				b.run("tmux", "new-session", "-d")
 				b.run("tmux", "kill-pane", "-t", a.pane)
 
-				a.terminal = b.opens(func() { b.act("resume", row.SessionID, "--detach") })
+				a.terminal = a.reusedOr(func() { b.act("resume", row.SessionID, "--detach") })
 				a.see(first.answer)
 				a.remembers(first)
 				if got := b.lastCodexPolicy(); got != sandbox+" never" {

@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"agentwall/proc"
 
-	"agentwall/model"
+	"github.com/tidwall/gjson"
 )
 
 // task is a prompt that the model knows. It answers with one call of the tool, if there is one, and then with words.
@@ -28,7 +28,7 @@ type task struct {
 func (t *task) in(request string) bool { return strings.Contains(request, t.prompt) }
 
 // processes are the tool's detached child and its foreground one.
-func (t *task) processes() []model.Identity {
+func (t *task) processes() []proc.Identity {
 	return processes(fmt.Sprintf(`^sleep %d\.[12]$`, t.number))
 }
 

@@ -18,7 +18,7 @@ type worker struct {
 	*agent
 	// first is its first task, which it must remember after every resume.
 	first *task
-	tools []model.Identity
+	tools []proc.Identity
 	id    string
 }
 
@@ -108,7 +108,7 @@ func (w *worker) stop() {
 
 // spares checks that the other agents work on through an action.
 func (w *worker) spares(all []*worker, action func()) {
-	var theirs []model.Identity
+	var theirs []proc.Identity
 	others := slices.DeleteFunc(slices.Clone(all), func(other *worker) bool { return other == w })
 	for _, other := range others {
 		theirs = slices.Concat(theirs, other.own(), other.servers(), other.tools)
@@ -133,7 +133,7 @@ func exercise(all []*worker, subjects ...*worker) {
 // shared reports that a daemon runs the agent's conversation.
 func (w *worker) shared() bool { return w.kind == codex && len(codexDaemon()) > 0 }
 
-func codexDaemon() []model.Identity { return processes(`codex app-server .*--managed-daemon`) }
+func codexDaemon() []proc.Identity { return processes(`codex app-server .*--managed-daemon`) }
 
 func TestAllFiveTogether(t *testing.T) {
 	scenario(t, func(b *box) {

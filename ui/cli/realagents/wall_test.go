@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentwall/model"
+	"agentwall/proc"
 )
 
 // rows are one agent's sessions in `ls --json`. A lock, such as a daemon's, is no session.
@@ -63,7 +64,7 @@ func (b *box) refused(args ...string) {
 }
 
 // lists checks that these processes are among a row's members.
-func (b *box) lists(members []model.Member, ids ...model.Identity) {
+func (b *box) lists(members []model.Member, ids ...proc.Identity) {
 	b.Helper()
 	for _, id := range ids {
 		if !slices.ContainsFunc(members, func(m model.Member) bool { return m.PID == id.PID }) {

@@ -1,22 +1,11 @@
-package model
+package safetext
 
 import (
-	"errors"
 	"strings"
 	"testing"
-)
 
-func TestParsePID(t *testing.T) {
-	for text, want := range map[string]int{
-		"1": 1, "  42\r\n": 42, "010": 10, "2147483647": MaxPID, "": 0, "0": 0, "-0": 0, "-1": 0, "+5": 0, "2147483648": 0,
-		"4294967295": 0, "4294967297": 0, "99999999999999999999": 0, "0x10": 0, "1_0": 0, "1e3": 0, "4.0": 0, "1 2": 0, "hunter2": 0,
-	} {
-		got, err := ParsePID(text)
-		if got != want || errors.Is(err, ErrBadPID) != (want == 0) || err != nil && strings.Contains(err.Error(), "hunter") {
-			t.Errorf("%q: got %d, %v; want %d", text, got, err, want)
-		}
-	}
-}
+	"agentwall/proc/redact"
+)
 
 func TestClean(t *testing.T) {
 	for text, want := range map[string]string{
@@ -37,7 +26,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		"hunter2" + strings.Repeat("a1", 16), "x --to\x1b[0mken hunter2", "AUTHORIZATION=hunter2", "AUTHOR_TOKEN=hunter2",
 		"x" + strings.Repeat(" ", 4*maxSummary-20) + "https://me:hunter2hunter2@host",
 	} {
-		if got := Summary(text); strings.Contains(got, "hunter") || !strings.Contains(got, Mask) {
+		if got := Summary(text); strings.Contains(got, "hunter") || !strings.Contains(got, redact.Mask) {
 			t.Errorf("%q shows as %q", text, got)
 		}
 	}
@@ -62,7 +51,7 @@ func TestPasswordsUnderOtherNamesAreMasked(t *testing.T) {
 		"DB_PASS=hunter2 make", "SSHPASS=hunter2 sshpass -e", "app --db-pass hunter2", "docker login -u me -p hunter2", "redis-cli -a hunter2",
 		"curl https://hooks.slack.com/services/T0/B0/hunter2",
 	} {
-		if got := Redact(text); strings.Contains(got, "hunter2") {
+		if got := redact.Text(text); strings.Contains(got, "hunter2") {
 			t.Error(got)
 		}
 	}

@@ -1,18 +1,20 @@
-package model
+package locks
 
 import (
 	"testing"
 	"time"
+
+	"agentwall/proc"
 )
 
 func TestVerdictAcrossNamespaces(t *testing.T) {
 	type with = []change
-	sandboxed := func(clock BootClock) change {
-		return func(s *scene) { s.o.Sandboxed = []Sandboxed{{Process{Identity: Identity{900, 700}}, clock}} }
+	sandboxed := func(clock proc.BootClock) change {
+		return func(s *scene) { s.o.Sandboxed = []Sandboxed{{proc.Process{Identity: proc.Identity{900, 700}}, clock}} }
 	}
 	ahead := func(d time.Duration) change { return func(s *scene) { s.o.Clock.Ahead = d } }
 	ticks := func(n uint64) change { return start(StartTicks, n) }
-	box, gone := sandboxed(BootClock{}), is(Absent)
+	box, gone := sandboxed(proc.BootClock{}), is(proc.Absent)
 	possible := func(s *scene) { s.o.Lock.Possible = true }
 	for name, tc := range map[string]struct {
 		with
@@ -24,11 +26,11 @@ func TestVerdictAcrossNamespaces(t *testing.T) {
 		"a host name proves nothing":     {with{box, gone, from(Origin{Host: "box"})}, Inconclusive, 0},
 		"our namespace is recorded":      {with{box, from(Origin{Namespace: 7})}, Live, 42},
 		"another boot is recorded":       {with{box, from(Origin{Boot: "b0"})}, Stale, 0},
-		"a kernel lock is held":          {with{box, func(s *scene) { s.o.Lock = KernelLock{Held: true, Holder: Identity{900, 700}} }}, Live, 900},
+		"a kernel lock is held":          {with{box, func(s *scene) { s.o.Lock = proc.KernelLock{Held: true, Holder: proc.Identity{900, 700}} }}, Live, 900},
 		"the start is the outer one's":   {with{box, ticks(500)}, Live, 42},
 		"the start is the inner one's":   {with{box, ticks(700)}, Live, 900},
-		"by the sandbox's own clock":     {with{sandboxed(BootClock{Ahead: time.Second}), ticks(800)}, Live, 900},
-		"the sandbox's clock is unknown": {with{sandboxed(BootClock{Unknown: true}), ticks(800)}, Inconclusive, 0},
+		"by the sandbox's own clock":     {with{sandboxed(proc.BootClock{Ahead: time.Second}), ticks(800)}, Live, 900},
+		"the sandbox's clock is unknown": {with{sandboxed(proc.BootClock{Unknown: true}), ticks(800)}, Inconclusive, 0},
 		"the start is neither's":         {with{box, gone, ticks(600)}, Stale, 0},
 
 		"a clock ahead":              {with{ahead(time.Second), ticks(600)}, Live, 42},

@@ -1,9 +1,12 @@
-package model
+package locks
 
 import (
 	"fmt"
 	"strings"
 	"time"
+
+	"agentwall/proc"
+	"agentwall/proc/units"
 )
 
 const (
@@ -17,48 +20,24 @@ const (
 	widestZone = 26 * time.Hour
 )
 
-// Presence is what a pid's number stands for now.
-type Presence int
-
-// What looking a pid up can find.
-const (
-	Absent Presence = iota
-	Present
-	// Hidden exists, but its start time cannot be read.
-	Hidden
-	// Thread is a thread of some other process.
-	Thread
-)
-
-// KernelLock is what is known of flock and fcntl locks on a claim's file.
-type KernelLock struct {
-	Held bool
-	// Holder is the process that has the file open, if one can be seen.
-	Holder Identity
-	// Blind is why a holder could go unnoticed.
-	Blind string
-	// Possible says that a lock is held on this file or on another with its inode number, and that nothing shows which.
-	Possible bool
-}
-
 // Sandboxed is a process of another pid namespace that has a claim's number there, and can write where the claim lies.
 type Sandboxed struct {
-	Process
-	Clock BootClock
+	proc.Process
+	Clock proc.BootClock
 }
 
 // Observation is everything that the verdict may rest on.
 type Observation struct {
 	Now     time.Time
-	Machine Machine
-	Lock    KernelLock
+	Machine proc.Machine
+	Lock    proc.KernelLock
 	// Shared is why another host or container could have written the file.
 	Shared    string
 	Sandboxed []Sandboxed
 
-	Presence Presence
-	Process  Process
-	Clock    BootClock
+	Presence proc.Presence
+	Process  proc.Process
+	Clock    proc.BootClock
 	// NameRunning says that the pid in the file's name belongs to a running process.
 	NameRunning bool
 
@@ -94,7 +73,7 @@ func decide(status Status, reason string) (Verdict, bool) {
 	return Verdict{Status: status, Reason: reason}, true
 }
 
-func alive(owner Identity, reason string) (Verdict, bool) {
+func alive(owner proc.Identity, reason string) (Verdict, bool) {
 	return Verdict{Status: Live, Reason: reason, Owner: owner}, true
 }
 
@@ -105,7 +84,7 @@ func kernelLockHeld(_ Claim, o Observation) (Verdict, bool) {
 		return undecided()
 	}
 	if o.Lock.Holder.IsZero() {
-		return alive(Identity{}, "a kernel lock is held on it, by a process that cannot be seen from here")
+		return alive(proc.Identity{}, "a kernel lock is held on it, by a process that cannot be seen from here")
 	}
 	return alive(o.Lock.Holder, fmt.Sprintf("pid %d holds a kernel lock on it", o.Lock.Holder.PID))
 }
@@ -115,9 +94,9 @@ func writtenElsewhere(c Claim, o Observation) (Verdict, bool) {
 	const moot = ", so its pid means nothing here"
 	switch {
 	case from.OS != "" && from.OS != here.OS:
-		return decide(Inconclusive, "other system: written on "+Summary(from.OS)+moot)
+		return decide(Inconclusive, "other system: written on "+Excerpt(from.OS)+moot)
 	case from.Host != "" && !sameHost(from.Host, here.Host):
-		return decide(Inconclusive, "other host: written on "+Summary(from.Host)+moot)
+		return decide(Inconclusive, "other host: written on "+Excerpt(from.Host)+moot)
 	case from.Namespace != 0 && from.Namespace != here.Namespace:
 		return decide(Inconclusive, "other pid namespace: a container or its host wrote it"+moot)
 	case from.MachineID != "" && from.MachineID != here.MachineID:
@@ -135,7 +114,7 @@ func writtenInSandbox(c Claim, o Observation) (Verdict, bool) {
 		return undecided()
 	}
 	offset, ok := startOffset(c, o)
-	outside, ticks := o.Presence == Present && ok && offset == 0, c.Start.Kind == StartTicks
+	outside, ticks := o.Presence == proc.Present && ok && offset == 0, c.Start.Kind == StartTicks
 	for _, s := range o.Sandboxed {
 		inside := ticks && ticksMatch(c, s.Process, s.Clock)
 		switch {
@@ -145,14 +124,14 @@ func writtenInSandbox(c Claim, o Observation) (Verdict, bool) {
 			continue
 		}
 		return decide(Inconclusive, fmt.Sprintf("other pid namespace: it may mean %s, which is pid %d in a sandbox that can write there, and pid %d here",
-			Clean(s.Comm), c.PID, s.PID))
+			s.Comm, c.PID, s.PID))
 	}
 	return undecided()
 }
 
 // ticksMatch compares a recorded start by the process's own clock, and by ours, which a launcher may have used.
-func ticksMatch(c Claim, p Process, clock BootClock) bool {
-	return p.Start == c.Start.Value || clock.reads(p.Start, c.Start.Value)
+func ticksMatch(c Claim, p proc.Process, clock proc.BootClock) bool {
+	return p.Start == c.Start.Value || clock.Reads(p.Start, c.Start.Value)
 }
 
 func otherBoot(c Claim, o Observation) bool {
@@ -162,11 +141,11 @@ func otherBoot(c Claim, o Observation) bool {
 // vouched reports that a claim names this very pid space. A boot id does not:
 // a container shares its host's. Nor does the first namespace's number, which
 // is the same on every Linux machine.
-func vouched(from Origin, here Machine) bool {
+func vouched(from Origin, here proc.Machine) bool {
 	if from.Host != "" {
 		return true
 	}
-	return from.Namespace != 0 && (from.MachineID != "" || from.Boot == here.Boot && from.Boot != "" || from.Namespace != FirstNamespace)
+	return from.Namespace != 0 && (from.MachineID != "" || from.Boot == here.Boot && from.Boot != "" || from.Namespace != proc.FirstNamespace)
 }
 
 // sameHost lets a short name match the same name with its domain.
@@ -188,7 +167,7 @@ func kernelLockFree(c Claim, o Observation) (Verdict, bool) {
 func unreadable(c Claim, o Observation) (Verdict, bool) {
 	flaw := c.Flaw
 	if flaw == "" {
-		err := CheckPID(int64(c.PID))
+		err := proc.CheckPID(int64(c.PID))
 		if err == nil {
 			return undecided()
 		}
@@ -209,9 +188,9 @@ func ownerGone(c Claim, o Observation) (Verdict, bool) {
 	switch {
 	case otherBoot(c, o):
 		return decide(Stale, "written before the machine last restarted")
-	case o.Presence == Absent:
+	case o.Presence == proc.Absent:
 		return decide(Stale, fmt.Sprintf("pid %d is not running", c.PID))
-	case o.Presence == Present && o.Process.Zombie:
+	case o.Presence == proc.Present && o.Process.Zombie:
 		return decide(Stale, fmt.Sprintf("pid %d has exited, and is a zombie until its parent collects it", c.PID))
 	}
 	return undecided()
@@ -219,16 +198,16 @@ func ownerGone(c Claim, o Observation) (Verdict, bool) {
 
 func numberIsThread(c Claim, o Observation) (Verdict, bool) {
 	switch {
-	case o.Presence == Thread:
+	case o.Presence == proc.Thread:
 		return decide(Reused, fmt.Sprintf("pid %d is now a thread of another process", c.PID))
-	case o.Presence == Present && o.Process.Kernel:
-		return decide(Reused, fmt.Sprintf("pid %d is now the kernel thread %s", c.PID, Clean(o.Process.Comm)))
+	case o.Presence == proc.Present && o.Process.Kernel:
+		return decide(Reused, fmt.Sprintf("pid %d is now the kernel thread %s", c.PID, o.Process.Comm))
 	}
 	return undecided()
 }
 
 func ownerHidden(c Claim, o Observation) (Verdict, bool) {
-	if o.Presence != Hidden {
+	if o.Presence != proc.Hidden {
 		return undecided()
 	}
 	reason := fmt.Sprintf("pid %d exists, but its start time cannot be read", c.PID)
@@ -278,7 +257,7 @@ func startDiffers(c Claim, o Observation) (Verdict, bool) {
 	if c.Start.Kind == StartClock {
 		gap := (time.Duration(offset) * time.Second).Abs()
 		if gap <= widestZone && gap%zoneStep == 0 {
-			return decide(Inconclusive, fmt.Sprintf("pid %d started exactly %s from the recorded time, which may be a time zone", c.PID, Span(gap)))
+			return decide(Inconclusive, fmt.Sprintf("pid %d started exactly %s from the recorded time, which may be a time zone", c.PID, units.Span(gap)))
 		}
 		// Linux derives clock text from the boot time, which moves with the clock.
 		if o.Machine.OS == "linux" && gap <= startSlack {
@@ -288,7 +267,7 @@ func startDiffers(c Claim, o Observation) (Verdict, bool) {
 			return v, true
 		}
 	}
-	return decide(Reused, fmt.Sprintf("pid %d is now %s, which has another start time than the owner", c.PID, Clean(o.Process.Comm)))
+	return decide(Reused, fmt.Sprintf("pid %d is now %s, which has another start time than the owner", c.PID, o.Process.Comm))
 }
 
 func datedAhead(c Claim, o Observation) (Verdict, bool) {
@@ -296,7 +275,7 @@ func datedAhead(c Claim, o Observation) (Verdict, bool) {
 	if ahead <= futureSlack {
 		return undecided()
 	}
-	return decide(Inconclusive, fmt.Sprintf("dated %s in the future, so it cannot be compared with the start of pid %d", Span(ahead), c.PID))
+	return decide(Inconclusive, fmt.Sprintf("dated %s in the future, so it cannot be compared with the start of pid %d", units.Span(ahead), c.PID))
 }
 
 func startedBefore(c Claim, o Observation) (Verdict, bool) {
@@ -311,7 +290,7 @@ func startedAfter(c Claim, o Observation) (Verdict, bool) {
 		return v, true
 	}
 	return decide(Reused, fmt.Sprintf("pid %d is now %s, which started %s after the file was written",
-		c.PID, Clean(o.Process.Comm), Span(o.Process.Started.Sub(c.Time()))))
+		c.PID, o.Process.Comm, units.Span(o.Process.Started.Sub(c.Time()))))
 }
 
 // contrarySign overrules a comparison of wall-clock times on Linux, where a

@@ -1,4 +1,5 @@
-package model
+// Package units writes and reads time spans, sizes and counts as a person does.
+package units
 
 import (
 	"errors"
@@ -47,17 +48,6 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
-}
-
-// Moment is a time that JSON gives in UTC, always to the millisecond.
-type Moment struct{ time.Time }
-
-// At wraps a time, cut to what JSON keeps of it.
-func At(t time.Time) Moment { return Moment{t.Truncate(time.Millisecond)} }
-
-// MarshalJSON implements json.Marshaler.
-func (m Moment) MarshalJSON() ([]byte, error) {
-	return []byte(m.UTC().Format(`"2006-01-02T15:04:05.000Z"`)), nil
 }
 
 // ErrBadSpan marks text that is no time span.

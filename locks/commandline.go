@@ -1,4 +1,4 @@
-package model
+package locks
 
 // CommandLine says how the flags that a resume repeats differ from those that the agent was started with.
 type CommandLine struct {

@@ -1,13 +1,14 @@
-package model
+// Package safetext makes untrusted text fit to show: free of control sequences, with its secrets masked, and short.
+package safetext
 
 import (
-	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"agentwall/proc/redact"
 )
 
 const (
@@ -55,12 +56,15 @@ func Summary(text string) string {
 	// The lines show where a value ends, so masking comes before they are joined.
 	masked := maskLines(text)
 	if text = strings.Join(strings.Fields(masked), " "); text != masked {
-		text = Redact(text)
+		text = redact.Text(text)
 	}
 	if runes := []rune(text); len(runes) > maxSummary {
 		text, cut = string(runes[:maxSummary]), true
 	}
-	return text + Either(cut, "…", "")
+	if cut {
+		text += "…"
+	}
+	return text
 }
 
 // SummaryOfEnd is the Summary of the last bytes of a program's output. It masks before it cuts, since a cut could part a
@@ -76,31 +80,5 @@ func maskLines(text string) string {
 	for i, line := range lines {
 		lines[i] = Clean(line)
 	}
-	return Redact(strings.Join(lines, "\n"))
-}
-
-// Either picks one of two words.
-func Either(holds bool, yes, no string) string {
-	if holds {
-		return yes
-	}
-	return no
-}
-
-// List joins the first few of some words, and counts the rest.
-func List(words []string) string {
-	const most = 5
-	if len(words) > most {
-		return fmt.Sprintf("%s, and %d more", strings.Join(words[:most], ", "), len(words)-most)
-	}
-	return strings.Join(words, ", ")
-}
-
-// Numbers lists pids or ports for a sentence.
-func Numbers(numbers []int) string {
-	var words []string
-	for _, number := range numbers {
-		words = append(words, strconv.Itoa(number))
-	}
-	return List(words)
+	return redact.Text(strings.Join(lines, "\n"))
 }

@@ -1,8 +1,9 @@
-package model
+package locks
 
 import (
-	"io/fs"
 	"time"
+
+	"agentwall/proc"
 )
 
 // Status is the verdict on a claim's owner.
@@ -70,24 +71,6 @@ type Origin struct {
 	Boot      string
 }
 
-// File is a claim's file as it was when read.
-type File struct {
-	Path    string
-	Dev     uint64
-	Inode   uint64
-	Mode    fs.FileMode
-	UID     int
-	Size    int64
-	ModTime time.Time
-	// Digest covers the bytes, or a symlink's target.
-	Digest string
-}
-
-// Same reports that both are one inode with the same content.
-func (f File) Same(other File) bool {
-	return f.Dev == other.Dev && f.Inode == other.Inode && f.Digest == other.Digest
-}
-
 // Removal is a format's terms for being reaped.
 type Removal struct {
 	// Never is why this file must stay whatever its verdict.
@@ -109,40 +92,40 @@ type Removal struct {
 // Claim is a file, or a recognised process, saying that a process owns something.
 type Claim struct {
 	// Path is safe to show: it is File.Path with any secret masked. A process claim has none.
-	Path string `json:"path"`
-	PID  int    `json:"pid"`
-	Kind string `json:"kind"`
+	Path string
+	PID  int
+	Kind string
 	Verdict
 
-	File    File    `json:"-"`
-	Agent   string  `json:"-"`
-	Role    Role    `json:"-"`
-	Removal Removal `json:"-"`
+	File    proc.File
+	Agent   string
+	Role    Role
+	Removal Removal
 	// Entry tells apart the claims of a file that holds several.
-	Entry string `json:"-"`
+	Entry string
 
 	// Flaw is why no pid could be read.
-	Flaw string `json:"-"`
+	Flaw string
 	// NamePID is a pid in the file's name.
-	NamePID int       `json:"-"`
-	Start   Start     `json:"-"`
-	Origin  Origin    `json:"-"`
-	Written time.Time `json:"-"`
+	NamePID int
+	Start   Start
+	Origin  Origin
+	Written time.Time
 
 	// LockOnly says that the format is owned by kernel lock alone.
-	LockOnly bool `json:"-"`
+	LockOnly bool
 	// NeverLocked says that the format's writer takes no kernel lock, which spares a costly search.
-	NeverLocked bool `json:"-"`
+	NeverLocked bool
 	// HoldFile is a sibling whose kernel lock counts as this file's.
-	HoldFile string `json:"-"`
+	HoldFile string
 	// Follows is the file whose verdict this one takes while it is empty.
-	Follows string `json:"-"`
+	Follows string
 	// Lingers says that a clean exit leaves this file too, so it is no sign of a crash.
-	Lingers bool `json:"-"`
+	Lingers bool
 
 	// Conversation is what the claim is about, and Activity what it says of the work.
-	Conversation Conversation `json:"-"`
-	Activity     Activity     `json:"-"`
+	Conversation Conversation
+	Activity     Activity
 }
 
 // Time is the earlier of the recorded time and the mtime.
@@ -158,16 +141,16 @@ func (c Claim) IsFile() bool { return c.File.Path != "" }
 
 // Verdict is the judgement on a claim's owner.
 type Verdict struct {
-	Status Status `json:"status"`
-	Reason string `json:"reason"`
+	Status Status
+	Reason string
 	// Rule is the line of the verdict table that matched, 0 for a process claim.
-	Rule    int  `json:"rule"`
-	Expired bool `json:"expired,omitempty"`
+	Rule    int
+	Expired bool
 	// Evidence is what was compared, a fact a line.
-	Evidence []string `json:"evidence,omitempty"`
+	Evidence []string
 
 	// Owner is the living owner, where one can be seen.
-	Owner Identity `json:"-"`
+	Owner proc.Identity
 	// Distrust is why a live claim may not direct a signal.
-	Distrust string `json:"-"`
+	Distrust string
 }

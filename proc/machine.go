@@ -1,4 +1,4 @@
-package model
+package proc
 
 import (
 	"time"
@@ -16,8 +16,8 @@ type BootClock struct {
 	Unknown bool
 }
 
-// reads reports that a start which we read as ours can read as theirs by this clock.
-func (b BootClock) reads(ours, theirs uint64) bool {
+// Reads reports that a start which we read as ours can read as theirs by this clock.
+func (b BootClock) Reads(ours, theirs uint64) bool {
 	// Each side rounds down to a whole tick, so an offset between two ticks allows both.
 	return b.Ahead != 0 && (time.Duration(theirs-ours)*Tick-b.Ahead).Abs() < Tick
 }
@@ -33,10 +33,18 @@ type Machine struct {
 	Namespace uint64
 }
 
-// name leaves out the host name of a Mac, which changes with the network.
-func (m Machine) name() string {
+// Name tells one machine from another. It leaves out the host name of a Mac, which changes with the network.
+func (m Machine) Name() string {
 	if m.MachineID == "" && m.OS == "linux" {
 		return m.Host
 	}
 	return m.MachineID
+}
+
+// StartOf is when a process of this boot started, even if it has gone.
+func (m Machine) StartOf(id Identity) time.Time {
+	if m.OS == "darwin" {
+		return time.UnixMicro(int64(id.Start))
+	}
+	return m.BootTime.Add(time.Duration(id.Start) * Tick)
 }

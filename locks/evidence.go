@@ -1,9 +1,11 @@
-package model
+package locks
 
 import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"agentwall/proc"
 )
 
 // evidence lists the facts behind a verdict. Times are in UTC, so that the
@@ -19,9 +21,9 @@ func evidence(c Claim, o Observation) []string {
 	if c.Origin.Namespace != 0 && c.Origin.Namespace != o.Machine.Namespace {
 		return append(facts, fmt.Sprintf("its pid namespace is %d, ours is %d", c.Origin.Namespace, o.Machine.Namespace))
 	}
-	if o.Presence == Present {
+	if o.Presence == proc.Present {
 		p := o.Process
-		fact := fmt.Sprintf("pid %d is %s, started %s", p.PID, Clean(p.Comm), utc(p.Started))
+		fact := fmt.Sprintf("pid %d is %s, started %s", p.PID, p.Comm, utc(p.Started))
 		if c.Start.Kind == StartTicks {
 			fact += fmt.Sprintf(" at tick %d", p.Start)
 		}
@@ -31,7 +33,7 @@ func evidence(c Claim, o Observation) []string {
 		facts = append(facts, fact)
 	}
 	for _, s := range o.Sandboxed {
-		facts = append(facts, fmt.Sprintf("pid %d is %s, and is pid %d in its own pid namespace", s.PID, Clean(s.Comm), c.PID))
+		facts = append(facts, fmt.Sprintf("pid %d is %s, and is pid %d in its own pid namespace", s.PID, s.Comm, c.PID))
 	}
 	return facts
 }

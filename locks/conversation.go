@@ -1,4 +1,4 @@
-package model
+package locks
 
 import (
 	"cmp"
@@ -52,14 +52,16 @@ func (c Conversation) WithoutLaunch() Conversation {
 	return Conversation{Agent: c.Agent, SessionID: c.SessionID, Likely: c.Likely, Root: c.Root, Cwd: c.Cwd}
 }
 
-// Activity is what an agent's files say of its work. Its text has passed Summary.
+// Activity is what an agent's files say of its work. Its text is raw, and may hold secrets.
 type Activity struct {
 	Name  string
 	State State
 	Since time.Time
 	// Doing is the open tool call, or what the session waits for.
 	Doing string
-	Model string
+	// Approval says that what it waits for is the approval of a call.
+	Approval bool
+	Model    string
 	// Tokens of Window are in use.
 	Tokens, Window int
 	// OpenTurn says that the record stops in the middle of a turn.
@@ -71,7 +73,9 @@ type Activity struct {
 // Fill takes from other whatever a does not know.
 func (a *Activity) Fill(other Activity) {
 	a.Name = cmp.Or(a.Name, other.Name)
-	a.Doing = cmp.Or(a.Doing, other.Doing)
+	if a.Doing == "" {
+		a.Doing, a.Approval = other.Doing, other.Approval
+	}
 	a.Model = cmp.Or(a.Model, other.Model)
 	a.Tokens, a.Window = cmp.Or(a.Tokens, other.Tokens), cmp.Or(a.Window, other.Window)
 	a.OpenTurn = a.OpenTurn || other.OpenTurn
@@ -86,7 +90,18 @@ func (a *Activity) Fill(other Activity) {
 // Of is the activity as that of an owner who started at this time. A turn that an earlier one left open is not its work.
 func (a Activity) Of(started time.Time) Activity {
 	if a.OpenTurn && !a.Since.IsZero() && a.Since.Before(started) {
-		a.State, a.Doing, a.OpenTurn = Idle, "", false
+		a.State, a.Doing, a.Approval, a.OpenTurn = Idle, "", false, false
 	}
 	return a
 }
+
+// State is what a live session is doing.
+type State string
+
+// The states that an agent's files can show.
+const (
+	Working State = "working"
+	Waiting State = "waiting"
+	Idle    State = "idle"
+	Unknown State = "unknown"
+)

@@ -1,28 +1,13 @@
-package model
+package safetext
 
 import (
-	"errors"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode"
 	"unicode/utf8"
-)
 
-func FuzzParsePID(f *testing.F) {
-	for _, seed := range []string{"42", " 0042\r\n", "0", "-1", "+7", "2147483647", "4294967297", "1e3", "0x10", "٤٢", ""} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		pid, err := ParsePID(text)
-		if err != nil && (pid != 0 || !errors.Is(err, ErrBadPID) || Clean(err.Error()) != err.Error()) {
-			t.Errorf("got %d with %q", pid, err)
-		}
-		if err == nil && (pid < 1 || pid > MaxPID || strconv.Itoa(pid) != strings.TrimLeft(strings.TrimSpace(text), "0")) {
-			t.Errorf("got %d", pid)
-		}
-	})
-}
+	"agentwall/proc/redact"
+)
 
 func printable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
@@ -51,14 +36,14 @@ func FuzzRedact(f *testing.F) {
 	const secret = "hunter2x"
 	f.Fuzz(func(t *testing.T, before, after string) {
 		before, after = Clean(before), Clean(after)
-		if text := Redact(before + after); !printable(text) {
+		if text := redact.Text(before + after); !printable(text) {
 			t.Errorf("got %q", text)
 		}
 		if strings.Contains(before+after, secret) {
 			return
 		}
 		for _, form := range []string{"API_KEY=" + secret, "--token " + secret, "https://me:" + secret + "@host"} {
-			if text := Redact(before + " ; run " + form + " " + after); strings.Contains(text, secret) {
+			if text := redact.Text(before + " ; run " + form + " " + after); strings.Contains(text, secret) {
 				t.Errorf("the secret shows in %q", text)
 			}
 		}

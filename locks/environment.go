@@ -1,4 +1,6 @@
-package model
+package locks
+
+import "agentwall/proc"
 
 // Environment is the part of an agent's environment that decides where its conversation goes.
 type Environment struct {
@@ -13,5 +15,5 @@ type Environment struct {
 type Terminal struct {
 	Socket string `json:"socket"`
 	// Launchers are the agent's ancestors in that pane, from its parent up to the pane's first process.
-	Launchers []Identity `json:"launchers"`
+	Launchers []proc.Identity `json:"launchers"`
 }

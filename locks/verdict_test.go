@@ -1,10 +1,12 @@
-package model
+package locks
 
 import (
 	"reflect"
 	"strings"
 	"testing"
 	"time"
+
+	"agentwall/proc"
 )
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
@@ -18,10 +20,10 @@ type scene struct {
 type change func(*scene)
 
 func judge(changes ...change) Verdict {
-	s := scene{Claim{PID: 42, File: File{ModTime: noon.Add(-time.Hour)}}, Observation{
-		Now: noon, Presence: Present,
-		Machine: Machine{OS: "linux", Host: "box", MachineID: "m1", Boot: "b1", BootTime: noon.AddDate(-2, 0, 0), Namespace: 7},
-		Process: Process{Identity: Identity{42, 500}, Comm: "node", Started: noon.Add(-61 * time.Minute)},
+	s := scene{Claim{PID: 42, File: proc.File{ModTime: noon.Add(-time.Hour)}}, Observation{
+		Now: noon, Presence: proc.Present,
+		Machine: proc.Machine{OS: "linux", Host: "box", MachineID: "m1", Boot: "b1", BootTime: noon.AddDate(-2, 0, 0), Namespace: 7},
+		Process: proc.Process{Identity: proc.Identity{42, 500}, Comm: "node", Started: noon.Add(-61 * time.Minute)},
 	}}
 	for _, apply := range changes {
 		apply(&s)
@@ -30,7 +32,7 @@ func judge(changes ...change) Verdict {
 }
 
 func from(o Origin) change       { return func(s *scene) { s.c.Origin = o } }
-func is(p Presence) change       { return func(s *scene) { s.o.Presence = p } }
+func is(p proc.Presence) change  { return func(s *scene) { s.o.Presence = p } }
 func pid(n int) change           { return func(s *scene) { s.c.PID = n } }
 func age(d time.Duration) change { return func(s *scene) { s.c.File.ModTime = noon.Add(-d) } }
 func start(k StartKind, v uint64) change {
@@ -55,7 +57,7 @@ func rebooted(s *scene)            { s.o.Machine.BootTime = noon.Add(-time.Minut
 func TestVerdictTable(t *testing.T) {
 	type with = []change
 	const year, first = 365 * 24 * time.Hour, 0xEFFFFFFC
-	gone, younger, ticks := is(Absent), late(time.Minute), start(StartTicks, 500)
+	gone, younger, ticks := is(proc.Absent), late(time.Minute), start(StartTicks, 500)
 	for _, tc := range []struct {
 		name   string
 		with   with
@@ -63,7 +65,7 @@ func TestVerdictTable(t *testing.T) {
 		rule   int
 		reason string
 	}{
-		{"a kernel lock outranks all", with{gone, empty, nfs, func(s *scene) { s.o.Lock = KernelLock{Held: true, Holder: Identity{9, 1}} }}, Live, 1, "pid 9 holds"},
+		{"a kernel lock outranks all", with{gone, empty, nfs, func(s *scene) { s.o.Lock = proc.KernelLock{Held: true, Holder: proc.Identity{9, 1}} }}, Live, 1, "pid 9 holds"},
 		{"unseen lock holder", with{func(s *scene) { s.o.Lock.Held = true }}, Live, 1, "cannot be seen"},
 		{"claude-code 14421", with{gone, from(Origin{OS: "windows"})}, Inconclusive, 2, "other system"},
 		{"other host", with{gone, from(Origin{Host: "box2", Boot: "b2"})}, Inconclusive, 2, "other host"},
@@ -83,9 +85,9 @@ func TestVerdictTable(t *testing.T) {
 		{"conmon 203 by overflow", with{pid(4294967295), gone}, Inconclusive, 4, "31 bits"},
 		{"other boot", with{ticks, from(Origin{Boot: "b0"})}, Stale, 5, "restarted"},
 		{"zombie", with{ticks, func(s *scene) { s.o.Process.Zombie = true }}, Stale, 5, "zombie"},
-		{"psutil 687", with{is(Thread)}, Reused, 6, "thread of another"},
+		{"psutil 687", with{is(proc.Thread)}, Reused, 6, "thread of another"},
 		{"kernel thread", with{func(s *scene) { s.o.Process.Kernel = true }}, Reused, 6, "kernel thread"},
-		{"agent-browser 564", with{is(Hidden)}, Inconclusive, 7, "exists"},
+		{"agent-browser 564", with{is(proc.Hidden)}, Inconclusive, 7, "exists"},
 		{"equal ticks", with{ticks, age(-time.Hour), from(Origin{Boot: "B1"})}, Live, 8, "matches"},
 		{"equal microseconds", with{mac, start(StartMicros, 500)}, Live, 8, "matches"},
 		{"equal clock text", with{late(-500 * time.Millisecond), clock(0)}, Live, 8, "matches"},
@@ -121,12 +123,12 @@ func TestVerdictTable(t *testing.T) {
 			if v.Status != tc.status || v.Rule != tc.rule || !strings.Contains(v.Reason, tc.reason) {
 				t.Errorf("got %+v, want %s by rule %d: %s", v, tc.status, tc.rule, tc.reason)
 			}
-			var owner Identity
+			var owner proc.Identity
 			switch {
 			case tc.reason == "pid 9 holds":
-				owner = Identity{9, 1}
+				owner = proc.Identity{9, 1}
 			case tc.status == Live && tc.rule > 1:
-				owner = Identity{42, 500}
+				owner = proc.Identity{42, 500}
 			}
 			if v.Owner != owner || v.Expired != (tc.rule == 4 || tc.rule == 7) {
 				t.Errorf("owner %v, want %v; expired %v", v.Owner, owner, v.Expired)
@@ -146,9 +148,9 @@ func TestExpiry(t *testing.T) {
 		"a minute ahead":       {age(-time.Minute), false},
 		"further ahead":        {age(-time.Minute - 1), true},
 		"running pid in name":  {func(s *scene) { s.o.NameRunning = true }, false},
-		"undated":              {func(s *scene) { s.c.File = File{} }, false},
+		"undated":              {func(s *scene) { s.c.File = proc.File{} }, false},
 	} {
-		for _, doubt := range []change{empty, is(Hidden)} {
+		for _, doubt := range []change{empty, is(proc.Hidden)} {
 			if v := judge(doubt, tc.with); v.Status != Inconclusive || v.Expired != tc.want {
 				t.Errorf("%s: %+v", name, v)
 			}

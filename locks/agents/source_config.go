@@ -1,4 +1,4 @@
-package model
+package agents
 
 // Besides a path into a file's JSON, a source's field can be taken from these.
 const (

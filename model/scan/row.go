@@ -1,0 +1,6 @@
+package scan
+
+import "agentwall/model/rows"
+
+// Row is a session as the engine knows it.
+type Row = rows.Row

@@ -31,8 +31,8 @@ const (
 	AlertTest        AlertKind = "test"
 )
 
-// Subject is a session as an event remembers it.
-type Subject struct {
+// EventSession is a session as an event remembers it.
+type EventSession struct {
 	ID    string `json:"id"`
 	Via   string `json:"via,omitempty"`
 	Agent string `json:"agent"`
@@ -48,8 +48,11 @@ type Subject struct {
 	Survivors []Member `json:"survivors,omitempty"`
 }
 
-// Ref is the same as its row's.
-func (s Subject) Ref() string { return Session{ID: s.ID, Via: s.Via}.Ref() }
+// Subject is the former name of EventSession.
+type Subject = EventSession
+
+// Ref is the same as the Ref of the session's row.
+func (s EventSession) Ref() string { return Ref(s.Via, s.ID) }
 
 // Event is one line of the history.
 type Event struct {
@@ -59,8 +62,8 @@ type Event struct {
 	Key     string `json:"key,omitempty"`
 	Message string `json:"message"`
 	// After is set when nobody was watching: it happened between After and Time.
-	After    Moment    `json:"after,omitzero"`
-	Sessions []Subject `json:"sessions,omitempty"`
+	After    Moment         `json:"after,omitzero"`
+	Sessions []EventSession `json:"sessions,omitempty"`
 
 	Alert AlertKind `json:"alert,omitempty"`
 	Host  string    `json:"host,omitempty"`
@@ -74,9 +77,9 @@ type Event struct {
 func (e Event) IsDeath() bool { return e.Kind == EventDown || e.Kind == EventMassDeath }
 
 // Names lists sessions for a sentence.
-func Names(subjects []Subject) string {
+func Names(sessions []EventSession) string {
 	var names []string
-	for _, s := range subjects {
+	for _, s := range sessions {
 		names = append(names, s.Name)
 	}
 	return List(names)

@@ -18,21 +18,21 @@ const (
 type Peer struct {
 	// Via is what its rows carry.
 	Via string `json:"via"`
-	// Heard says that its rows are current. Otherwise they are as last seen, and Reason says why.
-	Heard  bool   `json:"reachable"`
-	Reason string `json:"reason,omitempty"`
+	// Reachable says that its rows are current. Otherwise they are as last seen, and Reason says why.
+	Reachable bool   `json:"reachable"`
+	Reason    string `json:"reason,omitempty"`
 	// Since is when that last changed.
 	Since Moment    `json:"since"`
 	Load  proc.Load `json:"load,omitzero"`
 }
 
-// Hears reports that the rows from a peer, or with "" our own, are current.
-func (s Snapshot) Hears(via string) bool {
-	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Leads(via) && !p.Heard })
+// CanReach reports that the rows from a peer, or with "" our own, are current.
+func (s Snapshot) CanReach(via string) bool {
+	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Carries(via) && !p.Reachable })
 }
 
 // Problem says that a peer is not heard, for the list of problems.
 func (p Peer) Problem() Problem { return Problem{Message: p.Via + " is unreachable: " + p.Reason} }
 
-// Leads reports that rows with this Via come through the peer.
-func (p Peer) Leads(via string) bool { return strings.HasPrefix(via+"/", p.Via+"/") }
+// Carries reports that rows with this Via come through the peer.
+func (p Peer) Carries(via string) bool { return strings.HasPrefix(via+"/", p.Via+"/") }

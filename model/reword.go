@@ -9,7 +9,7 @@ import (
 )
 
 // Reworded returns a copy of the event with each of its sessions changed. Where the message quotes a session, it changes too.
-func (e Event) Reworded(change func(Subject) Subject) Event {
+func (e Event) Reworded(change func(EventSession) EventSession) Event {
 	var changes [][2]string
 	e.Sessions = slices.Clone(e.Sessions)
 	for i, was := range e.Sessions {
@@ -36,7 +36,7 @@ func (e Event) Reworded(change func(Subject) Subject) Event {
 
 // Masked masks an event again, as the release that stored or sent it may have known fewer kinds of secret.
 func (e Event) Masked() Event {
-	return e.Reworded(func(s Subject) Subject {
+	return e.Reworded(func(s EventSession) EventSession {
 		s.Name, s.Doing, s.Cause = redact.Text(s.Name), redact.Text(s.Doing), redact.Text(s.Cause)
 		return s
 	})

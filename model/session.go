@@ -112,12 +112,7 @@ type Session struct {
 }
 
 // Ref names the row on a wall of several hosts and users, where two can have one id.
-func (s Session) Ref() string {
-	if s.Via == "" {
-		return s.ID
-	}
-	return "@" + s.Via + " " + s.ID
-}
+func (s Session) Ref() string { return Ref(s.Via, s.ID) }
 
 // Has reports whether the session carries a flag.
 func (s Session) Has(flag Flag) bool { return slices.Contains(s.Flags, flag) }

@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // Tally counts the rows that stand out, as words for a header.
 type Tally struct {
 	Sessions, Locks, Down, Duplicate, Waiting, Working, Leftovers int
@@ -14,14 +16,14 @@ func (s Snapshot) Tally() Tally {
 	var t Tally
 	for _, row := range s.Sessions {
 		if !row.Folded(s.Time.Time) {
-			t.Add(row)
+			t.Add(row, s.Time.Time)
 		}
 	}
 	return t
 }
 
 // Add counts one row.
-func (t *Tally) Add(row Session) {
+func (t *Tally) Add(row Session, now time.Time) {
 	if row.Has(Unreachable) {
 		t.Unreachable++
 		return
@@ -33,7 +35,7 @@ func (t *Tally) Add(row Session) {
 	}
 	count(&t.Sessions, !row.Lock)
 	count(&t.Locks, row.Lock)
-	count(&t.Down, row.State == Down)
+	count(&t.Down, row.CountsAsDown(now))
 	count(&t.Duplicate, row.Has(Duplicate))
 	count(&t.Waiting, row.State == Waiting)
 	count(&t.Working, row.State == Working)

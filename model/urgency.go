@@ -14,6 +14,12 @@ func (s Session) Folded(now time.Time) bool {
 	return s.Status.Gone() && len(s.Processes) == 0 && (s.Dismissed || !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter)
 }
 
+// CountsAsDown reports a session that died and still waits for a person. The header, the order of rows, alerts and metrics
+// all go by this rule. A folded row is too old to count, and a row on an unreachable host may have been resumed since.
+func (s Session) CountsAsDown(now time.Time) bool {
+	return s.State == Down && !s.Folded(now) && !s.Has(Unreachable)
+}
+
 // NeedsPerson reports a row that will not mend itself.
 func (s Session) NeedsPerson(now time.Time) bool { return s.Urgency(now) <= urgentUpTo }
 
@@ -26,7 +32,7 @@ func (s Session) Urgency(now time.Time) int {
 		return 50
 	}
 	for rank, holds := range []bool{
-		s.State == Down && !s.Folded(now),
+		s.CountsAsDown(now),
 		s.Has(Duplicate) || s.Has(Orphan),
 		s.State == Waiting,
 		s.Has(Leftovers),

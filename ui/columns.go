@@ -93,7 +93,7 @@ func (d *dashboard) stateOf(row model.Session) string {
 
 func (d *dashboard) ageOf(row model.Session) string {
 	since := row.Since
-	if peer, ok := peerOf(d.snapshot, row.Via); ok && !peer.Heard {
+	if peer, ok := peerOf(d.snapshot, row.Via); ok && !peer.Reachable {
 		since = peer.Since
 	}
 	if since.IsZero() {

@@ -162,7 +162,7 @@ func (d *dashboard) rowEvents(row model.Session, cells int) []string {
 	var lines []string
 	for _, event := range slices.Backward(d.events) {
 		// An alert only repeats what happened.
-		if len(lines) < recentEvents && event.Kind != model.EventAlert && slices.ContainsFunc(event.Sessions, func(s model.Subject) bool { return s.Ref() == row.Ref() }) {
+		if len(lines) < recentEvents && event.Kind != model.EventAlert && slices.ContainsFunc(event.Sessions, func(s model.EventSession) bool { return s.Ref() == row.Ref() }) {
 			lines = append(lines, clip(label(model.Either(len(lines) == 0, "events", ""))+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
 		}
 	}

@@ -67,7 +67,7 @@ func lastWeek() model.Session {
 }
 
 var massDeath = model.Event{
-	Time: ago(12 * time.Minute), Kind: model.EventMassDeath, Message: "two agents died in the same second", Sessions: []model.Subject{{ID: "claude:billing-retry"}},
+	Time: ago(12 * time.Minute), Kind: model.EventMassDeath, Message: "two agents died in the same second", Sessions: []model.EventSession{{ID: "claude:billing-retry"}},
 }
 
 // busyWall has twenty sessions, with every status, state and sign among them.

@@ -65,7 +65,7 @@ func (l *list) gather(sorted []ranked, snapshot model.Snapshot, filtered bool) {
 		g := group{name: name, size: len(members[name])}
 		for _, row := range members[name] {
 			l.rows = append(l.rows, *row)
-			if g.tally.Add(*row); !slices.Contains(g.vias, row.Via) {
+			if g.tally.Add(*row, snapshot.Time.Time); !slices.Contains(g.vias, row.Via) {
 				g.vias = append(g.vias, row.Via)
 			}
 		}
@@ -107,7 +107,7 @@ func (d *dashboard) groupLine(g group) string {
 		switch peer, ok := peerOf(d.snapshot, via); {
 		case !ok:
 			load, heard = d.snapshot.Load, true
-		case peer.Heard:
+		case peer.Reachable:
 			load, heard = cmp.Or(load, peer.Load), true
 		case via == g.name:
 			parts = append(parts, caution.Render(d.silence(peer)))

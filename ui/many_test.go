@@ -30,7 +30,7 @@ func hosts() model.Snapshot {
 	model.MarkSharedCheckouts(rows)
 	snapshot := wall(rows...)
 	snapshot.Peers = []model.Peer{
-		{Via: "ci", Heard: true, Load: proc.Load{MemUsed: 2 << 30, MemTotal: 8 << 30, CPU: 75, Load1: 6}},
+		{Via: "ci", Reachable: true, Load: proc.Load{MemUsed: 2 << 30, MemTotal: 8 << 30, CPU: 75, Load1: 6}},
 		{Via: "gpu", Reason: "no answer", Since: ago(3 * time.Minute)},
 		{Via: "new", Reason: "agentwall is not installed there", Since: ago(time.Hour)},
 	}
@@ -171,7 +171,7 @@ func BenchmarkKey(b *testing.B) {
 	snapshot := wall()
 	for i := range 50 {
 		host := fmt.Sprintf("box-%02d", i)
-		snapshot.Peers = append(snapshot.Peers, model.Peer{Via: host, Heard: true, Load: snapshot.Load})
+		snapshot.Peers = append(snapshot.Peers, model.Peer{Via: host, Reachable: true, Load: snapshot.Load})
 		for _, row := range busyWall().Sessions {
 			snapshot.Sessions = append(snapshot.Sessions, on(host, row))
 		}

@@ -15,7 +15,7 @@ func peerOf(snapshot model.Snapshot, via string) (model.Peer, bool) {
 }
 
 func (d *dashboard) unheard() []model.Peer {
-	return slices.DeleteFunc(slices.Clone(d.snapshot.Peers), func(p model.Peer) bool { return p.Heard })
+	return slices.DeleteFunc(slices.Clone(d.snapshot.Peers), func(p model.Peer) bool { return p.Reachable })
 }
 
 // problems leaves out those that only repeat that a peer is unreachable.

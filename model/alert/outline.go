@@ -23,7 +23,7 @@ func outward(whole bool, send func(context.Context, model.Event) error) func(con
 }
 
 // outline keeps the least that tells a person which session is meant, and what it was at.
-func outline(s model.Subject) model.Subject {
+func outline(s model.EventSession) model.EventSession {
 	s.Name, s.Doing = redact.Opening(s.Name), outlineDoing(s.Doing)
 	// What follows a colon is a program's own words.
 	s.Cause, _, _ = strings.Cut(s.Cause, ": ")

@@ -43,11 +43,11 @@ func sentOutward(t *testing.T, commands bool, event model.Event) []string {
 }
 
 func TestOnlyProgramAndSubcommandLeaveTheMachine(t *testing.T) {
-	s := model.Subject{
+	s := model.EventSession{
 		ID: "a", Name: "deploy to staging with marmalade", Doing: "allow git push marmalade --token hunter22?", Cause: "exit 1: marmalade",
 		Survivors: []model.Member{{Name: "node marmalade"}},
 	}
-	event := model.Event{Alert: model.AlertWaiting, Message: s.Name + " is waiting for you: " + s.Doing, Sessions: []model.Subject{s}}
+	event := model.Event{Alert: model.AlertWaiting, Message: s.Name + " is waiting for you: " + s.Doing, Sessions: []model.EventSession{s}}
 	for _, sent := range sentOutward(t, false, event) {
 		if strings.Contains(sent, "marmalade") || !strings.Contains(sent, "deploy to staging… is waiting for you: allow git push?") {
 			t.Errorf("by default, a route got %s", sent)

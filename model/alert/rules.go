@@ -60,8 +60,8 @@ func (r *rules) raise(kind model.AlertKind, cause string, event model.Event) {
 	r.holds[key] = true
 }
 
-func subject(row model.Session) model.Subject {
-	s := model.Subject{ID: row.ID, Via: row.Via, Agent: row.Agent, Name: row.Name, Time: row.Since, Cause: row.Cause, Doing: row.Doing}
+func subject(row model.Session) model.EventSession {
+	s := model.EventSession{ID: row.ID, Via: row.Via, Agent: row.Agent, Name: row.Name, Time: row.Since, Cause: row.Cause, Doing: row.Doing}
 	for _, c := range row.Claims {
 		if c.Status == row.Status && c.PID != 0 && !slices.Contains(s.PIDs, c.PID) {
 			s.PIDs = append(s.PIDs, c.PID)
@@ -73,7 +73,7 @@ func subject(row model.Session) model.Subject {
 
 func (r *rules) ofLiveRow(row model.Session) {
 	about := func(message string) model.Event {
-		return model.Event{Host: row.Host, Message: message, Sessions: []model.Subject{subject(row)}}
+		return model.Event{Host: row.Host, Message: message, Sessions: []model.EventSession{subject(row)}}
 	}
 	if row.Has(model.Duplicate) {
 		pids := subject(row).PIDs
@@ -93,7 +93,7 @@ func (r *rules) ofLiveRow(row model.Session) {
 
 // ofPeer keeps a silent peer's alert open across restarts of ours, which reset the time since it was heard.
 func (r *rules) ofPeer(peer model.Peer) {
-	if peer.Heard {
+	if peer.Reachable {
 		return
 	}
 	since := peer.Since
@@ -121,7 +121,7 @@ func (r *rules) ofDownRows() {
 	}
 	byHost := map[string][]model.Session{}
 	for _, row := range r.snapshot.Sessions {
-		if row.State == model.Down && !row.Folded(r.snapshot.Time.Time) && !noticed[row.Ref()] && !row.Has(model.Unreachable) {
+		if row.CountsAsDown(r.snapshot.Time.Time) && !noticed[row.Ref()] {
 			byHost[row.Host] = append(byHost[row.Host], row)
 		}
 	}
@@ -130,7 +130,7 @@ func (r *rules) ofDownRows() {
 	for _, host := range slices.Sorted(maps.Keys(byHost)) {
 		rows := byHost[host]
 		slices.SortFunc(rows, func(a, b model.Session) int { return a.Since.Compare(b.Since.Time) })
-		var due []model.Subject
+		var due []model.EventSession
 		for i, row := range rows {
 			if r.age(row.Since) < after && (i == 0 || row.Since.Sub(rows[i-1].Since.Time) > model.Together) {
 				break
@@ -167,7 +167,7 @@ func (r *rules) close() {
 			r.allClear(event, event.Host+" is no longer unreachable")
 		}
 		if event.Alert == model.AlertDown {
-			back := slices.DeleteFunc(slices.Clone(event.Sessions), func(s model.Subject) bool { return rows[s.Ref()].Status != model.Live })
+			back := slices.DeleteFunc(slices.Clone(event.Sessions), func(s model.EventSession) bool { return rows[s.Ref()].Status != model.Live })
 			r.allClear(event, backAgain(back, len(event.Sessions)))
 		}
 	}
@@ -175,9 +175,9 @@ func (r *rules) close() {
 
 func (r *rules) unresolved(event model.Event, rows map[string]model.Session) bool {
 	// Nothing can be said of a session whose host we do not hear from.
-	unresolved := slices.ContainsFunc(event.Sessions, func(s model.Subject) bool {
+	unresolved := slices.ContainsFunc(event.Sessions, func(s model.EventSession) bool {
 		row := rows[s.Ref()]
-		return !r.snapshot.Hears(s.Via) || event.Alert == model.AlertDown && (row.State == model.Down || row.Status == model.Inconclusive)
+		return !r.snapshot.CanReach(s.Via) || event.Alert == model.AlertDown && (row.State == model.Down || row.Status == model.Inconclusive)
 	})
 	// A watcher with other flags must not close what it would never have raised.
 	switch event.Alert {
@@ -185,11 +185,11 @@ func (r *rules) unresolved(event model.Event, rows map[string]model.Session) boo
 		row := rows[event.Sessions[0].Ref()]
 		unresolved = unresolved || row.State == model.Waiting && row.Doing == event.Sessions[0].Doing
 	case model.AlertUnreachable:
-		unresolved = !r.snapshot.Hears(event.Host)
+		unresolved = !r.snapshot.CanReach(event.Host)
 	default:
 	}
 	if via := viaOf(event); via != "" && r.age(event.Time) < forget {
-		unresolved = unresolved || !slices.ContainsFunc(r.snapshot.Peers, func(p model.Peer) bool { return p.Leads(via) })
+		unresolved = unresolved || !slices.ContainsFunc(r.snapshot.Peers, func(p model.Peer) bool { return p.Carries(via) })
 	}
 	return unresolved
 }
@@ -212,7 +212,7 @@ func (r *rules) allClear(notice model.Event, message string) {
 	r.raised = append(r.raised, notice)
 }
 
-func backAgain(back []model.Subject, all int) string {
+func backAgain(back []model.EventSession, all int) string {
 	var parts []string
 	if len(back) > 0 {
 		parts = append(parts, model.Names(back)+" live again")

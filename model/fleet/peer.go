@@ -64,10 +64,10 @@ func (p *peer) run(ctx context.Context) {
 	for wait := firstRedial; ; wait = min(2*wait, lastRedial) {
 		err := p.serve(ctx)
 		p.mu.Lock()
-		if p.status.Heard {
+		if p.status.Reachable {
 			p.status.Since, wait = model.At(time.Now()), firstRedial
 		}
-		p.link, p.status.Heard, p.status.Reason = nil, false, safetext.Clean(err.Error())
+		p.link, p.status.Reachable, p.status.Reason = nil, false, safetext.Clean(err.Error())
 		p.mu.Unlock()
 		p.settle()
 		p.changed()
@@ -85,14 +85,14 @@ func (p *peer) receive(l *link, u *update) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// The first update of a link has every row, and so does each that comes over none.
-	if !p.status.Heard || l == nil {
+	if !p.status.Reachable || l == nil {
 		p.rows, p.skew = map[string]model.Session{}, 0
 		if skew := time.Since(u.Time.Time); skew.Abs() > tolerableSkew {
 			p.skew = skew.Round(tolerableSkew)
 		}
 	}
-	if !p.status.Heard {
-		p.status = model.Peer{Via: p.via, Heard: true, Since: model.At(time.Now())}
+	if !p.status.Reachable {
+		p.status = model.Peer{Via: p.via, Reachable: true, Since: model.At(time.Now())}
 	}
 	for _, ref := range u.Removed {
 		delete(p.rows, ref)
@@ -140,13 +140,13 @@ func (p *peer) addTo(wall *model.Snapshot) {
 	defer p.mu.Unlock()
 	wall.Peers = append(wall.Peers, p.status)
 	for _, row := range p.rows {
-		if !p.status.Heard {
+		if !p.status.Reachable {
 			row.Flags = slices.Clone(row.Flags)
 			row.Raise(model.Unreachable)
 		}
 		wall.Sessions = append(wall.Sessions, row)
 	}
-	if !p.status.Heard {
+	if !p.status.Reachable {
 		if p.status.Reason != model.Connecting {
 			wall.Problems = append(wall.Problems, p.status.Problem())
 		}

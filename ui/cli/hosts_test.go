@@ -207,7 +207,7 @@ func TestAMissingOrOlderAgentwallIsNamed(t *testing.T) {
 		`echo '{"agentwall":99}'; exec cat`:                     "newer than ours",
 	} {
 		r.script("bin/agentwall", script)
-		if snapshot := decode[model.Snapshot](h.ssh("ls", "--json", "--host", "far")); snapshot.Peers[0].Heard || !strings.Contains(snapshot.Problems[0].Message, want) {
+		if snapshot := decode[model.Snapshot](h.ssh("ls", "--json", "--host", "far")); snapshot.Peers[0].Reachable || !strings.Contains(snapshot.Problems[0].Message, want) {
 			t.Errorf("want %q: %+v", want, snapshot.Problems)
 		}
 	}

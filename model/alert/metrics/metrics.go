@@ -135,7 +135,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	g.add(problems, float64(len(s.Problems)))
 	g.add(lastScan, float64(s.Time.UnixMilli())/1000)
 	for _, peer := range s.Peers {
-		if g.add(reachable, count(peer.Heard), peer.Via); !strings.HasPrefix(peer.Via, model.UserVia) {
+		if g.add(reachable, count(peer.Reachable), peer.Via); !strings.HasPrefix(peer.Via, model.UserVia) {
 			hosts = append(hosts, peer.Via)
 		}
 	}
@@ -154,7 +154,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 }
 
 func (g gauges) addRow(row model.Session, host string, now time.Time) {
-	g.add(down, count(row.State == model.Down && !row.Folded(now)), host)
+	g.add(down, count(row.CountsAsDown(now)), host)
 	for _, flag := range flags {
 		g.add(flagged, count(row.Has(flag)), host, string(flag))
 	}

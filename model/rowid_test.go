@@ -17,3 +17,17 @@ func TestShortIDsAreStillTargets(t *testing.T) {
 		t.Error("too short a prefix, or another agent's, was taken")
 	}
 }
+
+func TestIDsAndRefsSplitIntoWhatBuiltThem(t *testing.T) {
+	for _, key := range []string{"d8035407", "pid-42", "/srv/a b:c.pid"} {
+		for _, via := range []string{"", "ci", "ci/user:ann"} {
+			gotVia, id := SplitRef(Ref(via, RowID("lock", key)))
+			if agent, gotKey := SplitRowID(id); gotVia != via || agent != "lock" || gotKey != key {
+				t.Errorf("%q via %q came back as %q, %q via %q", key, via, agent, gotKey, gotVia)
+			}
+		}
+	}
+	if via, id := SplitRef("@home"); via != "" || id != "@home" {
+		t.Errorf("a name that starts with @ came back as %q via %q", id, via)
+	}
+}

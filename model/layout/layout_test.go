@@ -62,7 +62,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			below, theirs := layerOf(inside)
 			host, _, _ := strings.Cut(imported, "/")
 			switch {
-			case ours && (below <= layer && theirs != family || inside == "proc/proctest"):
+			case ours && (below <= layer && theirs != family || inside == "proc/proctest" || inside == "proc/fakekernel"):
 				t.Errorf("%s may not import %s", name, imported)
 			case family == "model" && (strings.Contains(host, ".") || host == "os" || host == "syscall" || host == "net"):
 				t.Errorf("%s is pure, and may not import %s", name, imported)

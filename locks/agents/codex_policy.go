@@ -180,11 +180,8 @@ func keepCodexPolicy(c locks.Conversation, p codexPolicy) (words, notes []string
 	_ = toml.Unmarshal(locks.Slurp(filepath.Join(c.Root, "config.toml")), &config) // Codex reports a broken one itself
 	// A launch that is repeated whole leads to the same custom policy again.
 	whole := !narrowed && (c.CommandLine != nil || given.has("--profile"))
-	switch {
-	case p.profile != "" && sandbox != "", p.sandbox == custom && !whole && (p.profile == "" || p.profile != config.Profile):
-		return nil, nil, unrepeatablePolicy(c, "a sandbox")
-	case p.approval == custom && approval == "" && !whole:
-		return nil, nil, unrepeatablePolicy(c, "an approval policy")
+	if what := p.unrepeatable(sandbox, approval, whole, config); what != "" {
+		return nil, nil, unrepeatablePolicy(c, what)
 	}
 
 	var added []string
@@ -209,6 +206,18 @@ func keepCodexPolicy(c locks.Conversation, p codexPolicy) (words, notes []string
 		notes = append(notes, "From the thread's record: "+strings.Join(added, " ")+".")
 	}
 	return slices.Concat(wordsOf(given.flags), words, added), notes, nil
+}
+
+// unrepeatable names the part of the policy that neither the flags nor the configuration would bring back, or is "".
+func (p codexPolicy) unrepeatable(sandbox, approval string, wholeLaunch bool, config codexConfig) string {
+	configured := p.profile != "" && p.profile == config.Profile
+	switch {
+	case p.profile != "" && sandbox != "", p.sandbox == custom && !wholeLaunch && !configured:
+		return "a sandbox"
+	case p.approval == custom && approval == "" && !wholeLaunch:
+		return "an approval policy"
+	}
+	return ""
 }
 
 // pins are the overrides that keep a configuration from widening this sandbox. There are none unless they are needed,

@@ -11,9 +11,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// drawFlag writes a flag in one of the forms that its parser accepts, and returns the name as it was spelled.
-func drawFlag(t *rapid.T, table flagTable, name string) (spelled string, words []string) {
-	spec, long := table.specs[name], strings.HasPrefix(name, "--")
+func valuesFor(spec flagSpec) []string {
 	pool := []string{"/abs/a", "/abs/b c", ""}
 	if spec.content != paths && spec.fate != namesFolder {
 		pool = append(pool, "resume", "a=b", "Bash(git push:*)", "two\nlines", "-1")
@@ -27,26 +25,46 @@ func drawFlag(t *rapid.T, table flagTable, name string) (spelled string, words [
 	if spec.content == inlineJSON {
 		pool = []string{`{"reviewer":{"prompt":"Never print a token: it is secret."}}`}
 	}
-	value := rapid.SampledFrom(pool)
-	if table.parser == yargs && long && !strings.HasPrefix(name, "--no-") && rapid.Bool().Draw(t, "camel") {
-		parts := strings.Split(name[2:], "-")
-		for i := 1; i < len(parts); i++ {
-			parts[i] = strings.ToUpper(parts[i][:1]) + parts[i][1:]
-		}
-		name = "--" + strings.Join(parts, "")
+	return pool
+}
+
+func camelCase(name string) string {
+	parts := strings.Split(name[2:], "-")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = strings.ToUpper(parts[i][:1]) + parts[i][1:]
 	}
-	switch form := rapid.IntRange(0, 3).Draw(t, "form"); {
-	case spec.takes == noValue && table.parser == yargs && form == 0 && !strings.HasPrefix(name, "--no-"):
+	return "--" + strings.Join(parts, "")
+}
+
+func yargsSwitch(name string, form int) (spelled string, words []string) {
+	switch {
+	case form == 0 && !strings.HasPrefix(name, "--no-"):
 		return name, []string{name, "false"}
-	case spec.takes == noValue && table.parser == yargs && form == 1 && long:
-		return "--no-" + name[2:], []string{"--no-" + name[2:]}
+	case form == 1 && strings.HasPrefix(name, "--"):
+		name = "--no-" + name[2:]
+	}
+	return name, []string{name}
+}
+
+// drawFlag writes a flag in one of the forms that its parser accepts, and returns the name as it was spelled.
+func drawFlag(t *rapid.T, table flagTable, name string) (spelled string, words []string) {
+	spec, long := table.specs[name], strings.HasPrefix(name, "--")
+	value := rapid.SampledFrom(valuesFor(spec))
+	if table.parser == yargs && long && !strings.HasPrefix(name, "--no-") && rapid.Bool().Draw(t, "camel") {
+		name = camelCase(name)
+	}
+	form := rapid.IntRange(0, 3).Draw(t, "form")
+	if spec.takes == noValue && table.parser == yargs {
+		return yargsSwitch(name, form)
+	}
+	switch {
 	case spec.takes == noValue, form == 0 && spec.fate != namesFolder && (spec.takes == optionalValue || spec.takes == optionalValues):
 		return name, []string{name}
 	case form == 1 && long:
 		return name, []string{name + "=" + value.Draw(t, "value")}
 	case form == 1 && table.parser == getopt && len(name) == 2:
 		return name, []string{name + "/abs/joined"}
-	case form == 2 && table.parser == getopt && spec.takes == oneValue && (spec.content == settings || spec.content == prose) && spec.fate != namesFolder:
+	case form == 2 && table.parser == getopt && spec.takes == oneValue && slices.Contains(valuesFor(spec), "-1"):
 		return name, []string{name, "--continue"}
 	case spec.takes == manyValues || spec.takes == optionalValues:
 		return name, append([]string{name}, rapid.SliceOfN(value, 1, 4).Draw(t, "values")...)

@@ -21,7 +21,7 @@ var qwenFlags = flagTable{parser: yargs}.with(
 
 // crushFlags has all of the help of `crush` and of `crush run`, and the session flags of later versions.
 var crushFlags = flagTable{commands: []string{"run"}}.with(
-	flagGroup{flags: `--debug,-d --host,-H= --yolo,-y`},
+	flagGroup{content: settings, flags: `--debug,-d --host,-H= --yolo,-y`},
 	flagGroup{content: paths, flags: `--data-dir,-D=`},
 	flagGroup{fate: namesFolder, flags: `--cwd,-c=`},
 	flagGroup{fate: picksSession, flags: `--continue,-C --session,-s=`},

@@ -23,9 +23,6 @@ const (
 	Dismiss Action = "dismiss"
 )
 
-// Harmless reports an action that touches only agentwall's own state, and so needs no question.
-func (a Action) Harmless() bool { return a == Pin || a == Unpin || a == Dismiss }
-
 // DefaultGrace is how long a process has between TERM and KILL.
 const DefaultGrace = 5 * time.Second
 
@@ -96,14 +93,6 @@ type Step struct {
 
 // Acts reports whether the step changes anything.
 func (s Step) Acts() bool { return !slices.Contains([]Verb{Spare, Keep, Suspect, Omit, Warn}, s.Verb) }
-
-// Refusal is a guard's no.
-type Refusal struct {
-	Reason string `json:"reason"`
-	Hint   string `json:"hint"`
-}
-
-func (r *Refusal) Error() string { return r.Reason }
 
 // Plan is what an action would do, or the refusal to do it. Making one changes nothing.
 type Plan struct {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
+	"agentwall/model/act"
 )
 
 type plannedMsg struct {
@@ -97,7 +98,9 @@ func (d *dashboard) plan(request model.Request) tea.Cmd {
 	}
 }
 
-func harmless(plan model.Plan) bool { return plan.Refusal == nil && plan.Request.Action.Harmless() }
+func harmless(plan model.Plan) bool {
+	return plan.Refusal == nil && act.TraitsOf(plan.Request).NoQuestion
+}
 
 func (d *dashboard) planned(msg plannedMsg) tea.Cmd {
 	if d.dialog != msg.dialog {

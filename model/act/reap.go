@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,62 @@ import (
 	"agentwall/proc/safetext"
 	"agentwall/proc/units"
 )
+
+// reapAction removes the claims whose owner is gone, and keeps a copy for undo.
+type reapAction struct{}
+
+func init() { register(model.Reap, func() action { return &reapAction{} }) }
+
+func (*reapAction) Traits(model.Request) Traits { return Traits{Past: "reaped", Undoable: true} }
+
+func (*reapAction) Available(request model.Request, row model.Session) *model.Refusal {
+	var first *model.Refusal
+	for _, claim := range row.Claims {
+		if claim.Path == "" {
+			continue
+		}
+		objection := termsOf(request).whyKept(claim)
+		if objection == nil {
+			return nil
+		}
+		first = cmp.Or(first, objection)
+	}
+	switch {
+	case first != nil:
+		return refusal(first.Code, first.Hint, row.Name+" is "+first.Reason)
+	case row.Status == model.Live:
+		return refusal(model.CodeLive, "stop it first", row.Name+" is live: "+row.Reason)
+	case row.State == model.Down:
+		return nil
+	}
+	return refusal(model.CodeNothingToDo, "`agentwall dismiss` hides a dead row", row.Name+" left no file")
+}
+
+func termsOf(request model.Request) terms {
+	return terms{named: !request.All, expired: request.Expired, force: request.Force && !request.All}
+}
+
+// takesInconclusive reports that the reap may remove a claim whose owner is not proven gone.
+func (t terms) takesInconclusive(expired bool) bool {
+	return t.force || expired && (t.named || t.expired)
+}
+
+// whyKept says why a claim must stay, as far as its public facts tell, or returns nil.
+func (t terms) whyKept(c model.Claim) *model.Refusal {
+	inDoubt := c.Status == model.Inconclusive && !t.takesInconclusive(c.Expired)
+	switch {
+	case c.Status == model.Live:
+		return refusal(model.CodeLive, "a live claim is never removed, under any flag; stop its owner first", "live: "+c.Reason)
+	case c.NeverRemoved != "":
+		return refusal(model.CodeNeverRemoved, "leave it to its own program; `agentwall dismiss` hides a dead row",
+			"never removed: "+c.NeverRemoved)
+	case inDoubt && c.Expired:
+		return refusal(model.CodeInconclusive, "name it, or add --expired", "inconclusive, and expired: "+c.Reason)
+	case inDoubt:
+		return refusal(model.CodeInconclusive, forceHint(c.Path), "inconclusive: "+c.Reason)
+	}
+	return nil
+}
 
 // sameReaps drops the jobs whose file is not the one that the plan named, and returns a step for each that the plan lost.
 func (d *draft) sameReaps(plan model.Plan) (lost []model.Step) {

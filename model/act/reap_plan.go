@@ -42,7 +42,7 @@ func (d *draft) keeps(row Row, c locks.Claim, t terms) *model.Refusal {
 	case c.Status == model.Inconclusive && !takesDoubt(c) && c.Expired:
 		return no("name it, or add --expired", "inconclusive, and expired: "+c.Reason)
 	case c.Status == model.Inconclusive && !takesDoubt(c):
-		return no(forceHint(c), "inconclusive: "+c.Reason)
+		return no(forceHint(c.Path), "inconclusive: "+c.Reason)
 	case c.Removal.NamedOnly != "" && !t.named:
 		return no("name it to remove it", "removed only when named: "+c.Removal.NamedOnly)
 	case c.Removal.Quiescent && d.view.Running[c.Agent] > 0:
@@ -55,8 +55,8 @@ func (d *draft) keeps(row Row, c locks.Claim, t terms) *model.Refusal {
 	return nil
 }
 
-func forceHint(c locks.Claim) string {
-	return "if you know that its owner is gone: `agentwall reap --force " + shellescape.Quote(c.Path) + "`"
+func forceHint(path string) string {
+	return "if you know that its owner is gone: `agentwall reap --force " + shellescape.Quote(path) + "`"
 }
 
 // owns reports a file of the caller's, or one that root left in the caller's folder.

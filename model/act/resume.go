@@ -17,6 +17,56 @@ import (
 	"agentwall/proc/safetext"
 )
 
+// resumeAction brings a conversation back, in its folder and with its flags.
+type resumeAction struct{}
+
+func init() { register(model.Resume, func() action { return &resumeAction{} }) }
+
+func (*resumeAction) Traits(request model.Request) Traits {
+	return Traits{Past: "resumed", TakesTerminal: true, CatchUp: request.All}
+}
+
+func (*resumeAction) Available(request model.Request, row model.Session) *model.Refusal {
+	switch {
+	case row.Lock:
+		return refusal(model.CodeNoConversation, "reap removes a dead one", row.Name+" is a lock, with no conversation to resume")
+	case row.NoResume:
+		return cannotResume(model.CodeUnsupported, "start it again yourself", row.Name, row.Agent+" has no way to resume a session")
+	case row.SessionID == "":
+		hint := "name its session id: `agentwall resume ID`"
+		if row.LikelySessionID != "" {
+			hint = "going by its folder and times, it is `agentwall resume " + row.LikelySessionID + "`"
+		}
+		return refusal(model.CodeUnknownSession, hint, "nothing says which conversation "+row.Name+" had")
+	}
+	for _, claim := range row.Claims {
+		if objection := whyStillOwned(request, row, claim); objection != nil {
+			return objection
+		}
+	}
+	return nil
+}
+
+// whyStillOwned refuses a resume for a claim that may have an owner, unless the request replaces a live one.
+func whyStillOwned(request model.Request, row model.Session, c model.Claim) *model.Refusal {
+	switch {
+	case c.Status == model.Inconclusive:
+		return refusal(model.CodeInconclusive, forceHint(c.Path), row.Name+" may still have an owner: "+c.Reason)
+	case request.Replace:
+		return nil
+	case c.Kind == model.LaunchClaim:
+		return refusal(model.CodeLive, "wait for it, or add --replace to stop it and start again", row.Name+" is live: "+c.Reason)
+	case c.Status == model.Live:
+		hint := "two agents on one conversation corrupt it; `agentwall resume " + asTarget(row.ID) + " --replace` stops this one first"
+		return refusal(model.CodeLive, hint, row.Name+" is live: "+c.Reason)
+	}
+	return nil
+}
+
+func cannotResume(code model.Code, hint, name, cause string) *model.Refusal {
+	return &model.Refusal{Code: code, Reason: name + " cannot be resumed: " + cause, Hint: hint, Cause: cause}
+}
+
 // applyResumes brings sessions back one after another. One that fails does not hold up the rest.
 func (c *Core) applyResumes(ctx context.Context, plan model.Plan, terminal *Terminal) model.Result {
 	var results []model.Result

@@ -26,7 +26,7 @@ func (d *draft) checkFlagsRepeat(row Row) error {
 	if len(obstacles) == 0 {
 		return nil
 	}
-	return refuse("`agentwall resume "+asTarget(row)+" --force` goes on without it, and the agent may then do more than before",
+	return refuse("`agentwall resume "+asTarget(row.ID)+" --force` goes on without it, and the agent may then do more than before",
 		row.Name+" cannot be resumed: its launch cannot be repeated with "+safetext.Clean(model.List(obstacles)))
 }
 
@@ -111,7 +111,7 @@ func (d *draft) checkSecrets(row Row, restored agents.Restored) error {
 		return refuse(export, row.Name+" cannot be resumed: "+lost+", and the conversation could go to another endpoint")
 	}
 	if lost := lostSecrets(needed(agents.AccountSecret)); lost != "" && !d.Request.Force {
-		return refuse(export+"; or go on with `agentwall resume "+asTarget(row)+" --force`",
+		return refuse(export+"; or go on with `agentwall resume "+asTarget(row.ID)+" --force`",
 			row.Name+" cannot be resumed: "+lost+", and it could fall back on another account")
 	}
 	return nil

@@ -242,13 +242,13 @@ func (d *draft) vacate(row Row, agent agents.Agent, files *locks.Reader) error {
 		for _, c := range other.Claims {
 			switch {
 			case c.Status == model.Inconclusive:
-				return refuse(forceHint(c), row.Name+" may still have an owner: "+c.Reason)
+				return refuse(forceHint(c.Path), row.Name+" may still have an owner: "+c.Reason)
 			case c.Kind == model.LaunchClaim && !d.Request.Replace:
 				return refuse("wait for it, or add --replace to stop it and start again", row.Name+" is live: "+c.Reason)
 			case c.Status == model.Live && other.Outside:
 				return refuse("stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
 			case c.Status == model.Live && !d.Request.Replace:
-				return refuse("two agents on one conversation corrupt it; `agentwall resume "+asTarget(row)+" --replace` stops this one first", row.Name+" is live: "+c.Reason)
+				return refuse("two agents on one conversation corrupt it; `agentwall resume "+asTarget(row.ID)+" --replace` stops this one first", row.Name+" is live: "+c.Reason)
 			}
 		}
 	}
@@ -272,7 +272,7 @@ func (d *draft) checkNotOpenIn(other, row Row, agent agents.Agent, files *locks.
 	if !written.After(owner.Started) || byItsOwner {
 		return nil
 	}
-	return refuse(fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", asTarget(other)),
+	return refuse(fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", asTarget(other.ID)),
 		fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
 }
 

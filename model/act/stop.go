@@ -13,6 +13,69 @@ import (
 	"agentwall/proc/safetext"
 )
 
+// stopAction ends a session's process tree, or its leftovers.
+type stopAction struct{}
+
+func init() { register(model.Stop, func() action { return &stopAction{} }) }
+
+func (*stopAction) Traits(request model.Request) Traits {
+	grace := cmp.Or(request.Grace, model.DefaultGrace)
+	traits := Traits{Past: "stopped", Progress: "TERM, and KILL after " + grace.String()}
+	if grace > time.Second {
+		traits.Waiting = "Waiting: what is left gets KILL " + grace.String() + " after TERM."
+	}
+	return traits
+}
+
+func (*stopAction) Available(request model.Request, row model.Session) *model.Refusal {
+	pid, badPID := requestedPID(request)
+	if badPID != nil {
+		return badPID
+	}
+	// A process that is spared for another session's sake is a leftover too, but has no flag.
+	mayHaveLeftovers := row.Has(model.Leftovers) || len(row.Spared) > 0
+	if pid == 0 && stopsOnlyLeftovers(request, row.Status, mayHaveLeftovers) {
+		if row.Has(model.Leftovers) {
+			return nil
+		}
+		return refusal(model.CodeNothingToDo, "`agentwall check` shows its processes", row.Name+" has no known leftovers")
+	}
+	var first *model.Refusal
+	for _, claim := range row.Claims {
+		if pid != 0 && claim.PID != pid {
+			continue
+		}
+		objection := whyNoSignal(claim, row.Name)
+		if objection == nil {
+			return nil
+		}
+		first = cmp.Or(first, objection)
+	}
+	return cmp.Or(first, notAnOwner(pid, row.Name))
+}
+
+// requestedPID is the number given with --pid, or 0 if there is none.
+func requestedPID(request model.Request) (int, *model.Refusal) {
+	if request.PID == nil {
+		return 0, nil
+	}
+	pid, err := proc.ParsePID(*request.PID)
+	if err != nil {
+		const hint = "check where the number came from: a missing or empty pid file gives such values"
+		return 0, refusal(model.CodeBadPID, hint, err.Error())
+	}
+	return pid, nil
+}
+
+// stopsOnlyLeftovers reports that a stop does not look for an owner. A reused pid with no leftovers does look,
+// and is refused, since that number is a stranger's.
+func stopsOnlyLeftovers(request model.Request, status model.Status, hasLeftovers bool) bool {
+	if status == model.Inconclusive {
+		return false
+	}
+	return request.Leftovers || status == model.Stale || status == model.Reused && hasLeftovers
+}
+
 // askPatience bounds an agent's own stop command or request.
 const askPatience = 20 * time.Second
 
@@ -54,7 +117,7 @@ func (d *draft) applyStop(ctx context.Context, plan model.Plan) model.Result {
 	if result.Outcome == model.Done {
 		result.Summary = strings.Replace(d.Title, "stop", "stopped", 1) + ": " + result.Summary
 		if job := d.stops[0]; len(d.rows) == 1 && len(d.rows[0].Owners) == 1 && !job.owner.IsZero() && !job.ownerStays() && d.resumable(d.rows[0]) {
-			result.Next = "`agentwall resume " + asTarget(d.rows[0]) + "` brings it back"
+			result.Next = "`agentwall resume " + asTarget(d.rows[0].ID) + "` brings it back"
 		}
 	}
 	return result

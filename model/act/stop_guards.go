@@ -11,6 +11,38 @@ import (
 	"agentwall/proc"
 )
 
+// whyNoSignal refuses a claim that a stop may not follow to its owner.
+func whyNoSignal(c model.Claim, name string) *model.Refusal {
+	switch {
+	case c.Status == model.Reused:
+		return refusal(model.CodeReused, "that process is a stranger; reap removes the file and leaves it alone",
+			name+" has a reused PID: "+c.Reason)
+	case c.Status != model.Live:
+		code, hint := model.CodeInconclusive, "stop it where it runs"
+		if c.Status == model.Stale {
+			code = model.CodeNotRunning
+		}
+		if c.PID <= 1 {
+			hint = "the file names no process; if you know which it is, use `agentwall stop --pid N`"
+		}
+		return refusal(code, hint+"; `agentwall check` shows the evidence", fmt.Sprintf("%s is %s: %s", name, c.Status, c.Reason))
+	case c.Role == model.Editor:
+		return refusal(model.CodeProtected, "close the editor yourself if you mean to",
+			fmt.Sprintf("the pid in %s is an editor's", c.Path))
+	case c.Role == model.Guard:
+		return refusal(model.CodeProtected, fmt.Sprintf("if you mean its holder, use --pid %d", c.PID),
+			name+" guards a file, and is no session")
+	case c.NoSignal != "":
+		return refusal(model.CodeUntrusted, "fix the file's owner or mode (chmod go-w) if you trust it",
+			c.NoSignal+", so it directs no signal")
+	}
+	return nil
+}
+
+func notAnOwner(pid int, name string) *model.Refusal {
+	return refusal(model.CodeNotOwner, "`agentwall check` shows its owners", fmt.Sprintf("pid %d is no owner of %s", pid, name))
+}
+
 // signallable refuses a process that must never be the target of a stop.
 func signallable(pid int, s scan.Subject) error {
 	who := fmt.Sprintf("pid %d (%s)", pid, s.Name)
@@ -75,7 +107,7 @@ func chooseOwner(t target, pid int) (proc.Identity, error) {
 	case pid == 0 && !t.byPath && len(t.row.Owners) > 1 && len(owners) > 0:
 		return proc.Identity{}, refuse(
 			fmt.Sprintf("say which one goes: `agentwall stop %s --pid %d` or --pid %d; `agentwall check %[1]s` shows where each runs",
-				asTarget(t.row), t.row.Owners[0].PID, t.row.Owners[1].PID),
+				asTarget(t.row.ID), t.row.Owners[0].PID, t.row.Owners[1].PID),
 			fmt.Sprintf("%s has %d live owners", t.row.Name, len(t.row.Owners)))
 	case len(owners) > 0:
 		return owners[0], nil

@@ -196,4 +196,4 @@ func ids(rows []Row) string {
 }
 
 // asTarget is a row as a word for a command in a hint.
-func asTarget(row Row) string { return shellescape.Quote(model.ShortID(row.ID)) }
+func asTarget(id string) string { return shellescape.Quote(model.ShortID(id)) }

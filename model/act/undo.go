@@ -16,6 +16,16 @@ import (
 	"agentwall/proc/units"
 )
 
+// undoAction puts back the files of the last reap.
+type undoAction struct{}
+
+func init() { register(model.Undo, func() action { return &undoAction{} }) }
+
+func (*undoAction) Traits(model.Request) Traits { return Traits{Past: "put back", Undoes: true} }
+
+// Available has no objection, since an undo is about the last reap and not about a row.
+func (*undoAction) Available(model.Request, model.Session) *model.Refusal { return nil }
+
 // reachable lists the reaps that one undo deals with, newest first: the newest that has a
 // file which can go back, and before it those that it steps past.
 func (d *draft) reachable() ([]history.Batch, error) {

@@ -49,7 +49,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	}
 	report := actionReport{Version: model.SnapshotVersion, Plan: backend.Plan(request)}
 	refusal := report.Plan.Refusal
-	if refusal == nil && !a.json && (how.dryRun || !request.Action.Harmless()) {
+	if refusal == nil && !a.json && (how.dryRun || !act.TraitsOf(request).NoQuestion) {
 		printPlan(a.out, report.Plan)
 	}
 	if refusal == nil && !how.dryRun && !how.yes && !report.Plan.Empty() {

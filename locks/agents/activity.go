@@ -33,7 +33,7 @@ func awaitApproval(a *locks.Activity) {
 // judgeShellCall is for records that show a call awaiting approval as running: no process has started for it.
 func judgeShellCall(s *locks.Summary, look Look) {
 	call := s.ShellCall
-	if call.After(look.Owner.Started) && time.Since(call) > shellStart && look.LatestTool.Before(call.Add(-time.Second)) {
+	if call.After(look.Owner.Started) && cmp.Or(look.Now, time.Now()).Sub(call) > shellStart && look.LatestTool.Before(call.Add(-time.Second)) {
 		awaitApproval(&s.Activity)
 	}
 }

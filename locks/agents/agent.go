@@ -52,6 +52,8 @@ type Traits struct {
 	Settings, Marks []string
 	// WritesClaims says that a running agent soon has a file, so a young process without one is only starting.
 	WritesClaims bool
+	// Resumes says that the agent has a way to resume a session.
+	Resumes bool
 }
 
 // Site is everywhere that one user's claims of an agent may lie.
@@ -95,6 +97,8 @@ type Mark struct {
 
 // Look is what Describe may use besides the conversation.
 type Look struct {
+	// Now is the time of the scan. The zero value stands for the real clock.
+	Now   time.Time
 	Files *locks.Reader
 	// Owner is the living owner, if there is one.
 	Owner *proc.Process

@@ -82,6 +82,7 @@ func isAmp(p proc.Program) bool {
 func (a byProcess) Name() string { return a.name }
 
 func (a byProcess) Traits() (t Traits) {
+	t.Resumes = a.resume != nil
 	if a.program != "" {
 		t.Programs, t.Settings = []string{a.program}, []string{"BUN_BE_BUN"}
 	}

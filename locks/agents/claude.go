@@ -27,6 +27,7 @@ func (claude) Name() string { return "claude" }
 
 func (claude) Traits() Traits {
 	return Traits{
+		Resumes:  true,
 		Programs: []string{"claude"},
 		Settings: []string{claudeProfile, "XDG_STATE_HOME"},
 		Marks: []string{

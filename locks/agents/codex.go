@@ -32,7 +32,7 @@ var codexPrograms = []string{
 func (codex) Name() string { return "codex" }
 
 func (codex) Traits() Traits {
-	return Traits{Programs: codexPrograms, Settings: []string{codexProfile}, Marks: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"}, WritesClaims: true}
+	return Traits{Resumes: true, Programs: codexPrograms, Settings: []string{codexProfile}, Marks: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"}, WritesClaims: true}
 }
 
 func (codex) Root(home string, env Env) string { return rootFrom(env, codexProfile, home, ".codex") }

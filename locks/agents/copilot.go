@@ -25,6 +25,7 @@ func (copilot) Name() string { return "copilot" }
 
 func (copilot) Traits() Traits {
 	return Traits{
+		Resumes:  true,
 		Programs: []string{"copilot"}, Settings: []string{copilotProfile},
 		Marks: []string{"COPILOT_LOADER_PID", "COPILOT_AGENT_SESSION_ID", "COPILOT_CLI"}, WritesClaims: true,
 	}

@@ -20,7 +20,7 @@ var crushCommands = []string{"completion", "dirs", "help", "login", "logout", "l
 func (crush) Name() string { return "crush" }
 
 func (crush) Traits() Traits {
-	return Traits{Programs: []string{"crush"}, Settings: []string{"CRUSH_GLOBAL_DATA", "XDG_DATA_HOME"}, Marks: []string{"CRUSH"}}
+	return Traits{Resumes: true, Programs: []string{"crush"}, Settings: []string{"CRUSH_GLOBAL_DATA", "XDG_DATA_HOME"}, Marks: []string{"CRUSH"}}
 }
 
 func (crush) Root(home string, env Env) string {

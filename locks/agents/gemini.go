@@ -22,7 +22,7 @@ const geminiProfile = "GEMINI_CLI_HOME"
 func (gemini) Name() string { return "gemini" }
 
 func (gemini) Traits() Traits {
-	return Traits{Settings: []string{geminiProfile}, Marks: []string{"GEMINI_CLI", "GEMINI_CLI_IN_SHELL"}}
+	return Traits{Resumes: true, Settings: []string{geminiProfile}, Marks: []string{"GEMINI_CLI", "GEMINI_CLI_IN_SHELL"}}
 }
 
 // Root lies under the variable, which stands for the home and not for the profile.

@@ -32,7 +32,7 @@ func newGjc() gjc {
 func (gjc) Name() string { return "gjc" }
 
 func (gjc) Traits() Traits {
-	return Traits{Programs: []string{"gjc"}, Settings: gjcSettings, Marks: []string{"GJC_SESSION_ID"}, WritesClaims: true}
+	return Traits{Resumes: true, Programs: []string{"gjc"}, Settings: gjcSettings, Marks: []string{"GJC_SESSION_ID"}, WritesClaims: true}
 }
 
 func (gjc) Root(home string, env Env) string {

@@ -20,7 +20,7 @@ func (kiro) Name() string                   { return "kiro" }
 func (kiro) Root(home string, _ Env) string { return filepath.Join(home, ".kiro") }
 
 func (kiro) Traits() Traits {
-	return Traits{Programs: kiroPrograms, Marks: []string{"KIRO_SESSION_ID"}, WritesClaims: true}
+	return Traits{Resumes: true, Programs: kiroPrograms, Marks: []string{"KIRO_SESSION_ID"}, WritesClaims: true}
 }
 
 func kiroSessions(root string) string { return filepath.Join(root, "sessions", "cli") }

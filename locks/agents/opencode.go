@@ -20,6 +20,7 @@ func (opencode) Name() string { return "opencode" }
 
 func (opencode) Traits() Traits {
 	return Traits{
+		Resumes:  true,
 		Programs: []string{"opencode", ".opencode"}, Settings: []string{"XDG_DATA_HOME", "OPENCODE_DB", "BUN_BE_BUN"},
 		Marks: []string{"OPENCODE_PID", "OPENCODE"},
 	}

@@ -21,7 +21,7 @@ func (qwen) Name() string                     { return "qwen" }
 func (qwen) Root(home string, env Env) string { return rootFrom(env, qwenProfile, home, ".qwen") }
 
 func (qwen) Traits() Traits {
-	return Traits{Settings: []string{qwenProfile}, Marks: []string{"QWEN_CODE_SESSION_ID"}, WritesClaims: true}
+	return Traits{Resumes: true, Settings: []string{qwenProfile}, Marks: []string{"QWEN_CODE_SESSION_ID"}, WritesClaims: true}
 }
 
 func (qwen) Places(site Site) []locks.Place {

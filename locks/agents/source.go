@@ -78,7 +78,7 @@ func (s source) parse(c locks.Content) []locks.Claim {
 	return one(claim)
 }
 
-func (s source) Traits() Traits { return Traits{WritesClaims: true} }
+func (s source) Traits() Traits { return Traits{WritesClaims: true, Resumes: len(s.Source.Resume) > 0} }
 
 // Resume puts nothing into the configured argv but a valid id and an absolute path, neither of which can pass for a flag.
 func (s source) Resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {

@@ -31,6 +31,9 @@ func (s Snapshot) CanReach(via string) bool {
 	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Carries(via) && !p.Reachable })
 }
 
+// IsHost tells another host from another user of this host.
+func (p Peer) IsHost() bool { return !strings.HasPrefix(p.Via, UserVia) }
+
 // Problem says that a peer is not heard, for the list of problems.
 func (p Peer) Problem() Problem { return Problem{Message: p.Via + " is unreachable: " + p.Reason} }
 

@@ -8,19 +8,19 @@ import (
 	"unicode/utf8"
 )
 
-// LocaleLacksUTF8 reports a locale that is set to something else. With none set, as in most containers, UTF-8 is the better bet.
+// LocaleLacksUTF8 reports a locale with another encoding. With no locale set, as in most containers, UTF-8 is the better bet.
 func LocaleLacksUTF8() bool {
 	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
 	return locale != "" && !strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8")
 }
 
-// Each sign has its stand-in at the same place.
+// Each sign has its ASCII replacement at the same index.
 const (
-	signs    = "✕≠·◆●○‖✓…→←↑↓─━│┃╭╮╰╯┏┓┗┛└▁▂▃▄▅▆▇█"
-	standIns = "x#.%@o=+~><^v-=|#++++####`_.,-=+*#"
+	signs        = "✕≠·◆●○‖✓…→←↑↓─━│┃╭╮╰╯┏┓┗┛└▁▂▃▄▅▆▇█"
+	replacements = "x#.%@o=+~><^v-=|#++++####`_.,-=+*#"
 )
 
-// toASCII keeps every cell in its place. What has no stand-in becomes question marks.
+// toASCII keeps every cell in its place. A character with no replacement becomes question marks.
 func toASCII(frame string) string {
 	var text strings.Builder
 	known := []rune(signs)
@@ -29,7 +29,7 @@ func toASCII(frame string) string {
 		case r < utf8.RuneSelf:
 			text.WriteRune(r)
 		case i >= 0:
-			text.WriteByte(standIns[i])
+			text.WriteByte(replacements[i])
 		default:
 			text.WriteString(strings.Repeat("?", width(string(r))))
 		}

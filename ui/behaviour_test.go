@@ -10,7 +10,9 @@ import (
 	"agentwall/model"
 )
 
-func three() model.Snapshot { return wall(idle("ant", 4002), idle("bee", 4003), idle("cat", 4001)) }
+func three() model.Snapshot {
+	return snapshotOf(idle("ant", 4002), idle("bee", 4003), idle("cat", 4001))
+}
 
 // reordered is three after cat has begun to wait, which puts ant where bee was.
 func reordered() model.Snapshot {
@@ -34,7 +36,7 @@ func TestTheNamedSessionIsStoppedWhenTheListReorders(t *testing.T) {
 func TestADialogKeepsItsTargetWhenTheRowGoes(t *testing.T) {
 	drive(t, three(), func(d *driver) {
 		d.keys("j x")
-		d.publish(wall(idle("ant", 4002), idle("cat", 4001)))
+		d.publish(snapshotOf(idle("ant", 4002), idle("cat", 4001)))
 		d.keys("y")
 		d.did("stop claude:bee")
 	})
@@ -55,7 +57,7 @@ func TestOrderHoldsStillUnderADialog(t *testing.T) {
 func TestAGuessedSessionIsResumedOnlyOnceItIsChosen(t *testing.T) {
 	row := session("hello", 4001, model.Stale, model.Down)
 	row.ID, row.Agent, row.SessionID, row.LikelySessionID = "gemini:pid-4001", "gemini", "", "d8035407"
-	drive(t, wall(row), func(d *driver) {
+	drive(t, snapshotOf(row), func(d *driver) {
 		d.sees("R resume")
 		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation hello had"}
 		d.keys("R y R")
@@ -71,7 +73,7 @@ func TestAGuessedSessionIsResumedOnlyOnceItIsChosen(t *testing.T) {
 
 func TestTheEmptyWallKeepsItsPathsWhole(t *testing.T) {
 	t.Setenv("HOME", "/home/dev")
-	snapshot := wall()
+	snapshot := snapshotOf()
 	snapshot.Looked = []string{"/home/dev/.claude", "/home/developer/.codex", "/home/dev/.local/share/opencode/opencode.db"}
 	drive(t, snapshot, func(d *driver) {
 		d.sees("~/.claude, /home/developer/.codex,\n")
@@ -249,12 +251,12 @@ func TestOneKeyResumesAllThatAreDownInWindows(t *testing.T) {
 func TestTheCursorGoesToAGuessedSessionOnceItIsBack(t *testing.T) {
 	gone, back := session("hello", 4001, model.Stale, model.Down), idle("hello", 4009)
 	gone.ID, gone.Agent, gone.SessionID, gone.LikelySessionID, back.ID = "gemini:pid-4001", "gemini", "", "d8035407", "gemini:d8035407"
-	drive(t, wall(gone, idle("ant", 4002)), func(d *driver) {
+	drive(t, snapshotOf(gone, idle("ant", 4002)), func(d *driver) {
 		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation hello had"}
 		d.keys("R")
 		d.fake.refusal = nil
 		d.keys("R y")
-		d.publish(wall(idle("ant", 4002), back))
+		d.publish(snapshotOf(idle("ant", 4002), back))
 		d.sees(">○ hello")
 	})
 }
@@ -278,13 +280,13 @@ func TestEverySignHasAnASCIIStandIn(t *testing.T) {
 			}
 		}
 	}
-	if len(pages) == 0 || len([]rune(signs)) != len(standIns) {
-		t.Errorf("%d screens, %d signs and %d stand-ins", len(pages), len([]rune(signs)), len(standIns))
+	if len(pages) == 0 || len([]rune(signs)) != len(replacements) {
+		t.Errorf("%d screens, %d signs and %d stand-ins", len(pages), len([]rune(signs)), len(replacements))
 	}
 }
 
 func TestARefusedResumeOfSeveralOffersThoseThatCanBe(t *testing.T) {
-	drive(t, wall(session("ant", 4001, model.Stale, model.Down), session("bee", 4002, model.Stale, model.Down)), func(d *driver) {
+	drive(t, snapshotOf(session("ant", 4001, model.Stale, model.Down), session("bee", 4002, model.Stale, model.Down)), func(d *driver) {
 		d.fake.refusal = &model.Refusal{Reason: "nothing says which conversation bee had"}
 		d.keys("V R")
 		d.sees("A see the plan for all")

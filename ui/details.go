@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"agentwall/model"
 	"agentwall/proc/units"
@@ -16,30 +17,39 @@ const (
 	// shownClaims bounds the evidence of a session with very many files.
 	shownClaims  = 12
 	recentEvents = 4
-	// fewestScreenLines are shown of a pane in open details, which scroll.
+	// fewestScreenLines is how much of the pane open details show even if they then have to scroll.
 	fewestScreenLines = 10
 )
 
 func label(word string) string { return " " + faint.Render(fit(word, 8)) }
 
-// detailLines shows all that is known of the selected row.
-func (d *dashboard) detailLines(height int) []string {
-	row, ok := d.list.selected()
-	if !ok || height < 2 {
+// details show all that is known of the selected row, under the list.
+type details struct {
+	// open gives the details most of the screen, and lets them scroll.
+	open   bool
+	scroll scroll
+}
+
+// draw takes the lines of the row's pane as screen, and the whole history as events.
+func (d *details) draw(row model.Session, snapshot model.Snapshot, screen []string, events []model.Event, area size) []string {
+	if area.height < 2 {
 		return nil
 	}
 	title := bold.Render(row.Name) + "  " + faint.Render(row.ID)
-	screen, cells, key := d.screenOf(row), d.width, "space"
-	beside := len(screen) > 0 && d.width >= twoColumns
+	height, cells, moreKey := area.height, area.width, "space"
+	beside := len(screen) > 0 && area.width >= twoColumns
 	if beside {
-		cells = d.width / 2
+		cells = area.width / 2
 	}
-	if d.expanded {
-		key = "J"
+	if d.open {
+		moreKey = "J"
 	}
-	lines := slices.Concat(d.factLines(row, cells), claimLines(row, cells), processLines(row, cells), d.rowEvents(row, cells))
+	lines := slices.Concat(
+		factLines(row, snapshot, cells), claimLines(row, cells), treeLines(row, cells),
+		rowEventLines(row, events, snapshot.Time.Time, cells),
+	)
 	room := height - 2 - len(lines)
-	if d.expanded {
+	if d.open {
 		room = max(room, fewestScreenLines)
 	}
 	if !beside && len(screen) > 0 && room >= 3 {
@@ -48,14 +58,14 @@ func (d *dashboard) detailLines(height int) []string {
 			lines = append(lines, faint.Render(" │ ")+line)
 		}
 	}
-	lines = window(lines, &d.scroll, height-1, key)
+	lines = d.scroll.window(lines, height-1, moreKey)
 	if beside {
 		lines = pad(lines, height-1)
 		for i, line := range pad(lastLines(screen, height-1), height-1) {
 			lines[i] = fit(lines[i], cells) + faint.Render(" │ ") + line
 		}
 	}
-	return append([]string{rule(title, d.width)}, lines...)
+	return append([]string{rule(title, area.width)}, lines...)
 }
 
 // lastLines is the end of a screen, with each run of blank lines cut to one.
@@ -64,33 +74,40 @@ func lastLines(screen []string, n int) []string {
 	return lines[max(0, len(lines)-n):]
 }
 
-func (d *dashboard) factLines(row model.Session, cells int) []string {
+func factLines(row model.Session, snapshot model.Snapshot, cells int) []string {
+	now := snapshot.Time.Time
 	lines := hang(label("owner"), statusStyle(row.Status).Render(row.Status.Label())+": "+row.Reason, cells)
 	add := func(word string, parts ...string) {
-		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+		if len(parts) > 0 {
 			lines = append(lines, hang(label(word), strings.Join(parts, ", "), cells)...)
 		}
 	}
 	if row.Has(model.Unreachable) {
-		peer, _ := peerOf(d.snapshot, row.Via)
-		lines = hang(label("host"), row.Via+" is "+d.silence(peer), cells)
+		peer, _ := peerOf(snapshot, row.Via)
+		lines = hang(label("host"), row.Via+" is "+outage(peer, now), cells)
 		add("was", lastState(row)+" when last seen", row.Doing)
 	} else if !row.Lock {
 		state := stateStyle(row.State).Render(string(row.State))
 		if !row.Since.IsZero() {
-			state += " since " + stamp(row.Since.Time, d.now())
+			state += " since " + timeOfDay(row.Since.Time, now)
 		}
 		add("state", state, row.Cause)
-		add(model.Either(row.Status == model.Live, "doing", "was on"), row.Doing)
+		if row.Status == model.Live {
+			add("doing", row.Doing)
+		} else {
+			add("was on", row.Doing)
+		}
 	}
 	var flags []string
 	for _, flag := range row.Flags {
 		flags = append(flags, string(flag))
 	}
 	add("flags", flags...)
-	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneOf(row)), prefixed("as ", model.Either(row.Via != "", row.User, "")), prefixed("on ", d.otherHost(row)))
+	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneLabel(row.Pane)),
+		prefixed("as ", textIf(row.Via != "", row.User)), prefixed("on ", otherHost(row, snapshot)))
 	if len(row.SharesCheckout) > 0 {
-		add("warning", caution.Render("shares its checkout")+" with "+strings.Join(d.sharers(row), ", "))
+		add("warning", caution.Render("shares its checkout")+" with "+strings.Join(checkoutSharers(row, snapshot), ", "))
 	}
 	if row.Tokens > 0 {
 		add("model", row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))
@@ -98,16 +115,9 @@ func (d *dashboard) factLines(row model.Session, cells int) []string {
 	return lines
 }
 
-func (d *dashboard) otherHost(row model.Session) string {
-	if row.Host == d.snapshot.Host {
-		return ""
-	}
-	return row.Host
-}
-
-func (d *dashboard) sharers(row model.Session) []string {
+func checkoutSharers(row model.Session, snapshot model.Snapshot) []string {
 	var names []string
-	for _, other := range d.snapshot.Sessions {
+	for _, other := range snapshot.Sessions {
 		if other.Host == row.Host && slices.Contains(row.SharesCheckout, other.ID) {
 			names = append(names, other.Name+" ("+other.Agent+")")
 		}
@@ -132,8 +142,8 @@ func claimLines(row model.Session, cells int) []string {
 	return lines
 }
 
-// processLines draws the tree. Members come in the order of a walk, so a parent is always above its children.
-func processLines(row model.Session, cells int) []string {
+// treeLines draws the process tree. Processes come in depth-first order, so a parent is always above its children.
+func treeLines(row model.Session, cells int) []string {
 	var lines []string
 	depth := map[int]int{}
 	for i, m := range row.Processes {
@@ -150,7 +160,8 @@ func processLines(row model.Session, cells int) []string {
 			note = strings.TrimSpace(note + " " + faint.Render(m.Whereabouts()))
 		}
 		name := fit(fmt.Sprintf("%s%d %s", indent, m.PID, m.Name), max(14, min(32, cells-32)))
-		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", label(model.Either(i == 0, "tree", "")), name, units.Size(m.RSS), m.CPU, note))
+		lead := label(textIf(i == 0, "tree"))
+		lines = append(lines, fmt.Sprintf("%s%s %5s %3.0f%%  %s", lead, name, units.Size(m.RSS), m.CPU, note))
 	}
 	for _, m := range row.Spared {
 		lines = append(lines, hang(label("spared"), fmt.Sprintf("%d %s: %s", m.PID, m.Name, m.Why), cells)...)
@@ -158,12 +169,14 @@ func processLines(row model.Session, cells int) []string {
 	return lines
 }
 
-func (d *dashboard) rowEvents(row model.Session, cells int) []string {
+// rowEventLines are the latest events about a row. Alerts are left out, since they only repeat other events.
+func rowEventLines(row model.Session, events []model.Event, now time.Time, cells int) []string {
 	var lines []string
-	for _, event := range slices.Backward(d.events) {
-		// An alert only repeats what happened.
-		if len(lines) < recentEvents && event.Kind != model.EventAlert && slices.ContainsFunc(event.Sessions, func(s model.EventSession) bool { return s.Ref() == row.Ref() }) {
-			lines = append(lines, clip(label(model.Either(len(lines) == 0, "events", ""))+faint.Render(stamp(event.Time.Time, d.now()))+" "+event.Message, cells))
+	isRow := func(s model.EventSession) bool { return s.ID == row.ID && s.Via == row.Via }
+	for _, event := range slices.Backward(events) {
+		if len(lines) < recentEvents && event.Kind != model.EventAlert && slices.ContainsFunc(event.Sessions, isRow) {
+			lead := label(textIf(len(lines) == 0, "events")) + faint.Render(timeOfDay(event.Time.Time, now))
+			lines = append(lines, clip(lead+" "+event.Message, cells))
 		}
 	}
 	return lines

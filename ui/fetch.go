@@ -11,88 +11,90 @@ import (
 	"agentwall/proc/redact"
 )
 
-// reread is the least time between two reads of one thing, however fast keys and snapshots come.
-const reread = 400 * time.Millisecond
+// minReadInterval is the least time between two reads of one pane or of the history, however fast keys and snapshots come.
+const minReadInterval = 400 * time.Millisecond
 
-// reading paces the reads of one thing, so that slow ones do not pile up.
-type reading struct {
-	at      time.Time
-	pending bool
+// throttle spaces out repeated reads, so that slow reads do not pile up.
+type throttle struct {
+	lastStart time.Time
+	pending   bool
 }
 
-func (r *reading) begin(now time.Time) bool {
-	if r.pending || now.Sub(r.at) < reread {
+func (t *throttle) tryStart(now time.Time) bool {
+	if t.pending || now.Sub(t.lastStart) < minReadInterval {
 		return false
 	}
-	r.at, r.pending = now, true
+	t.lastStart, t.pending = now, true
 	return true
 }
 
-// screen is what a row's pane last showed.
-type screen struct {
-	reading
+// pane is what a row's tmux pane last showed.
+type pane struct {
+	throttle
 	lines []string
 }
 
-type screenMsg struct {
-	screen *screen
-	lines  []string
+type paneMsg struct {
+	pane  *pane
+	lines []string
 }
 
-type eventsMsg []model.Event
+func (p *pane) store(lines []string) (changed bool) {
+	changed = !slices.Equal(lines, p.lines)
+	p.lines, p.pending = lines, false
+	return changed
+}
 
-func (d *dashboard) screenOf(row model.Session) []string {
-	if s := d.screens[row.Ref()]; s != nil && row.Pane != nil {
-		return s.lines
+// paneCache holds the panes of the rows in view, by each row's Ref.
+type paneCache map[string]*pane
+
+func (c paneCache) linesOf(row model.Session) []string {
+	if p := c[row.Ref()]; p != nil && row.Pane != nil {
+		return p.lines
 	}
 	return nil
 }
 
-// inView are the rows whose pane can be seen now. No other is captured.
-func (d *dashboard) inView() (rows []model.Session, events bool) {
-	row, ok := d.list.selected()
-	switch body := d.bodyHeight(); {
-	case d.onWall():
-		return d.tilesInView(d.grid(body)), false
-	case d.page == listPage && ok && d.listHeight(body) < body:
-		return []model.Session{row}, true
-	}
-	return nil, d.page == eventsPage
-}
-
-// fetch reads each screen in a command of its own, so that a slow host holds up no other.
-func (d *dashboard) fetch() tea.Cmd {
-	rows, events := d.inView()
-	var reads []tea.Cmd
+// refresh forgets the panes that are out of view. It reads each of the others separately, so that a slow host delays no other.
+func (c paneCache) refresh(backend Backend, inView []model.Session, now time.Time) (reads []tea.Cmd) {
 	shown := map[string]bool{}
-	for _, row := range rows {
+	for _, row := range inView {
 		ref := row.Ref()
-		if shown[ref] = true; d.screens[ref] == nil {
-			d.screens[ref] = &screen{}
+		shown[ref] = true
+		if c[ref] == nil {
+			c[ref] = &pane{}
 		}
-		if s := d.screens[ref]; row.Pane != nil && !row.Has(model.Unreachable) && s.begin(d.clock()) {
+		if p := c[ref]; row.Pane != nil && !row.Has(model.Unreachable) && p.tryStart(now) {
 			reads = append(reads, func() tea.Msg {
 				// A pane that has closed just shows nothing.
-				lines, _ := d.backend.Screen(row)
+				lines, _ := backend.Screen(row)
 				// Another host may run a release that knows fewer kinds of secret.
-				return screenMsg{s, redact.Lines(lines)}
+				return paneMsg{p, redact.Lines(lines)}
 			})
 		}
 	}
-	maps.DeleteFunc(d.screens, func(ref string, s *screen) bool { return !shown[ref] && !s.pending })
-	if events && d.history.begin(d.clock()) {
-		reads = append(reads, func() tea.Msg { return eventsMsg(d.backend.Events()) })
-	}
-	return tea.Batch(reads...)
+	maps.DeleteFunc(c, func(ref string, p *pane) bool { return !shown[ref] && !p.pending })
+	return reads
 }
 
-// changes is false for a read that found what is on the screen already, as nearly all do.
-func (d *dashboard) changes(msg tea.Msg) bool {
-	switch msg := msg.(type) {
-	case screenMsg:
-		return !slices.Equal(msg.lines, msg.screen.lines)
-	case eventsMsg:
-		return !slices.EqualFunc(msg, d.events, func(a, b model.Event) bool { return a.Time.Equal(b.Time.Time) && a.Message == b.Message })
+// eventCache holds the history as it was last read.
+type eventCache struct {
+	throttle
+	events []model.Event
+}
+
+type eventsMsg []model.Event
+
+func (c *eventCache) refresh(backend Backend, now time.Time) tea.Cmd {
+	if !c.tryStart(now) {
+		return nil
 	}
-	return true
+	return func() tea.Msg { return eventsMsg(backend.Events()) }
+}
+
+func (c *eventCache) store(events []model.Event) (changed bool) {
+	same := func(a, b model.Event) bool { return a.Time.Equal(b.Time.Time) && a.Message == b.Message }
+	changed = !slices.EqualFunc(events, c.events, same)
+	c.events, c.pending = events, false
+	return changed
 }

@@ -2,41 +2,40 @@ package ui
 
 import "agentwall/model"
 
-// finished knows the rows that went from working to idle, until a person has looked at them.
-type finished struct {
-	// owed holds the rows that are at work, and those that have been idle ever since.
-	owed map[string]bool
-	// resting is the row that was seen last. It keeps its place while the cursor is on it.
-	resting string
+// finishTracker remembers the rows that went from working to idle, until a person has looked at them.
+type finishTracker struct {
+	// worked holds the rows that are working, and those that have been idle and unseen ever since.
+	worked map[string]bool
+	// justSeen is the finished row under the cursor. It keeps its place in the order until the cursor leaves.
+	justSeen string
 }
 
-func (f *finished) observe(snapshot model.Snapshot) {
-	owed := make(map[string]bool, len(f.owed))
+func (f *finishTracker) observe(snapshot model.Snapshot) {
+	worked := make(map[string]bool, len(f.worked))
 	for _, row := range snapshot.Sessions {
-		if ref := row.Ref(); row.State == model.Working || row.State == model.Idle && f.owed[ref] {
-			owed[ref] = true
+		if ref := row.Ref(); row.State == model.Working || row.State == model.Idle && f.worked[ref] {
+			worked[ref] = true
 		}
 	}
-	f.owed = owed
+	f.worked = worked
 }
 
-func (f *finished) unseen(row model.Session) bool {
-	return row.State == model.Idle && !row.Has(model.Unreachable) && f.owed[row.Ref()]
+func (f *finishTracker) unseen(row *model.Session) bool {
+	return row.State == model.Idle && !row.Has(model.Unreachable) && f.worked[row.Ref()]
 }
 
-// leads reports a row that goes ahead of the others that are as urgent.
-func (f *finished) leads(row model.Session) bool {
-	return f.unseen(row) || row.State == model.Idle && row.Ref() == f.resting
+// sortsFirst reports a row that goes ahead of the others that are as urgent.
+func (f *finishTracker) sortsFirst(row *model.Session) bool {
+	return f.unseen(row) || row.State == model.Idle && row.Ref() == f.justSeen
 }
 
-// noteSeen follows every key. A cursor that only lies on a row is no sign that anybody is there.
-func (d *dashboard) noteSeen() {
-	f := &d.list.finished
-	if f.resting != d.list.cursor {
-		f.resting = ""
+// noteKeyPress counts the selected row as seen, if the list has the focus. Without a key, nobody may be at the screen.
+func (l *list) noteKeyPress(focused bool) {
+	if l.finished.justSeen != l.cursor {
+		l.finished.justSeen = ""
 	}
-	if row, ok := d.list.selected(); ok && d.page == listPage && !d.filter.Focused() && f.unseen(row) {
-		delete(f.owed, row.Ref())
-		f.resting = row.Ref()
+	if row, ok := l.selected(); ok && focused && l.finished.unseen(&row) {
+		delete(l.finished.worked, l.cursor)
+		l.finished.justSeen = l.cursor
 	}
 }

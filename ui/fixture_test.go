@@ -51,7 +51,7 @@ func session(name string, pid int, status model.Status, state model.State) model
 	return row
 }
 
-func wall(rows ...model.Session) model.Snapshot {
+func snapshotOf(rows ...model.Session) model.Snapshot {
 	return model.Snapshot{
 		Host: "buildbox", Time: model.At(noon), Sessions: rows, Looked: []string{"~/.claude", "~/.codex"},
 		Load: proc.Load{MemUsed: 15 << 30, MemTotal: 64 << 30, CPU: 31, Load1: 2.5},
@@ -89,7 +89,7 @@ func busyWall() model.Snapshot {
 		row.Doing = "go test ./..."
 		rows = append(rows, row)
 	}
-	snapshot := wall(rows...)
+	snapshot := snapshotOf(rows...)
 	snapshot.Headline = &massDeath
 	return snapshot
 }
@@ -190,7 +190,6 @@ func keyPress(name string) tea.KeyPressMsg {
 func (d *driver) keys(names string) {
 	for name := range strings.FieldsSeq(names) {
 		d.finish(d.send(keyPress(name)))
-		d.render()
 		time.Sleep(200 * time.Millisecond)
 	}
 }

@@ -5,103 +5,93 @@ import (
 	"strings"
 
 	"agentwall/model"
+	"agentwall/model/act"
 	"agentwall/proc/units"
 )
 
-func when(word string, fits func(model.Session) bool) func(*dashboard, model.Session) string {
-	return func(_ *dashboard, row model.Session) string {
-		if fits(row) {
-			return word
-		}
-		return ""
-	}
-}
+// situation is all that decides which keys the footer offers.
+type situation struct {
+	// row is the selected row, if hasRow is set.
+	row    model.Session
+	hasRow bool
+	filter string
+	marks  int
 
-func resumable(row model.Session) bool {
-	return row.Status.Gone() && !row.Lock && row.SessionID != "" || likelySession(row) != ""
-}
-
-func reapable(row model.Session) bool {
-	return row.State == model.Down || slices.ContainsFunc(row.Claims, func(c model.Claim) bool { return c.Status.Gone() || c.Expired })
-}
-
-func offerStop(_ *dashboard, row model.Session) string {
-	switch {
-	case row.Status == model.Live && row.Role != model.Editor && row.Role != model.Guard:
-		return "stop"
-	case row.Has(model.Leftovers):
-		return "stop leftovers"
-	}
-	return ""
-}
-
-func offerDetails(d *dashboard, row model.Session) string {
-	switch {
-	case d.expanded:
-		return "back"
-	case row.Status != model.Live:
-		return "why"
-	}
-	return "details"
-}
-
-func offerWall(d *dashboard, row model.Session) string {
-	switch {
-	case d.onWall():
-		return "list"
-	case row.Pane != nil:
-		return "wall"
-	}
-	return ""
-}
-
-func offerNext(d *dashboard, _ model.Session) string {
-	if slices.ContainsFunc(d.list.rows, func(row model.Session) bool { return d.list.needs(row, d.now()) && row.Ref() != d.list.cursor }) {
-		return "next"
-	}
-	return ""
+	readOnly, detailsOpen, onWall bool
+	otherNeedsPerson, massDeath   bool
 }
 
 func hint(key, word string) string { return bold.Render(key) + " " + faint.Render(word) }
 
-// footer offers what fits the selected row. Offers give way from the right, and help never does.
-func (d *dashboard) footer() string {
-	switch {
-	case d.dialog != nil:
-		return d.dialog.footer()
-	case d.filter.Focused():
-		return spread(d.filter.View(), hint("enter", "keep")+"  "+hint("esc", "clear"), d.width)
-	case d.page != listPage:
-		return hint("j k", "scroll") + "  " + hint("esc", "back")
-	}
+// listFooter offers the keys that apply to the selected row. On a narrow screen they are dropped from the right, but help stays.
+func listFooter(s situation, cells int) string {
 	var offers []string
-	if filter := d.filter.Value(); filter != "" {
-		offers = append(offers, caution.Render("/"+clip(filter, 16)))
+	if s.filter != "" {
+		offers = append(offers, caution.Render("/"+clip(s.filter, 16)))
 	}
-	if n := len(d.list.marks); n > 0 {
-		offers = append(offers, caution.Render(units.Count(n, "mark")))
+	if s.marks > 0 {
+		offers = append(offers, caution.Render(units.Count(s.marks, "mark")))
 	}
-	row, ok := d.list.selected()
+	// For a row on an unreachable host, offer only read-only keys.
+	mayAct := !s.readOnly && !s.row.Has(model.Unreachable)
 	for _, b := range bindings() {
-		// Only the keys that look fit a row that is as last seen.
-		if ok && (!b.acts || !row.Has(model.Unreachable)) && b.offer != nil && (!b.acts || !d.options.ReadOnly) {
-			if word := b.offer(d, row); word != "" {
-				offers = append(offers, hint(b.shown, word))
-			}
+		if !s.hasRow || b.offer == nil || b.acts && !mayAct {
+			continue
+		}
+		if word := b.offer(s); word != "" {
+			offers = append(offers, hint(b.shown, word))
 		}
 	}
 	for ; ; offers = offers[:len(offers)-1] {
 		line := strings.Join(append(slices.Clone(offers), hint("?", "help")), "  ")
-		if quit := line + "  " + hint("q", "quit"); width(quit) <= d.width {
-			return quit
+		if withQuit := line + "  " + hint("q", "quit"); width(withQuit) <= cells {
+			return withQuit
 		}
-		if width(line) <= d.width || len(offers) == 0 {
+		if width(line) <= cells || len(offers) == 0 {
 			return line
 		}
 	}
 }
 
-// offerResumeAll is for a mass death, which is when one key for all is worth its room.
-func offerResumeAll(d *dashboard, row model.Session) string {
-	return model.Either(d.snapshot.Headline != nil && row.State == model.Down, "all", "")
+// available asks the core. A row with a guessed session id is judged as that session, which the dialog offers to choose.
+func available(action model.Action, row model.Session) bool {
+	if likelySession(row) != "" {
+		row.SessionID = row.LikelySessionID
+	}
+	return act.Available(action, row) == nil
+}
+
+// offerStop says so if only leftovers would be stopped.
+func offerStop(s situation) string {
+	return textIf(available(model.Stop, s.row), "stop"+textIf(s.row.Status != model.Live, " leftovers"))
+}
+
+func offerDetails(s situation) string {
+	switch {
+	case s.detailsOpen:
+		return "back"
+	case s.row.Status != model.Live:
+		return "why"
+	}
+	return "details"
+}
+
+func offerWall(s situation) string {
+	if s.onWall {
+		return "list"
+	}
+	return textIf(s.row.Pane != nil, "wall")
+}
+
+func offerJump(s situation) string {
+	return textIf(s.row.Pane != nil && !s.row.Has(model.Unreachable), "jump")
+}
+
+func offerNext(s situation) string { return textIf(s.otherNeedsPerson, "next") }
+
+func offerFilter(situation) string { return "filter" }
+
+// offerResumeAll takes room in the footer only after a mass death.
+func offerResumeAll(s situation) string {
+	return textIf(s.massDeath && s.row.State == model.Down, "all")
 }

@@ -24,8 +24,8 @@ var groupings = []struct {
 }{
 	ungrouped: {"nothing", func(model.Session) string { return "" }},
 	byProject: {"project", func(row model.Session) string { return cmp.Or(row.Checkout, row.Cwd) }},
-	byUser:    {"user", userOf},
-	byHost:    {"host", hostOf},
+	byUser:    {"user", func(row model.Session) string { return row.User }},
+	byHost:    {"host", func(row model.Session) string { return row.Host }},
 }
 
 // group is a run of the list's rows under one line of totals.
@@ -33,7 +33,7 @@ type group struct {
 	name  string
 	size  int
 	tally model.Tally
-	// vias are where its rows come from.
+	// vias are the peers that its rows come from, with "" for this machine.
 	vias []string
 }
 
@@ -43,13 +43,16 @@ type line struct {
 	row   int
 }
 
-func (d *dashboard) nextGrouping() {
-	d.list.grouping = (d.list.grouping + 1) % len(groupings)
-	d.arrange()
-	d.tell(faint, model.Either(d.list.grouping == ungrouped, "not grouped", "grouped by "+groupings[d.list.grouping].name))
+// nextGrouping switches the grouping, and returns the words that announce it.
+func (l *list) nextGrouping() string {
+	l.grouping = (l.grouping + 1) % len(groupings)
+	if l.grouping == ungrouped {
+		return "not grouped"
+	}
+	return "grouped by " + groupings[l.grouping].name
 }
 
-// gather makes the list from sorted rows. A group stands where its first row would.
+// gather fills the list from sorted rows. A group stands where its first row would.
 func (l *list) gather(sorted []ranked, snapshot model.Snapshot, filtered bool) {
 	l.rows, l.groups = make([]model.Session, 0, len(sorted)), nil
 	var names []string
@@ -65,7 +68,8 @@ func (l *list) gather(sorted []ranked, snapshot model.Snapshot, filtered bool) {
 		g := group{name: name, size: len(members[name])}
 		for _, row := range members[name] {
 			l.rows = append(l.rows, *row)
-			if g.tally.Add(*row, snapshot.Time.Time); !slices.Contains(g.vias, row.Via) {
+			g.tally.Add(*row, snapshot.Time.Time)
+			if !slices.Contains(g.vias, row.Via) {
 				g.vias = append(g.vias, row.Via)
 			}
 		}
@@ -78,7 +82,8 @@ func (l *list) gather(sorted []ranked, snapshot model.Snapshot, filtered bool) {
 	}
 	// A host with no rows has its line too: it may never have answered.
 	for _, peer := range snapshot.Peers {
-		if !strings.HasPrefix(peer.Via, model.UserVia) && !slices.ContainsFunc(l.groups, func(g group) bool { return slices.Contains(g.vias, peer.Via) }) {
+		hasGroup := slices.ContainsFunc(l.groups, func(g group) bool { return slices.Contains(g.vias, peer.Via) })
+		if peer.IsHost() && !hasGroup {
 			l.groups = append(l.groups, group{name: peer.Via, vias: []string{peer.Via}})
 		}
 	}
@@ -99,43 +104,44 @@ func (l *list) lines() []line {
 	return lines
 }
 
-func (d *dashboard) groupLine(g group) string {
-	t := g.tally
-	parts := []string{bold.Render(clipLeft(cmp.Or(g.name, "no "+groupings[d.list.grouping].name), max(12, d.width/3)))}
-	load, heard := proc.Load{}, false
+func (g *group) totalsLine(grouping int, snapshot model.Snapshot, cells int) string {
+	t, now := g.tally, snapshot.Time.Time
+	parts := []string{bold.Render(clipLeft(cmp.Or(g.name, "no "+groupings[grouping].name), max(12, cells/3)))}
+	load, reachable := proc.Load{}, false
 	for _, via := range g.vias {
-		switch peer, ok := peerOf(d.snapshot, via); {
+		switch peer, ok := peerOf(snapshot, via); {
 		case !ok:
-			load, heard = d.snapshot.Load, true
+			load, reachable = snapshot.Load, true
 		case peer.Reachable:
-			load, heard = cmp.Or(load, peer.Load), true
+			load, reachable = cmp.Or(load, peer.Load), true
 		case via == g.name:
-			parts = append(parts, caution.Render(d.silence(peer)))
-		case d.list.grouping != byProject && len(g.vias) == 1:
-			parts = append(parts, caution.Render(via+" is "+d.silence(peer)))
+			parts = append(parts, caution.Render(outage(peer, now)))
+		case grouping != byProject && len(g.vias) == 1:
+			parts = append(parts, caution.Render(via+" is "+outage(peer, now)))
 		}
 	}
-	if heard && (t.Sessions > 0 || t.Locks == 0) {
+	if reachable && (t.Sessions > 0 || t.Locks == 0) {
 		parts = append(parts, units.Count(t.Sessions, "session"))
 	}
 	if t.Locks > 0 {
 		parts = append(parts, units.Count(t.Locks, "lock"))
 	}
-	if parts = append(parts, tallyWords(t)...); t.Unreachable > 0 {
+	parts = append(parts, tallyWords(t)...)
+	if t.Unreachable > 0 {
 		parts = append(parts, faint.Render(fmt.Sprint(t.Unreachable, " last seen")))
 	}
 	var used, host string
 	if t.RSS > 0 {
 		used = faint.Render(fmt.Sprintf("  %s %.0f%%", units.Size(t.RSS), t.CPU))
 	}
-	if d.list.grouping == byHost && load.MemTotal > 0 {
+	if grouping == byHost && load.MemTotal > 0 {
 		all, _ := loadWords(load)
 		host = faint.Render("  " + all)
 	}
-	// The rows' own use gives way to the host's, and then the counts do.
-	left, room := strings.Join(parts, "  "), d.width-4-width(host)
+	// If the line is too long, the host's load stays: the rows' own use is dropped, and then the counts are cut.
+	left, room := strings.Join(parts, "  "), cells-4-width(host)
 	if width(left+used) <= room {
 		left += used
 	}
-	return rule(clip(left, max(room, width(parts[0])+1))+host, d.width)
+	return rule(clip(left, max(room, width(parts[0])+1))+host, cells)
 }

@@ -11,15 +11,41 @@ import (
 // binding is a key with its meaning. The help, the footer and the manual are all made from these.
 type binding struct {
 	keys []string
-	// shown is how the keys are written.
+	// shown is how the keys are written on the screen.
 	shown, help string
 	run         func(*dashboard) tea.Cmd
-	// offer is the footer's word for it on a row, or "" where it does not fit.
-	offer func(*dashboard, model.Session) string
+	// offer gives the footer's word for the key, or "" where the key does not apply.
+	offer func(situation) string
 	// acts marks a key that --read-only turns off.
 	acts bool
 }
 
+// key starts a binding. The names are Bubble Tea's.
+func key(shown, help string, run func(*dashboard) tea.Cmd, names ...string) binding {
+	if len(names) == 0 {
+		names = []string{shown}
+	}
+	return binding{keys: names, shown: shown, help: help, run: run}
+}
+
+// actionKey binds a key to an action on the marked or selected rows. The footer offers it wherever the core allows the action.
+func actionKey(shown, help string, action model.Action) binding {
+	run := func(d *dashboard) tea.Cmd { return d.request(action) }
+	offer := func(s situation) string { return textIf(available(action, s.row), string(action)) }
+	return key(shown, help, run).acting().offered(offer)
+}
+
+func (b binding) offered(offer func(situation) string) binding {
+	b.offer = offer
+	return b
+}
+
+func (b binding) acting() binding {
+	b.acts = true
+	return b
+}
+
+// do makes a handler of a change of view, after which other panes may need reading.
 func do(change func(*dashboard)) func(*dashboard) tea.Cmd {
 	return func(d *dashboard) tea.Cmd {
 		change(d)
@@ -27,39 +53,40 @@ func do(change func(*dashboard)) func(*dashboard) tea.Cmd {
 	}
 }
 
+// bindings is the key table, in the order of the help and the footer.
 func bindings() []binding {
 	return []binding{
-		{keys: []string{"j", "down"}, shown: "j ↓", help: "move down", run: do(func(d *dashboard) { d.move(d.stride()) })},
-		{keys: []string{"k", "up"}, shown: "k ↑", help: "move up", run: do(func(d *dashboard) { d.move(-d.stride()) })},
-		{keys: []string{"h", "left"}, shown: "h ←", help: "move left on the wall", run: do(func(d *dashboard) { d.moveAcross(-1) })},
-		{keys: []string{"l", "right"}, shown: "l →", help: "move right on the wall", run: do(func(d *dashboard) { d.moveAcross(1) })},
-		{keys: []string{"g", "home"}, shown: "g", help: "go to the top", run: do(func(d *dashboard) { d.move(-farEnd) })},
-		{keys: []string{"G", "end"}, shown: "G", help: "go to the bottom", run: do(func(d *dashboard) { d.move(farEnd) })},
-		{keys: []string{"J", "pgdown"}, shown: "J PgDn", help: "scroll down", run: do(func(d *dashboard) { d.turnPage(1) })},
-		{keys: []string{"K", "pgup"}, shown: "K PgUp", help: "scroll up", run: do(func(d *dashboard) { d.turnPage(-1) })},
-		{keys: []string{"space"}, shown: "space", help: "show the details and evidence", run: do((*dashboard).toggleDetails), offer: offerDetails},
-		{keys: []string{"enter"}, shown: "enter", help: "jump to its tmux pane", run: (*dashboard).jump, offer: when("jump", func(r model.Session) bool { return r.Pane != nil && !r.Has(model.Unreachable) })},
-		{keys: []string{"n"}, shown: "n", help: "go to the next that needs you", run: do((*dashboard).next), offer: offerNext},
-		{keys: []string{"R"}, shown: "R", help: "resume", acts: true, run: asks(model.Resume), offer: when("resume", resumable)},
-		{keys: []string{"A"}, shown: "A", help: "resume all that are down", acts: true, run: (*dashboard).resumeDown, offer: offerResumeAll},
-		{keys: []string{"x"}, shown: "x", help: "stop it, or its leftovers", acts: true, run: asks(model.Stop), offer: offerStop},
-		{keys: []string{"c"}, shown: "c", help: "reap its dead claims", acts: true, run: asks(model.Reap), offer: when("reap", reapable)},
-		{keys: []string{"C"}, shown: "C", help: "reap all stale and reused claims", acts: true, run: (*dashboard).reapAll},
-		{keys: []string{"u"}, shown: "u", help: "undo the last reap", acts: true, run: (*dashboard).undo},
-		{keys: []string{"p"}, shown: "p", help: "pin (^): any exit counts as down", acts: true, run: (*dashboard).pin},
-		{keys: []string{"d"}, shown: "d", help: "dismiss a dead row", acts: true, run: asks(model.Dismiss), offer: when("dismiss", func(r model.Session) bool { return r.State == model.Down })},
-		{keys: []string{"v"}, shown: "v", help: "mark (*) for the next action", run: do(func(d *dashboard) { d.list.toggleMark() })},
-		{keys: []string{"V"}, shown: "V", help: "mark all, or none", run: do(func(d *dashboard) { d.list.toggleAllMarks() })},
-		{keys: []string{"/"}, shown: "/", help: "filter", run: (*dashboard).startFilter, offer: when("filter", func(model.Session) bool { return true })},
-		{keys: []string{"w"}, shown: "w", help: "show the wall of screens", run: do((*dashboard).toggleWall), offer: offerWall},
-		{keys: []string{"b"}, shown: "b", help: "group by project, user or host", run: do((*dashboard).nextGrouping)},
-		{keys: []string{"s"}, shown: "s", help: "sort another way", run: do((*dashboard).nextOrder)},
-		{keys: []string{"z"}, shown: "z", help: "show or fold old dead rows", run: do((*dashboard).toggleFold)},
-		{keys: []string{"e"}, shown: "e", help: "show events and problems", run: do(func(d *dashboard) { d.togglePage(eventsPage) })},
-		{keys: []string{"r"}, shown: "r", help: "refresh", run: (*dashboard).refresh},
-		{keys: []string{"esc"}, shown: "esc", help: "go back; clear marks or filter", run: do((*dashboard).back)},
-		{keys: []string{"?"}, shown: "?", help: "show this help", run: do(func(d *dashboard) { d.togglePage(helpPage) })},
-		{keys: []string{"q"}, shown: "q", help: "quit", run: (*dashboard).leave},
+		key("j ↓", "move down", do(func(d *dashboard) { d.moveDown(1) }), "j", "down"),
+		key("k ↑", "move up", do(func(d *dashboard) { d.moveDown(-1) }), "k", "up"),
+		key("h ←", "move left on the wall", do(func(d *dashboard) { d.moveRight(-1) }), "h", "left"),
+		key("l →", "move right on the wall", do(func(d *dashboard) { d.moveRight(1) }), "l", "right"),
+		key("g", "go to the top", do(func(d *dashboard) { d.move(-farEnd) }), "g", "home"),
+		key("G", "go to the bottom", do(func(d *dashboard) { d.move(farEnd) }), "G", "end"),
+		key("J PgDn", "scroll down", do(func(d *dashboard) { d.turnPage(1) }), "J", "pgdown"),
+		key("K PgUp", "scroll up", do(func(d *dashboard) { d.turnPage(-1) }), "K", "pgup"),
+		key("space", "show the details and evidence", do((*dashboard).toggleDetails)).offered(offerDetails),
+		key("enter", "jump to its tmux pane", (*dashboard).jump).offered(offerJump),
+		key("n", "go to the next that needs you", do((*dashboard).next)).offered(offerNext),
+		actionKey("R", "resume", model.Resume),
+		key("A", "resume all that are down", (*dashboard).resumeDown).acting().offered(offerResumeAll),
+		actionKey("x", "stop it, or its leftovers", model.Stop).offered(offerStop),
+		actionKey("c", "reap its dead claims", model.Reap),
+		key("C", "reap all stale and reused claims", (*dashboard).reapAll).acting(),
+		key("u", "undo the last reap", func(d *dashboard) tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }).acting(),
+		key("p", "pin (^): any exit counts as down", (*dashboard).togglePin).acting(),
+		actionKey("d", "dismiss a dead row", model.Dismiss),
+		key("v", "mark (*) for the next action", do(func(d *dashboard) { d.list.toggleMark() })),
+		key("V", "mark all, or none", do(func(d *dashboard) { d.list.toggleAllMarks() })),
+		key("/", "filter", (*dashboard).startFilter).offered(offerFilter),
+		key("w", "show the wall of screens", do((*dashboard).toggleWall)).offered(offerWall),
+		key("b", "group by project, user or host", do(func(d *dashboard) { d.rearrange(d.list.nextGrouping()) })),
+		key("s", "sort another way", do(func(d *dashboard) { d.rearrange(d.list.nextOrder()) })),
+		key("z", "show or fold old dead rows", do((*dashboard).toggleFold)),
+		key("e", "show events and problems", do(func(d *dashboard) { d.togglePage(eventsPage) })),
+		key("r", "refresh", (*dashboard).refresh),
+		key("esc", "go back; clear marks or filter", do((*dashboard).back)),
+		key("?", "show this help", do(func(d *dashboard) { d.togglePage(helpPage) })),
+		key("q", "quit", (*dashboard).leave),
 	}
 }
 
@@ -75,29 +102,15 @@ func Keys() []KeyHelp {
 	return all
 }
 
-func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
-	key := msg.String()
-	d.touched, d.list.awaited = true, ""
-	switch {
-	case key == "ctrl+c":
-		d.quit = true
-		return tea.Quit
-	case key == "ctrl+z":
-		d.suspended = true
-		return tea.Suspend
-	case d.dialog != nil:
-		return d.answer(key)
-	case d.filter.Focused():
-		return d.editFilter(msg)
-	}
+func (d *dashboard) runBinding(name string) tea.Cmd {
 	for _, b := range bindings() {
 		switch {
-		case !slices.Contains(b.keys, key):
+		case !slices.Contains(b.keys, name):
 		case b.acts && d.options.ReadOnly:
 			d.tell(caution, "this dashboard is read-only")
-		// The row that an action would take cannot be seen from these pages.
-		case b.acts && d.page != listPage:
-			d.togglePage(d.page)
+		// The help and the events hide the row that an action would take, so the key only closes them.
+		case b.acts && d.pager.page != listPage:
+			d.showPage(listPage)
 		default:
 			return b.run(d)
 		}

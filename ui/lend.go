@@ -20,8 +20,8 @@ const plainModes = "\x1b[?2026l" + // synchronised drawing
 	"\x1b[?1049h\x1b[?1049l" + // the other screen; entering it first keeps the cursor in place if it was not in use
 	"\x1b[m\x1b[?25h\r\n\x1b[J" // colours, the cursor, and what was drawn below it
 
-// Lend notes a terminal's settings before an agent gets it, and returns the function that takes it back.
-// An agent that is killed leaves them changed, and then its screen modes are still on as well.
+// Lend notes a terminal's settings before an agent gets the terminal, and returns the function that restores them.
+// An agent that is killed leaves the settings changed, and its screen modes on.
 func Lend(terminal act.Terminal) (takeBack func()) {
 	in, ok := terminal.In.(*os.File)
 	if !ok {

@@ -9,85 +9,111 @@ import (
 	"agentwall/model"
 )
 
-// orders are the ways to sort. The first keeps the order of urgency, which also breaks the others' ties.
+const (
+	byNeed = iota
+	byName
+	byMemory
+	byCPU
+	byNewest
+)
+
+// orders are the ways to sort. Urgency breaks the ties of each, so byNeed has nothing of its own to compare.
 var orders = []struct {
 	name    string
 	compare func(a, b *model.Session) int
 }{
-	{"need", func(_, _ *model.Session) int { return 0 }},
-	{"name", func(a, b *model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
-	{"memory", func(a, b *model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
-	{"CPU", func(a, b *model.Session) int { return cmp.Compare(b.CPU, a.CPU) }},
-	{"newest", func(a, b *model.Session) int { return b.Since.Compare(a.Since.Time) }},
+	byNeed:   {"need", func(_, _ *model.Session) int { return 0 }},
+	byName:   {"name", func(a, b *model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
+	byMemory: {"memory", func(a, b *model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
+	byCPU:    {"CPU", func(a, b *model.Session) int { return cmp.Compare(b.CPU, a.CPU) }},
+	byNewest: {"newest", func(a, b *model.Session) int { return b.Since.Compare(a.Since.Time) }},
 }
 
-// list is the rows in the order shown. The cursor and the marks hold identities, never places.
+// criteria say which of a snapshot's rows the list takes.
+type criteria struct {
+	filter string
+	// agentsOnly leaves out plain locks, which have no screen for the wall.
+	agentsOnly bool
+}
+
+// list is the rows in the order shown. The cursor and the marks hold each row's Ref, so they follow a row that moves.
 type list struct {
-	rows   []model.Session
 	cursor string
-	// awaited is a row that the cursor goes to as soon as it is there.
-	awaited string
-	marks   map[string]bool
-	order   int
-	// folded counts the old dead rows that are left out, unless unfolded is set.
-	folded   int
+	// awaited is a row that the cursor goes to as soon as the row appears.
+	awaited         string
+	marks           map[string]bool
+	order, grouping int
+	// unfolded shows the old dead rows too.
 	unfolded bool
-	// top is the first line in view, and topTiles the first line of tiles.
-	top, topTiles int
-	// tiled shows the rows as a wall, which leaves out plain locks.
-	tiled    bool
-	grouping int
+	// top is the first line in view.
+	top      int
+	finished finishTracker
+	cpu      cpuHistory
+
+	// The rest is set by arrange.
+	criteria criteria
+	rows     []model.Session
 	groups   []group
-	finished finished
-	// hosts and users are set when a row is another host's, or another user's.
-	hosts, users bool
+	// folded counts the old dead rows that are left out.
+	folded                       int
+	hasOtherHosts, hasOtherUsers bool
 }
 
-// ranked is a row with what it is sorted by, worked out once.
+func newList() list { return list{marks: map[string]bool{}} }
+
+// observe notes what can only be learned from one snapshot to the next.
+func (l *list) observe(snapshot model.Snapshot) {
+	l.cpu.observe(snapshot)
+	l.finished.observe(snapshot)
+}
+
+// nextOrder switches the order, and returns the words that announce it.
+func (l *list) nextOrder() string {
+	l.order = (l.order + 1) % len(orders)
+	return "sorted by " + orders[l.order].name
+}
+
+// ranked is a row with its sort keys, worked out once. Lower keys come first.
 type ranked struct {
 	*model.Session
-	place, urgency, old int
+	heldPlace, urgency, finishRank int
 }
 
-func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
+// arrange rebuilds the rows from a snapshot. With holdPlaces, the present rows keep their order and new rows go after them.
+func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 	was, now := l.index(), snapshot.Time.Time
-	places, present := map[string]int{}, map[string]bool{}
-	for i := 0; hold && i < len(l.rows); i++ {
-		places[l.rows[i].Ref()] = i - len(l.rows)
+	heldPlaces := map[string]int{}
+	for i := 0; holdPlaces && i < len(l.rows); i++ {
+		heldPlaces[l.rows[i].Ref()] = i - len(l.rows)
 	}
-	l.folded = 0
+	l.criteria, l.folded = c, 0
 	kept := make([]ranked, 0, len(snapshot.Sessions))
-	words := strings.Fields(strings.ToLower(filter))
+	// A mark that cannot be seen must not be acted on.
+	visibleMarks := map[string]bool{}
+	words := strings.Fields(strings.ToLower(c.filter))
 	for i, row := range snapshot.Sessions {
 		switch ref := row.Ref(); {
-		case !matches(row, words), l.tiled && row.Lock:
+		case !matches(row, words), c.agentsOnly && row.Lock:
 		case row.Folded(now) && !l.unfolded && len(words) == 0:
 			l.folded++
 		default:
-			r := ranked{Session: &snapshot.Sessions[i], place: places[ref], urgency: row.Urgency(now), old: 1}
-			if l.finished.leads(row) {
-				r.old = 0
+			r := ranked{Session: &snapshot.Sessions[i], heldPlace: heldPlaces[ref], urgency: row.Urgency(now)}
+			if l.finished.sortsFirst(r.Session) {
+				r.finishRank = -1
 			}
-			if kept = append(kept, r); l.marks[ref] {
-				present[ref] = true
+			kept = append(kept, r)
+			if l.marks[ref] {
+				visibleMarks[ref] = true
 			}
 		}
 	}
-	slices.SortFunc(kept, func(a, b ranked) int {
-		if first := cmp.Or(a.place-b.place, orders[l.order].compare(a.Session, b.Session), a.urgency-b.urgency, a.old-b.old); first != 0 {
-			return first
-		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Via, b.Via))
-	})
+	slices.SortFunc(kept, l.compare)
 	l.gather(kept, snapshot, len(words) > 0)
-	l.hosts = slices.ContainsFunc(kept, func(r ranked) bool { return r.Host != snapshot.Host })
-	l.users = slices.ContainsFunc(kept, func(r ranked) bool { return r.User != kept[0].User || strings.Contains(r.Via, model.UserVia) })
-	// A mark that cannot be seen must not be acted on.
-	for ref := range l.marks {
-		if !present[ref] {
-			delete(l.marks, ref)
-		}
-	}
+	l.marks = visibleMarks
+	l.hasOtherHosts = slices.ContainsFunc(kept, func(r ranked) bool { return r.Host != snapshot.Host })
+	l.hasOtherUsers = slices.ContainsFunc(kept, func(r ranked) bool {
+		return r.User != kept[0].User || strings.Contains(r.Via, model.UserVia)
+	})
 	if slices.ContainsFunc(l.rows, func(row model.Session) bool { return row.Ref() == l.awaited }) {
 		l.cursor, l.awaited = l.awaited, ""
 	}
@@ -96,11 +122,20 @@ func (l *list) arrange(snapshot model.Snapshot, filter string, hold bool) {
 	}
 }
 
+func (l *list) compare(a, b ranked) int {
+	byOrder := orders[l.order].compare(a.Session, b.Session)
+	if result := cmp.Or(a.heldPlace-b.heldPlace, byOrder, a.urgency-b.urgency, a.finishRank-b.finishRank); result != 0 {
+		return result
+	}
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Via, b.Via))
+}
+
 func matches(row model.Session, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	fields := []string{row.Name, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, row.Status.Label(), string(row.State), row.Doing}
+	fields := []string{row.Name, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, row.Doing}
+	fields = append(fields, row.Status.Label(), string(row.State))
 	for _, flag := range row.Flags {
 		fields = append(fields, string(flag))
 	}
@@ -125,14 +160,19 @@ func (l *list) moveTo(i int) {
 	}
 }
 
-func (l *list) needs(row model.Session, now time.Time) bool {
+func (l *list) needsPerson(row *model.Session, now time.Time) bool {
 	return row.NeedsPerson(now) || l.finished.unseen(row)
 }
 
-// nextNeeding moves to the next row that needs a person, round the end of the list.
-func (l *list) nextNeeding(now time.Time) bool {
+// otherNeedsPerson reports whether any row but the selected needs a person.
+func (l *list) otherNeedsPerson(now time.Time) bool {
+	return slices.ContainsFunc(l.rows, func(row model.Session) bool { return l.needsPerson(&row, now) && row.Ref() != l.cursor })
+}
+
+// moveToNextInNeed moves to the next row that needs a person, wrapping round the end of the list.
+func (l *list) moveToNextInNeed(now time.Time) bool {
 	for step, from := 1, l.index(); step <= len(l.rows); step++ {
-		if i := (from + step) % len(l.rows); l.needs(l.rows[i], now) {
+		if i := (from + step) % len(l.rows); l.needsPerson(&l.rows[i], now) {
 			l.moveTo(i)
 			return true
 		}
@@ -140,7 +180,7 @@ func (l *list) nextNeeding(now time.Time) bool {
 	return false
 }
 
-// chosen are the marked rows, or else the one under the cursor.
+// chosen are the marked rows, or else the selected row.
 func (l *list) chosen() []model.Session {
 	return slices.DeleteFunc(slices.Clone(l.rows), func(row model.Session) bool {
 		return !l.marks[row.Ref()] && (len(l.marks) > 0 || row.Ref() != l.cursor)

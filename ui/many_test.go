@@ -28,7 +28,7 @@ func hosts() model.Snapshot {
 		rows[i].Checkout = "/srv/shop"
 	}
 	model.MarkSharedCheckouts(rows)
-	snapshot := wall(rows...)
+	snapshot := snapshotOf(rows...)
 	snapshot.Peers = []model.Peer{
 		{Via: "ci", Reachable: true, Load: proc.Load{MemUsed: 2 << 30, MemTotal: 8 << 30, CPU: 75, Load1: 6}},
 		{Via: "gpu", Reason: "no answer", Since: ago(3 * time.Minute)},
@@ -67,7 +67,7 @@ func TestRowsOfOtherHosts(t *testing.T) {
 
 func TestEventsStayWithTheirHost(t *testing.T) {
 	row := idle("billing-retry", 4001)
-	drive(t, wall(row, on("ci", row)), func(d *driver) {
+	drive(t, snapshotOf(row, on("ci", row)), func(d *driver) {
 		d.sees(massDeath.Message)
 		d.keys("j")
 		d.misses(massDeath.Message)
@@ -168,7 +168,7 @@ func TestATileKeepsTheWordsOfAWideScreen(t *testing.T) {
 
 // BenchmarkKey times a key, up to the finished frame, among 50 hosts of 20 sessions.
 func BenchmarkKey(b *testing.B) {
-	snapshot := wall()
+	snapshot := snapshotOf()
 	for i := range 50 {
 		host := fmt.Sprintf("box-%02d", i)
 		snapshot.Peers = append(snapshot.Peers, model.Peer{Via: host, Reachable: true, Load: snapshot.Load})
@@ -180,7 +180,7 @@ func BenchmarkKey(b *testing.B) {
 		{"list", "", "j k"}, {"grouped", "b b b", "G g"}, {"wall", "w", "J K"}, {"sort", "", "s"}, {"filter", "/ t", "down"},
 	} {
 		for _, behind := range []bool{false, true} {
-			b.Run(view.name+model.Either(behind, "-behind-a-snapshot", ""), func(b *testing.B) {
+			b.Run(view.name+textIf(behind, "-behind-a-snapshot"), func(b *testing.B) {
 				fake := &fakeBackend{}
 				d := &driver{dashboard: newDashboard(b.Context(), fake, Options{}), fake: fake}
 				d.resize(160, 45)
@@ -210,5 +210,5 @@ func BenchmarkKey(b *testing.B) {
 func TestARemoteRowNamesItsHostEvenWhenItIsAlone(t *testing.T) {
 	row := idle("ant", 4002)
 	row.Host, row.Via = "far", "far"
-	drive(t, wall(row), func(d *driver) { d.sees("ant     far  claude") })
+	drive(t, snapshotOf(row), func(d *driver) { d.sees("ant     far  claude") })
 }

@@ -1,49 +1,85 @@
 package ui
 
 import (
+	"charm.land/lipgloss/v2"
+
 	tea "charm.land/bubbletea/v2"
+
+	"agentwall/model"
+	"agentwall/proc"
+	"agentwall/proc/safetext"
 )
 
 // farEnd is a step that reaches the end of any list.
 const farEnd = 1 << 30
 
+func (d *dashboard) tell(style lipgloss.Style, text string) { d.banner.tell(style, text, d.clock()) }
+
+// move scrolls the open page, or else moves the cursor.
 func (d *dashboard) move(step int) {
-	if d.page != listPage {
-		d.scroll += step
+	if d.pager.page != listPage {
+		d.pager.scroll.by(step)
 		return
 	}
 	d.list.moveTo(d.list.index() + step)
-	d.scroll = 0
+	d.details.scroll.toTop()
+}
+
+func (d *dashboard) moveDown(lines int) {
+	if d.onWall() {
+		lines *= gridFor(len(d.list.rows), d.size).across
+	}
+	d.move(lines)
+}
+
+func (d *dashboard) moveRight(tiles int) {
+	if d.onWall() {
+		d.move(tiles)
+	}
 }
 
 // turnPage scrolls the details while they are open, and otherwise whatever fills the screen.
 func (d *dashboard) turnPage(direction int) {
-	switch step := direction * max(1, d.height/2); {
+	switch step := direction * max(1, d.size.height/2); {
 	case d.onWall():
-		g := d.grid(d.bodyHeight())
+		g := gridFor(len(d.list.rows), d.bodySize(d.bannerLines()))
 		d.move(direction * g.across * g.down)
-	case d.expanded && d.page == listPage:
-		d.scroll += step
+	case d.details.open && d.pager.page == listPage:
+		d.details.scroll.by(step)
 	default:
 		d.move(step)
 	}
 }
 
 func (d *dashboard) next() {
-	if d.scroll = 0; !d.list.nextNeeding(d.now()) {
+	d.details.scroll.toTop()
+	if !d.list.moveToNextInNeed(d.snapshot.Time.Time) {
 		d.tell(good, "nothing needs you")
 	}
 }
 
-func (d *dashboard) toggleDetails() {
-	d.expanded, d.page, d.scroll = !d.expanded || d.page != listPage, listPage, 0
+func (d *dashboard) showPage(to page) {
+	d.pager = pager{page: to}
+	d.details.scroll.toTop()
 }
 
 func (d *dashboard) togglePage(to page) {
-	if d.page == to {
+	if d.pager.page == to {
 		to = listPage
 	}
-	d.page, d.scroll = to, 0
+	d.showPage(to)
+}
+
+func (d *dashboard) toggleDetails() {
+	d.details.open = !d.details.open || d.pager.page != listPage
+	d.showPage(listPage)
+}
+
+func (d *dashboard) toggleWall() {
+	d.wall.on = !d.onWall()
+	d.details.open = false
+	d.showPage(listPage)
+	d.arrange()
 }
 
 func (d *dashboard) toggleFold() {
@@ -51,36 +87,37 @@ func (d *dashboard) toggleFold() {
 	d.arrange()
 }
 
-func (d *dashboard) nextOrder() {
-	d.list.order = (d.list.order + 1) % len(orders)
+// rearrange follows a change of order or grouping, and announces it.
+func (d *dashboard) rearrange(announcement string) {
 	d.arrange()
-	d.tell(faint, "sorted by "+orders[d.list.order].name)
+	d.tell(faint, announcement)
 }
 
-// back undoes one thing, the latest kind first.
+// back closes or clears one thing, starting with what lies on top.
 func (d *dashboard) back() {
-	switch d.notice, d.scroll = (notice{}), 0; {
-	case d.page != listPage:
-		d.page = listPage
-	case d.expanded:
-		d.expanded = false
+	switch {
+	case d.pager.page != listPage:
+	case d.details.open:
+		d.details.open = false
 	case len(d.list.marks) > 0:
 		clear(d.list.marks)
-	case d.list.tiled && d.filter.Value() == "":
+	case d.wall.on && d.filter.text() == "":
 		d.toggleWall()
 	default:
-		d.filter.Reset()
+		d.filter.clear()
 		d.arrange()
 	}
+	d.banner.clearNotice()
+	d.showPage(listPage)
 }
 
+// leave closes the open page, or else quits.
 func (d *dashboard) leave() tea.Cmd {
-	if d.page != listPage {
-		d.page = listPage
+	if d.pager.page != listPage {
+		d.showPage(listPage)
 		return nil
 	}
-	d.quit = true
-	return tea.Quit
+	return d.terminal.quit()
 }
 
 func (d *dashboard) refresh() tea.Cmd {
@@ -91,32 +128,61 @@ func (d *dashboard) refresh() tea.Cmd {
 }
 
 func (d *dashboard) startFilter() tea.Cmd {
-	if d.page != listPage {
-		d.page = listPage
-	}
-	return d.filter.Focus()
+	d.pager = pager{page: listPage}
+	return d.filter.start()
 }
 
-func (d *dashboard) editFilter(msg tea.KeyPressMsg) tea.Cmd {
+// pressInFilter lets the arrows move the cursor while the filter is being typed.
+func (d *dashboard) pressInFilter(msg tea.KeyPressMsg) tea.Cmd {
 	switch msg.String() {
-	case "esc":
-		d.filter.Reset()
-		d.filter.Blur()
-	case "enter":
-		d.filter.Blur()
 	case "down":
 		d.move(1)
 	case "up":
 		d.move(-1)
 	default:
-		return d.typeFilter(msg)
+		return d.editFilter(msg)
 	}
 	d.arrange()
 	return d.fetch()
 }
 
-func (d *dashboard) typeFilter(msg tea.Msg) (cmd tea.Cmd) {
-	d.filter, cmd = d.filter.Update(msg)
+func (d *dashboard) editFilter(msg tea.Msg) tea.Cmd {
+	cmd := d.filter.edit(msg)
 	d.arrange()
 	return tea.Batch(cmd, d.fetch())
+}
+
+type jumpedMsg struct {
+	name string
+	// attach is set if the pane has to be shown in this terminal.
+	attach *proc.Command
+	err    error
+}
+
+func (d *dashboard) jump() tea.Cmd {
+	row, hasRow := d.list.selected()
+	if !hasRow || d.pager.page != listPage {
+		return nil
+	}
+	if row.Status.Gone() {
+		canResume := !d.options.ReadOnly && available(model.Resume, row)
+		d.tell(caution, row.Name+" is not running"+textIf(canResume, ": R resumes it"))
+		return nil
+	}
+	return func() tea.Msg {
+		attach, err := d.backend.Jump(row)
+		return jumpedMsg{row.Name, attach, err}
+	}
+}
+
+func (d *dashboard) jumped(msg jumpedMsg) tea.Cmd {
+	switch {
+	case msg.err != nil:
+		d.tell(caution, "cannot jump to "+msg.name+": "+safetext.Clean(msg.err.Error()))
+	case msg.attach != nil:
+		return d.terminal.attach(*msg.attach, func(err error) tea.Msg { return jumpedMsg{name: msg.name, err: err} })
+	case d.options.ExitOnJump:
+		return d.leave()
+	}
+	return nil
 }

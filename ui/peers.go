@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"time"
 
 	"agentwall/model"
 	"agentwall/proc/units"
@@ -14,26 +15,31 @@ func peerOf(snapshot model.Snapshot, via string) (model.Peer, bool) {
 	return model.Peer{}, false
 }
 
-func (d *dashboard) unheard() []model.Peer {
-	return slices.DeleteFunc(slices.Clone(d.snapshot.Peers), func(p model.Peer) bool { return p.Reachable })
+func unreachablePeers(snapshot model.Snapshot) []model.Peer {
+	return slices.DeleteFunc(slices.Clone(snapshot.Peers), func(p model.Peer) bool { return p.Reachable })
 }
 
-// problems leaves out those that only repeat that a peer is unreachable.
-func (d *dashboard) problems() []model.Problem {
-	unheard := d.unheard()
-	return slices.DeleteFunc(slices.Clone(d.snapshot.Problems), func(problem model.Problem) bool {
-		return slices.ContainsFunc(unheard, func(p model.Peer) bool { return problem == p.Problem() })
+// otherProblems leaves out the problems that only repeat that a peer is unreachable.
+func otherProblems(snapshot model.Snapshot) []model.Problem {
+	lost := unreachablePeers(snapshot)
+	return slices.DeleteFunc(slices.Clone(snapshot.Problems), func(problem model.Problem) bool {
+		return slices.ContainsFunc(lost, func(p model.Peer) bool { return problem == p.Problem() })
 	})
 }
 
-// silence says for how long a peer has not been heard, and why.
-func (d *dashboard) silence(peer model.Peer) string {
+// outage says for how long a peer has been unreachable, and why.
+func outage(peer model.Peer, now time.Time) string {
 	if peer.Reason == model.Connecting {
 		return peer.Reason
 	}
 	text := "unreachable"
 	if !peer.Since.IsZero() {
-		text += " for " + units.Span(d.now().Sub(peer.Since.Time))
+		text += " for " + units.Span(now.Sub(peer.Since.Time))
 	}
 	return text + prefixed(": ", peer.Reason)
+}
+
+// otherHost is a row's host, or "" if that is this machine.
+func otherHost(row model.Session, snapshot model.Snapshot) string {
+	return textIf(row.Host != snapshot.Host, row.Host)
 }

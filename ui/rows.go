@@ -8,16 +8,49 @@ import (
 	"agentwall/model"
 )
 
-// listLines draws the column titles and the rows in view.
-func (d *dashboard) listLines(height int) []string {
-	l := &d.list
-	if height < 2 || l.height() == 0 {
-		return d.emptyLines()
+// widthSample is how many of the first rows set the columns' widths, so that these hold still while the cursor moves.
+const widthSample = 100
+
+// draw scrolls the cursor into view, and returns the column titles and the lines in view.
+func (l *list) draw(snapshot model.Snapshot, area size) []string {
+	if l.height() == 0 {
+		return emptyLines(l.criteria, snapshot, area.width)
 	}
-	all := l.lines()
-	cursor := l.index()
-	room, at := height-1, max(0, slices.IndexFunc(all, func(n line) bool { return n.group == nil && n.row == cursor }))
-	// The lines that the cursor cannot reach come into view with the row beside them.
+	if area.height < 2 {
+		return nil
+	}
+	inView := l.scrollToCursor(area.height - 1)
+	var entries []entry
+	for _, n := range inView {
+		if n.group == nil {
+			entries = append(entries, l.entry(n.row, snapshot, area.width < narrow))
+		}
+	}
+	visible := len(entries)
+	for i := range min(len(l.rows), widthSample) {
+		entries = append(entries, l.entry(i, snapshot, area.width < narrow))
+	}
+	shown, noteWidth := l.layOutColumns(entries, area.width)
+	lines := []string{l.titleLine(shown, noteWidth, visible, area.width)}
+	for _, n := range inView {
+		if n.group != nil {
+			lines = append(lines, n.group.totalsLine(l.grouping, snapshot, area.width))
+			continue
+		}
+		lines = append(lines, rowLine(entries[0], shown, noteWidth))
+		entries = entries[1:]
+	}
+	if l.folded > 0 && len(lines) < area.height {
+		lines = append(lines, faint.Render(fmt.Sprintf("   %d old or dismissed: z shows them, C reaps", l.folded)))
+	}
+	return lines
+}
+
+// scrollToCursor scrolls as little as it must, and returns the lines that are then in view.
+func (l *list) scrollToCursor(room int) []line {
+	all, cursor := l.lines(), l.index()
+	at := max(0, slices.IndexFunc(all, func(n line) bool { return n.group == nil && n.row == cursor }))
+	// The cursor cannot reach a group's totals or the count of folded rows, so these come into view with the row beside them.
 	first, last := at, at
 	if at > 0 && all[at-1].group != nil {
 		first--
@@ -26,103 +59,95 @@ func (d *dashboard) listLines(height int) []string {
 		last = min(l.height()-1, at+room-1)
 	}
 	l.top = max(0, last-room+1, min(l.top, first, l.height()-room))
-	all = all[min(l.top, len(all)):min(len(all), l.top+room)]
-	var visible []model.Session
-	for _, n := range all {
-		if n.group == nil {
-			visible = append(visible, l.rows[n.row])
-		}
-	}
-	// Widths go by a good many rows around the cursor, so that they hold still while it moves.
-	shown, note := d.layout(slices.Concat(l.rows[:min(len(l.rows), 100)], visible))
-	lines := []string{d.titles(shown, note, len(visible))}
-	for _, n := range all {
-		if n.group != nil {
-			lines = append(lines, d.groupLine(*n.group))
-		} else {
-			lines = append(lines, d.rowLine(l.rows[n.row], shown, note))
-		}
-	}
-	if l.folded > 0 && len(lines) < height {
-		lines = append(lines, faint.Render(fmt.Sprintf("   %d old or dismissed: z shows them, C reaps", l.folded)))
-	}
-	return lines
+	return all[min(l.top, len(all)):min(len(all), l.top+room)]
 }
 
-func (d *dashboard) titles(shown []column, note, visible int) string {
-	line := "  "
-	for _, c := range shown {
-		line += " " + c.cell(c.title)
-	}
-	if note > 3 {
-		line += " NOW"
-	}
-	var notes []string
-	if d.list.grouping != ungrouped {
-		notes = append(notes, "per "+groupings[d.list.grouping].name)
-	}
-	if d.list.order != 0 {
-		notes = append(notes, "by "+orders[d.list.order].name)
-	}
-	if visible < len(d.list.rows) {
-		notes = append(notes, fmt.Sprintf("%d/%d", d.list.index()+1, len(d.list.rows)))
-	}
-	return faint.Render(spread(line, strings.Join(notes, "  "), d.width))
-}
-
-func (d *dashboard) rowLine(row model.Session, shown []column, note int) string {
+func (l *list) entry(i int, snapshot model.Snapshot, compact bool) entry {
+	row := &l.rows[i]
 	ref := row.Ref()
-	sign, signStyle := d.glyph(row)
-	cursor, gap := " ", " "
-	if ref == d.list.cursor {
+	e := entry{
+		Session: row, selected: ref == l.cursor, marked: l.marks[ref], finished: l.finished.unseen(row), compact: compact,
+		since: row.Since.Time, now: snapshot.Time.Time, cpuSeries: l.cpu.byRef[ref],
+	}
+	if peer, ok := peerOf(snapshot, row.Via); ok && !peer.Reachable {
+		e.since = peer.Since.Time
+	}
+	return e
+}
+
+// position is the cursor's place among the rows, as "3/20".
+func (l *list) position() string { return fmt.Sprintf("%d/%d", l.index()+1, len(l.rows)) }
+
+func (l *list) titleLine(shown []column, noteWidth, visible, cells int) string {
+	titles := "  "
+	for _, c := range shown {
+		titles += " " + c.cell(c.title)
+	}
+	titles += textIf(noteWidth > len("NOW"), " NOW")
+	var notes []string
+	if l.grouping != ungrouped {
+		notes = append(notes, "per "+groupings[l.grouping].name)
+	}
+	if l.order != byNeed {
+		notes = append(notes, "by "+orders[l.order].name)
+	}
+	if visible < len(l.rows) {
+		notes = append(notes, l.position())
+	}
+	return faint.Render(spread(titles, strings.Join(notes, "  "), cells))
+}
+
+func rowLine(e entry, shown []column, noteWidth int) string {
+	sign, signStyle := e.glyph()
+	cursor, mark := " ", " "
+	if e.selected {
 		cursor = bold.Render(">")
 	}
-	if d.list.marks[ref] {
-		gap = caution.Bold(true).Render("*")
+	if e.marked {
+		mark = caution.Bold(true).Render("*")
 	}
 	cells := make([]string, 0, len(shown)+1)
 	for i, c := range shown {
-		cell := c.cell(c.text(d, row))
+		cell := c.cell(c.text(e))
 		switch {
-		case i == 0 && ref == d.list.cursor:
+		case i == 0 && e.selected:
 			cell = selected.Render(cell)
-		case row.Has(model.Unreachable):
+		case e.Has(model.Unreachable):
 			cell = faint.Render(cell)
-		case c.title == stateTitle && d.list.finished.unseen(row):
-			cell = signStyle.Render(cell)
 		case c.style != nil:
-			cell = c.style(row).Render(cell)
+			cell = c.style(e).Render(cell)
 		}
 		cells = append(cells, cell)
 	}
-	if text := clip(noteOf(row), note); text != "" {
+	if note := clip(e.note(), noteWidth); note != "" {
 		style := faint
 		switch {
-		case row.Has(model.Unreachable):
-		case row.NeedsPerson(d.now()):
+		case e.Has(model.Unreachable):
+		case e.NeedsPerson(e.now):
 			style = signStyle.Bold(false)
-		case len(row.SharesCheckout) > 0:
+		case len(e.SharesCheckout) > 0:
 			style = caution
-		case row.State == model.Working:
+		case e.State == model.Working:
 			style = plain
 		}
-		cells = append(cells, style.Render(text))
+		cells = append(cells, style.Render(note))
 	}
-	return cursor + signStyle.Render(sign) + gap + strings.Join(cells, " ")
+	return cursor + signStyle.Render(sign) + mark + strings.Join(cells, " ")
 }
 
-func (d *dashboard) emptyLines() []string {
+// emptyLines say why the list has no rows.
+func emptyLines(c criteria, snapshot model.Snapshot, cells int) []string {
 	switch {
-	case d.list.height() > 0:
-		return nil
-	case d.filter.Value() != "":
+	case c.filter != "":
 		return []string{"", "  Nothing matches the filter. Esc clears it."}
-	}
-	if d.list.tiled && len(d.snapshot.Sessions) > 0 {
+	case c.agentsOnly && len(snapshot.Sessions) > 0:
 		return []string{"", "  No agent to put on the wall. w shows the list."}
 	}
-	lines := []string{"", "  " + bold.Render("No agents or locks found."), ""}
-	lines = append(lines, styled(faint, hang("  Looked in: ", Places(d.snapshot.Looked), d.width))...)
-	lines = append(lines, "")
-	return append(lines, hang("  ", "Agents show up here as they start. Try "+bold.Render("agentwall demo")+", or add a folder of pid files with --dir.", d.width)...)
+	advice := "Agents show up here as they start. Try " + bold.Render("agentwall demo") + ", or add a folder of pid files with --dir."
+	return slices.Concat(
+		[]string{"", "  " + bold.Render("No agents or locks found."), ""},
+		styled(faint, hang("  Looked in: ", Places(snapshot.Looked), cells)),
+		[]string{""},
+		hang("  ", advice, cells),
+	)
 }

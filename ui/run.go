@@ -1,12 +1,15 @@
 // Package ui is the dashboard. It draws snapshots and confirms plans, and
-// decides nothing: every guard is the core's. Update only routes, each part of
-// the screen has its own file, and all I/O happens in commands.
+// decides nothing: every guard is the core's.
+//
+// Each part of the screen (banner, list, details, wall, pager, filter, dialog) owns its state, and is handed
+// what it needs to draw. The dashboard routes messages to the parts (dashboard.go, keys.go, navigate.go,
+// actions.go) and shares the screen out among them (frame.go). All state changes in Update, and all I/O
+// happens in commands.
 package ui
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 
@@ -56,8 +59,8 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	d := newDashboard(ctx, backend, options)
 	var watcher sync.WaitGroup
 	program, closed := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())), make(chan struct{})
-	d.relaySignals(caught, program, stop)
-	d.rescue = func() {
+	d.terminal.relaySignals(caught, program, stop)
+	d.jobs.rescue = func() {
 		if cause := recover(); cause != nil {
 			program.Kill()
 			<-closed
@@ -65,21 +68,16 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 		}
 	}
 	watcher.Go(func() {
-		defer d.rescue()
+		defer d.jobs.rescue()
 		backend.Watch(watching, history.Dashboard, d.feed.Put)
 	})
 	_, err := program.Run()
 	close(closed)
-	if d.quit {
+	if d.terminal.quitByKey {
 		leave(scan.ErrQuit)
 	}
 	leave(nil)
-	// A stop that is cut short would leave its tree half ended.
-	for _, job := range d.running {
-		fmt.Fprintln(os.Stderr, "agentwall: finishing the action under way:", job.plan.Title)
-		<-job.done
-		fmt.Fprintln(os.Stderr, "agentwall:", job.result.Summary)
-	}
+	d.jobs.wait(os.Stderr)
 	watcher.Wait()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil
@@ -87,7 +85,7 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	return err
 }
 
-// environment spells NO_COLOR as Bubble Tea wants it: any value counts, but it reads only a boolean.
+// environment spells NO_COLOR as a boolean: by convention any value counts, but Bubble Tea reads only a boolean.
 func environment() []string {
 	if os.Getenv("NO_COLOR") != "" {
 		return append(os.Environ(), "NO_COLOR=1")

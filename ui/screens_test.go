@@ -34,8 +34,8 @@ var scenes = []struct {
 	{"hosts-projects", hosts, 80, 24, "b", nil},
 	{"hosts-wall", hosts, 80, 24, "w", nil},
 	{"hosts-events", hosts, 80, 24, "e", nil},
-	{"empty", func() model.Snapshot { return wall() }, 80, 24, "", nil},
-	{"folded", func() model.Snapshot { return wall(lastWeek()) }, 80, 24, "", nil},
+	{"empty", func() model.Snapshot { return snapshotOf() }, 80, 24, "", nil},
+	{"folded", func() model.Snapshot { return snapshotOf(lastWeek()) }, 80, 24, "", nil},
 }
 
 // `go test ./ui -update` rewrites the screens in testdata.

@@ -9,31 +9,36 @@ import (
 
 const sparkSamples = 8
 
-// sampleCPU keeps a short series for each row, at most a sample a second.
-func (d *dashboard) sampleCPU() {
-	if d.now().Sub(d.cpuAt).Abs() < time.Second {
+// cpuHistory keeps a short series of CPU use for each row, with at most one sample a second.
+type cpuHistory struct {
+	byRef     map[string][]float64
+	sampledAt time.Time
+}
+
+func (h *cpuHistory) observe(snapshot model.Snapshot) {
+	if snapshot.Time.Sub(h.sampledAt).Abs() < time.Second {
 		return
 	}
-	series := make(map[string][]float64, len(d.cpu))
-	for _, row := range d.snapshot.Sessions {
-		if old := d.cpu[row.Ref()]; len(row.Processes) > 0 {
+	series := make(map[string][]float64, len(h.byRef))
+	for _, row := range snapshot.Sessions {
+		if old := h.byRef[row.Ref()]; len(row.Processes) > 0 {
 			series[row.Ref()] = append(old[max(0, len(old)-sparkSamples+1):], row.CPU)
 		}
 	}
-	d.cpu, d.cpuAt = series, d.now()
+	h.byRef, h.sampledAt = series, snapshot.Time.Time
 }
 
-// cpuOf draws the series against one full core.
-func (d *dashboard) cpuOf(row model.Session) string {
-	if len(row.Processes) == 0 {
+// cpuSparkline draws a row's series, in which a full bar is one core.
+func cpuSparkline(e entry) string {
+	if len(e.Processes) == 0 {
 		return ""
 	}
 	bars := []rune("▁▂▃▄▅▆▇█")
 	var spark []rune
-	for _, percent := range d.cpu[row.Ref()] {
+	for _, percent := range e.cpuSeries {
 		spark = append(spark, bars[max(0, min(int(percent/100*7+0.8), 7))])
 	}
-	return fitRight(string(spark), sparkSamples) + " " + cpuPercent(row)
+	return fitRight(string(spark), sparkSamples) + " " + cpuPercent(e)
 }
 
-func cpuPercent(row model.Session) string { return fmt.Sprintf("%3.0f%%", row.CPU) }
+func cpuPercent(e entry) string { return fmt.Sprintf("%3.0f%%", e.CPU) }

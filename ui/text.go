@@ -41,7 +41,7 @@ func fitRight(text string, cells int) string {
 	return strings.Repeat(" ", max(0, cells-width(text))) + text
 }
 
-// spread puts one text at each end of a line. The right one goes first if there is no room.
+// spread puts one text at each end of a line. The right text is dropped if there is no room.
 func spread(left, right string, cells int) string {
 	if gap := cells - width(left) - width(right); gap >= 2 {
 		return left + strings.Repeat(" ", gap) + right
@@ -56,7 +56,8 @@ func hang(lead, text string, cells int) []string {
 	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", unbreakable), max(10, cells-width(lead)), "")
 	lines := strings.Split(strings.ReplaceAll(wrapped, unbreakable, "-"), "\n")
 	for i := range lines {
-		if lines[i] = lead + lines[i]; i == 0 {
+		lines[i] = lead + lines[i]
+		if i == 0 {
 			lead = strings.Repeat(" ", width(lead))
 		}
 	}
@@ -69,14 +70,22 @@ func pad(lines []string, height int) []string {
 	return append(lines[:min(len(lines), height)], make([]string, max(0, height-len(lines)))...)
 }
 
-// window shows lines from an offset, which it keeps in range, and names the key that shows more.
-func window(lines []string, offset *int, height int, key string) []string {
+// scroll is how many lines of a long text lie above the view.
+type scroll int
+
+func (s *scroll) by(lines int) { *s += scroll(lines) }
+
+func (s *scroll) toTop() { *s = 0 }
+
+// window brings the position into range and returns the lines in view. If more follow, the last line names the key for them.
+func (s *scroll) window(lines []string, height int, key string) []string {
 	if height <= 0 {
 		return nil
 	}
-	*offset = max(0, min(*offset, len(lines)-height))
-	shown := slices.Clone(lines[*offset:min(len(lines), *offset+height)])
-	if more := len(lines) - *offset - height; more > 0 && height > 1 {
+	top := max(0, min(int(*s), len(lines)-height))
+	*s = scroll(top)
+	shown := slices.Clone(lines[top:min(len(lines), top+height)])
+	if more := len(lines) - top - height; more > 0 && height > 1 {
 		shown[height-1] = faint.Render(fmt.Sprintf("  … %d more lines (%s)", more+1, key))
 	}
 	return shown
@@ -105,9 +114,10 @@ func Places(paths []string) string {
 	return strings.Join(short, ", ")
 }
 
-// stamp is a time of day, with the date if that is not today's.
-func stamp(t, now time.Time) string {
-	if t, now = t.Local(), now.Local(); t.YearDay() != now.YearDay() || t.Year() != now.Year() {
+// timeOfDay includes the date if that is not today's.
+func timeOfDay(t, now time.Time) string {
+	t, now = t.Local(), now.Local()
+	if t.YearDay() != now.YearDay() || t.Year() != now.Year() {
 		return t.Format("Jan 2 15:04:05")
 	}
 	return t.Format(time.TimeOnly)
@@ -121,9 +131,13 @@ func styled(style lipgloss.Style, lines []string) []string {
 	return lines
 }
 
-func prefixed(prefix, text string) string {
-	if text == "" {
-		return ""
+// textIf is for a part of a line that only sometimes applies.
+func textIf(applies bool, text string) string {
+	if applies {
+		return text
 	}
-	return prefix + text
+	return ""
 }
+
+// prefixed puts a prefix before a text, unless the text is empty.
+func prefixed(prefix, text string) string { return textIf(text != "", prefix+text) }

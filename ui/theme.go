@@ -7,7 +7,7 @@ import (
 )
 
 // The colours are mid-tones that read on both a light and a dark background,
-// so the terminal is never asked which it has. None is the only sign of anything.
+// so the terminal is never asked which it has. Nothing is shown by colour alone.
 var (
 	plain    = lipgloss.NewStyle()
 	bold     = plain.Bold(true)
@@ -18,6 +18,8 @@ var (
 	good     = tone("29")
 	active   = tone("32")
 	doubt    = tone("133")
+
+	finishedStyle = good.Bold(true)
 )
 
 func tone(color string) lipgloss.Style { return plain.Foreground(lipgloss.Color(color)) }
@@ -79,13 +81,6 @@ func glyph(row model.Session) (string, lipgloss.Style) {
 
 // finishedSign is for a row that the dashboard saw finish, which the row itself cannot tell.
 const finishedSign = "✓"
-
-func (d *dashboard) glyph(row model.Session) (string, lipgloss.Style) {
-	if d.list.finished.unseen(row) && !row.NeedsPerson(d.now()) {
-		return finishedSign, good.Bold(true)
-	}
-	return glyph(row)
-}
 
 // legend explains the glyphs.
 var legend = []struct {

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -15,112 +14,109 @@ import (
 
 const (
 	tileWidth = 40
-	// tileHeight gives way to lowTile where that lets three lines of tiles fit.
-	tileHeight, lowTile = 10, 7
+	// Tiles shrink to lowTileHeight where that lets three lines of them fit.
+	tileHeight, lowTileHeight = 10, 7
 )
+
+// wall shows the list's rows as tiles, each with its pane's screen. The order, the cursor and the marks stay the list's.
+type wall struct {
+	on bool
+	// top is the first line of tiles in view.
+	top int
+}
 
 // grid is how many tiles are in view.
 type grid struct{ across, down int }
 
-func (d *dashboard) onWall() bool { return d.list.tiled && d.page == listPage && !d.expanded }
-
-func (d *dashboard) toggleWall() {
-	d.list.tiled = !d.onWall()
-	d.page, d.expanded, d.scroll = listPage, false, 0
-	d.arrange()
+// gridFor makes the tiles as large as their number allows.
+func gridFor(tiles int, area size) grid {
+	across := max(1, min(area.width/tileWidth, int(math.Ceil(math.Sqrt(float64(tiles))))))
+	fitting := max(area.height/tileHeight, min(3, area.height/lowTileHeight))
+	return grid{across, max(1, min((tiles+across-1)/across, fitting))}
 }
 
-// stride is the step to the row that is shown below the cursor.
-func (d *dashboard) stride() int {
-	if d.onWall() {
-		return d.grid(d.height).across
-	}
-	return 1
+// span is the range of rows in view, once the wall has scrolled by whole lines of tiles as far as the cursor needs.
+func (w *wall) span(rows *list, g grid) (first, end int) {
+	cursorLine, lines := max(0, rows.index())/g.across, (len(rows.rows)+g.across-1)/g.across
+	top := max(0, cursorLine-g.down+1, min(w.top, cursorLine, lines-g.down))
+	return top * g.across, min(len(rows.rows), (top+g.down)*g.across)
 }
 
-func (d *dashboard) moveAcross(step int) {
-	if d.onWall() {
-		d.move(step)
-	}
-}
-
-// grid makes the tiles as large as their number allows.
-func (d *dashboard) grid(height int) grid {
-	n := len(d.list.rows)
-	across := max(1, min(d.width/tileWidth, int(math.Ceil(math.Sqrt(float64(n))))))
-	return grid{across, max(1, min((n+across-1)/across, max(height/tileHeight, min(3, height/lowTile))))}
-}
-
-// tilesInView scrolls by whole lines of tiles, as far as the cursor needs.
-func (d *dashboard) tilesInView(g grid) []model.Session {
-	l := &d.list
-	at, all := max(0, l.index())/g.across, (len(l.rows)+g.across-1)/g.across
-	l.topTiles = max(0, at-g.down+1, min(l.topTiles, at, all-g.down))
-	return l.rows[l.topTiles*g.across : min(len(l.rows), (l.topTiles+g.down)*g.across)]
+func (w *wall) rowsInView(rows *list, area size) []model.Session {
+	first, end := w.span(rows, gridFor(len(rows.rows), area))
+	return rows.rows[first:end]
 }
 
 // share is the size of part i when a length is cut into n.
 func share(length, i, n int) int { return length*(i+1)/n - length*i/n }
 
-func (d *dashboard) wallLines(height int) []string {
-	if len(d.list.rows) == 0 || height < 2 {
-		return d.listLines(height)
-	}
-	g := d.grid(height)
-	rows := d.tilesInView(g)
-	lines := make([]string, height)
-	for i, row := range rows {
-		place := ""
-		if len(rows) < len(d.list.rows) && row.Ref() == d.list.cursor {
-			place = fmt.Sprintf("%d/%d", d.list.index()+1, len(d.list.rows))
+// draw scrolls the cursor into view, and fills the area with tiles.
+func (w *wall) draw(rows *list, snapshot model.Snapshot, panes paneCache, area size) []string {
+	g := gridFor(len(rows.rows), area)
+	first, end := w.span(rows, g)
+	w.top = first / g.across
+	lines := make([]string, area.height)
+	for i := range end - first {
+		t := tile{entry: rows.entry(first+i, snapshot, true), showUser: rows.hasOtherUsers}
+		t.screen = panes.linesOf(*t.Session)
+		if t.selected && end-first < len(rows.rows) {
+			t.position = rows.position()
 		}
-		for y, text := range d.tile(row, place, share(d.width, i%g.across, g.across), share(height, i/g.across, g.down)) {
-			lines[height*(i/g.across)/g.down+y] += text
+		x, y := i%g.across, i/g.across
+		for dy, text := range t.draw(snapshot, size{share(area.width, x, g.across), share(area.height, y, g.down)}) {
+			lines[area.height*y/g.down+dy] += text
 		}
 	}
 	return lines
 }
 
-// tile frames a row's screen: who it is and its state above, and its note and figures below.
-func (d *dashboard) tile(row model.Session, place string, cells, height int) []string {
-	sign, style := d.glyph(row)
-	frame, border, name := style.Bold(false), lipgloss.RoundedBorder(), bold.Render(nameOf(row))
-	if row.Has(model.Unreachable) {
-		name = faint.Render(nameOf(row))
+// tile is one row on the wall.
+type tile struct {
+	entry
+	screen []string
+	// position is set for the selected tile, if some tiles are out of view.
+	position string
+	showUser bool
+}
+
+// draw frames the screen, with the name and state above it and the note and figures below.
+func (t tile) draw(snapshot model.Snapshot, area size) []string {
+	cells := area.width
+	sign, style := t.glyph()
+	frame, border, name := style.Bold(false), lipgloss.RoundedBorder(), bold.Render(t.name())
+	if t.Has(model.Unreachable) {
+		name = faint.Render(t.name())
 	}
-	if row.Ref() == d.list.cursor {
-		border, name = lipgloss.ThickBorder(), selected.Render(nameOf(row))
+	if t.selected {
+		border, name = lipgloss.ThickBorder(), selected.Render(t.name())
 	}
-	if d.list.marks[row.Ref()] {
+	if t.marked {
 		name = caution.Bold(true).Render("*") + name
 	}
-	state := d.stateOf(row)
-	if state == string(model.Unknown) || state == string(model.Ended) {
-		state = row.Status.Label()
-	}
 	edge := func(from, left, right, to string) string {
-		// The right end is whole, so the left gives way.
+		// Only the left text is ever cut.
 		right = " " + right + " "
-		if left = clip(left, cells-width(right)-6); width(left) > 0 {
+		left = clip(left, cells-width(right)-6)
+		if width(left) > 0 {
 			left = " " + left + " "
 		}
 		fill := strings.Repeat(border.Top, max(0, cells-width(left)-width(right)-4))
 		return fit(frame.Render(from+border.Top)+left+frame.Render(fill)+right+frame.Render(border.Top+to), cells)
 	}
-	lines := []string{edge(border.TopLeft, style.Render(sign)+" "+name, style.Render(state)+" "+d.ageOf(row), border.TopRight)}
+	lines := []string{edge(border.TopLeft, style.Render(sign)+" "+name, style.Render(t.state())+" "+t.age(), border.TopRight)}
 	side := frame.Render(border.Left)
-	for _, text := range pad(d.tileContent(row, cells-2, height-2), height-2) {
+	for _, text := range pad(t.content(snapshot, size{cells - 2, area.height - 2}), area.height-2) {
 		lines = append(lines, side+fit(text, cells-2)+side)
 	}
-	note := noteOf(row)
-	facts := d.tileFacts(row, place, max(cells/3, cells-width(note)-8))
+	note := t.note()
+	facts := t.facts(snapshot, max(cells/3, cells-width(note)-8))
 	return append(lines, edge(border.BottomLeft, frame.Render(note), faint.Render(facts), border.BottomRight))
 }
 
-// tileFacts are as many as fit, the least telling last.
-func (d *dashboard) tileFacts(row model.Session, place string, cells int) string {
-	who := row.Agent + prefixed("@", d.otherHost(row))
-	facts := []string{place, who, model.Either(d.list.users, row.User, ""), row.ContextUse(), strings.Trim(memoryOf(row), "-")}
+// facts are as many as fit on the lower edge. The least useful come last, and are dropped first.
+func (t tile) facts(snapshot model.Snapshot, cells int) string {
+	who := t.Agent + prefixed("@", otherHost(*t.Session, snapshot))
+	facts := []string{t.position, who, textIf(t.showUser, t.User), t.ContextUse(), t.memory()}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	for len(facts) > 1 && width(strings.Join(facts, " ")) > cells {
 		facts = facts[:len(facts)-1]
@@ -128,12 +124,13 @@ func (d *dashboard) tileFacts(row model.Session, place string, cells int) string
 	return clip(strings.Join(facts, " "), cells)
 }
 
-func (d *dashboard) tileContent(row model.Session, cells, height int) []string {
-	lines := condense(d.screenOf(row), cells, height)
+// content is the pane's screen, or the row's facts if it has no screen.
+func (t tile) content(snapshot model.Snapshot, area size) []string {
+	lines := condense(t.screen, area.width, area.height)
 	switch {
 	case len(lines) == 0:
-		return d.factLines(row, cells)
-	case row.Has(model.Unreachable):
+		return factLines(*t.Session, snapshot, area.width)
+	case t.Has(model.Unreachable):
 		return styled(faint, lines)
 	}
 	return lines
@@ -146,7 +143,7 @@ var (
 	frameEnds = regexp.MustCompile(`^ *[\x{2500}-\x{259F}]+|[ \x{2500}-\x{259F}]+$`)
 )
 
-// condense keeps the end of a screen. One that does not fit first loses its rules, blank lines and padding.
+// condense keeps the end of a screen. A screen that does not fit first loses its rules, blank lines and padding.
 func condense(screen []string, cells, height int) []string {
 	if len(screen) <= height && !slices.ContainsFunc(screen, func(text string) bool { return width(text) > cells }) {
 		return slices.Clone(screen)

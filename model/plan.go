@@ -84,9 +84,10 @@ type Step struct {
 	Cwd   string `json:"cwd,omitempty"`
 	Ports []int  `json:"ports,omitempty"`
 	// Stop is the command that stops a suspect.
-	Stop string `json:"stop_command,omitempty"`
-	// Key pins the very process or file, so that Apply can tell it from a successor.
-	Key string `json:"key,omitempty"`
+	Stop string  `json:"stop_command,omitempty"`
+	Key  StepKey `json:"key,omitzero"`
+	// Code is set if the step is a session that was refused, in a plan that goes on with the others.
+	Code Code `json:"code,omitempty"`
 	// Error is set in a result when the step did not succeed.
 	Error string `json:"error,omitempty"`
 }
@@ -127,8 +128,10 @@ const (
 // Result is what applying a plan did.
 type Result struct {
 	Outcome Outcome `json:"outcome"`
-	Summary string  `json:"summary"`
-	Hint    string  `json:"hint,omitempty"`
+	// Code is set if the outcome is Refused.
+	Code    Code   `json:"code,omitempty"`
+	Summary string `json:"summary"`
+	Hint    string `json:"hint,omitempty"`
 	// Next is what a person may want to do after an action that went well.
 	Next  string `json:"next,omitempty"`
 	Steps []Step `json:"steps"`
@@ -145,8 +148,12 @@ func (r *Result) NameSuspects(plan Plan) {
 		}
 	}
 	if len(names) > 0 {
+		them := "them"
+		if len(names) == 1 {
+			them = "it"
+		}
 		r.Summary += "; " + units.Count(len(names), "suspect") + " left running: " + List(names)
-		r.Hint = cmp.Or(r.Hint, "if the session started "+Either(len(names) == 1, "it", "them")+", run "+List(commands))
+		r.Hint = cmp.Or(r.Hint, "if the session started "+them+", run "+List(commands))
 	}
 }
 
@@ -158,7 +165,7 @@ func SumResults(results []Result) Result {
 		summaries, total.Steps = append(summaries, result.Summary), append(total.Steps, result.Steps...)
 		total.Hint, total.Next = cmp.Or(total.Hint, result.Hint), cmp.Or(total.Next, result.Next)
 		if result.Outcome != Done && total.Outcome != Failed {
-			total.Outcome = result.Outcome
+			total.Outcome, total.Code = result.Outcome, result.Code
 		}
 	}
 	total.Summary = cmp.Or(strings.Join(summaries, "; "), "nothing to do")

@@ -1,8 +1,10 @@
 package act
 
 import (
+	"context"
 	"fmt"
 
+	"agentwall/locks"
 	"agentwall/model"
 )
 
@@ -11,6 +13,16 @@ type action interface {
 	Traits(model.Request) Traits
 	// Available judges by the public row alone, so that a dashboard can ask it about the rows of any host.
 	Available(model.Request, model.Session) *model.Refusal
+	// Plan gives the draft its title and steps, and keeps in the action what Apply will need. It changes nothing.
+	// The draft's targets method asks Available about each target.
+	Plan(*draft) error
+	// Apply is called on a fresh draft that was not refused. It must touch nothing that the approved plan did not name.
+	Apply(ctx context.Context, fresh *draft, approved model.Plan, terminal *Terminal) model.Result
+}
+
+// inTurns is an action that takes so long over each session that each is planned afresh in its own turn.
+type inTurns interface {
+	applyInTurns(ctx context.Context, c *Core, approved model.Plan, terminal *Terminal) model.Result
 }
 
 // Traits are what the dashboard, the commands and the fleet need to know of an action.
@@ -72,4 +84,29 @@ func unknownAction(name model.Action) *model.Refusal {
 
 func refusal(code model.Code, hint, reason string) *model.Refusal {
 	return &model.Refusal{Code: code, Reason: reason, Hint: hint}
+}
+
+// refuse is refusal for a function that returns an error.
+func refuse(code model.Code, hint, reason string) error { return refusal(code, hint, reason) }
+
+// codeFor is the code of a refusal whose reason is the verdict on an owner.
+func codeFor(status model.Status) model.Code {
+	switch status {
+	case model.Live:
+		return model.CodeLive
+	case model.Reused:
+		return model.CodeReused
+	case model.Stale:
+		return model.CodeNotRunning
+	default:
+		return model.CodeInconclusive
+	}
+}
+
+// publicFacts lets a plan judge a claim by the very rules that Available uses.
+func publicFacts(c locks.Claim) model.Claim {
+	return model.Claim{
+		Path: c.Path, PID: c.PID, Kind: c.Kind, Status: c.Status, Reason: c.Reason, Expired: c.Expired,
+		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.Distrust,
+	}
 }

@@ -1,6 +1,10 @@
 package act
 
-import "agentwall/model"
+import (
+	"context"
+
+	"agentwall/model"
+)
 
 // dismissAction takes a dead row out of sight, and leaves its files.
 type dismissAction struct{}
@@ -13,9 +17,13 @@ func (dismissAction) Available(_ model.Request, row model.Session) *model.Refusa
 	if row.Status.Gone() {
 		return nil
 	}
-	code := model.CodeInconclusive
-	if row.Status == model.Live {
-		code = model.CodeLive
-	}
-	return refusal(code, "only a session whose owner is gone can be dismissed", row.Name+" is "+row.Status.Label()+": "+row.Reason)
+	return refusal(codeFor(row.Status), "only a session whose owner is gone can be dismissed", row.Name+" is "+row.Status.Label()+": "+row.Reason)
+}
+
+func (dismissAction) Plan(d *draft) error {
+	return d.planLedgerChange("it leaves the wall; its files stay, and it stays resumable")
+}
+
+func (dismissAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {
+	return fresh.applyLedgerChange(fresh.dismissed)
 }

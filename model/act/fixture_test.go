@@ -49,9 +49,21 @@ type fixture struct {
 	*proctest.Home
 	*Core
 	t *testing.T
+	// Signal takes every signal of the core.
+	Signal func(proc.Identity, syscall.Signal) error
 
 	mu   sync.Mutex
 	sent []sent
+}
+
+// signalHook is the real kernel, except that signals go to the fixture.
+type signalHook struct {
+	proc.Kernel
+	fixture *fixture
+}
+
+func (h signalHook) Signal(id proc.Identity, signal syscall.Signal) error {
+	return h.fixture.Signal(id, signal)
 }
 
 type sent struct {
@@ -72,6 +84,7 @@ func (f *fixture) restart() *fixture {
 	store := history.Open(config.StateDir(f.Dir, nil))
 	next.Core = New(scan.New(scope, agents.All(), store), store)
 	next.Detached, next.Starter = next, []string{proctest.Bin("starter")}
+	next.Kernel = signalHook{proc.Native, next}
 	next.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		next.mu.Lock()
 		defer next.mu.Unlock()
@@ -147,15 +160,19 @@ func (f *fixture) do(request model.Request) model.Result {
 }
 
 // refuses checks that a request is refused for the right reason, with a hint and without a signal.
-func (f *fixture) refuses(request model.Request, reason string) {
+// Words tell apart the guards that share a code, or are what a person must be told.
+func (f *fixture) refuses(request model.Request, code model.Code, words ...string) {
 	f.t.Helper()
+	reason := strings.Join(words, " ")
 	before := len(f.sent)
 	plan := f.Plan(request)
 	if plan.Refusal == nil {
 		f.t.Fatalf("%s %v was not refused: %+v", request.Action, request.Targets, plan.Steps)
 	}
-	if result := f.apply(plan); result.Outcome != model.Refused || !strings.Contains(result.Summary, reason) || result.Hint == "" || len(f.sent) > before {
-		f.t.Fatalf("want a refusal for %q with a hint and no signal, got %+v and %v", reason, result, f.sent[before:])
+	result := f.apply(plan)
+	rightRefusal := result.Outcome == model.Refused && result.Code == code && strings.Contains(result.Summary, reason)
+	if !rightRefusal || result.Hint == "" || len(f.sent) > before {
+		f.t.Fatalf("want a refusal (%s) for %q with a hint and no signal, got %+v and %v", code, reason, result, f.sent[before:])
 	}
 }
 

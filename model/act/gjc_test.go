@@ -81,8 +81,8 @@ func TestResumeWorksAfterOurOwnStopAndAfterAKill(t *testing.T) {
 	id, _ := f.gjcSession()
 	f.do(resume(id))
 	host := f.gjcHostOf(id)
-	f.refuses(resume(id), "is live")
-	f.refuses(reap(id), "live")
+	f.refuses(resume(id), model.CodeLive)
+	f.refuses(reap(id), model.CodeLive)
 
 	f.do(stop(id))
 	f.gone(host)
@@ -143,7 +143,7 @@ func TestAVeryOldGjcMarkerWithALiveOwnerIsNeverReaped(t *testing.T) {
 	f.expect(id, model.Live)
 	f.Age(marker, 400*24*time.Hour)
 	f.expect(id, model.Live)
-	f.refuses(model.Request{Action: model.Reap, Targets: []string{id}, Force: true}, "live")
+	f.refuses(model.Request{Action: model.Reap, Targets: []string{id}, Force: true}, model.CodeLive)
 	f.present(true, marker)
 }
 
@@ -155,7 +155,7 @@ func TestForceIsTheWayOutOfAGjcOwnerTakenForForeign(t *testing.T) {
 	f.Write(gjcDir+id+".lifecycle.json", deadGjcMarker(0))
 	ready := f.Write(gjcDir+id+".lifecycle.ready.json", fmt.Sprintf(`{"effectMarker":"a","incarnation":"windows:133","pid":%d}`, proctest.DeadPID(0)))
 	f.expect(id, model.Inconclusive)
-	f.refuses(resume(id), "may still have an owner")
+	f.refuses(resume(id), model.CodeInconclusive)
 	f.do(reapAll)
 	f.present(true, ready, f.Path(gjcDir+id+".lifecycle.json"))
 	f.do(model.Request{Action: model.Reap, Targets: []string{ready}, Force: true})

@@ -59,15 +59,15 @@ func TestWhatIsNoProcessOfOursIsNotSignallable(t *testing.T) {
 		"cannot be identified": {Presence: proc.Hidden, Ours: true, InScope: true},
 		"belongs to other":     {Presence: proc.Present, User: "other", InScope: true},
 	} {
-		refusedFor(t, signallable(42, subject), reason)
+		refusedFor(t, checkSignallable(42, subject), reason)
 	}
 }
 
 func TestAClaimWithNoOwnerToStopDirectsNoSignal(t *testing.T) {
 	unseen := locks.Claim{Verdict: locks.Verdict{Status: model.Live, Reason: "its holder cannot be seen"}}
-	refusedFor(t, directs(unseen, "it"), "cannot be seen")
-	refusedFor(t, new(draft).replace(Row{Session: model.Session{Status: model.Live}, Claims: []locks.Claim{unseen}}), "cannot be seen")
-	refusedFor(t, directs(locks.Claim{Role: model.Editor, Verdict: locks.Verdict{Status: model.Live, Owner: dead(0)}}, "it"), "editor")
+	refusedFor(t, checkClaimHasOwner(unseen, "it"), "cannot be seen")
+	refusedFor(t, newResumePlanner(new(draft)).replace(Row{Session: model.Session{Status: model.Live}, Claims: []locks.Claim{unseen}}), "cannot be seen")
+	refusedFor(t, checkClaimHasOwner(locks.Claim{Role: model.Editor, Verdict: locks.Verdict{Status: model.Live, Owner: dead(0)}}, "it"), "editor")
 }
 
 func TestBoundariesAreKnownByTheirPrograms(t *testing.T) {
@@ -138,14 +138,14 @@ func TestADaemonWithSessionsUnderItIsNotStopped(t *testing.T) {
 	if row, _ := f.Check(lock); !slices.Equal(pidsOf(row.Processes), sorted(daemon)) {
 		t.Errorf("the daemon has %+v", row.Processes)
 	}
-	f.refuses(stop(lock), "1 session under it")
+	f.refuses(stop(lock), model.CodeSharedDaemon, "1 session under it")
 }
 
 func TestASharedDaemonIsNotStoppedForOneSession(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	daemon := f.inScope(f.Bystander)
-	refusedFor(t, f.draw(undo).stopOwner(Row{Shared: true}, daemon.Identity, true), "shared daemon")
+	refusedFor(t, (&stopPlanner{draft: f.draw(undo)}).stopOwner(Row{Shared: true}, daemon.Identity, true), "shared daemon")
 }
 
 func TestAnInconclusiveSessionHasNoLeftovers(t *testing.T) {
@@ -209,7 +209,7 @@ func TestARegistryIsNoTarget(t *testing.T) {
 
 func TestEachReasonToKeepAClaim(t *testing.T) {
 	t.Parallel()
-	d := newFixture(t).draw(undo)
+	d := reapPlanner{draft: newFixture(t).draw(undo)}
 	d.view.Running = map[string]int{"busy": 1}
 	claim := func(status model.Status, removal locks.Removal) locks.Claim {
 		return locks.Claim{Agent: "busy", File: proc.File{UID: os.Getuid()}, Removal: removal, Verdict: locks.Verdict{Status: status, Expired: true}}
@@ -236,14 +236,14 @@ func TestALiveSessionWithNoFileIsNotReaped(t *testing.T) {
 	session := f.Claude(proctest.Claude{})
 	f.remember()
 	proctest.Must(f.t, os.Remove(session.Marker))
-	f.refuses(forced(session.ID), "is live")
+	f.refuses(forced(session.ID), model.CodeLive)
 }
 
 func TestAFileThatChangedWhileItWasCopiedStays(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	path := f.Write("run/app.pid", deadPID(0))
-	d := f.draw(reap(path))
+	d := f.draw(reap(path)).action.(*reapAction).planner
 	f.Write("run/app.pid", deadPID(1))
 	groups, _ := d.copyAll()
 	// It is as it was judged again, but the copy is of something else.
@@ -269,11 +269,11 @@ func TestAnotherUsersClaimIsNeitherReapedNorResumed(t *testing.T) {
 	f, id := newFixture(t), proctest.UUID()
 	marker := f.DeadClaude(id, "theirs", dead(0))
 	proctest.Must(f.t, os.Chown(marker, 54321, -1))
-	f.refuses(forced(marker), "another user's")
-	f.refuses(resume(id), "another user's")
+	f.refuses(forced(marker), model.CodeOtherUser)
+	f.refuses(resume(id), model.CodeOtherUser)
 	proctest.Must(f.t, os.Chown(marker, 0, -1))
 	proctest.Must(f.t, os.Chown(f.Path(".claude"), 54321, -1))
-	f.refuses(resume(id), "another user's")
+	f.refuses(resume(id), model.CodeOtherUser)
 }
 
 func TestResumeNeedsATerminalForEachSession(t *testing.T) {
@@ -281,7 +281,7 @@ func TestResumeNeedsATerminalForEachSession(t *testing.T) {
 	f, a, b := newFixture(t), proctest.UUID(), proctest.UUID()
 	marker := f.DeadClaude(a, "a", dead(0))
 	f.DeadClaude(b, "b", dead(1))
-	f.refuses(model.Request{Action: model.Resume, Targets: []string{a, b}}, "one terminal")
+	f.refuses(model.Request{Action: model.Resume, Targets: []string{a, b}}, model.CodeNoTerminal)
 	f.turnsDown(f.Plan(model.Request{Action: model.Resume, Targets: []string{a}}), "no terminal")
 	f.present(true, marker)
 }
@@ -290,9 +290,9 @@ func TestResumeDownSkipsWhatDiedLongAgo(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	f.DeadClaude(proctest.UUID(), "old", dead(0))
-	d := f.draw(undo)
+	d := f.draw(resume())
 	d.view.Time = model.At(time.Now().Add(48 * time.Hour))
-	if proctest.Must(f.t, d.planResumeDown()); len(d.Steps) != 1 || !strings.Contains(d.Steps[0].Why, "more than a day") {
+	if proctest.Must(f.t, newResumePlanner(d).planAllDown()); len(d.Steps) != 1 || !strings.Contains(d.Steps[0].Why, "more than a day") {
 		t.Errorf("%+v", d.Steps)
 	}
 }
@@ -300,16 +300,16 @@ func TestResumeDownSkipsWhatDiedLongAgo(t *testing.T) {
 func TestResumeNeverGuessesAConversation(t *testing.T) {
 	t.Parallel()
 	f, id := newFixture(t), proctest.UUID()
-	refusedFor(t, f.draw(undo).resumeRow(Row{Session: model.Session{Agent: "claude"}}), "nothing says which")
+	refusedFor(t, newResumePlanner(f.draw(resume())).resumeRow(Row{Session: model.Session{Agent: "claude"}}), "nothing says which")
 
 	f.DeadClaude(id, "maybe open", dead(0))
 	f.Age(proctest.Transcript(f.Path(".claude"), f.Path("proj"), id), -time.Second)
-	d := f.draw(undo)
+	d := f.draw(resume())
 	row := d.view.Rows[0]
 	d.view.Rows = append(d.view.Rows, Row{
 		Session: model.Session{Agent: "claude", Status: model.Live}, Owners: []proc.Identity{f.Bystander.Identity}, Conversation: locks.Conversation{Cwd: f.Path("proj")},
 	})
-	refusedFor(t, d.resumeRow(row), "may have this session open")
+	refusedFor(t, newResumePlanner(d).resumeRow(row), "may have this session open")
 }
 
 func TestReplaceKeepsTheGuardsOfStop(t *testing.T) {
@@ -321,7 +321,7 @@ func TestReplaceKeepsTheGuardsOfStop(t *testing.T) {
 	second := f.Claude(proctest.Claude{ID: first.ID})
 	f.turnsDown(plan, "another process owns")
 	proctest.Must(f.t, os.Chmod(second.Marker, 0o666))
-	f.refuses(replacing(first.ID), "others can write")
+	f.refuses(replacing(first.ID), model.CodeUntrusted, "others can write")
 	f.untouched(second.Child)
 }
 
@@ -351,7 +351,7 @@ func TestAnOwnerThatCameDuringTheStopEndsTheResume(t *testing.T) {
 
 func TestARefusalNamesThePIDThatWasGiven(t *testing.T) {
 	t.Parallel()
-	newFixture(t).refuses(stopPID(deadPID(0)), "pid "+deadPID(0)+" is not running")
+	newFixture(t).refuses(stopPID(deadPID(0)), model.CodeNotRunning, "pid "+deadPID(0)+" is not running")
 }
 
 func TestResumeTakesNoLoosePrefixOfAConversation(t *testing.T) {
@@ -360,8 +360,8 @@ func TestResumeTakesNoLoosePrefixOfAConversation(t *testing.T) {
 	for _, start := range []string{"abcd1", "abcd2", "ef012"} {
 		proctest.Must(f.t, os.Remove(f.DeadClaude(start+proctest.UUID()[5:], "on record", dead(0))))
 	}
-	f.refuses(resume("abcd"), "fits 2 conversations")
-	f.refuses(resume("ef0"), "no session")
+	f.refuses(resume("abcd"), model.CodeAmbiguous, "fits 2 conversations")
+	f.refuses(resume("ef0"), model.CodeNotFound)
 }
 
 func TestWithNoLockToTakeNothingIsReapedOrResumed(t *testing.T) {
@@ -378,8 +378,8 @@ func TestOnlyTheDeadAreDismissedAndOnlyConversationsPinned(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	targets := []string{f.Write("run/app.pid", f.Bystander.Number())}
-	f.refuses(model.Request{Action: model.Dismiss, Targets: targets}, "is live")
-	f.refuses(model.Request{Action: model.Pin, Targets: targets}, "is a lock")
+	f.refuses(model.Request{Action: model.Dismiss, Targets: targets}, model.CodeLive)
+	f.refuses(model.Request{Action: model.Pin, Targets: targets}, model.CodeNoConversation)
 }
 
 func TestAMissingProgramIsFoundOutBeforeAnythingIsTouched(t *testing.T) {
@@ -387,28 +387,7 @@ func TestAMissingProgramIsFoundOutBeforeAnythingIsTouched(t *testing.T) {
 	f.DeadClaude(id, "stranded", dead(0))
 	f.Detached = tmuxLauncher{}
 	t.Setenv("PATH", proctest.Bin(""))
-	f.refuses(resume(id), "tmux is not on the PATH")
+	f.refuses(resume(id), model.CodeNoProgram, "tmux is not on the PATH")
 	t.Setenv("PATH", f.Path("run"))
-	f.refuses(resume(id), "claude is not on the PATH")
-}
-
-func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	old := runName{path: agents.RunLockPath(f.store.Dir(), "x"), token: "old"}
-	for _, lock := range []agents.RunLock{{Identity: f.Bystander.Identity}, {Identity: dead(0), Run: f.Bystander.Identity}} {
-		proctest.Must(f.t, old.publish(lock))
-		if _, err := f.takeName("x"); err == nil {
-			t.Fatalf("the name was taken from %+v", lock)
-		}
-	}
-	f.releaseFor("x", dead(1))
-	f.present(true, old.path)
-
-	// A run that is starting has the kernel lock, and no file yet.
-	first, err := f.takeName("y")
-	proctest.Must(f.t, err)
-	defer first.release()
-	_, err = f.takeName("y")
-	refusedFor(t, err, "is starting")
+	f.refuses(resume(id), model.CodeNoProgram, "claude is not on the PATH")
 }

@@ -14,7 +14,6 @@ import (
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/proc"
-	"agentwall/proc/safetext"
 	"agentwall/proc/units"
 )
 
@@ -41,6 +40,8 @@ type victim struct {
 // killer ends trees one process at a time, and follows them as they fork.
 type killer struct {
 	*Core
+	// view is the latest scan.
+	view        scanResult
 	jobs        []stopJob
 	known       map[proc.Identity]*victim
 	order       []*victim
@@ -48,11 +49,11 @@ type killer struct {
 	// spared are never signalled, even if the reason to spare them passes.
 	spared map[proc.Identity]bool
 	// more, if set, lists members and boundaries of the last scan that no row or parent leads to.
-	more func() (members, spared []model.Member)
+	more TreeFinder
 }
 
-func newKiller(c *Core, jobs []stopJob) *killer {
-	k := &killer{Core: c, jobs: jobs, known: map[proc.Identity]*victim{}, spared: map[proc.Identity]bool{}}
+func newKiller(c *Core, view scanResult, jobs []stopJob) *killer {
+	k := &killer{Core: c, view: view, jobs: jobs, known: map[proc.Identity]*victim{}, spared: map[proc.Identity]bool{}}
 	for _, job := range jobs {
 		for _, m := range job.members {
 			k.enlist(m, job.rowID())
@@ -71,20 +72,13 @@ func (k *killer) unneeded(members, spared []model.Member) []model.Member {
 		return nil
 	}
 	// What cannot be read was reported by the plan.
-	reasons, _ := k.scanner.DependedOn(scan.Ending{
+	reasons, _ := k.view.dependedOn(scan.Ending{
 		Members: members, Doomed: slices.Collect(maps.Keys(k.known)), Spared: slices.AppendSeq(model.Identities(spared), maps.Keys(k.spared)),
 	})
 	for id := range reasons {
 		k.spared[id] = true
 	}
 	return slices.DeleteFunc(members, func(m model.Member) bool { return k.spared[m.Identity] })
-}
-
-// admit enlists members that belong to no row.
-func (k *killer) admit(members, spared []model.Member) {
-	for _, m := range k.unneeded(members, spared) {
-		k.enlist(m, "")
-	}
 }
 
 func (k *killer) enlist(m model.Member, row string) {
@@ -96,16 +90,16 @@ func (k *killer) enlist(m model.Member, row string) {
 
 // living are the members that still run and that a signal can reach.
 func (k *killer) living() []*victim {
-	return slices.DeleteFunc(slices.Clone(k.order), func(v *victim) bool { return v.failure != "" || !proc.Running(v.Identity) })
+	return slices.DeleteFunc(slices.Clone(k.order), func(v *victim) bool { return v.failure != "" || !k.running(v.Identity) })
 }
 
 // look scans for new members, and reports whether it found any.
 func (k *killer) look(depth scan.Depth) bool {
 	before := len(k.order)
-	view := k.scanner.Scan(scan.Query{Depth: depth, Bare: true})
+	k.view = k.scan(scan.Query{Depth: depth, Bare: true})
 	var members, spared []model.Member
 	rowOf := map[proc.Identity]string{}
-	for _, row := range view.All() {
+	for _, row := range k.view.All() {
 		for _, job := range k.jobs {
 			if !slices.ContainsFunc(job.rows, func(r Row) bool { return r.ID == row.ID }) {
 				continue
@@ -123,11 +117,11 @@ func (k *killer) look(depth scan.Depth) bool {
 	for _, v := range k.living() {
 		roots = append(roots, v.Identity)
 	}
-	below, fences := k.scanner.Tree(roots)
-	members, spared = append(members, below...), append(spared, fences...)
+	below, boundaries := k.view.tree(roots)
+	members, spared = append(members, below...), append(spared, boundaries...)
 	if k.more != nil {
-		below, fences = k.more()
-		members, spared = append(members, below...), append(spared, fences...)
+		below, boundaries = k.more(k.view.View)
+		members, spared = append(members, below...), append(spared, boundaries...)
 	}
 	for _, m := range k.unneeded(members, spared) {
 		k.enlist(m, rowOf[m.Identity])
@@ -136,9 +130,9 @@ func (k *killer) look(depth scan.Depth) bool {
 }
 
 func (k *killer) send(v *victim, signal syscall.Signal) bool {
-	err := k.Signal(v.Identity, signal)
+	err := k.Kernel.Signal(v.Identity, signal)
 	if err != nil && !errors.Is(err, proc.ErrGone) {
-		v.failure = safetext.Clean(err.Error())
+		v.failure = err.Error()
 	}
 	return err == nil
 }
@@ -166,7 +160,7 @@ func (k *killer) freeze(eligible func(*victim) bool) {
 func (k *killer) terminate(chosen func(*victim) bool) {
 	// A shell takes the terminal back from a job that stops, which could then not exit in good order.
 	k.freeze(func(v *victim) bool {
-		p, _ := proc.Lookup(v.PID)
+		p, _ := k.Kernel.Lookup(v.PID)
 		return p.TTY == 0 && chosen(v)
 	})
 	living := slices.DeleteFunc(k.living(), func(v *victim) bool { return !chosen(v) })
@@ -187,12 +181,12 @@ func everyone(*victim) bool { return true }
 // A call is told by its kernel session, which is not its agent's.
 func (k *killer) endToolsFirst(ctx context.Context, patience time.Duration) {
 	sessionOf := func(pid int) int {
-		p, _ := proc.Lookup(pid)
+		p, _ := k.Kernel.Lookup(pid)
 		return p.Session
 	}
 	calls := map[int]bool{}
 	for id := range k.spared {
-		if p, _ := proc.Lookup(id.PID); p.Identity == id {
+		if p, _ := k.Kernel.Lookup(id.PID); p.Identity == id {
 			calls[p.Session], calls[sessionOf(p.PPID)] = true, true
 		}
 	}
@@ -205,7 +199,8 @@ func (k *killer) endToolsFirst(ctx context.Context, patience time.Duration) {
 		return
 	}
 	k.terminate(inCall)
-	for deadline := time.Now().Add(patience); slices.ContainsFunc(k.living(), inCall) && time.Now().Before(deadline) && pause(ctx, stopPoll); {
+	deadline := k.Kernel.Now().Add(patience)
+	for slices.ContainsFunc(k.living(), inCall) && k.Kernel.Now().Before(deadline) && pause(ctx, stopPoll) {
 		k.look(scan.Tick)
 	}
 	pause(ctx, noticing)
@@ -213,7 +208,7 @@ func (k *killer) endToolsFirst(ctx context.Context, patience time.Duration) {
 }
 
 func (k *killer) await(ctx context.Context, id proc.Identity, patience time.Duration) {
-	for deadline := time.Now().Add(patience); proc.Running(id) && time.Now().Before(deadline) && pause(ctx, stopPoll); {
+	for deadline := k.Kernel.Now().Add(patience); k.running(id) && k.Kernel.Now().Before(deadline) && pause(ctx, stopPoll); {
 		k.look(scan.Tick)
 	}
 }
@@ -221,19 +216,20 @@ func (k *killer) await(ctx context.Context, id proc.Identity, patience time.Dura
 // run returns when no member is left and a full scan finds no new one, or when some will not go.
 func (k *killer) run(ctx context.Context, grace time.Duration) {
 	k.endToolsFirst(ctx, min(grace, toolsPatience))
-	for deadline := time.Now().Add(grace); ; {
+	for deadline := k.Kernel.Now().Add(grace); ; {
 		// What a process starts in order to clean up is left alone while that process lives.
 		if !slices.ContainsFunc(k.living(), func(v *victim) bool { return v.termed }) {
 			k.terminate(everyone)
 		}
-		if k.interrupted = !pause(ctx, min(stopPoll, grace)); k.interrupted || k.finished() {
+		k.interrupted = !pause(ctx, min(stopPoll, grace))
+		if k.interrupted || k.finished() {
 			return
 		}
-		if time.Now().After(deadline) {
+		if k.Kernel.Now().After(deadline) {
 			break
 		}
 	}
-	for deadline := time.Now().Add(killPatience); time.Now().Before(deadline); time.Sleep(stopPoll) {
+	for deadline := k.Kernel.Now().Add(killPatience); k.Kernel.Now().Before(deadline); time.Sleep(stopPoll) {
 		k.freeze(func(v *victim) bool { return !v.killed })
 		for _, v := range k.living() {
 			v.killed = k.send(v, syscall.SIGKILL) || v.killed
@@ -251,11 +247,11 @@ func (k *killer) finished() bool {
 		return false
 	}
 	for tries, depth := 0, scan.Full; tries < maxLastLooks; tries, depth = tries+1, scan.Tick {
-		before := proc.LastPID()
+		before := k.Kernel.LastPID()
 		if k.look(depth) {
 			return false
 		}
-		if proc.LastPID() == before {
+		if k.Kernel.LastPID() == before {
 			break
 		}
 	}
@@ -269,7 +265,7 @@ func (k *killer) result() model.Result {
 	for _, v := range k.order {
 		step := processStep(model.Signal, v.Member, v.row)
 		switch {
-		case proc.Running(v.Identity):
+		case k.running(v.Identity):
 			step.Error = cmp.Or(v.failure, "it is still running")
 			survivors = append(survivors, fmt.Sprintf("%s (%s)", step.What, step.Error))
 		case v.killed:

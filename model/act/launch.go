@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"agentwall/locks"
+	"agentwall/model"
 	"agentwall/proc"
-	"agentwall/proc/safetext"
 )
 
 // Launcher starts a command somewhere. For a resume, that command is the starter, which then becomes the agent.
@@ -55,7 +55,7 @@ func findProgram(name string, paths ...string) (string, error) {
 			return filepath.Abs(candidate)
 		}
 	}
-	return "", refuse("install it, or run agentwall with the PATH that has it", safetext.Clean(name)+" is not on the PATH")
+	return "", refuse(model.CodeNoProgram, "install it, or run agentwall with the PATH that has it", name+" is not on the PATH")
 }
 
 // prepare finds a command's program on our own PATH, and gives it the scope's home.
@@ -73,9 +73,9 @@ func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Com
 	if err != nil {
 		return command, err
 	}
-	scope := c.scanner.Scope()
+	scope := c.scope()
 	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": scope.Home}
-	for _, agent := range c.scanner.Agents() {
+	for _, agent := range c.allAgents() {
 		// If agentwall was itself started by an agent, the new one must not pass for that one's child.
 		for _, name := range agent.Traits().Marks {
 			env[name] = ""
@@ -101,7 +101,7 @@ func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Com
 func (c *Core) underRun(command proc.Command, name string) (proc.Command, error) {
 	self, err := os.Executable()
 	wrapper := []string{self, "run", "--name=" + name}
-	if scope := c.scanner.Scope(); scope.Confined {
+	if scope := c.scope(); scope.Confined {
 		wrapper = append(wrapper, "--home", scope.Home)
 	} else {
 		command.Env["XDG_STATE_HOME"] = scope.Env["XDG_STATE_HOME"]

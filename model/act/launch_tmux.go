@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentwall/locks"
+	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
@@ -14,7 +15,7 @@ type tmuxLauncher struct{}
 
 func (tmuxLauncher) Describe() (string, error) {
 	if _, err := exec.LookPath("tmux"); err != nil {
-		return "", refuse("install tmux, or resume in a terminal without --detach", "tmux is not on the PATH")
+		return "", refuse(model.CodeNoProgram, "install tmux, or resume in a terminal without --detach", "tmux is not on the PATH")
 	}
 	return "in a new tmux window", nil
 }

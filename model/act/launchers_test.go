@@ -22,7 +22,7 @@ func TestAgentCodesLockGoesByStartTimeAlone(t *testing.T) {
 	f := newFixture(t)
 	lock := f.agentCodeLock(f.Bystander.PID, time.Now())
 	f.expect(lock, model.Live)
-	f.refuses(model.Request{Action: model.Reap, Targets: []string{lock}, Force: true}, "live")
+	f.refuses(model.Request{Action: model.Reap, Targets: []string{lock}, Force: true}, model.CodeLive)
 
 	f.Age(f.agentCodeLock(f.Bystander.PID, time.Now().Add(time.Hour)), -time.Hour)
 	f.expect(lock, model.Inconclusive)
@@ -30,7 +30,7 @@ func TestAgentCodesLockGoesByStartTimeAlone(t *testing.T) {
 	f.agentCodeLock(f.Bystander.PID, time.Now().Add(-time.Hour))
 	f.expect(lock, model.Reused)
 	app := f.Start("agent-code")
-	f.refuses(reap(lock), "kept while agent-code runs")
+	f.refuses(reap(lock), model.CodeInUse, "kept while agent-code runs")
 	app.Kill()
 	if f.scanner.Scan(freshQuery).Running["agent-code"] > 0 {
 		t.Skip("Agent Code itself is running on this machine")
@@ -50,7 +50,7 @@ func TestEachGatewayHasARowAndTheRegistryStays(t *testing.T) {
 	live, dead := "context-gateway:"+registry+"#18081", "context-gateway:"+registry+"#18082"
 	f.expect(live, model.Live)
 	f.expect(dead, model.Stale)
-	f.refuses(reap(dead), "never removed")
+	f.refuses(reap(dead), model.CodeNeverRemoved)
 	f.do(stop(live))
 	f.gone(gateway)
 	if f.do(reapAll); f.Read(".config/context-gateway/instances.json") != content {

@@ -92,7 +92,7 @@ func TestStopEndsOneThreadOfASharedDaemon(t *testing.T) {
 	a, b, mcp := f.AwaitPID("proj/a"), f.AwaitPID("proj/b"), f.AwaitPID("proj/mcp")
 
 	// With no control socket, a signal would be the only way, and it would end every thread.
-	f.refuses(stop(first), "shared daemon")
+	f.refuses(stop(first), model.CodeSharedDaemon)
 	pidFile := f.Write(".codex/app-server-daemon/daemon.pid", `{"pid":`+daemon.Number()+`}`)
 	calls := f.controlSocket()
 	f.do(stop(first))
@@ -101,7 +101,7 @@ func TestStopEndsOneThreadOfASharedDaemon(t *testing.T) {
 	}
 	f.gone(a)
 	f.untouched(daemon, b, mcp)
-	f.refuses(forced(firstLock), "kernel lock")
+	f.refuses(forced(firstLock), model.CodeLive, "kernel lock")
 
 	plan := fmt.Sprint(f.Plan(stop(pidFile)).Steps)
 	if !strings.Contains(plan, first) || !strings.Contains(plan, second) {
@@ -142,7 +142,7 @@ func TestCopilotLosesOnlyItsDeadMarkers(t *testing.T) {
 	// A resumed Copilot takes no lock until it is prompted.
 	resumed := f.standIn([]string{"SCRIPT=" + sleeper("up")}, "copilot", "--resume="+id)
 	f.AwaitPID("proj/up")
-	f.refuses(resume(id), "pid "+resumed.Number())
+	f.refuses(resume(id), model.CodeLive, "pid "+resumed.Number())
 }
 
 func (f *fixture) gemini(name, pane string) (owner, far *proctest.Child) {

@@ -99,7 +99,7 @@ func TestTheSamePidWithOtherStartTicksIsReused(t *testing.T) {
 	}
 	f.openClawLock(proc.Identity{PID: gateway.PID, Start: gateway.Start - 1})
 	f.expect(lock, model.Reused)
-	f.refuses(stop(lock), "")
+	f.refuses(stop(lock), model.CodeReused)
 	f.do(reap(lock))
 	f.present(false, lock)
 	f.untouched(gateway)
@@ -116,7 +116,7 @@ func TestProgramsThatOnlyShareANameGetNoRow(t *testing.T) {
 	if rows := f.rows(); len(rows) != 1 || rows[0].ID != "goose:pid-"+goose.Number() || rows[0].SessionID != "" || rows[0].State != model.Unknown {
 		t.Fatalf("%+v", rows)
 	}
-	f.refuses(resume("goose:pid-"+goose.Number()), "nothing says which conversation")
+	f.refuses(resume("goose:pid-"+goose.Number()), model.CodeUnknownSession)
 }
 
 func TestAmpsChildIsNotGivenToTheClaudeWhoseMarkItCarries(t *testing.T) {
@@ -179,7 +179,7 @@ func TestCrushsLockGoesByItsFlockAndIsNeverRemoved(t *testing.T) {
 	f.Write(".local/share/crush/projects.json", fmt.Sprintf(`{"projects":[{"path":%q}]}`, f.Path("proj")))
 	lock := f.Write("proj/.crush/crush.lock", fmt.Sprintf(`{"pid":%d}`, f.Bystander.PID))
 	f.expect("crush:"+lock, model.Stale)
-	f.refuses(model.Request{Action: model.Reap, Targets: []string{lock}, Force: true}, "never removed")
+	f.refuses(model.Request{Action: model.Reap, Targets: []string{lock}, Force: true}, model.CodeNeverRemoved)
 	held, err := os.Open(lock)
 	if err != nil || syscall.Flock(int(held.Fd()), syscall.LOCK_EX) != nil {
 		t.Fatal("no lock:", err)

@@ -1,6 +1,10 @@
 package act
 
-import "agentwall/model"
+import (
+	"context"
+
+	"agentwall/model"
+)
 
 // pinAction makes even a quiet exit of a session count as down, and unpinAction takes that back.
 type (
@@ -22,4 +26,20 @@ func (pinAction) Available(_ model.Request, row model.Session) *model.Refusal {
 			row.Name+" is a lock, and no conversation")
 	}
 	return nil
+}
+
+func (pinAction) Plan(d *draft) error {
+	return d.planLedgerChange("even a quiet exit will count as down")
+}
+
+func (unpinAction) Plan(d *draft) error {
+	return d.planLedgerChange("a quiet end will no longer count as down")
+}
+
+func (pinAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {
+	return fresh.applyLedgerChange(fresh.pinned)
+}
+
+func (unpinAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {
+	return fresh.applyLedgerChange(fresh.unpinned)
 }

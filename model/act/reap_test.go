@@ -61,9 +61,9 @@ func TestNeitherCommandLineNorAgeMakesALiveLockReapable(t *testing.T) {
 	session := f.Claude(proctest.Claude{})
 	for _, path := range []string{moved, session.Marker} {
 		f.expect(path, model.Live)
-		f.refuses(forced(path), "live")
+		f.refuses(forced(path), model.CodeLive)
 	}
-	f.refuses(forced(session.ID), "live")
+	f.refuses(forced(session.ID), model.CodeLive)
 
 	future := f.Age(f.Write("run/future.pid", "garbled"), -time.Hour)
 	f.do(model.Request{Action: model.Reap, All: true, Expired: true})
@@ -91,7 +91,7 @@ func TestInconclusiveClaimsGoOnlyOnTheirTerms(t *testing.T) {
 	f.present(false, old, named)
 	f.present(true, young, foreign, torn, folder)
 	for _, path := range []string{young, foreign, torn} {
-		f.refuses(reap(path), "inconclusive")
+		f.refuses(reap(path), model.CodeInconclusive)
 	}
 	f.do(forced(young, foreign))
 	f.do(reap(folder))
@@ -109,9 +109,9 @@ func TestSomeFilesAreNeverRemoved(t *testing.T) {
 	}
 	state := f.Write("run/state.json", `{"pid":`+deadPID(3)+`,"queue":[1]}`)
 	f.do(model.Request{Action: model.Reap, All: true, Expired: true})
-	f.refuses(forced(kept[0]), "never removed")
-	f.refuses(forced(kept[1]), "not a lock")
-	f.refuses(forced(kept[2]), "not a lock")
+	f.refuses(forced(kept[0]), model.CodeNeverRemoved)
+	f.refuses(forced(kept[1]), model.CodeNotFound, "not a lock")
+	f.refuses(forced(kept[2]), model.CodeNotFound, "not a lock")
 	f.present(true, append(kept, state)...)
 }
 
@@ -123,7 +123,7 @@ func TestAKernelLockKeepsAFileWhateverItsPidSays(t *testing.T) {
 		if err != nil || unix.Flock(int(file.Fd()), unix.LOCK_EX) != nil {
 			t.Fatal(err)
 		}
-		f.refuses(forced(path), "kernel lock")
+		f.refuses(forced(path), model.CodeLive, "kernel lock")
 		file.Close()
 	}
 }
@@ -190,7 +190,7 @@ func TestUndoNeverOverwrites(t *testing.T) {
 	if f.present(true, free); f.Read("run/taken.pid") != f.Bystander.Number() {
 		t.Fatal("the new lock was overwritten")
 	}
-	f.refuses(undo, "another file has its name")
+	f.refuses(undo, model.CodeCannotRestore, "another file has its name")
 	_ = os.Remove(taken)
 	if f.do(undo); f.Read("run/taken.pid") != deadPID(0) {
 		t.Error("the copy was lost")
@@ -259,8 +259,8 @@ func TestAContainerAndItsHostDoNotReapEachOthersRecords(t *testing.T) {
 	f.expect(bare, model.Inconclusive)
 	f.do(model.Request{Action: model.Reap, All: true, Expired: true})
 	f.present(false, own)
-	f.refuses(resume(id), "other pid namespace")
-	f.refuses(stop(id), "other pid namespace")
+	f.refuses(resume(id), model.CodeInconclusive, "other pid namespace")
+	f.refuses(stop(id), model.CodeInconclusive, "other pid namespace")
 	if rows := f.rows(); len(rows) != 2 || slices.ContainsFunc(rows, func(row Row) bool { return row.Status != model.Inconclusive }) {
 		t.Errorf("%+v", rows)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"agentwall/locks"
 	"agentwall/model"
@@ -39,7 +38,7 @@ func (c *Core) Recover() (restored int, err error) {
 	defer unlock()
 	r, err := c.recoverLocked()
 	if len(r.damage) > 0 {
-		err = errors.Join(err, errors.New(strings.Join(r.damage, "; ")))
+		err = errors.Join(err, errors.New(safetext.Clean(strings.Join(r.damage, "; "))))
 	}
 	return r.restored, err
 }
@@ -57,7 +56,7 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 	}
 	batches, err := c.store.Pending()
 	for _, batch := range batches {
-		event := model.Event{Time: model.At(time.Now()), Kind: model.EventAction, Action: model.Undo, Outcome: model.Done}
+		event := model.Event{Time: c.now(), Kind: model.EventAction, Action: model.Undo, Outcome: model.Done}
 		if batch.Damaged != "" {
 			event.Outcome = model.Failed
 			event.Message = "the record of an interrupted reap is damaged, and " + c.keepAside(batch) +
@@ -69,7 +68,7 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 			event.Message = strings.Join(append([]string{"put back " + units.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
 			err = errors.Join(err, c.store.Commit(batch))
 		}
-		err = errors.Join(err, c.store.Append(event))
+		err = errors.Join(err, c.log(event))
 	}
 	return r, err
 }
@@ -78,9 +77,9 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 func (c *Core) keepAside(batch history.Batch) string {
 	kept, err := c.store.KeepAside(batch)
 	if err != nil {
-		return "could not be moved from " + safetext.Clean(batch.Damaged) + " (" + locks.Cause(err) + ")"
+		return "could not be moved from " + batch.Damaged + " (" + locks.Cause(err) + ")"
 	}
-	return "is kept as " + safetext.Clean(kept)
+	return "is kept as " + kept
 }
 
 // putBack returns a batch's set-aside files to their names. A copy stays in the batch, for undo, unless its file is back.

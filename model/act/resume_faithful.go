@@ -8,7 +8,6 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
-	"agentwall/proc/safetext"
 )
 
 // checkFlagsRepeat refuses a resume that would lack a flag which held the agent back, unless it is forced.
@@ -26,14 +25,15 @@ func (d *draft) checkFlagsRepeat(row Row) error {
 	if len(obstacles) == 0 {
 		return nil
 	}
-	return refuse("`agentwall resume "+asTarget(row.ID)+" --force` goes on without it, and the agent may then do more than before",
-		row.Name+" cannot be resumed: its launch cannot be repeated with "+safetext.Clean(model.List(obstacles)))
+	return cannotResume(model.CodeFlagLost,
+		"`agentwall resume "+asTarget(row.ID)+" --force` goes on without it, and the agent may then do more than before",
+		row.Name, "its launch cannot be repeated with "+model.List(obstacles))
 }
 
 // launchNotes are the steps that say how a resume differs from the launch, and what is not known of that.
 func launchNotes(row Row, notes []string) (steps []model.Step) {
 	add := func(verb model.Verb, what, why string) {
-		steps = append(steps, model.Step{Verb: verb, What: safetext.Clean(what), Why: safetext.Clean(why), Session: row.ID})
+		steps = append(steps, model.Step{Verb: verb, What: what, Why: why, Session: row.ID})
 	}
 	c := row.Conversation
 	if c.CommandLine != nil {
@@ -85,7 +85,7 @@ func (d *draft) planPlace(job resumeJob) (where string, secrets []model.Step, er
 	}
 	restored := agents.RestoreEnvironment(c.Env, sources...)
 	lacking := slices.Concat(restored.Missing, restored.Changed)
-	step := model.Step{Verb: model.Warn, What: safetext.Clean(strings.Join(lacking, ", ")), Session: job.row.ID}
+	step := model.Step{Verb: model.Warn, What: strings.Join(lacking, ", "), Session: job.row.ID}
 	switch {
 	case len(lacking) == 0:
 		return where, nil, nil
@@ -108,11 +108,11 @@ func (d *draft) checkSecrets(row Row, restored agents.Restored) error {
 	}
 	const export = "export the value that it had, and resume from that shell"
 	if lost := lostSecrets(needed(agents.RouteSecret)); lost != "" {
-		return refuse(export, row.Name+" cannot be resumed: "+lost+", and the conversation could go to another endpoint")
+		return cannotResume(model.CodeSecretLost, export, row.Name, lost+", and the conversation could go to another endpoint")
 	}
 	if lost := lostSecrets(needed(agents.AccountSecret)); lost != "" && !d.Request.Force {
-		return refuse(export+"; or go on with `agentwall resume "+asTarget(row.ID)+" --force`",
-			row.Name+" cannot be resumed: "+lost+", and it could fall back on another account")
+		return cannotResume(model.CodeSecretLost, export+"; or go on with `agentwall resume "+asTarget(row.ID)+" --force`",
+			row.Name, lost+", and it could fall back on another account")
 	}
 	return nil
 }
@@ -126,5 +126,5 @@ func lostSecrets(restored agents.Restored) string {
 	if names := restored.Changed; len(names) > 0 {
 		parts = append(parts, "the value of "+strings.Join(names, ", ")+" has changed")
 	}
-	return safetext.Clean(strings.Join(parts, "; "))
+	return strings.Join(parts, "; ")
 }

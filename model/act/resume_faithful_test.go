@@ -81,11 +81,11 @@ func TestResumeRestoresSettingsAndTakesNoneOfTheCallers(t *testing.T) {
 func TestASecretIsKeptByDigestAndComesFromTheCaller(t *testing.T) {
 	f := newFixture(t)
 	session := f.diedWith([]string{gateway, "ANTHROPIC_API_KEY=" + madeUpKey, "NPM_TOKEN=" + madeUpKey})
-	f.refuses(resume(session.ID), "ANTHROPIC_API_KEY")
+	f.refuses(resume(session.ID), model.CodeSecretLost, "ANTHROPIC_API_KEY")
 
 	// The caller's own key is for the default endpoint, and must not reach the gateway.
 	t.Setenv("ANTHROPIC_API_KEY", "another")
-	f.refuses(resume(session.ID), "ANTHROPIC_API_KEY")
+	f.refuses(resume(session.ID), model.CodeSecretLost, "ANTHROPIC_API_KEY")
 	forced := resume(session.ID)
 	forced.Force = true
 	if plan := f.Plan(forced); !says(plan, model.Warn, "no shell at hand has the ANTHROPIC_API_KEY") {
@@ -118,7 +118,7 @@ func TestAnEndpointWithACredentialIsNeverStoredAndNeverLeftOut(t *testing.T) {
 		f := newFixture(t)
 		request := resume(f.diedWith([]string{fmt.Sprintf(variable, madeUpKey)}).ID)
 		request.Force = true
-		if f.refuses(request, "another endpoint"); f.stateHolds(madeUpKey) {
+		if f.refuses(request, model.CodeSecretLost, "another endpoint"); f.stateHolds(madeUpKey) {
 			t.Errorf("%s was stored", variable)
 		}
 	}
@@ -139,7 +139,7 @@ func TestAFlagThatCannotBeRepeatedRefusesTheResumeUnlessItIsForced(t *testing.T)
 	f := newFixture(t)
 	session := f.diedWith(nil, "--model", "opus", "--brand-new", "word")
 	request := resume(session.ID)
-	f.refuses(request, "--brand-new")
+	f.refuses(request, model.CodeFlagLost, "--brand-new")
 	request.Force = true
 	if plan := f.Plan(request); !says(plan, model.Omit, "--brand-new") {
 		t.Errorf("%+v", plan.Steps)
@@ -179,7 +179,7 @@ func TestResumingAllThatAreDownIsNotDoneIfOneStaysDown(t *testing.T) {
 	f := newFixture(t)
 	f.diedWith(nil, "--brand-new", "word")
 	all := model.Request{Action: model.Resume, All: true, Detach: true}
-	f.refuses(all, "--brand-new")
+	f.refuses(all, model.CodeFlagLost, "--brand-new")
 	good := f.diedWith(nil)
 	if result := f.apply(f.Plan(all)); result.Outcome != model.Refused || !strings.Contains(result.Summary, "stays down") {
 		t.Errorf("%+v", result)

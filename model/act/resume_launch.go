@@ -38,9 +38,9 @@ type launch struct {
 	terminal *Terminal
 
 	// These are set once a starter waits in the agent's terminal.
-	launched Launched
-	starter  *starter.Waiting
-	env      map[string]string
+	started Launched
+	starter *starter.Waiting
+	env     map[string]string
 	// lostSecrets names what the agent goes without.
 	lostSecrets string
 }
@@ -80,8 +80,8 @@ func (l *launch) getReady(ctx context.Context, launcher Launcher, patience time.
 		return err
 	}
 	var waiting *starter.Waiting
-	for deadline := time.Now().Add(patience); waiting == nil; waiting = listener.Accept(resumePoll) {
-		if _, ended := launched.Ended(); ended || ctx.Err() != nil || time.Now().After(deadline) {
+	for deadline := l.Kernel.Now().Add(patience); waiting == nil; waiting = listener.Accept(resumePoll) {
+		if _, ended := launched.Ended(); ended || ctx.Err() != nil || l.Kernel.Now().After(deadline) {
 			defer launched.Close()
 			return withLastWords(errNoStarter.Error(), launched)
 		}
@@ -91,14 +91,14 @@ func (l *launch) getReady(ctx context.Context, launcher Launcher, patience time.
 		launched.Close()
 		return err
 	}
-	l.launched, l.starter = launched, waiting
+	l.started, l.starter = launched, waiting
 	return nil
 }
 
 // starterEnv gives the starter, and a tmux server that is started for it, the scope's home and no agent's marks.
 func (l *launch) starterEnv() map[string]string {
-	env := map[string]string{"HOME": l.scanner.Scope().Home}
-	for _, agent := range l.scanner.Agents() {
+	env := map[string]string{"HOME": l.scope().Home}
+	for _, agent := range l.allAgents() {
 		for _, name := range agent.Traits().Marks {
 			env[name] = ""
 		}
@@ -121,7 +121,8 @@ func (l *launch) restore(inherited map[string]string) error {
 		l.env, l.lostSecrets = restored.Env, lostSecrets(restored)
 	}
 	for name, value := range l.job.command.Env {
-		if l.env[name] = value; value == "" {
+		l.env[name] = value
+		if value == "" {
 			delete(l.env, name)
 		}
 	}
@@ -157,7 +158,7 @@ func (l *launch) run(ctx context.Context) (news string, err error) {
 		return "", err
 	}
 	exit := make(chan *proc.Exit, 1)
-	if watch, err := proc.WatchExit(l.starter.Identity); err == nil {
+	if watch, err := l.Kernel.WatchExit(l.starter.Identity); err == nil {
 		defer watch.Close()
 		go func() {
 			death, _ := watch.Wait()
@@ -167,13 +168,7 @@ func (l *launch) run(ctx context.Context) (news string, err error) {
 		close(exit)
 	}
 	// The ledger has the launch before the agent exists, so a second resume finds it whatever becomes of this one.
-	err = l.amend([]Row{l.job.row}, func(record *model.Record, _ Row) {
-		if record.Boot != l.view.Machine.Boot {
-			record.Owners, record.Children, record.Heirs = nil, nil, nil
-			record.Place(l.view.Machine)
-		}
-		record.Launched = l.starter.Identity
-	})
+	err = l.launched(l.job.row, l.starter.Identity)
 	if err == nil {
 		err = l.starter.Start(l.job.command.Argv, l.job.command.Dir, l.env)
 	}
@@ -198,7 +193,7 @@ func (l *launch) throughDaemon(ctx context.Context) (news string, err error) {
 	// A daemon's client can report failure after the session has started.
 	err = runApart(ctx, command)
 	row := l.job.row
-	gaveUp := err != nil && l.scanner.Agent(row.Agent).Failure(row.Conversation, &locks.Reader{}) != ""
+	gaveUp := err != nil && l.agent(row.Agent).Failure(row.Conversation, &locks.Reader{}) != ""
 	if owner := l.ownerOf(row.ID); owner.PID != 0 && !gaveUp {
 		return fmt.Sprintf("resumed %s as pid %d", row.Name, owner.PID), nil
 	}
@@ -206,27 +201,27 @@ func (l *launch) throughDaemon(ctx context.Context) (news string, err error) {
 }
 
 func (l *launch) awaitOwner(ctx context.Context, exits <-chan *proc.Exit) (news string, err error) {
-	row, began := l.job.row, time.Now()
-	writesNoClaim := l.job.command.Silent || !l.scanner.Agent(row.Agent).Traits().WritesClaims
+	row, began := l.job.row, l.Kernel.Now()
+	writesNoClaim := l.job.command.Silent || !l.agent(row.Agent).Traits().WritesClaims
 	for claimed := began; ; {
-		if exit, ended := l.launched.Ended(); ended || !proc.Running(l.starter.Identity) {
+		if exit, ended := l.started.Ended(); ended || !l.running(l.starter.Identity) {
 			return l.endedEarly(exit, exits, news)
 		}
 		owner := l.ownerOf(row.ID)
 		if !owner.Filed {
-			claimed = time.Now()
+			claimed = l.Kernel.Now()
 		}
 		if owner.PID != 0 && (owner.Filed || writesNoClaim) {
-			news = fmt.Sprintf("resumed %s in %s, as pid %d", row.Name, l.launched.Where(), owner.PID)
+			news = fmt.Sprintf("resumed %s in %s, as pid %d", row.Name, l.started.Where(), owner.PID)
 		}
-		steady := owner.Filed && time.Since(claimed) > steadyClaim || owner.PID != 0 && writesNoClaim && time.Since(began) > steadyProcess
+		steady := owner.Filed && l.Kernel.Now().Sub(claimed) > steadyClaim || owner.PID != 0 && writesNoClaim && l.Kernel.Now().Sub(began) > steadyProcess
 		if steady {
-			_ = l.scanner.Remember() // the next scan by anyone would do the same
+			l.remember()
 			return news, nil
 		}
-		if time.Since(began) > model.LaunchPatience || !pause(ctx, resumePoll) {
+		if l.Kernel.Now().Sub(began) > model.LaunchPatience || !pause(ctx, resumePoll) {
 			return fmt.Sprintf("%s is starting in %s, as pid %d; it has not claimed the session yet, and may be asking something",
-				row.Name, l.launched.Where(), l.starter.PID), nil
+				row.Name, l.started.Where(), l.starter.PID), nil
 		}
 	}
 }
@@ -234,18 +229,18 @@ func (l *launch) awaitOwner(ctx context.Context, exits <-chan *proc.Exit) (news 
 // endedEarly words the end of an agent that went before it counted as back. News is set if it had claimed its session.
 func (l *launch) endedEarly(exit *proc.Exit, exits <-chan *proc.Exit, news string) (string, error) {
 	if !l.Request.Detach {
-		l.launched.Release()
-		exit, _ = l.launched.Ended()
+		l.started.Release()
+		exit, _ = l.started.Ended()
 	}
-	if exit == nil && !proc.Running(l.starter.Identity) {
+	if exit == nil && !l.running(l.starter.Identity) {
 		exit = <-exits
 	}
 	// A person can quit an agent in their own terminal sooner than we count it as steady.
 	if !l.Request.Detach && news != "" && exit != nil && *exit == (proc.Exit{}) {
 		return news, nil
 	}
-	defer l.launched.Close()
-	if _, closed := l.launched.Ended(); closed && l.Request.Detach && exit == nil {
+	defer l.started.Close()
+	if _, closed := l.started.Ended(); closed && l.Request.Detach && exit == nil {
 		return "", errors.New("its window was closed")
 	}
 	cause := "it ended"
@@ -254,7 +249,7 @@ func (l *launch) endedEarly(exit *proc.Exit, exits <-chan *proc.Exit, news strin
 	} else if exit != nil {
 		cause = fmt.Sprintf("it exited with code %d", exit.Code)
 	}
-	return "", withLastWords(cause, l.launched)
+	return "", withLastWords(cause, l.started)
 }
 
 func withLastWords(cause string, launched Launched) error {
@@ -271,7 +266,7 @@ type owner struct {
 }
 
 func (d *draft) ownerOf(id string) owner {
-	for _, row := range d.scanner.Scan(scan.Query{Bare: true}).Rows {
+	for _, row := range d.scan(scan.Query{Bare: true}).Rows {
 		if row.ID == id && len(row.Owners) > 0 {
 			return owner{row.Owners[0].PID, row.Filed()}
 		}

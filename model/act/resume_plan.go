@@ -2,7 +2,6 @@ package act
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -18,8 +17,17 @@ import (
 	"agentwall/proc/units"
 )
 
-// staysDown is the key of a step for a session that `resume --down` cannot take.
-const staysDown = "stays down"
+// resumePlanner plans the return of conversations, with the stops and reaps that make way for them.
+type resumePlanner struct {
+	*draft
+	stopping stopPlanner
+	reaping  reapPlanner
+	resumes  []resumeJob
+}
+
+func newResumePlanner(d *draft) *resumePlanner {
+	return &resumePlanner{draft: d, stopping: stopPlanner{draft: d}, reaping: reapPlanner{draft: d}}
+}
 
 // resumeJob is one conversation to bring back.
 type resumeJob struct {
@@ -29,57 +37,55 @@ type resumeJob struct {
 	ownerEnv map[string]string
 }
 
-func (d *draft) planResume() error {
-	if d.Request.All {
-		return d.planResumeDown()
-	}
-	targets, err := d.targets(d.resolveOnRecord)
+func (p *resumePlanner) planTargets() error {
+	targets, err := p.targets(p.resolveOnRecord)
 	if err != nil {
 		return err
 	}
 	// A path would stop naming the session once its file is retired.
-	d.Request.Targets = nil
+	p.Request.Targets = nil
 	var rows []Row
 	for _, t := range targets {
-		if !slices.Contains(d.Request.Targets, t.row.ID) {
-			d.Request.Targets, rows = append(d.Request.Targets, t.row.ID), append(rows, t.row)
+		if !slices.Contains(p.Request.Targets, t.row.ID) {
+			p.Request.Targets, rows = append(p.Request.Targets, t.row.ID), append(rows, t.row)
 		}
 	}
 	for _, row := range rows {
-		if err := d.resumeRow(row); err != nil {
+		if err := p.resumeRow(row); err != nil {
 			return err
 		}
 	}
-	d.titled("resume")
-	return d.needsWindows()
+	p.Title = "resume " + p.subject()
+	return p.checkEnoughTerminals()
 }
 
-func (d *draft) needsWindows() error {
-	if len(d.resumes) > 1 && !d.Request.Detach {
-		return refuse("add --detach for a tmux window each", "one terminal cannot hold "+units.Count(len(d.resumes), "session"))
+func (p *resumePlanner) checkEnoughTerminals() error {
+	if len(p.resumes) > 1 && !p.Request.Detach {
+		return refuse(model.CodeNoTerminal, "add --detach for a tmux window each", "one terminal cannot hold "+units.Count(len(p.resumes), "session"))
 	}
 	return nil
 }
 
-// planResumeDown takes every down row that can come back, and says why the others cannot.
-func (d *draft) planResumeDown() error {
+// planAllDown takes every down row that can come back, and says why the others cannot.
+func (p *resumePlanner) planAllDown() error {
 	var first *model.Refusal
-	for _, row := range d.view.Rows {
+	for _, row := range p.view.Rows {
 		if row.State != model.Down {
 			continue
 		}
 		step := model.Step{Verb: model.Keep, What: row.Name + " stays down", Session: row.ID}
-		if row.Folded(d.view.Time.Time) {
+		if row.Folded(p.view.Time.Time) {
 			step.Why = "down for more than a day; name it to resume it"
-			d.add(step)
+			p.add(step)
 			continue
 		}
-		before := *d
-		if err := d.resumeRow(row); err != nil {
-			*d = before
+		plannerBefore, draftBefore := *p, *p.draft
+		if err := p.resumeRow(row); err != nil {
+			*p, *p.draft = plannerBefore, draftBefore
 			refusal := AsRefusal(err)
-			step.Key, step.Why = staysDown, strings.TrimPrefix(refusal.Reason, row.Name+" cannot be resumed: ")+"; "+refusal.Hint
-			d.add(step)
+			step.Key, step.Code = model.StepKey{Kind: model.StaysDownKey}, refusal.Code
+			step.Why = cmp.Or(refusal.Cause, refusal.Reason) + "; " + refusal.Hint
+			p.add(step)
 			if first == nil {
 				first = refusal
 			} else {
@@ -87,22 +93,22 @@ func (d *draft) planResumeDown() error {
 			}
 		}
 	}
-	d.titled("resume")
+	p.Title = "resume " + p.subject()
 	// With nothing to launch there would be no Apply, and so no sign in the exit code that a session stays down.
-	if len(d.resumes) == 0 && first != nil {
+	if len(p.resumes) == 0 && first != nil {
 		return first
 	}
-	return d.needsWindows()
+	return p.checkEnoughTerminals()
 }
 
 // resolveOnRecord also finds a conversation that only the agent's own records know.
-func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
+func (p *resumePlanner) resolveOnRecord(view *scan.View, text string) (target, error) {
 	t, err := resolve(view, text)
-	if !errors.Is(err, ErrNotFound) {
+	if model.CodeOf(err) != model.CodeNotFound {
 		return t, err
 	}
 	var found []Row
-	for _, agent := range d.scanner.Agents() {
+	for _, agent := range p.allAgents() {
 		prefix := strings.TrimPrefix(text, agent.Name()+":")
 		if len(prefix) < model.MinPrefix || !agents.ValidID(prefix) {
 			continue
@@ -113,7 +119,8 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 			}
 			for _, c := range agent.Find(root, prefix, &locks.Reader{}) {
 				c.Agent = agent.Name()
-				found = append(found, Row{Session: model.Session{ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Status: model.Stale}, Conversation: c})
+				session := model.Session{ID: c.Agent + ":" + c.SessionID, Agent: c.Agent, SessionID: c.SessionID, Status: model.Stale}
+				found = append(found, Row{Session: session, Conversation: c})
 			}
 		}
 	}
@@ -124,29 +131,24 @@ func (d *draft) resolveOnRecord(view *scan.View, text string) (target, error) {
 		row := found[0]
 		// Without a folder to go by, an agent reads as far as the title.
 		untitled := locks.Conversation{SessionID: row.SessionID, Root: row.Conversation.Root}
-		row.Name = cmp.Or(safetext.Summary(d.scanner.Agent(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name), row.SessionID)
+		title := p.agent(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name
+		row.Name = cmp.Or(safetext.Summary(title), row.SessionID)
 		return target{row: row, handle: row.ID}, nil
 	}
-	return t, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d conversations", text, len(found)))
+	return t, refuse(model.CodeAmbiguous, "give more of the id: "+ids(found), fmt.Sprintf("%q fits %d conversations", text, len(found)))
 }
 
-func (d *draft) resumeRow(row Row) error {
-	agent, files := d.scanner.Agent(row.Agent), &locks.Reader{}
-	if row.Lock {
-		return refuse("reap removes a dead one", row.Name+" is a lock, with no conversation to resume")
-	}
-	if row.SessionID == "" {
-		hint := "name its session id: `agentwall resume ID`"
-		if likely := row.Conversation.Likely; likely != "" {
-			hint = "going by its folder and times, it is `agentwall resume " + likely + "`"
-		}
-		return refuse(hint, "nothing says which conversation "+row.Name+" had")
+func (p *resumePlanner) resumeRow(row Row) error {
+	agent, files := p.agent(row.Agent), &locks.Reader{}
+	if err := p.checkAvailable(row.Session); err != nil {
+		return err
 	}
 	profile, err := locks.Stat(row.Conversation.Root)
-	if err == nil && !d.owns(profile) || slices.ContainsFunc(row.Claims, func(c locks.Claim) bool { return c.IsFile() && !d.owns(c.File) }) {
-		return refuse("run agentwall as that user, or as root with --user", row.Name+" is another user's")
+	othersFile := func(c locks.Claim) bool { return c.IsFile() && !p.owns(c.File) }
+	if err == nil && !p.owns(profile) || slices.ContainsFunc(row.Claims, othersFile) {
+		return refuse(model.CodeOtherUser, "run agentwall as that user, or as root with --user", row.Name+" is another user's")
 	}
-	if err := d.vacate(row, agent, files); err != nil {
+	if err := p.vacate(row, agent, files); err != nil {
 		return err
 	}
 	for _, c := range agent.Find(row.Conversation.Root, row.SessionID, files) {
@@ -154,72 +156,73 @@ func (d *draft) resumeRow(row Row) error {
 			row.Conversation.Fill(c)
 		}
 	}
-	command, err := agent.Resume(row.Conversation, d.scanner.Scope().Home, files)
+	command, err := agent.Resume(row.Conversation, p.scope().Home, files)
 	if err != nil {
 		refusal := AsRefusal(err)
-		return refuse(refusal.Hint, row.Name+" cannot be resumed: "+refusal.Reason)
+		return cannotResume(refusal.Code, refusal.Hint, row.Name, refusal.Reason)
 	}
 	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
-		return refuse("make that folder again: elsewhere, the agent would work on other files",
-			fmt.Sprintf("the folder of %s is gone or unknown (%s)", row.Name, safetext.Clean(command.Dir)))
+		return refuse(model.CodeFolderGone, "make that folder again: elsewhere, the agent would work on other files",
+			fmt.Sprintf("the folder of %s is gone or unknown (%s)", row.Name, command.Dir))
 	}
-	if err := d.checkFlagsRepeat(row); err != nil {
+	if err := p.checkFlagsRepeat(row); err != nil {
 		return err
 	}
-	shown, notes := safetext.Clean(redact.Args(command.Argv)), command.Notes
-	if command, err = d.prepareAs(command, row.Conversation.Env); err != nil {
+	shown, notes := redact.Args(command.Argv), command.Notes
+	if command, err = p.prepareAs(command, row.Conversation.Env); err != nil {
 		return err
 	}
 	job := resumeJob{row: row, command: command}
 	if len(row.Owners) > 0 {
-		job.ownerEnv = proc.WholeEnvironment(row.Owners[0])
+		job.ownerEnv = p.Kernel.Environment(row.Owners[0])
 	}
-	where, secrets, err := d.planPlace(job)
+	where, secrets, err := p.planPlace(job)
 	if err != nil {
 		return err
 	}
 	if name := row.Conversation.RunName; name != "" {
-		if job.command, err = d.underRun(command, name); err != nil {
+		if job.command, err = p.underRun(command, name); err != nil {
 			return err
 		}
 		where += ", under run"
 	}
-	if row.Status != model.Live && !d.Request.KeepLeftovers {
-		d.stopLeftovers(row)
-		d.mentionLikelyLeftovers(row)
+	if row.Status != model.Live && !p.Request.KeepLeftovers {
+		p.stopping.stopLeftovers(row)
+		p.mentionLikelyLeftovers(row)
 	}
-	d.retireDeadClaims(row)
-	d.Steps = slices.Concat(d.Steps, launchNotes(row, notes), secrets)
-	d.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + safetext.Clean(command.Dir) + ", " + where, Session: row.ID})
-	d.rows, d.resumes = append(d.rows, row), append(d.resumes, job)
+	p.retireDeadClaims(row)
+	p.Steps = slices.Concat(p.Steps, launchNotes(row, notes), secrets)
+	p.add(model.Step{Verb: model.Launch, What: shown, Why: "in " + command.Dir + ", " + where, Session: row.ID})
+	p.rows, p.resumes = append(p.rows, row), append(p.resumes, job)
 	return nil
 }
 
-func (d *draft) retireDeadClaims(row Row) {
+func (p *resumePlanner) retireDeadClaims(row Row) {
 	// A file that must stay is a step of the plan, and no reason to refuse.
-	_, _ = d.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool {
+	_, _ = p.reaping.reapClaims(row, slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool {
 		// A run's lock is for its guardian to release, or for the next run to take over.
 		return !c.Status.Gone() || c.Agent == agents.RunAgent
 	}), terms{named: true})
 }
 
 // recheckOwners refuses if a session has gained an owner, and otherwise plans the removal of the claims that are dead by now.
-func (d *draft) recheckOwners(id string) error {
-	t, err := d.resolveOnRecord(d.view, id)
+func (p *resumePlanner) recheckOwners(id string) error {
+	t, err := p.resolveOnRecord(p.view.View, id)
 	if err == nil {
-		err = d.vacate(t.row, d.scanner.Agent(t.row.Agent), &locks.Reader{})
+		err = p.vacate(t.row, p.agent(t.row.Agent), &locks.Reader{})
 	}
 	if err == nil {
-		d.retireDeadClaims(t.row)
+		p.retireDeadClaims(t.row)
 	}
 	return err
 }
 
 // mentionLikelyLeftovers names those of a row that only seems to have had this session. A guess directs no signal.
-func (d *draft) mentionLikelyLeftovers(row Row) {
-	for _, other := range d.view.Rows {
-		if left := other.Leftovers(); len(left) > 0 && other.Agent == row.Agent && other.SessionID == "" && other.Conversation.Likely == row.SessionID {
-			d.add(model.Step{
+func (p *resumePlanner) mentionLikelyLeftovers(row Row) {
+	for _, other := range p.view.Rows {
+		seemsSame := other.Agent == row.Agent && other.SessionID == "" && other.Conversation.Likely == row.SessionID
+		if left := other.Leftovers(); seemsSame && len(left) > 0 {
+			p.add(model.Step{
 				Verb: model.Keep, What: units.Count(len(left), "leftover") + " of " + other.ID, Session: other.ID,
 				Why: "that row only seems to be this session; `agentwall stop " + other.ID + "` ends them",
 			})
@@ -228,63 +231,58 @@ func (d *draft) mentionLikelyLeftovers(row Row) {
 }
 
 // vacate refuses while anything on the machine may own the conversation, or with --replace plans its owners' stop.
-func (d *draft) vacate(row Row, agent agents.Agent, files *locks.Reader) error {
-	for _, other := range d.view.All() {
+func (p *resumePlanner) vacate(row Row, agent agents.Agent, files *locks.Reader) error {
+	for _, other := range p.view.All() {
 		if other.Agent != row.Agent {
 			continue
 		}
-		if err := d.checkNotOpenIn(other, row, agent, files); err != nil {
+		if err := p.checkNotOpenIn(other, row, agent, files); err != nil {
 			return err
 		}
 		if other.SessionID != row.SessionID {
 			continue
 		}
 		for _, c := range other.Claims {
-			switch {
-			case c.Status == model.Inconclusive:
-				return refuse(forceHint(c.Path), row.Name+" may still have an owner: "+c.Reason)
-			case c.Kind == model.LaunchClaim && !d.Request.Replace:
-				return refuse("wait for it, or add --replace to stop it and start again", row.Name+" is live: "+c.Reason)
-			case c.Status == model.Live && other.Outside:
-				return refuse("stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
-			case c.Status == model.Live && !d.Request.Replace:
-				return refuse("two agents on one conversation corrupt it; `agentwall resume "+asTarget(row.ID)+" --replace` stops this one first", row.Name+" is live: "+c.Reason)
+			if c.Status == model.Live && other.Outside {
+				return refuse(model.CodeLive, "stop it there first", fmt.Sprintf("%s is live outside this home, as pid %d", row.Name, c.PID))
+			}
+			if objection := whyStillOwned(p.Request, row.Session, publicFacts(c)); objection != nil {
+				return objection
 			}
 		}
 	}
-	return d.replace(row)
+	return p.replace(row)
 }
 
 // checkNotOpenIn refuses a conversation that was written to while another process of its agent ran in its
 // folder, unless a file says which session that process has, or the conversation's own owner explains the writing.
-func (d *draft) checkNotOpenIn(other, row Row, agent agents.Agent, files *locks.Reader) error {
+func (p *resumePlanner) checkNotOpenIn(other, row Row, agent agents.Agent, files *locks.Reader) error {
 	uncertain := other.SessionID == "" || other.SessionID != row.SessionID && !agent.Traits().WritesClaims
 	if !uncertain || len(other.Owners) == 0 || other.Lock || other.Conversation.Cwd != row.Conversation.Cwd || row.Status == model.Live {
 		return nil
 	}
 	written := agent.Describe(row.Conversation, agents.Look{Files: files}).Activity.LastWrite
-	owner := d.scanner.Inspect(other.Owners[0].PID)
-	ledger, _ := d.store.Ledger()
-	record := ledger[row.ID]
+	owner := p.view.inspect(other.Owners[0].PID)
+	record := p.recordOf(row.ID)
 	// Where nobody saw the owner go, it has the benefit of the doubt only against a process with a session of its own.
 	byItsOwner := record != nil && len(record.Owners) > 0 && !record.Left &&
 		(record.Ending == nil && other.SessionID != "" || record.Ending != nil && !written.After(record.Ending.Time.Add(model.Together)))
 	if !written.After(owner.Started) || byItsOwner {
 		return nil
 	}
-	return refuse(fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", asTarget(other.ID)),
+	return refuse(model.CodeInconclusive, fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", asTarget(other.ID)),
 		fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
 }
 
-func (d *draft) replace(row Row) error {
+func (p *resumePlanner) replace(row Row) error {
 	if row.Status == model.Live && len(row.Owners) == 0 {
-		return directs(row.Claims[0], row.Name)
+		return checkClaimHasOwner(row.Claims[0], row.Name)
 	}
 	for _, owner := range row.Owners {
 		if _, err := chooseOwner(target{row: row, claims: row.Claims}, owner.PID); err != nil {
 			return err
 		}
-		if err := d.stopOwner(row, owner, !d.Request.KeepLeftovers); err != nil {
+		if err := p.stopping.stopOwner(row, owner, !p.Request.KeepLeftovers); err != nil {
 			return err
 		}
 	}

@@ -78,20 +78,20 @@ func TestResumeIsRefusedWhileAnyOwnerMayLive(t *testing.T) {
 
 	here := f.Claude(proctest.Claude{Dir: f.Path("run")})
 	f.DeadClaude(here.ID, "an earlier owner", dead(0))
-	f.refuses(resume(here.ID), "is live")
+	f.refuses(resume(here.ID), model.CodeLive)
 	_ = os.Remove(here.Marker)
-	f.refuses(resume(here.ID), "is live")
+	f.refuses(resume(here.ID), model.CodeLive)
 
 	far := elsewhere.Claude(proctest.Claude{})
 	f.DeadClaude(far.ID, "moved", dead(1))
 	replace := resume(far.ID)
 	replace.Replace = true
-	f.refuses(replace, "live outside this home")
+	f.refuses(replace, model.CodeLive, "live outside this home")
 
 	doubted := proctest.UUID()
 	f.DeadClaude(doubted, "doubted", dead(2))
 	f.Write(".claude/sessions/7.json", `{"pid":7,"sessionId":"`+doubted+`","pidDomain":"win32:x"}`)
-	f.refuses(resume(doubted), "may still have an owner")
+	f.refuses(resume(doubted), model.CodeInconclusive)
 	if len(f.resumes()) > 0 {
 		t.Errorf("ran %q", f.resumes())
 	}
@@ -166,13 +166,13 @@ func TestResumeSaysWhyItCannot(t *testing.T) {
 	f := newFixture(t)
 	unprompted, homeless := proctest.UUID(), f.Claude(proctest.Claude{Dir: f.projectIn("doomed")})
 	f.Write(".claude/sessions/"+deadPID(0)+".json", proctest.Marker(dead(0), unprompted, f.Path("proj"), ""))
-	f.refuses(resume(unprompted), "no transcript")
+	f.refuses(resume(unprompted), model.CodeUnsupported, "no transcript")
 	homeless.Kill()
 	_ = os.RemoveAll(f.Path("doomed"))
-	f.refuses(resume(homeless.ID), "folder")
-	f.refuses(resume(f.Write("run/app.pid", deadPID(1))), "no conversation")
+	f.refuses(resume(homeless.ID), model.CodeFolderGone)
+	f.refuses(resume(f.Write("run/app.pid", deadPID(1))), model.CodeNoConversation)
 	// Nothing from an agent's file may become a flag.
-	f.refuses(resume(f.Write(".claude/sessions/"+deadPID(2)+".json", proctest.Marker(dead(2), "--dangerously-skip-permissions", f.Path("proj"), ""))), "no conversation")
+	f.refuses(resume(f.Write(".claude/sessions/"+deadPID(2)+".json", proctest.Marker(dead(2), "--dangerously-skip-permissions", f.Path("proj"), ""))), model.CodeNoConversation)
 	f.present(true, homeless.Marker)
 }
 

@@ -59,8 +59,8 @@ func TestASandboxThatCanWriteAPidFilePutsItInDoubt(t *testing.T) {
 				f.expect(path, model.Live)
 				return
 			}
-			f.refuses(stop(path), "other pid namespace")
-			f.refuses(reap(path), "other pid namespace")
+			f.refuses(stop(path), model.CodeInconclusive, "other pid namespace")
+			f.refuses(reap(path), model.CodeInconclusive, "other pid namespace")
 		})
 	}
 }

@@ -27,7 +27,7 @@ func (d *draft) describeProcesses(ending map[int]bool) {
 			pids = append(pids, step.PID)
 		}
 	}
-	channels, _ := proc.Channels(pids) // the plan has reported it
+	channels, _ := d.Kernel.Channels(pids) // the plan has reported it
 	readers := map[uint64][]int{}
 	for pid, open := range channels {
 		for _, c := range open {
@@ -41,15 +41,16 @@ func (d *draft) describeProcesses(ending map[int]bool) {
 		if !aboutProcess(*step) {
 			continue
 		}
-		details := proc.ReadDetails(step.PID)
-		step.Args, step.Cwd = shownArguments(details.Argv, d.scanner.Inspect(step.PID).Agent), safetext.Clean(details.Cwd)
+		details := d.Kernel.Details(step.PID)
+		step.Args, step.Cwd = shownArguments(details.Argv, d.view.inspect(step.PID).Agent), details.Cwd
 		for _, c := range channels[step.PID] {
 			if c.Listens && c.Port != 0 {
 				step.Ports = append(step.Ports, c.Port)
 			}
 		}
-		if step.Ports = slices.Compact(slices.Sorted(slices.Values(step.Ports))); step.Verb == model.Spare {
-			p, _ := proc.Lookup(step.PID)
+		step.Ports = slices.Compact(slices.Sorted(slices.Values(step.Ports)))
+		if step.Verb == model.Spare {
+			p, _ := d.Kernel.Lookup(step.PID)
 			step.Why += atRisk(p, channels[step.PID], readers, ending)
 		}
 	}
@@ -83,7 +84,10 @@ func withoutValues(argv []string) string {
 	words := []string{redact.Args(argv[:1])}
 	for _, arg := range argv[1:] {
 		name := optionName.FindString(arg)
-		words = append(words, name+model.Either(name == arg, "", "…"))
+		if name != arg {
+			name += "…"
+		}
+		words = append(words, name)
 	}
 	return strings.Join(slices.Compact(words), " ")
 }
@@ -97,7 +101,8 @@ func atRisk(p proc.Process, channels []proc.Channel, readers map[uint64][]int, e
 		return fmt.Sprintf("; but its terminal closes with pid %d, and that may end it", p.PPID)
 	}
 	for _, c := range channels {
-		if pids := readers[c.Peer]; (c.FD == 1 || c.FD == 2) && len(pids) > 0 && !slices.ContainsFunc(pids, func(pid int) bool { return !ending[pid] }) {
+		pids, isOutput := readers[c.Peer], c.FD == 1 || c.FD == 2
+		if isOutput && len(pids) > 0 && !slices.ContainsFunc(pids, func(pid int) bool { return !ending[pid] }) {
 			return fmt.Sprintf("; but pid %d reads its output, and it may end at its next write", slices.Min(pids))
 		}
 	}

@@ -10,6 +10,14 @@ import (
 	"agentwall/proc/units"
 )
 
+// stopPlanner adds the ending of process trees to a draft, and keeps the jobs behind those steps.
+type stopPlanner struct {
+	*draft
+	stops []stopJob
+	// object is what is stopped, in the words that follow the verb of a title.
+	object string
+}
+
 // stopJob is one tree to end.
 type stopJob struct {
 	// rows are the sessions that lose their owner or their leftovers.
@@ -34,53 +42,54 @@ func (j stopJob) rowID() string {
 
 func (j stopJob) ownerStays() bool { return j.stopper != nil && j.stopper.OwnerStays }
 
-func (d *draft) planStop() error {
-	pid := 0
-	if d.Request.PID != nil {
-		var err error
-		if pid, err = proc.ParsePID(*d.Request.PID); err != nil {
-			return refuse("check where the number came from: a missing or empty pid file gives such values", err.Error())
-		}
+func (j stopJob) endsOwner() bool { return !j.owner.IsZero() && !j.ownerStays() }
+
+func (p *stopPlanner) planRequest() error {
+	pid, badPID := requestedPID(p.Request)
+	if badPID != nil {
+		return badPID
 	}
 	switch {
-	case len(d.Request.Targets) > 0:
+	case len(p.Request.Targets) > 0:
 	case pid != 0:
-		return d.planStopPID(pid)
-	case d.Request.Leftovers:
-		for _, row := range d.view.All() {
+		return p.planStopPID(pid)
+	case p.Request.Leftovers:
+		for _, row := range p.view.All() {
 			if !row.Outside && (row.Has(model.Leftovers) || len(row.Withheld) > 0) {
-				d.rows = append(d.rows, row)
-				d.stopLeftovers(row)
+				p.rows = append(p.rows, row)
+				p.stopLeftovers(row)
 			}
 		}
-		d.Title = "stop all leftovers"
+		p.object = "all leftovers"
 		return nil
 	}
-	targets, err := d.targets(resolve)
+	targets, err := p.targets(resolve)
 	if err != nil {
 		return err
 	}
 	for _, t := range targets {
-		d.rows = append(d.rows, t.row)
-		if err := d.planStopTarget(t, pid); err != nil {
+		p.rows = append(p.rows, t.row)
+		if err := p.planStopTarget(t, pid); err != nil {
 			return err
 		}
 	}
-	if d.titled("stop"); !slices.ContainsFunc(d.stops, func(j stopJob) bool { return !j.owner.IsZero() }) {
-		d.titled("stop the leftovers of")
-	} else if pid != 0 && d.rows[0].Has(model.Duplicate) {
-		d.titled(fmt.Sprintf("stop pid %d, one owner of", pid))
+	switch {
+	case !slices.ContainsFunc(p.stops, func(j stopJob) bool { return !j.owner.IsZero() }):
+		p.object = "the leftovers of " + p.subject()
+	case pid != 0 && p.rows[0].Has(model.Duplicate):
+		p.object = fmt.Sprintf("pid %d, one owner of %s", pid, p.subject())
+	default:
+		p.object = p.subject()
 	}
 	return nil
 }
 
-func (d *draft) planStopTarget(t target, pid int) error {
-	onlyLeftovers := d.Request.Leftovers || t.row.Status.Gone() && (t.row.Has(model.Leftovers) || len(t.row.Withheld) > 0)
-	// A stale claim has nothing to stop. A reused one is refused, since its number is a stranger's.
-	dead := pid == 0 && t.row.Status == model.Stale
-	if pid == 0 && t.row.Status != model.Inconclusive && onlyLeftovers || dead {
-		if d.stopLeftovers(t.row); !t.row.Has(model.Leftovers) && len(t.row.Withheld) == 0 {
-			d.add(model.Step{Verb: model.Keep, What: t.row.Name, Why: "it has no known leftovers, and " + t.row.Reason, Session: t.row.ID})
+func (p *stopPlanner) planStopTarget(t target, pid int) error {
+	hasLeftovers := t.row.Has(model.Leftovers) || len(t.row.Withheld) > 0
+	if pid == 0 && stopsOnlyLeftovers(p.Request, t.row.Status, hasLeftovers) {
+		p.stopLeftovers(t.row)
+		if !hasLeftovers {
+			p.add(model.Step{Verb: model.Keep, What: t.row.Name, Why: "it has no known leftovers, and " + t.row.Reason, Session: t.row.ID})
 		}
 		return nil
 	}
@@ -88,61 +97,61 @@ func (d *draft) planStopTarget(t target, pid int) error {
 	if err != nil {
 		return err
 	}
-	return d.stopOwner(t.row, owner, len(t.row.Owners) == 1)
+	return p.stopOwner(t.row, owner, len(t.row.Owners) == 1)
 }
 
-func (d *draft) planStopPID(pid int) error {
-	subject := d.scanner.Inspect(pid)
-	if err := signallable(pid, subject); err != nil {
+func (p *stopPlanner) planStopPID(pid int) error {
+	subject := p.view.inspect(pid)
+	if err := checkSignallable(pid, subject); err != nil {
 		return err
 	}
-	for _, row := range d.view.Rows {
+	for _, row := range p.view.Rows {
 		// A daemon named by its pid is meant whole, and not as one of its threads.
 		if slices.Contains(row.Owners, subject.Identity) && !row.Shared && row.Role != model.Guard {
-			d.rows = append(d.rows, row)
-			d.titled(fmt.Sprintf("stop pid %d of", pid))
-			return d.stopOwner(row, subject.Identity, len(row.Owners) == 1)
+			p.rows = append(p.rows, row)
+			p.object = fmt.Sprintf("pid %d of %s", pid, row.Name)
+			return p.stopOwner(row, subject.Identity, len(row.Owners) == 1)
 		}
 	}
-	if err := disowned(d.view, subject.Identity); err != nil {
+	if err := checkPIDNotInDeadLock(p.view.View, subject.Identity); err != nil {
 		return err
 	}
-	d.Title = fmt.Sprintf("stop pid %d (%s)", pid, subject.Name)
-	return d.stopOwner(Row{Session: model.Session{Name: subject.Name}}, subject.Identity, true)
+	p.object = fmt.Sprintf("pid %d (%s)", pid, subject.Name)
+	return p.stopOwner(Row{Session: model.Session{Name: subject.Name}}, subject.Identity, true)
 }
 
-func (d *draft) stopLeftovers(row Row) {
+func (p *stopPlanner) stopLeftovers(row Row) {
 	job := stopJob{rows: []Row{row}, members: append(row.Leftovers(), row.Withheld...), whole: true}
 	if len(job.members) > 0 {
-		d.addStop(job, row, row.Spared)
+		p.addStop(job, row, row.Spared)
 	}
 }
 
 // stopOwner plans the end of one owner and its tree, and with whole of the
 // row's leftovers too. The row has no id for a process that is no session's.
-func (d *draft) stopOwner(row Row, owner proc.Identity, whole bool) error {
-	if err := signallable(owner.PID, d.scanner.Inspect(owner.PID)); err != nil {
+func (p *stopPlanner) stopOwner(row Row, owner proc.Identity, whole bool) error {
+	if err := checkSignallable(owner.PID, p.view.inspect(owner.PID)); err != nil {
 		return err
 	}
 	daemon := 0
 	if row.Shared {
 		daemon = owner.PID
 	}
-	stopper, err := d.scanner.Agent(row.Agent).Stopper(row.Conversation, daemon, d.scanner.Scope().Home)
+	stopper, err := p.agent(row.Agent).Stopper(row.Conversation, daemon, p.scope().Home)
 	if err != nil {
 		return err
 	}
 	job := stopJob{owner: owner, stopper: stopper, whole: whole, rows: []Row{row}}
 	if row.Shared && stopper == nil {
-		return refuse(fmt.Sprintf("`agentwall stop --pid %d` stops the daemon with all its sessions", owner.PID), row.Name+" runs inside a shared daemon")
+		return refuse(model.CodeSharedDaemon, fmt.Sprintf("`agentwall stop --pid %d` stops the daemon with all its sessions", owner.PID), row.Name+" runs inside a shared daemon")
 	}
 	spared := row.Spared
 	if !job.ownerStays() {
-		job.rows = slices.DeleteFunc(d.view.All(), func(other Row) bool { return !slices.Contains(other.Owners, owner) })
+		job.rows = slices.DeleteFunc(p.view.All(), func(other Row) bool { return !slices.Contains(other.Owners, owner) })
 		var below []model.Member
-		job.members, below = d.scanner.Tree([]proc.Identity{owner})
+		job.members, below = p.view.tree([]proc.Identity{owner})
 		spared = slices.Concat(spared, below)
-		if err := d.hostsOthers(row, below); err != nil {
+		if err := p.checkHostsNoOthers(row, below); err != nil {
 			return err
 		}
 	}
@@ -153,25 +162,25 @@ func (d *draft) stopOwner(row Row, owner proc.Identity, whole bool) error {
 			}
 		}
 	}
-	d.addStop(job, row, spared)
+	p.addStop(job, row, spared)
 	return nil
 }
 
-// hostsOthers refuses a daemon whose end would take down sessions that the plan promises to spare.
-func (d *draft) hostsOthers(row Row, spared []model.Member) error {
+// checkHostsNoOthers refuses a daemon whose end would take down sessions that the plan promises to spare.
+func (p *stopPlanner) checkHostsNoOthers(row Row, spared []model.Member) error {
 	if row.Role != model.Daemon {
 		return nil
 	}
-	hosted := slices.DeleteFunc(d.view.All(), func(other Row) bool {
+	hosted := slices.DeleteFunc(p.view.All(), func(other Row) bool {
 		return other.Agent != row.Agent || !slices.ContainsFunc(spared, func(m model.Member) bool { return slices.Contains(other.Owners, m.Identity) })
 	})
 	if len(hosted) == 0 {
 		return nil
 	}
-	return refuse("stop those first: "+ids(hosted), fmt.Sprintf("%s is a shared daemon, with %s under it", row.Name, units.Count(len(hosted), "session")))
+	return refuse(model.CodeSharedDaemon, "stop those first: "+ids(hosted), fmt.Sprintf("%s is a shared daemon, with %s under it", row.Name, units.Count(len(hosted), "session")))
 }
 
-func (d *draft) addStop(job stopJob, row Row, spared []model.Member) {
+func (p *stopPlanner) addStop(job stopJob, row Row, spared []model.Member) {
 	listed := map[proc.Identity]bool{}
 	job.members = slices.DeleteFunc(job.members, func(m model.Member) bool {
 		twice := listed[m.Identity]
@@ -179,25 +188,28 @@ func (d *draft) addStop(job stopJob, row Row, spared []model.Member) {
 		return twice
 	})
 	if job.stopper != nil {
-		d.add(model.Step{Verb: model.Ask, What: job.stopper.What, Why: job.stopper.Why, Session: row.ID, Key: ownerKey(row.ID, job.owner)})
+		p.add(model.Step{Verb: model.Ask, What: job.stopper.What, Why: job.stopper.Why, Session: row.ID, Key: ownerKey(row.ID, job.owner)})
 	}
 	for _, m := range job.members {
 		step := processStep(model.Signal, m, row.ID)
 		if m.Identity == job.owner {
-			step.Key, step.Why = ownerKey(row.ID, job.owner), model.Either(row.ID == "", "named by --pid", "its owner")
+			step.Key, step.Why = ownerKey(row.ID, job.owner), "its owner"
+			if row.ID == "" {
+				step.Why = "named by --pid"
+			}
 		}
 		// With several sessions in a plan, the title does not say whose a process is.
-		if d.Request.Leftovers && len(d.Request.Targets) != 1 || len(d.Request.Targets) > 1 || d.Request.All {
+		if p.Request.Leftovers && len(p.Request.Targets) != 1 || len(p.Request.Targets) > 1 || p.Request.All {
 			step.Why = row.Name + ": " + step.Why
 		}
-		d.add(step)
+		p.add(step)
 	}
 	if !job.whole && !job.owner.IsZero() {
-		d.add(model.Step{Verb: model.Keep, What: "the rest of " + row.Name, Why: "only this owner's tree is stopped", Session: row.ID, Key: oneOfSeveral(job.owner)})
+		p.add(model.Step{Verb: model.Keep, What: "the rest of " + row.Name, Why: "only this owner's tree is stopped", Session: row.ID, Key: oneOfSeveral(job.owner)})
 	}
 	for _, other := range job.rows {
 		if other.ID != row.ID && !other.Lock {
-			d.add(model.Step{Verb: model.Note, What: other.Name + " ends too", Why: "it has the same owner", Session: other.ID, Key: ownerKey(other.ID, job.owner)})
+			p.add(model.Step{Verb: model.Note, What: other.Name + " ends too", Why: "it has the same owner", Session: other.ID, Key: ownerKey(other.ID, job.owner)})
 		}
 	}
 	for _, m := range spared {
@@ -205,15 +217,19 @@ func (d *draft) addStop(job stopJob, row Row, spared []model.Member) {
 			listed[m.Identity] = true
 			step := processStep(model.Spare, m, row.ID)
 			step.Key, job.spared = sparedKey(m.Identity), append(job.spared, m)
-			d.add(step)
+			p.add(step)
 		}
 	}
-	d.stops = append(d.stops, job)
+	p.stops = append(p.stops, job)
 }
 
-func ownerKey(row string, owner proc.Identity) string { return "owner " + owner.String() + " " + row }
+func ownerKey(row string, owner proc.Identity) model.StepKey {
+	return model.StepKey{Kind: model.OwnerKey, Subject: owner.String() + " " + row}
+}
 
-func oneOfSeveral(owner proc.Identity) string { return "only " + owner.String() }
+func oneOfSeveral(owner proc.Identity) model.StepKey {
+	return model.StepKey{Kind: model.OnlyKey, Subject: owner.String()}
+}
 
 func processStep(verb model.Verb, m model.Member, row string) model.Step {
 	why := m.Why

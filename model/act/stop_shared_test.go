@@ -268,8 +268,9 @@ func TestARunsTreeLeavesASharedDaemon(t *testing.T) {
 	f := newFixture(t)
 	command := f.Start("sh", "-c", "sccache & echo $! >server; sccache rustc & echo $! >compile; wait")
 	server, compile := f.runs("proj/server", "sccache"), f.runs("proj/compile", "sccache")
-	run := &tethered{Core: f.Core, command: command.Identity, guardian: dead(0), adopter: dead(0)}
-	run.endTree()
+	f.EndTree(t.Context(), f.scan(scan.Query{Depth: scan.Full, Bare: true}).View, func(*scan.View) (members, spared []model.Member) {
+		return f.scanner.RunTree(command.Identity, dead(0), dead(0))
+	})
 	f.gone(command, compile)
 	f.untouched(server)
 }

@@ -15,55 +15,49 @@ import (
 // suspectsFor is how long after a session's end a stop of all leftovers still looks for its suspects.
 const suspectsFor = 24 * time.Hour
 
-// settleStops finishes a plan that stops anything. Only now is it known which sessions go together,
+// settle finishes a plan that stops anything. Only now is it known which sessions go together,
 // and so which of their processes are needed by one that stays.
-func (d *draft) settleStops() {
-	if d.Request.Action != model.Stop && d.Request.Action != model.Resume {
-		return
-	}
-	reasons, err := d.spareShared(nil)
+func (p *stopPlanner) settle() {
+	reasons, err := p.spareShared(nil)
 	ending := map[int]bool{}
-	for _, job := range d.stops {
+	for _, job := range p.stops {
 		for _, m := range job.members {
 			ending[m.PID] = true
 		}
 	}
 	for id, why := range reasons {
-		for i := range d.Steps {
-			if step := &d.Steps[i]; step.Verb == model.Signal && step.PID == id.PID {
+		for i := range p.Steps {
+			if step := &p.Steps[i]; step.Verb == model.Signal && step.PID == id.PID {
 				step.Verb, step.Why, step.Key = model.Spare, why, sparedKey(id)
 			}
 		}
 	}
 	// One session's boundary can be the owner of another that is stopped with it.
-	d.Steps = slices.DeleteFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Spare && ending[s.PID] })
-	if d.Request.Action == model.Stop {
-		acting := slices.DeleteFunc(slices.Clone(d.Steps), func(s model.Step) bool { return !s.Acts() })
-		d.Steps = slices.Concat(acting, slices.DeleteFunc(d.Steps, model.Step.Acts))
-	}
-	notes := append(d.inAgentsReach(ending), d.suspects()...)
+	p.Steps = slices.DeleteFunc(p.Steps, func(s model.Step) bool { return s.Verb == model.Spare && ending[s.PID] })
+	notes := append(p.inAgentsReach(ending), p.suspects()...)
 	if err != nil {
 		notes = append(notes, model.Step{Verb: model.Keep, What: "a server or an ssh master that others use may not be recognised", Why: safetext.Summary(err.Error())})
 	}
-	at := slices.IndexFunc(d.Steps, func(s model.Step) bool { return s.Verb == model.Launch })
+	at := slices.IndexFunc(p.Steps, func(s model.Step) bool { return s.Verb == model.Launch })
 	if at < 0 {
-		at = len(d.Steps)
+		at = len(p.Steps)
 	}
-	d.Steps = slices.Insert(d.Steps, at, notes...)
-	d.describeProcesses(ending)
+	p.Steps = slices.Insert(p.Steps, at, notes...)
+	p.describeProcesses(ending)
 }
 
 // inAgentsReach warns of spared processes that are still under an agent that is stopped.
-func (d *draft) inAgentsReach(ending map[int]bool) []model.Step {
+func (p *stopPlanner) inAgentsReach(ending map[int]bool) []model.Step {
 	var pids []int
-	for _, job := range d.stops {
+	for _, job := range p.stops {
 		for _, m := range job.spared {
-			if !job.owner.IsZero() && ending[m.PPID] && d.scanner.Inspect(job.owner.PID).Agent {
+			if !job.owner.IsZero() && ending[m.PPID] && p.view.inspect(job.owner.PID).Agent {
 				pids = append(pids, m.PID)
 			}
 		}
 	}
-	if slices.Sort(pids); len(pids) == 0 {
+	slices.Sort(pids)
+	if len(pids) == 0 {
 		return nil
 	}
 	return []model.Step{{
@@ -72,13 +66,15 @@ func (d *draft) inAgentsReach(ending map[int]bool) []model.Step {
 	}}
 }
 
-func sparedKey(id proc.Identity) string { return "spared " + id.String() }
+func sparedKey(id proc.Identity) model.StepKey {
+	return model.StepKey{Kind: model.SparedKey, Subject: id.String()}
+}
 
 // spareShared takes out of the jobs what others depend on, and what has one of the promised keys, with all under it.
-func (d *draft) spareShared(promised map[string]bool) (map[proc.Identity]string, error) {
+func (p *stopPlanner) spareShared(promised map[model.StepKey]bool) (map[proc.Identity]string, error) {
 	var ending scan.Ending
 	reasons := map[proc.Identity]string{}
-	for _, job := range d.stops {
+	for _, job := range p.stops {
 		ending.Spared = append(ending.Spared, model.Identities(job.spared)...)
 		for _, m := range job.members {
 			if promised[sparedKey(m.Identity)] && !m.Owner {
@@ -91,42 +87,43 @@ func (d *draft) spareShared(promised map[string]bool) (map[proc.Identity]string,
 	if promised != nil && len(reasons) == 0 {
 		return nil, nil
 	}
-	more, err := d.scanner.DependedOn(ending)
+	more, err := p.view.dependedOn(ending)
 	maps.Copy(reasons, more)
 	members := map[proc.Identity]bool{}
-	for i := range d.stops {
-		job := &d.stops[i]
+	for i := range p.stops {
+		job := &p.stops[i]
 		job.members = slices.DeleteFunc(job.members, func(m model.Member) bool {
-			if m.Why = reasons[m.Identity]; m.Why != "" {
+			m.Why = reasons[m.Identity]
+			if m.Why != "" {
 				job.spared = append(job.spared, m)
 			}
 			members[m.Identity] = m.Why == ""
 			return m.Why != ""
 		})
 	}
-	for i := range d.stops {
-		d.stops[i].spared = slices.DeleteFunc(d.stops[i].spared, func(m model.Member) bool { return members[m.Identity] })
+	for i := range p.stops {
+		p.stops[i].spared = slices.DeleteFunc(p.stops[i].spared, func(m model.Member) bool { return members[m.Identity] })
 	}
-	d.stops = slices.DeleteFunc(d.stops, func(j stopJob) bool { return j.owner.IsZero() && len(j.members) == 0 })
+	p.stops = slices.DeleteFunc(p.stops, func(j stopJob) bool { return j.owner.IsZero() && len(j.members) == 0 })
 	return reasons, err
 }
 
 // suspects are the steps that name what the plan's sessions may have left, and that it cannot tie to them.
-func (d *draft) suspects() (steps []model.Step) {
-	rows := d.rows
-	if d.Request.Leftovers && len(d.Request.Targets) == 0 {
-		rows = slices.DeleteFunc(d.view.All(), func(row Row) bool {
-			return row.Outside || d.view.Time.Sub(row.Since.Time) > suspectsFor && !row.Has(model.Leftovers)
+func (p *stopPlanner) suspects() (steps []model.Step) {
+	rows := p.rows
+	if p.Request.Leftovers && len(p.Request.Targets) == 0 {
+		rows = slices.DeleteFunc(p.view.All(), func(row Row) bool {
+			return row.Outside || p.view.Time.Sub(row.Since.Time) > suspectsFor && !row.Has(model.Leftovers)
 		})
 	}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
-		stopped := slices.ContainsFunc(d.stops, func(j stopJob) bool { return slices.Contains(row.Owners, j.owner) })
-		return !stopped && !row.Status.Gone() || d.Request.KeepLeftovers
+		stopped := slices.ContainsFunc(p.stops, func(j stopJob) bool { return slices.Contains(row.Owners, j.owner) })
+		return !stopped && !row.Status.Gone() || p.Request.KeepLeftovers
 	})
 	if len(rows) == 0 {
 		return nil
 	}
-	for _, suspect := range d.scanner.Suspects(rows) {
+	for _, suspect := range p.view.suspects(rows) {
 		step := processStep(model.Suspect, suspect.Member, suspect.Row.ID)
 		step.Stop = fmt.Sprintf("agentwall stop --pid %d", suspect.PID)
 		step.Why = "it detached during a tool call of " + suspect.Row.Name + ", and may be that session's; `" + step.Stop + "` stops it"
@@ -136,22 +133,26 @@ func (d *draft) suspects() (steps []model.Step) {
 }
 
 // account adds to a stop's result what it left running, and what it meant to.
-func (d *draft) account(result *model.Result) {
+func (p *stopPlanner) account(result *model.Result) {
 	var lost []int
-	for _, job := range d.stops {
+	spared := 0
+	for _, job := range p.stops {
 		for _, m := range job.spared {
 			step := processStep(model.Spare, m, job.rowID())
-			if !proc.Running(m.Identity) {
+			if p.running(m.Identity) {
+				spared++
+			} else {
 				step.Why, lost = "it was sent no signal, but has ended", append(lost, m.PID)
 			}
 			result.Steps = append(result.Steps, step)
 		}
 	}
-	if spared := len(slices.DeleteFunc(slices.Clone(result.Steps), func(s model.Step) bool { return s.Verb != model.Spare })) - len(lost); spared > 0 {
+	if spared > 0 {
 		result.Summary += fmt.Sprintf(", %d spared", spared)
 	}
-	if slices.Sort(lost); len(lost) > 0 {
+	slices.Sort(lost)
+	if len(lost) > 0 {
 		result.Summary += "; pid " + model.Numbers(lost) + " ended too, without a signal from agentwall"
 	}
-	result.NameSuspects(d.Plan)
+	result.NameSuspects(p.Plan)
 }

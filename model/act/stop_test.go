@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -67,24 +68,25 @@ func TestPidsThatMeanEverythingAreRefused(t *testing.T) {
 		"4294967295": "31 bits", "4294967296": "31 bits", "4294967297": "31 bits", "12abc": "whole number", "claude": "whole number",
 		strconv.Itoa(proctest.DeadPID(0)): "not running", strconv.Itoa(os.Getpid()): "agentwall itself", strconv.Itoa(os.Getppid()): "agentwall itself",
 	} {
-		f.refuses(stopPID(text), reason)
+		codes := map[string]model.Code{"init": model.CodeProtected, "agentwall itself": model.CodeProtected, "not running": model.CodeNotRunning}
+		f.refuses(stopPID(text), cmp.Or(codes[reason], model.CodeBadPID), reason)
 	}
 	for _, text := range []string{"0", "", "-1", "4294967295", "4294967296", `{"pid":null}`, "{}"} {
-		f.refuses(stop(f.Write("run/app.pid", text)), "inconclusive")
+		f.refuses(stop(f.Write("run/app.pid", text)), model.CodeInconclusive)
 	}
-	f.refuses(stop(""), "empty")
-	f.refuses(stop(), "no target")
+	f.refuses(stop(""), model.CodeNotFound, "empty")
+	f.refuses(stop(), model.CodeNoTarget)
 }
 
 func TestStopRefusesWhatIsNotOurs(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	elsewhere := proctest.NewHome(t)
-	f.refuses(stopPID(elsewhere.Bystander.Number()), "another HOME")
-	f.refuses(stop(f.Write("run/far.pid", elsewhere.Bystander.Number())), "another HOME")
+	f.refuses(stopPID(elsewhere.Bystander.Number()), model.CodeOutsideHome)
+	f.refuses(stop(f.Write("run/far.pid", elsewhere.Bystander.Number())), model.CodeOutsideHome)
 	session := elsewhere.Claude(proctest.Claude{})
-	f.refuses(stop(session.ID), "no session or lock matches")
-	f.refuses(stop(session.Marker), "outside this home")
+	f.refuses(stop(session.ID), model.CodeNotFound)
+	f.refuses(stop(session.Marker), model.CodeOutsideHome)
 	f.untouched(session.Child)
 }
 
@@ -94,13 +96,13 @@ func TestStopRefusesAnotherUsersProcessAndFile(t *testing.T) {
 	f := newFixture(t)
 	cmd := f.Command("sleep", "600")
 	cmd.Dir, cmd.SysProcAttr.Credential = "/", &syscall.Credential{Uid: 54321, Gid: 54321}
-	f.refuses(stopPID(f.Home.Launch(cmd).Number()), "belongs to 54321")
+	f.refuses(stopPID(f.Home.Launch(cmd).Number()), model.CodeOtherUser, "belongs to 54321")
 
 	planted := f.Write("run/planted.pid", f.Bystander.Number())
 	if err := os.Chown(planted, 54321, -1); err != nil {
 		t.Fatal(err)
 	}
-	f.refuses(stop(planted), "directs no signal")
+	f.refuses(stop(planted), model.CodeUntrusted)
 }
 
 func TestAFileThatOthersCanWriteDirectsNoSignal(t *testing.T) {
@@ -112,7 +114,7 @@ func TestAFileThatOthersCanWriteDirectsNoSignal(t *testing.T) {
 			t.Fatal(err)
 		}
 		f.expect(path, model.Live)
-		f.refuses(stop(path), "others can write")
+		f.refuses(stop(path), model.CodeUntrusted, "others can write")
 	}
 }
 
@@ -121,18 +123,18 @@ func TestEditorsAndMultiplexersAreNeverTargets(t *testing.T) {
 	f := newFixture(t)
 	editor := f.Start("sleep", "600")
 	for _, content := range []string{editor.Number(), fmt.Sprintf(`{"pid":%d,"ideName":"Code"}`, editor.PID)} {
-		f.refuses(stop(f.Write(".claude/ide/4100.lock", content)), "editor")
-		f.refuses(stopPID(editor.Number()), "editor")
+		f.refuses(stop(f.Write(".claude/ide/4100.lock", content)), model.CodeProtected, "editor")
+		f.refuses(stopPID(editor.Number()), model.CodeProtected, "editor")
 	}
-	f.refuses(stopPID(f.Start(proctest.Bin("nvim")).Number()), "editor")
+	f.refuses(stopPID(f.Start(proctest.Bin("nvim")).Number()), model.CodeProtected, "editor")
 	f.Terminal("shell", "true", 80, 24)
-	f.refuses(stopPID(strings.TrimSpace(f.Tmux("display", "-p", "#{pid}"))), "multiplexer")
+	f.refuses(stopPID(strings.TrimSpace(f.Tmux("display", "-p", "#{pid}"))), model.CodeProtected, "multiplexer")
 }
 
 func TestAVersionLockDirectsNoSignal(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.refuses(stop(f.Write(".local/state/claude/locks/2.1.0.lock", fmt.Sprintf(`{"pid":%d}`, f.Bystander.PID))), "guards a file")
+	f.refuses(stop(f.Write(".local/state/claude/locks/2.1.0.lock", fmt.Sprintf(`{"pid":%d}`, f.Bystander.PID))), model.CodeProtected, "guards a file")
 }
 
 func TestAReusedPidGetsNoSignalAndOnlyItsFileGoes(t *testing.T) {
@@ -142,8 +144,8 @@ func TestAReusedPidGetsNoSignalAndOnlyItsFileGoes(t *testing.T) {
 	pidFile := f.Age(f.Write("run/app.pid", f.Bystander.Number()), time.Hour)
 	for _, path := range []string{marker, pidFile} {
 		f.expect(path, model.Reused)
-		f.refuses(stop(path), "reused PID")
-		f.refuses(stopPID(f.Bystander.Number()), "reused PID")
+		f.refuses(stop(path), model.CodeReused)
+		f.refuses(stopPID(f.Bystander.Number()), model.CodeReused)
 		f.do(reap(path))
 		f.present(false, path)
 	}
@@ -205,7 +207,7 @@ func TestAZombieOwnerIsStaleAndGetsNoSignal(t *testing.T) {
 	if f.do(stop(path)); len(f.sent) > 0 {
 		t.Errorf("sent %v", f.sent)
 	}
-	f.refuses(stopPID(strconv.Itoa(cmd.Process.Pid)), "not running")
+	f.refuses(stopPID(strconv.Itoa(cmd.Process.Pid)), model.CodeNotRunning)
 }
 
 func TestABystanderInTheSameProcessGroupSurvives(t *testing.T) {
@@ -313,8 +315,8 @@ func TestADuplicateNeedsToBeToldWhichOwnerGoes(t *testing.T) {
 	if row := f.row(first.RowID); !row.Has(model.Duplicate) || len(f.rows()) != 1 {
 		t.Fatalf("flags %v in %d rows", row.Flags, len(f.rows()))
 	}
-	f.refuses(stop(first.ID), "2 live owners")
-	f.refuses(stopPID(f.Bystander.Number(), first.ID), "no owner")
+	f.refuses(stop(first.ID), model.CodeAmbiguous, "2 live owners")
+	f.refuses(stopPID(f.Bystander.Number(), first.ID), model.CodeNotOwner)
 	f.do(stopPID(twin.Number(), first.ID))
 	f.gone(twin.Child, twinTool)
 	f.untouched(append(tree, first.Child)...)
@@ -343,13 +345,13 @@ func TestTargetsAreNeverNamesOrLoosePrefixes(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	a, b := f.Claude(proctest.Claude{ID: "abcd1" + proctest.UUID()[5:], Name: "billing"}), f.Claude(proctest.Claude{ID: "abcd2" + proctest.UUID()[5:]})
-	f.refuses(stop("billing"), "no session")
-	f.refuses(stop("abcd"), "fits 2 sessions")
-	f.refuses(stop(a.ID, "nothing"), "no session")
+	f.refuses(stop("billing"), model.CodeNotFound)
+	f.refuses(stop("abcd"), model.CodeAmbiguous, "fits 2 sessions")
+	f.refuses(stop(a.ID, "nothing"), model.CodeNotFound)
 	f.do(stop("abcd2"))
 	f.gone(b.Child)
 	f.do(reapAll)
-	f.refuses(stop("abc"), "no session")
+	f.refuses(stop("abc"), model.CodeNotFound)
 	f.untouched(a.Child)
 }
 
@@ -370,5 +372,5 @@ func TestATwinsDeathAfterThePlanDoesNotWidenTheStop(t *testing.T) {
 func TestAServiceManagerIsNeverATarget(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.refuses(stopPID(f.Start(proctest.Bin("launchd")).Number()), "service manager")
+	f.refuses(stopPID(f.Start(proctest.Bin("launchd")).Number()), model.CodeProtected, "service manager")
 }

@@ -55,11 +55,11 @@ func TestAServersOrphanAndItsDuplicateAreFlagged(t *testing.T) {
 	server.Kill()
 	f.expect(file, model.Stale)
 	flagged(model.Orphan)
-	f.refuses(resume(id), "is live")
+	f.refuses(resume(id), model.CodeLive)
 
 	server, second, secondWatcher := serve("second", "--resume")
 	flagged(model.Duplicate, model.Orphan)
-	f.refuses(resume(id), "is live")
+	f.refuses(resume(id), model.CodeLive)
 
 	f.keepsSecrets(f.do(stopPID(orphan.Number(), id)))
 	f.gone(orphan, watcher)

@@ -19,12 +19,6 @@ import (
 	"agentwall/proc/safetext"
 )
 
-// ErrNotFound marks a target that names no session and no claim.
-var ErrNotFound = errors.New("no such thing")
-
-// ErrUnseen marks a target that may exist, where we cannot look.
-var ErrUnseen = errors.New("cannot be seen")
-
 // target is a row, or with a path just that file's claims in it.
 type target struct {
 	row    Row
@@ -56,36 +50,54 @@ func pathsIn(targets []string) []string {
 	return paths
 }
 
-// Check judges one target. For a path, the verdict is that file's own.
-func (c *Core) Check(text string) (model.Session, error) {
-	t, err := resolve(c.scanner.Scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn([]string{text})}), text)
-	if err == nil && t.byPath {
-		t.row.Session.Claims = slices.DeleteFunc(slices.Clone(t.row.Session.Claims), func(c model.Claim) bool { return c.Path != t.claims[0].Path })
-		t.row.Status, t.row.Reason = t.claims[0].Status, t.claims[0].Reason
+// session is the target's public row. For a path, it has only that file's claims.
+func (t target) session() model.Session {
+	session := t.row.Session
+	if t.byPath {
+		otherFile := func(c model.Claim) bool { return c.Path != t.claims[0].Path }
+		session.Claims = slices.DeleteFunc(slices.Clone(session.Claims), otherFile)
 	}
-	return t.row.Session, err
+	return session
 }
 
-// targets resolves a request's targets, and pins them in the plan.
+// Check judges one target. For a path, the verdict is that file's own.
+func (c *Core) Check(text string) (model.Session, error) {
+	t, err := resolve(c.scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn([]string{text})}).View, text)
+	if err != nil {
+		return model.Session{}, AsRefusal(err)
+	}
+	session := t.session()
+	if t.byPath {
+		session.Status, session.Reason = t.claims[0].Status, t.claims[0].Reason
+	}
+	return session, nil
+}
+
+// targets resolves a request's targets, checks that the action is available on each, and writes their handles in the plan.
 func (d *draft) targets(find func(*scan.View, string) (target, error)) ([]target, error) {
 	if len(d.Request.Targets) == 0 {
-		return nil, refuse("`agentwall ls` shows the ids", "no target was named")
+		return nil, refuse(model.CodeNoTarget, "`agentwall ls` shows the ids", "no target was named")
 	}
 	var targets []target
 	handles := []string{}
 	for _, text := range d.Request.Targets {
-		t, err := find(d.view, text)
+		t, err := find(d.view.View, text)
 		if err != nil {
 			return nil, err
 		}
 		if t.row.Outside {
-			return nil, refuse("run agentwall as its user, without --home", fmt.Sprintf("%s lies outside this home", safetext.Clean(text)))
+			return nil, refuse(model.CodeOutsideHome, "run agentwall as its user, without --home", text+" lies outside this home")
 		}
 		if !slices.Contains(handles, t.handle) {
 			targets, handles = append(targets, t), append(handles, t.handle)
 		}
 	}
 	d.Request.Targets = handles
+	for _, t := range targets {
+		if err := d.checkAvailable(t.session()); err != nil {
+			return nil, err
+		}
+	}
 	return targets, nil
 }
 
@@ -120,7 +132,7 @@ func resolve(view *scan.View, text string) (target, error) {
 	case 1:
 		return target{row: found[0], claims: found[0].Claims, handle: found[0].ID}, nil
 	}
-	return target{}, refuse("give more of the id: "+ids(found), fmt.Sprintf("%q fits %d sessions", text, len(found)))
+	return target{}, refuse(model.CodeAmbiguous, "give more of the id: "+ids(found), fmt.Sprintf("%q fits %d sessions", text, len(found)))
 }
 
 // resolveShown takes a path as we show it, with a secret in its name masked.
@@ -140,7 +152,7 @@ func resolvePath(view *scan.View, path string) (target, error) {
 			return c.File.Inode != file.Inode || c.File.Dev != file.Dev || filepath.Base(c.File.Path) != filepath.Base(path)
 		})
 		if len(claims) > 0 && claims[0].Entry != "" {
-			return target{}, refuse("name an entry by its id, which `agentwall ls` shows", claims[0].Path+" is a registry of several owners")
+			return target{}, refuse(model.CodeAmbiguous, "name an entry by its id, which `agentwall ls` shows", claims[0].Path+" is a registry of several owners")
 		}
 		if len(claims) > 0 {
 			// The handle goes into the plan, so it must not bring a masked name back.
@@ -151,13 +163,13 @@ func resolvePath(view *scan.View, path string) (target, error) {
 		}
 	}
 	if slices.Contains(view.Problems, locks.SkippedProblem(filepath.Dir(path))) {
-		return target{}, fmt.Errorf("%w: %w", ErrUnseen, refuse("name the file by its real path", safetext.Clean(path)+": "+locks.ErrLinkOut.Error()))
+		return target{}, refuse(model.CodeUnseen, "name the file by its real path", path+": "+locks.ErrLinkOut.Error())
 	}
-	return target{}, notFound("for a folder of pid files, use --dir", safetext.Clean(path)+" is not a lock or pid file")
+	return target{}, notFound("for a folder of pid files, use --dir", path+" is not a lock or pid file")
 }
 
 func notFound(hint, reason string) error {
-	return fmt.Errorf("%w: %w", ErrNotFound, refuse(hint, reason))
+	return refuse(model.CodeNotFound, hint, reason)
 }
 
 // unknown refuses a target that names nothing, and gives the id of what a person may have meant.
@@ -176,9 +188,9 @@ func unknown(text string, matches func(func(Row) bool) []Row) error {
 	case strings.Contains(text, "/"):
 		// A file that we may not look for could well be there, with a live owner.
 		if _, err := locks.Stat(text); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ELOOP) {
-			return fmt.Errorf("%w: %w", ErrUnseen, refuse("run agentwall as a user who can read it", safetext.Clean(text)+" cannot be looked at: "+locks.Cause(err)))
+			return refuse(model.CodeUnseen, "run agentwall as a user who can read it", text+" cannot be looked at: "+locks.Cause(err))
 		}
-		return notFound(hint, "there is no file "+safetext.Clean(text))
+		return notFound(hint, "there is no file "+text)
 	case notPID == nil:
 		hint = "to stop a process by its number, use `agentwall stop --pid " + strings.TrimSpace(text) + "`"
 	case len(text) < model.MinPrefix:

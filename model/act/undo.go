@@ -2,6 +2,7 @@ package act
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +13,6 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc"
-	"agentwall/proc/safetext"
 	"agentwall/proc/units"
 )
 
@@ -55,13 +55,15 @@ func (d *draft) obstacle(saved history.Copy) error {
 	return locks.Obstacle(contentOf(saved), d.bounds())
 }
 
-func (d *draft) planUndo() error {
+func (*undoAction) Plan(d *draft) error {
 	batches, err := d.reachable()
-	if d.Title = "undo the last reap"; err != nil || len(batches) == 0 {
+	d.Title = "undo the last reap"
+	if err != nil || len(batches) == 0 {
 		return err
 	}
-	if d.Steps = d.undoSteps(batches); d.Empty() {
-		return refuse("undo never overwrites; the copy is kept until it can go back", d.Steps[0].What+": "+d.Steps[0].Why)
+	d.Steps = d.undoSteps(batches)
+	if d.Empty() {
+		return refuse(model.CodeCannotRestore, "undo never overwrites; the copy is kept until it can go back", d.Steps[0].What+": "+d.Steps[0].Why)
 	}
 	last := batches[len(batches)-1]
 	if len(batches) > 1 {
@@ -93,7 +95,9 @@ func (d *draft) undoSteps(batches []history.Batch) (steps []model.Step) {
 	return steps
 }
 
-func copyKey(batch history.Batch, i int) string { return fmt.Sprint("copy ", batch.ID, " ", i) }
+func copyKey(batch history.Batch, i int) model.StepKey {
+	return model.StepKey{Kind: model.CopyKey, Subject: fmt.Sprint(batch.ID, " ", i)}
+}
 
 func restoreStep(saved history.Copy) model.Step {
 	return model.Step{Verb: model.Restore, What: saved.Shown, Why: "from its copy, with its mode and time", Session: saved.Session, Path: saved.Shown}
@@ -101,8 +105,8 @@ func restoreStep(saved history.Copy) model.Step {
 
 func damagedStep(batch history.Batch) model.Step {
 	return model.Step{
-		Verb: model.Note, What: "keep " + safetext.Clean(batch.Damaged) + " aside",
-		Why: "it is damaged, so that reap cannot be undone", Key: "damaged " + batch.ID,
+		Verb: model.Note, What: "keep " + batch.Damaged + " aside",
+		Why: "it is damaged, so that reap cannot be undone", Key: model.StepKey{Kind: model.DamagedKey, Subject: batch.ID},
 	}
 }
 
@@ -110,13 +114,13 @@ func damagedStep(batch history.Batch) model.Step {
 type undoing struct {
 	*draft
 	result           model.Result
-	restored, stayed int
+	returned, stayed int
 	troubles         []string
 }
 
-func (d *draft) applyUndo(plan model.Plan) model.Result {
+func (*undoAction) Apply(_ context.Context, d *draft, approved model.Plan, _ *Terminal) model.Result {
 	failed := func(err error) model.Result {
-		return model.Result{Outcome: model.Failed, Summary: safetext.Clean(err.Error()), Hint: "the copies are kept"}
+		return model.Result{Outcome: model.Failed, Summary: err.Error(), Hint: "the copies are kept"}
 	}
 	unlock, err := d.store.LockReaping()
 	if err != nil {
@@ -128,7 +132,7 @@ func (d *draft) applyUndo(plan model.Plan) model.Result {
 		return failed(err)
 	}
 	verbs := []model.Verb{model.Restore, model.Keep, model.Note}
-	if !maps.Equal(keys(plan, verbs...), keys(model.Plan{Steps: d.undoSteps(batches)}, verbs...)) {
+	if !maps.Equal(keys(approved, verbs...), keys(model.Plan{Steps: d.undoSteps(batches)}, verbs...)) {
 		return Refused(changed("there has been another reap or undo, or a file has come or gone"))
 	}
 	if len(batches) == 0 {
@@ -140,7 +144,7 @@ func (d *draft) applyUndo(plan model.Plan) model.Result {
 			u.result.Outcome, u.result.Steps = model.Failed, append(u.result.Steps, damagedStep(batch))
 			u.troubles = append(u.troubles, "the record of a reap is damaged, and "+d.keepAside(batch))
 		} else if err := u.restore(batch); err != nil {
-			u.result.Hint = "the state folder could not be updated: " + safetext.Clean(err.Error())
+			u.result.Hint = "the state folder could not be updated: " + err.Error()
 		}
 	}
 	return u.conclude()
@@ -159,8 +163,9 @@ func (u *undoing) restore(batch history.Batch) error {
 		} else if err = locks.Restore(contentOf(saved), u.bounds()); err != nil {
 			step.Error, saved.Failed = err.Error(), !errors.Is(err, locks.ErrTaken)
 		}
-		if u.result.Steps = append(u.result.Steps, step); err == nil {
-			u.restored, sessions = u.restored+1, append(sessions, saved.Session)
+		u.result.Steps = append(u.result.Steps, step)
+		if err == nil {
+			u.returned, sessions = u.returned+1, append(sessions, saved.Session)
 			continue
 		}
 		// Stepping past a copy that an earlier undo has told of is no new failure.
@@ -172,11 +177,11 @@ func (u *undoing) restore(batch history.Batch) error {
 	}
 	u.store.EndUndo(batch)
 	batch.Copies = left
-	return errors.Join(u.unclear(sessions), u.store.Commit(batch))
+	return errors.Join(u.restored(sessions), u.store.Commit(batch))
 }
 
 func (u *undoing) conclude() model.Result {
-	parts := []string{"put back " + units.Count(u.restored, "file")}
+	parts := []string{"put back " + units.Count(u.returned, "file")}
 	if u.stayed > 0 {
 		parts = append(parts, fmt.Sprintf("%d could not be", u.stayed))
 	}
@@ -185,18 +190,4 @@ func (u *undoing) conclude() model.Result {
 	}
 	u.result.Summary = strings.Join(append(parts, u.troubles[:min(3, len(u.troubles))]...), "; ")
 	return u.result
-}
-
-// unclear brings reaped rows back to the wall as they were.
-func (d *draft) unclear(ids []string) error {
-	return d.store.Update(func(ledger model.Ledger) []model.Event {
-		for _, id := range ids {
-			if record := ledger[id]; record != nil && len(record.Owners) == 0 && !record.Pinned {
-				delete(ledger, id)
-			} else if record != nil {
-				record.Cleared = model.Moment{}
-			}
-		}
-		return nil
-	})
 }

@@ -40,7 +40,7 @@ func TestUndoStepsPastACopyThatCannotGoBack(t *testing.T) {
 		f.present(false, first)
 		f.do(undo)
 		f.present(true, first)
-		f.refuses(undo, why)
+		f.refuses(undo, model.CodeCannotRestore, why)
 		proctest.Must(t, errors.Join(os.RemoveAll(f.Path("svc")), os.Mkdir(f.Path("svc"), 0o700)))
 		if f.do(undo); f.Read("svc/app.pid") != deadPID(3) {
 			t.Errorf("%s: the copy was lost", why)

@@ -64,7 +64,7 @@ func TestAnAgentWithNoMarkerOwnsWhatOnlyItCanHaveWritten(t *testing.T) {
 	if id := f.restart().sessionOf(second); id != "" {
 		t.Errorf("being left alone gave it %s", id)
 	}
-	f.refuses(resume(either), "may have this session open")
+	f.refuses(resume(either), model.CodeInconclusive, "may have this session open")
 }
 
 func TestTwoAgentsWithNoEvidenceBetweenThemStayAGuess(t *testing.T) {
@@ -91,7 +91,7 @@ func TestAGeminiThatKeepsItsRecordsInTheSandboxCacheIsTiedAndResumable(t *testin
 	f.Write("bin/gemini", "#!/bin/sh\n")
 	proctest.Must(t, os.Chmod(f.Path("bin/gemini"), 0o700))
 	t.Setenv("PATH", f.Path("bin")+":"+os.Getenv("PATH"))
-	d := f.draw(model.Request{Action: model.Resume, All: true, Detach: true})
+	d := f.draw(model.Request{Action: model.Resume, All: true, Detach: true}).action.(*resumeAction).planner
 	if len(d.resumes) != 1 || d.resumes[0].row.SessionID != id || !strings.Contains(fmt.Sprint(d.resumes[0].command.Env), "SANDBOX:sandbox-exec") {
 		t.Errorf("%+v", d.Plan)
 	}

@@ -78,11 +78,11 @@ func (f *Fleet) actFor(name string) error {
 	account, err := user.Lookup(name)
 	switch {
 	case err != nil:
-		return &model.Refusal{Reason: "there is no user " + safetext.Clean(name), Hint: "`agentwall ls --all-users --json` shows each session's user"}
+		return &model.Refusal{Code: model.CodeNotFound, Reason: "there is no user " + safetext.Clean(name), Hint: "`agentwall ls --all-users --json` shows each session's user"}
 	case number(account.Uid) == os.Getuid():
 		f.reach.Away = false
 	case os.Getuid() != 0:
-		return &model.Refusal{Reason: "only root may act for " + account.Username, Hint: "run agentwall as that user, or with sudo"}
+		return &model.Refusal{Code: model.CodeOtherUser, Reason: "only root may act for " + account.Username, Hint: "run agentwall as that user, or with sudo"}
 	default:
 		f.join(f.userPeer(account, true, f.reach.Flags))
 	}

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -84,7 +83,7 @@ func (p *peer) receive(l *link, u *update) {
 	defer p.settle()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// The first update of a link has every row, and so does each that comes over none.
+	// A connection's first update is a full snapshot. So is every update from an in-process peer.
 	if !p.status.Reachable || l == nil {
 		p.rows, p.skew = map[string]model.Session{}, 0
 		if skew := time.Since(u.Time.Time); skew.Abs() > tolerableSkew {
@@ -117,7 +116,8 @@ func (p *peer) under(via string) string { return strings.TrimSuffix(p.via+"/"+vi
 
 func (p *peer) adopt(row model.Session) model.Session {
 	row.Name, row.Doing = redact.Text(row.Name), redact.Text(row.Doing) // its release may know fewer kinds of secret
-	if row.Via = p.under(row.Via); p.host != "" {
+	row.Via = p.under(row.Via)
+	if p.host != "" {
 		row.Host = p.host
 	}
 	if !row.Since.IsZero() {
@@ -169,16 +169,16 @@ func (p *peer) ask(ctx context.Context, q question) (message, error) {
 		return message{}, p.forbidden
 	}
 	if l == nil {
-		return message{}, fmt.Errorf("%w: %w", act.ErrUnseen, &model.Refusal{
-			Reason: p.via + " is unreachable: " + reason, Hint: "nothing is done on what was last seen; try again when it is back",
-		})
+		return message{}, act.Unreachable(p.via + " is unreachable: " + reason)
 	}
 	m, err := l.ask(ctx, q)
 	switch {
 	case err != nil:
 		err = fmt.Errorf("%s: %w", p.via, err)
 	case m.NotFound && m.Refusal != nil:
-		err = fmt.Errorf("%w: %w", act.ErrNotFound, m.Refusal)
+		// A peer of the first release sends no codes.
+		m.Refusal.Code = model.CodeNotFound
+		err = m.Refusal
 	case m.Refusal != nil:
 		err = m.Refusal
 	}
@@ -206,7 +206,7 @@ func (p *peer) Plan(request model.Request) model.Plan {
 		return plan
 	}
 	// There is no terminal of ours at the far end.
-	request.Detach = request.Action == model.Resume
+	request.Detach = act.TraitsOf(request).TakesTerminal
 	m, err := p.inquire(question{Plan: &request})
 	if err == nil && m.Plan != nil {
 		if m.Plan.Refusal != nil {
@@ -217,7 +217,7 @@ func (p *peer) Plan(request model.Request) model.Plan {
 		}
 		return *m.Plan
 	}
-	plan.Refusal = &model.Refusal{Reason: p.via + " sent no plan", Hint: "try again"}
+	plan.Refusal = &model.Refusal{Code: model.CodeError, Reason: p.via + " sent no plan", Hint: "try again"}
 	if err != nil {
 		plan.Refusal = act.AsRefusal(err)
 	}
@@ -241,8 +241,11 @@ func (p *peer) Apply(ctx context.Context, plan model.Plan, _ *act.Terminal) mode
 
 func (p *peer) Check(target string) (model.Session, error) {
 	m, err := p.inquire(question{Check: &target})
-	if err != nil || m.Row == nil {
-		return model.Session{}, cmp.Or(err, act.ErrNotFound)
+	if err != nil {
+		return model.Session{}, err
+	}
+	if m.Row == nil {
+		return model.Session{}, &model.Refusal{Code: model.CodeNotFound, Reason: p.via + " sent no session", Hint: "try again"}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -32,13 +32,14 @@ type message struct {
 	Protocol int     `json:"agentwall,omitempty"`
 	Update   *update `json:"update,omitempty"`
 
-	ID       int            `json:"id,omitempty"`
-	Plan     *model.Plan    `json:"plan,omitempty"`
-	Result   *model.Result  `json:"result,omitempty"`
-	Row      *model.Session `json:"row,omitempty"`
-	Screen   []string       `json:"screen,omitempty"`
-	Refusal  *model.Refusal `json:"refusal,omitempty"`
-	NotFound bool           `json:"not_found,omitempty"`
+	ID      int            `json:"id,omitempty"`
+	Plan    *model.Plan    `json:"plan,omitempty"`
+	Result  *model.Result  `json:"result,omitempty"`
+	Row     *model.Session `json:"row,omitempty"`
+	Screen  []string       `json:"screen,omitempty"`
+	Refusal *model.Refusal `json:"refusal,omitempty"`
+	// NotFound repeats a refusal's code for the first release, which knows no codes.
+	NotFound bool `json:"not_found,omitempty"`
 }
 
 // update is a snapshot that has only the sessions that changed. One comes at every refresh, as a sign of life.

@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -30,7 +29,9 @@ func (f *Fleet) coreOf(via string) (core, error) {
 	if p, _ := f.peerOf(via); p != nil {
 		return p, nil
 	}
-	return nil, &model.Refusal{Reason: safetext.Clean(via) + " is not on this wall", Hint: "name it with --host or --user"}
+	return nil, &model.Refusal{
+		Code: model.CodeUnreachable, Reason: safetext.Clean(via) + " is not on this wall", Hint: "name it with --host or --user",
+	}
 }
 
 // candidates are where a target that names no peer may be.
@@ -71,7 +72,7 @@ func (f *Fleet) locate(target string) (via, there string, err error) {
 		case err == nil:
 			found = append(found, via)
 		// A host that cannot be asked may have it too.
-		case !errors.Is(err, act.ErrNotFound) && !strings.HasPrefix(via, model.UserVia):
+		case model.CodeOf(err) != model.CodeNotFound && !strings.HasPrefix(via, model.UserVia):
 			return "", "", err
 		}
 	}
@@ -80,7 +81,10 @@ func (f *Fleet) locate(target string) (via, there string, err error) {
 		return vias[0], target, nil
 	}
 	if len(found) > 1 {
-		return "", "", &model.Refusal{Reason: fmt.Sprintf("%q is on %s", target, strings.Join(found, " and ")), Hint: "name one with --host or --user"}
+		return "", "", &model.Refusal{
+			Code:   model.CodeAmbiguous,
+			Reason: fmt.Sprintf("%q is on %s", target, strings.Join(found, " and ")), Hint: "name one with --host or --user",
+		}
 	}
 	return found[0], target, nil
 }
@@ -115,7 +119,7 @@ func (f *Fleet) split(request model.Request) (map[string]model.Request, error) {
 	}
 	vias := []string{request.Via}
 	f.mu.Lock()
-	if request.Action == model.Undo && f.lastReap != nil {
+	if act.TraitsOf(request).Undoes && f.lastReap != nil {
 		vias = f.lastReap
 	}
 	f.mu.Unlock()
@@ -123,7 +127,7 @@ func (f *Fleet) split(request model.Request) (map[string]model.Request, error) {
 		vias = f.candidates()
 	}
 	if request.PID != nil && len(vias) > 1 {
-		return nil, &model.Refusal{Reason: "a pid means something on one host only", Hint: "give one --host"}
+		return nil, &model.Refusal{Code: model.CodeAmbiguous, Reason: "a pid means something on one host only", Hint: "give one --host"}
 	}
 	for _, way := range vias {
 		own := request
@@ -145,7 +149,7 @@ func (f *Fleet) Plan(request model.Request) model.Plan {
 	if own, ok := requests[""]; ok && len(requests) == 1 {
 		return f.Local.Plan(own)
 	}
-	whole.Request.Detach = request.Action == model.Resume
+	whole.Request.Detach = act.TraitsOf(request).TakesTerminal
 	var titles []string
 	for _, via := range slices.Sorted(maps.Keys(requests)) {
 		c, err := f.coreOf(via)
@@ -156,13 +160,16 @@ func (f *Fleet) Plan(request model.Request) model.Plan {
 		own := requests[via]
 		own.Detach = whole.Request.Detach
 		plan := c.Plan(own)
-		if titles = append(titles, plan.Title+where(via)); plan.Refusal != nil {
+		titles = append(titles, plan.Title+where(via))
+		if plan.Refusal != nil {
 			whole.Refusal = plan.Refusal
 			break
 		}
-		whole.Parts, whole.Steps = append(whole.Parts, model.Part{Via: via, Plan: plan}), append(whole.Steps, placed(plan.Steps, via, len(requests))...)
+		whole.Parts = append(whole.Parts, model.Part{Via: via, Plan: plan})
+		whole.Steps = append(whole.Steps, placed(plan.Steps, via, len(requests))...)
 	}
-	if whole.Title = cmp.Or(strings.Join(titles, "; "), whole.Title); whole.Refusal != nil {
+	whole.Title = cmp.Or(strings.Join(titles, "; "), whole.Title)
+	if whole.Refusal != nil {
 		whole.Parts, whole.Steps = nil, []model.Step{}
 	}
 	return whole
@@ -195,7 +202,7 @@ func (f *Fleet) Apply(ctx context.Context, plan model.Plan, terminal *act.Termin
 		return act.Refused(plan.Refusal)
 	}
 	if len(plan.Parts) == 0 {
-		f.noteReap(plan, []string{""})
+		f.noteUndoable(plan, []string{""})
 		return f.Local.Apply(ctx, plan, terminal)
 	}
 	var results []model.Result
@@ -206,16 +213,17 @@ func (f *Fleet) Apply(ctx context.Context, plan model.Plan, terminal *act.Termin
 			results = append(results, act.Refused(act.AsRefusal(err)))
 		} else if !part.Plan.Empty() {
 			result := c.Apply(ctx, part.Plan, nil)
-			result.Summary, result.Steps = strings.TrimSpace(where(part.Via))+": "+result.Summary, placed(result.Steps, part.Via, len(plan.Parts))
+			result.Summary = strings.TrimSpace(where(part.Via)) + ": " + result.Summary
+			result.Steps = placed(result.Steps, part.Via, len(plan.Parts))
 			results, vias = append(results, result), append(vias, part.Via)
 		}
 	}
-	f.noteReap(plan, vias)
+	f.noteUndoable(plan, vias)
 	return model.SumResults(results)
 }
 
-func (f *Fleet) noteReap(plan model.Plan, vias []string) {
-	if plan.Request.Action == model.Reap {
+func (f *Fleet) noteUndoable(plan model.Plan, vias []string) {
+	if act.TraitsOf(plan.Request).Undoable {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.lastReap = vias

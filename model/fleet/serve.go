@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -94,13 +93,13 @@ func (s *server) answer(ctx context.Context, q question) message {
 	case q.Check != nil:
 		var row model.Session
 		row, err = s.Check(*q.Check)
-		m.Row, m.NotFound = &row, errors.Is(err, act.ErrNotFound)
+		m.Row, m.NotFound = &row, model.CodeOf(err) == model.CodeNotFound
 	case q.Screen != nil:
 		m.Screen, err = s.Screen(*q.Screen)
 	case q.Refresh:
 		s.Refresh()
 	default:
-		err = &model.Refusal{Reason: "its agentwall is too old for this", Hint: "upgrade agentwall there"}
+		err = &model.Refusal{Code: model.CodeUnknownAction, Reason: "its agentwall is too old for this", Hint: "upgrade agentwall there"}
 	}
 	if err != nil {
 		m.Refusal = act.AsRefusal(err)

@@ -80,6 +80,7 @@ func (f *Fleet) userPeer(account *user.User, mayAct bool, flags []string) *peer 
 	p := newPeer(model.UserVia+strings.ReplaceAll(safetext.Clean(account.Username), " ", "_"), f.change.Send)
 	if !mayAct {
 		p.forbidden = &model.Refusal{
+			Code:   model.CodeOtherUser,
 			Reason: "that session is " + account.Username + "'s",
 			Hint:   "acting on another user's session needs " + model.Either(os.Getuid() == 0, "", "root and ") + "--user " + account.Username,
 		}

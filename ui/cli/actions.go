@@ -64,7 +64,7 @@ func (a *app) reapCommand() *cobra.Command {
 	}, request, func() error {
 		switch {
 		case request.All == (len(request.Targets) > 0):
-			return usage("reap needs either targets or --all"+model.Either(request.All, ", and not both", ""), "`agentwall reap --all --dry-run` shows what would go")
+			return usage(needsTargetsOr("--all", request), "`agentwall reap --all --dry-run` shows what would go")
 		case request.All && request.Force:
 			return usage("--force does not go with --all", "name each inconclusive claim that you are sure of, or use --all --expired")
 		}
@@ -74,6 +74,15 @@ func (a *app) reapCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Expired, "expired", false, "with --all, also the inconclusive claims that have expired")
 	cmd.Flags().BoolVar(&request.Force, "force", false, "take a named claim although it is inconclusive")
 	return cmd
+}
+
+// needsTargetsOr words the mistake of giving neither targets nor the flag that stands for all of them, or both.
+func needsTargetsOr(flag string, request *model.Request) string {
+	mistake := string(request.Action) + " needs either targets or " + flag
+	if request.All {
+		mistake += ", and not both"
+	}
+	return mistake
 }
 
 func (a *app) undoCommand() *cobra.Command {
@@ -98,7 +107,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Example: "  agentwall resume 7be1\n  agentwall resume 7be1 --replace\n  agentwall resume --down --detach --yes",
 	}, request, func() error {
 		if request.All == (len(request.Targets) > 0) {
-			return usage("resume needs either targets or --down"+model.Either(request.All, ", and not both", ""),
+			return usage(needsTargetsOr("--down", request),
 				"`agentwall resume --down --dry-run` shows what is down, and `agentwall log` the ids of what has ended")
 		}
 		if request.All && request.Force {

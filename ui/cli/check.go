@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentwall/model"
-	"agentwall/model/act"
 	"agentwall/proc/units"
 )
 
@@ -43,7 +42,8 @@ func (a *app) check(target string) error {
 	} else {
 		a.printVerdict(row)
 	}
-	if code, dead := map[model.Status]int{model.Stale: exitStale, model.Reused: exitReused, model.Inconclusive: exitInconclusive}[row.Status]; dead && err == nil {
+	exitCodes := map[model.Status]int{model.Stale: exitStale, model.Reused: exitReused, model.Inconclusive: exitInconclusive}
+	if code, notLive := exitCodes[row.Status]; notLive && err == nil {
 		return &failure{code: code}
 	}
 	return err
@@ -59,19 +59,24 @@ func (a *app) unchecked(err error) error {
 			Error *model.Refusal `json:"error"`
 		}{refusal})
 	}
-	if errors.Is(err, act.ErrNotFound) {
+	switch refusal.Code {
+	case model.CodeNotFound:
 		return &failure{exitNotFound, refusal.Reason, refusal.Hint}
-	}
-	if errors.Is(err, act.ErrUnseen) {
+	case model.CodeUnseen, model.CodeUnreachable:
 		return &failure{exitInconclusive, refusal.Reason, refusal.Hint}
+	default:
+		return usage(refusal.Reason, refusal.Hint)
 	}
-	return usage(refusal.Reason, refusal.Hint)
 }
 
 func (a *app) printVerdict(row model.Session) {
 	fmt.Fprintf(a.out, "%s: %s\n  %s (%s)\n", row.Status.Label(), row.Reason, row.Name, row.ID)
 	if !row.Lock {
-		fmt.Fprintf(a.out, "  state: %s\n", joinWords(model.Either(strings.HasPrefix(row.Cause, string(row.State)), "", string(row.State)), row.Cause, row.Doing))
+		state := string(row.State)
+		if strings.HasPrefix(row.Cause, state) {
+			state = "" // it would be said twice
+		}
+		fmt.Fprintf(a.out, "  state: %s\n", joinWords(state, row.Cause, row.Doing))
 	}
 	if len(row.Flags) > 0 {
 		fmt.Fprintf(a.out, "  flags: %s\n", joinWords(row.Flags...))
@@ -83,7 +88,11 @@ func (a *app) printVerdict(row model.Session) {
 		}
 	}
 	for _, m := range row.Processes {
-		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", model.Either(m.Leftover, "leftover", "process"), m.PID, m.Name, units.Size(m.RSS), m.Whereabouts())
+		label := "process"
+		if m.Leftover {
+			label = "leftover"
+		}
+		fmt.Fprintf(a.out, "  %s: pid %d %s, %s, %s\n", label, m.PID, m.Name, units.Size(m.RSS), m.Whereabouts())
 	}
 	for _, m := range row.Spared {
 		fmt.Fprintf(a.out, "  spared: pid %d %s, %s\n", m.PID, m.Name, m.Why)

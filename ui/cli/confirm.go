@@ -35,7 +35,8 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	if err != nil {
 		return err
 	}
-	if request.Action == model.Resume && request.All {
+	traits := act.TraitsOf(request)
+	if traits.CatchUp {
 		backend.Scanner.CatchUp()
 	}
 	if !how.dryRun {
@@ -49,7 +50,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	}
 	report := actionReport{Version: model.SnapshotVersion, Plan: backend.Plan(request)}
 	refusal := report.Plan.Refusal
-	if refusal == nil && !a.json && (how.dryRun || !act.TraitsOf(request).NoQuestion) {
+	if refusal == nil && !a.json && (how.dryRun || !traits.NoQuestion) {
 		printPlan(a.out, report.Plan)
 	}
 	if refusal == nil && !how.dryRun && !how.yes && !report.Plan.Empty() {
@@ -68,11 +69,11 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 		ctx, stop := untilSignal(ctx)
 		defer stop()
 		terminal, takeBack := act.Terminal{In: a.in, Out: a.out, Err: a.errOut}, func() {}
-		if request.Action == model.Resume && !request.Detach {
+		if traits.TakesTerminal && !request.Detach {
 			takeBack = ui.Lend(terminal)
 		}
-		if request.Action == model.Stop && isTerminal(a.errOut) && request.Grace > time.Second {
-			defer time.AfterFunc(time.Second, func() { fmt.Fprintln(a.errOut, "Waiting: what is left gets KILL", request.Grace, "after TERM.") }).Stop()
+		if traits.Waiting != "" && isTerminal(a.errOut) {
+			defer time.AfterFunc(time.Second, func() { fmt.Fprintln(a.errOut, traits.Waiting) }).Stop()
 		}
 		report.Result = new(backend.Apply(ctx, report.Plan, &terminal))
 		takeBack()
@@ -82,7 +83,10 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 
 func (a *app) ask(plan model.Plan) *model.Refusal {
 	if !isTerminal(a.in) {
-		return &model.Refusal{Reason: "there is no terminal to ask at", Hint: "add --yes to go ahead, or --dry-run to see the plan"}
+		return &model.Refusal{
+			Code: model.CodeNoTerminal, Reason: "there is no terminal to ask at",
+			Hint: "add --yes to go ahead, or --dry-run to see the plan",
+		}
 	}
 	if a.json {
 		printPlan(a.errOut, plan)
@@ -96,7 +100,7 @@ func (a *app) ask(plan model.Plan) *model.Refusal {
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
 		return nil
 	}
-	return &model.Refusal{Reason: "not confirmed, so nothing was touched"}
+	return &model.Refusal{Code: model.CodeNotConfirmed, Reason: "not confirmed, so nothing was touched"}
 }
 
 func printPlan(out *os.File, plan model.Plan) {
@@ -128,7 +132,7 @@ func (a *app) conclude(report actionReport) error {
 		return &failure{exitFailed, result.Summary, result.Hint}
 	case !report.Plan.Empty():
 		if !a.json {
-			fmt.Fprintln(a.out, "Done:", result.Summary+model.Either(result.Next != "", "\n"+result.Next, ""))
+			fmt.Fprintln(a.out, "Done:", strings.TrimSuffix(result.Summary+"\n"+result.Next, "\n"))
 		}
 		if result.Hint != "" {
 			fmt.Fprintln(a.errOut, "agentwall:", result.Hint)

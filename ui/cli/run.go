@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentwall/locks/agents"
-	"agentwall/model/act"
+	"agentwall/model/run"
 	"agentwall/proc"
 	"agentwall/proc/safetext"
 	"agentwall/proc/tether"
@@ -30,9 +30,10 @@ func (a *app) runCommand() *cobra.Command {
 			if len(argv) == 0 || argv[0] == "" {
 				return usage("run needs a command", "as in `agentwall run -- claude`")
 			}
-			request := act.RunRequest{Argv: argv}
+			request := run.Request{Argv: argv}
 			if name != nil {
-				if request.Name = *name; !agents.ValidRunName(*name) {
+				request.Name = *name
+				if !agents.ValidRunName(*name) {
 					return usage(fmt.Sprintf("--name %q is not a valid name", safetext.Summary(*name)), "use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or a digit")
 				}
 			}
@@ -61,7 +62,7 @@ func (a *app) launcher() (proc.Identity, error) {
 	return launcher, nil
 }
 
-func (a *app) runTethered(request act.RunRequest) error {
+func (a *app) runTethered(request run.Request) error {
 	local, err := a.open()
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func (a *app) runTethered(request act.RunRequest) error {
 	if scope := local.Scanner.Scope(); scope.Confined {
 		request.GuardArgs = append(request.GuardArgs, "--home", scope.Home)
 	}
-	exit, warning, err := local.Run(request)
+	exit, warning, err := run.New(local.Scanner, local.Store).Run(request)
 	if f, ok := errors.AsType[*tether.Failure](err); ok {
 		if f.Refused {
 			return &failure{exitRefused, f.Reason, f.Hint}
@@ -102,7 +103,7 @@ func (a *app) guardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return local.Guard(fd)
+			return run.New(local.Scanner, local.Store).Guard(fd)
 		},
 	}
 }

@@ -1,14 +1,12 @@
-package act
+package run
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"agentwall/locks/agents"
@@ -17,7 +15,7 @@ import (
 	"agentwall/proc"
 )
 
-// runName is a name that has been taken. A kernel lock decides between rivals,
+// runName is a name that has been taken. A kernel lock decides between runs that want it,
 // so a takeover has no race. The file beside it says who the owner is.
 type runName struct {
 	path, token string
@@ -25,17 +23,17 @@ type runName struct {
 }
 
 // takeName refuses while a run of this name, or any part of one, is there.
-func (c *Core) takeName(name string) (*runName, error) {
-	path := agents.RunLockPath(c.store.Dir(), name)
-	unlock, err := c.store.Lock("run-"+name, 0)
+func (r *Runner) takeName(name string) (*runName, error) {
+	path := agents.RunLockPath(r.store.Dir(), name)
+	unlock, err := r.store.Lock("run-"+name, 0)
 	if err != nil && !errors.Is(err, history.ErrBusy) {
 		return nil, err
 	}
 	old, _ := agents.ReadRunLock(path)
-	here := proc.ThisMachine()
+	here := r.core.Kernel.Machine()
 	// With its guardian killed, a run has no kernel lock, and may yet have its command.
 	local := old.Boot == here.Boot && old.Namespace == here.Namespace
-	alive := func(id proc.Identity) bool { return local && proc.CheckPID(int64(id.PID)) == nil && proc.Running(id) }
+	alive := func(id proc.Identity) bool { return local && proc.CheckPID(int64(id.PID)) == nil && r.running(id) }
 	if err == nil && !alive(old.Identity) && !alive(old.Run) {
 		return &runName{path: path, token: rand.Text(), unlock: unlock}, nil
 	}
@@ -43,9 +41,15 @@ func (c *Core) takeName(name string) (*runName, error) {
 		unlock()
 	}
 	if alive(old.Identity) && alive(old.Run) == alive(old.Guardian) {
-		return nil, refuse(fmt.Sprintf("choose another name, or stop that one: `agentwall stop --pid %d`", old.PID), fmt.Sprintf("%s is running already, as pid %d", name, old.PID))
+		return nil, &model.Refusal{
+			Code: model.CodeLive, Reason: fmt.Sprintf("%s is running already, as pid %d", name, old.PID),
+			Hint: fmt.Sprintf("choose another name, or stop that one: `agentwall stop --pid %d`", old.PID),
+		}
 	}
-	return nil, refuse("try again in a few seconds, or choose another name", name+" is taken by a run that is starting, being ended, or in another container")
+	return nil, &model.Refusal{
+		Code: model.CodeBusy, Reason: name + " is taken by a run that is starting, being ended, or in another container",
+		Hint: "try again in a few seconds, or choose another name",
+	}
 }
 
 // publish replaces a dead owner's file whole. It need not outlast the machine, so it is not synced.
@@ -76,36 +80,14 @@ func (n *runName) release() {
 }
 
 // releaseFor removes the file of a guardian that was killed.
-func (c *Core) releaseFor(name string, guardian proc.Identity) {
-	unlock, err := c.store.Lock("run-"+name, time.Second)
+func (r *Runner) releaseFor(name string, guardian proc.Identity) {
+	unlock, err := r.store.Lock("run-"+name, time.Second)
 	if err != nil {
 		return
 	}
 	defer unlock()
-	path := agents.RunLockPath(c.store.Dir(), name)
+	path := agents.RunLockPath(r.store.Dir(), name)
 	if lock, _ := agents.ReadRunLock(path); lock.Guardian == guardian {
 		_ = os.Remove(path) // what stays is stale, and is taken over
-	}
-}
-
-// awaitName gives the run that a session had the time to end its tree, since a resume takes the same name.
-func (c *Core) awaitName(ctx context.Context, name string) {
-	if name == "" {
-		return
-	}
-	lock, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
-	parts := []proc.Identity{lock.Run, lock.Guardian}
-	for deadline := time.Now().Add(model.DefaultGrace + killPatience); time.Now().Before(deadline); {
-		now, _ := agents.ReadRunLock(agents.RunLockPath(c.store.Dir(), name))
-		if now.Token == "" || now.Token != lock.Token || !slices.ContainsFunc(parts, proc.Running) {
-			// The kernel lock goes just after the file.
-			if unlock, err := c.store.Lock("run-"+name, time.Second); err == nil {
-				unlock()
-			}
-			return
-		}
-		if !pause(ctx, stopPoll) {
-			return
-		}
 	}
 }

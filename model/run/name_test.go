@@ -1,4 +1,4 @@
-package act
+package run
 
 import (
 	"os"
@@ -72,3 +72,31 @@ func TestARunReleasesOnlyItsOwnFile(t *testing.T) {
 		}
 	}
 }
+
+func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
+	t.Parallel()
+	home, state := proctest.NewHome(t), filepath.Join(t.TempDir(), "state")
+	r := New(nil, history.Open(state))
+	dead := func(n int) proc.Identity { return proc.Identity{PID: proctest.DeadPID(n), Start: 1} }
+	old := runName{path: agents.RunLockPath(state, "x"), token: "old"}
+	for _, lock := range []agents.RunLock{{Identity: home.Bystander.Identity}, {Identity: dead(0), Run: home.Bystander.Identity}} {
+		proctest.Must(t, old.publish(lock))
+		if _, err := r.takeName("x"); err == nil {
+			t.Fatalf("the name was taken from %+v", lock)
+		}
+	}
+	r.releaseFor("x", dead(1))
+	_, err := os.Stat(old.path)
+	proctest.Must(t, err)
+
+	// A run that is starting has the kernel lock, and no file yet.
+	first, err := r.takeName("y")
+	proctest.Must(t, err)
+	defer first.release()
+	_, err = r.takeName("y")
+	if model.CodeOf(err) != model.CodeBusy {
+		t.Errorf("got %v, want a refusal for a run that is starting", err)
+	}
+}
+
+func TestMain(m *testing.M) { proctest.Main(m, nil) }

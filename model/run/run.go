@@ -1,0 +1,96 @@
+// Package run runs a command that cannot outlive its launcher. Two processes of ours take part: the front, which the
+// user started, and the guardian, which is the command's parent. If either of them or the launcher dies, what is left
+// of ours ends the command's process tree.
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"time"
+
+	"agentwall/locks/agents"
+	"agentwall/model/act"
+	"agentwall/model/history"
+	"agentwall/model/scan"
+	"agentwall/proc"
+	"agentwall/proc/tether"
+)
+
+// Runner runs commands within one scanner's scope.
+type Runner struct {
+	core    *act.Core
+	scanner *scan.Scanner
+	store   *history.Store
+}
+
+// New returns a runner that signals for real.
+func New(scanner *scan.Scanner, store *history.Store) *Runner {
+	return &Runner{core: act.New(scanner, store), scanner: scanner, store: store}
+}
+
+// Request is a command to run under a tether.
+type Request struct {
+	// Name is made up if it is empty.
+	Name string
+	Argv []string
+	// Launcher is zero for a command that may outlive it.
+	Launcher proc.Identity
+	// GuardArgs make our own program call Guard, with the descriptor that is added to them.
+	GuardArgs []string
+}
+
+// activeRun is one run, as either of its two processes knows it.
+type activeRun struct {
+	*Runner
+	name, program, cwd string
+	// endingBegan is when we set out to end its tree, if we did.
+	began, endingBegan time.Time
+	// adopter is this process, which the tree's orphans come to.
+	command, guardian, adopter proc.Identity
+}
+
+func (r *Runner) newActiveRun(order tether.Order) *activeRun {
+	cwd, _ := os.Getwd()
+	return &activeRun{Runner: r, name: order.Name, program: filepath.Base(order.Program), cwd: cwd, began: r.core.Kernel.Now()}
+}
+
+var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
+
+// Run runs a command to its end, and returns how it ended, with anything that a person should hear.
+// It gives up this process's input and output. A command that was not started gives a *tether.Failure.
+func (r *Runner) Run(request Request) (exit proc.Exit, warning string, err error) {
+	order := tether.Order{Name: request.Name, Named: request.Name != "", Argv: request.Argv, Launcher: request.Launcher}
+	if order.Program, err = tether.Find(request.Argv[0]); err != nil {
+		return exit, "", err
+	}
+	if !order.Named {
+		base := cmp.Or(unfitForName.ReplaceAllString(filepath.Base(order.Program), ""), agents.RunAgent)
+		order.Name = fmt.Sprintf("%.40s@%d", base, os.Getpid())
+	}
+	a := r.newActiveRun(order)
+	front, err := tether.Start(request.GuardArgs, order)
+	if err != nil {
+		return exit, "", err
+	}
+	exit, warning, ok := front.Wait()
+	if ok {
+		return exit, warning, nil
+	}
+	const why = "its guardian was killed"
+	a.command, a.guardian, a.adopter = front.Command, front.Guardian, front.Self
+	result := a.endTree()
+	if a.command.IsZero() {
+		return exit, "", errors.New("it died before it had started the command")
+	}
+	known := front.Orphaned()
+	_ = a.record(known, why, result) // the warning below matters more
+	r.releaseFor(a.name, a.guardian)
+	return *cmp.Or(known, &proc.Exit{Signal: int(syscall.SIGTERM)}), a.name + " was ended: " + why, nil
+}
+
+func (r *Runner) running(id proc.Identity) bool { return proc.IsRunning(r.core.Kernel, id) }

@@ -54,7 +54,7 @@ func TestCheckExitCodes(t *testing.T) {
 		}
 	}
 	h.run("check", "no-such-session").exits(13).complains("no-such-session")
-	h.run("check", h.Path("run/absent.pid"), "--json").exits(13).prints(`^\{"error":\{"reason":".+","hint":".+"\}\}$`)
+	h.run("check", h.Path("run/absent.pid"), "--json").exits(13).prints(`^\{"error":\{"code":"\w+","reason":".+","hint":".+"\}\}$`)
 }
 
 func TestVerdictsIgnoreZoneAndLocale(t *testing.T) {

@@ -3,7 +3,7 @@ package model
 // Latest hands the newest snapshot to a reader, and never makes the writer wait for it.
 type Latest chan Snapshot
 
-// NewLatest returns an empty one.
+// NewLatest returns a Latest that holds no snapshot yet.
 func NewLatest() Latest { return make(Latest, 1) }
 
 // Put replaces a snapshot that has not been read yet.
@@ -17,13 +17,13 @@ func (l Latest) Put(snapshot Snapshot) {
 	}
 }
 
-// Nudge wakes a reader, and never makes the writer wait for it. Many nudges are as one.
+// Nudge wakes a reader, and never makes the writer wait for it. Nudges that pile up wake the reader once.
 type Nudge chan struct{}
 
-// NewNudge returns one that has not been sent.
+// NewNudge returns a Nudge that has not been sent.
 func NewNudge() Nudge { return make(Nudge, 1) }
 
-// Send leaves a nudge, unless one is waiting.
+// Send leaves a nudge, unless a nudge is waiting already.
 func (n Nudge) Send() {
 	select {
 	case n <- struct{}{}:

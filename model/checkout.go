@@ -6,7 +6,7 @@ import (
 
 // MarkSharedCheckouts tells each live agent of the others that work in its checkout on its host.
 func MarkSharedCheckouts(rows []Session) {
-	// Naming all of a crowd would cost its square.
+	// Without a limit, the cost would grow with the square of the agents in one checkout.
 	const mostSharers = 32
 	sharers := map[[2]string][]int{}
 	for i := range rows {

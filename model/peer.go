@@ -14,19 +14,19 @@ const (
 	Connecting = "connecting"
 )
 
-// Peer is another host or user whose sessions are on the wall.
+// Peer is another host or user whose sessions are shown beside the local sessions.
 type Peer struct {
-	// Via is what its rows carry.
+	// Via names the peer, and starts the Via of each of its rows.
 	Via string `json:"via"`
 	// Reachable says that its rows are current. Otherwise they are as last seen, and Reason says why.
 	Reachable bool   `json:"reachable"`
 	Reason    string `json:"reason,omitempty"`
-	// Since is when that last changed.
+	// Since is when Reachable last changed.
 	Since Moment    `json:"since"`
 	Load  proc.Load `json:"load,omitzero"`
 }
 
-// CanReach reports that the rows from a peer, or with "" our own, are current.
+// CanReach reports whether the rows with this Via are current. Local rows always are.
 func (s Snapshot) CanReach(via string) bool {
 	return !slices.ContainsFunc(s.Peers, func(p Peer) bool { return p.Carries(via) && !p.Reachable })
 }
@@ -34,7 +34,7 @@ func (s Snapshot) CanReach(via string) bool {
 // IsHost tells another host from another user of this host.
 func (p Peer) IsHost() bool { return !strings.HasPrefix(p.Via, UserVia) }
 
-// Problem says that a peer is not heard, for the list of problems.
+// Problem says that a peer is unreachable, for the list of problems.
 func (p Peer) Problem() Problem { return Problem{Message: p.Via + " is unreachable: " + p.Reason} }
 
 // Carries reports that rows with this Via come through the peer.

@@ -45,7 +45,8 @@ func (e Event) Masked() Event {
 // Masked masks the records again, in place, for the same reason as Event.Masked.
 func (l Ledger) Masked() Ledger {
 	for _, r := range l {
-		if r.Name = redact.Text(r.Name); r.Ending != nil {
+		r.Name = redact.Text(r.Name)
+		if r.Ending != nil {
 			r.Ending.Doing, r.Ending.Cut = redact.Text(r.Ending.Doing), redact.Text(r.Ending.Cut)
 		}
 	}

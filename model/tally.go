@@ -2,7 +2,7 @@ package model
 
 import "time"
 
-// Tally counts the rows that stand out, as words for a header.
+// Tally has the counts that a header or a status line shows.
 type Tally struct {
 	Sessions, Locks, Down, Duplicate, Waiting, Working, Leftovers int
 	// Unreachable rows are in no other figure.

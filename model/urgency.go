@@ -11,7 +11,10 @@ const FoldAfter = 24 * time.Hour
 
 // Folded reports a dead row that is old and harmless enough to be counted and not shown.
 func (s Session) Folded(now time.Time) bool {
-	return s.Status.Gone() && len(s.Processes) == 0 && (s.Dismissed || !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter)
+	if !s.Status.Gone() || len(s.Processes) > 0 {
+		return false
+	}
+	return s.Dismissed || !s.Since.IsZero() && now.Sub(s.Since.Time) > FoldAfter
 }
 
 // CountsAsDown reports a session that died and still waits for a person. The header, the order of rows, alerts and metrics
@@ -20,15 +23,16 @@ func (s Session) CountsAsDown(now time.Time) bool {
 	return s.State == Down && !s.Folded(now) && !s.Has(Unreachable)
 }
 
-// NeedsPerson reports a row that will not mend itself.
-func (s Session) NeedsPerson(now time.Time) bool { return s.Urgency(now) <= urgentUpTo }
+// NeedsPerson reports a row that is down, a duplicate, an orphan, waiting, or has leftovers.
+func (s Session) NeedsPerson(now time.Time) bool { return s.Urgency(now) <= lastUrgentRank }
 
-const urgentUpTo = 3
+// lastUrgentRank is the rank in Urgency of a row with leftovers.
+const lastUrgentRank = 3
 
 // Urgency ranks rows for the wall, lowest first.
 func (s Session) Urgency(now time.Time) int {
 	if s.Has(Unreachable) {
-		// What it needed when it was last seen cannot be known now, nor given.
+		// The row's present state is unknown, and no action can reach it.
 		return 50
 	}
 	for rank, holds := range []bool{

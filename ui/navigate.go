@@ -52,6 +52,7 @@ func (d *dashboard) turnPage(direction int) {
 }
 
 func (d *dashboard) next() {
+	d.pager.scroll.toTop()
 	d.details.scroll.toTop()
 	if !d.list.moveToNextInNeed(d.snapshot.Time.Time) {
 		d.tell(good, "nothing needs you")

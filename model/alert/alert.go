@@ -19,11 +19,11 @@ import (
 
 const (
 	stateFile = "alerts.json"
-	// keep is how long an alert waits for a route that fails.
-	keep      = 24 * time.Hour
+	// queueLife is how long an alert waits for a route that fails.
+	queueLife = 24 * time.Hour
 	maxQueued = 200
-	// forget is how long an alert about a peer that is no longer watched stays open.
-	forget = 30 * 24 * time.Hour
+	// unwatchedAlertLife is how long an alert about a peer that is no longer watched stays open.
+	unwatchedAlertLife = 30 * 24 * time.Hour
 	// A failed delivery is tried again after firstRetry, and then at twice the wait up to lastRetry.
 	firstRetry = time.Second
 	lastRetry  = time.Minute
@@ -75,7 +75,7 @@ func New(store *history.Store, settings config.Alerts, routes []Route, report fu
 	return a
 }
 
-func (s *state) ready() *state {
+func (s *state) withMaps() *state {
 	if s.Open == nil {
 		s.Open = map[string]model.Event{}
 	}
@@ -86,18 +86,18 @@ func (s *state) ready() *state {
 }
 
 func (s *state) clone() *state {
-	var twin state
+	var copied state
 	text, _ := json.Marshal(s)
-	_ = json.Unmarshal(text, &twin)
-	return twin.ready()
+	_ = json.Unmarshal(text, &copied)
+	return copied.withMaps()
 }
 
 func (a *Alerter) read() *state {
 	if a.unsaved != nil {
 		return a.unsaved.clone()
 	}
-	s, _ := history.Read[state](a.store, stateFile) // amend deals with one that cannot be read
-	return s.ready()
+	s, _ := history.Read[state](a.store, stateFile) // amend deals with a file that cannot be read
+	return s.withMaps()
 }
 
 // amend tries a change on a copy first, since nearly always there is nothing to write.
@@ -112,7 +112,7 @@ func (a *Alerter) amend(change func(*state) []model.Event) {
 	}
 	err := history.Amend(a.store, stateFile, func(s *state) []model.Event {
 		if a.unsaved == nil {
-			return change(s.ready())
+			return change(s.withMaps())
 		}
 		*s = *draft
 		return events
@@ -120,7 +120,8 @@ func (a *Alerter) amend(change func(*state) []model.Event) {
 	if err != nil && a.unsaved == nil {
 		a.report("alerts are kept in memory only: " + err.Error())
 	}
-	if a.unsaved = nil; err != nil {
+	a.unsaved = nil
+	if err != nil {
 		a.unsaved = draft
 	}
 }
@@ -133,7 +134,8 @@ func (a *Alerter) Observe(snapshot model.Snapshot, logged []model.Event) {
 			s.Serial++
 			s.Queue = append(s.Queue, queued{s.Serial, event})
 		}
-		s.Queue = slices.DeleteFunc(s.Queue[max(0, len(s.Queue)-maxQueued):], func(q queued) bool { return snapshot.Time.Sub(q.Event.Time.Time) > keep })
+		expired := func(q queued) bool { return snapshot.Time.Sub(q.Event.Time.Time) > queueLife }
+		s.Queue = slices.DeleteFunc(s.Queue[max(0, len(s.Queue)-maxQueued):], expired)
 		return raised
 	})
 	for _, wake := range a.wakes {

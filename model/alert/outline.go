@@ -14,7 +14,8 @@ import (
 // only if the settings ask for them. It works at the moment of sending, and so covers alerts that were queued earlier.
 func outward(whole bool, send func(context.Context, model.Event) error) func(context.Context, model.Event) error {
 	return func(ctx context.Context, event model.Event) error {
-		if event = event.Masked(); !whole {
+		event = event.Masked()
+		if !whole {
 			event = event.Reworded(outline)
 			event.Steps = nil
 		}
@@ -29,7 +30,7 @@ func outline(s model.EventSession) model.EventSession {
 	s.Cause, _, _ = strings.Cut(s.Cause, ": ")
 	var survivors []model.Member
 	for _, m := range s.Survivors {
-		// The fields are named one by one, so that a new one does not leave unnoticed.
+		// The fields are named one by one, so that a new field is not sent by accident.
 		survivors = append(survivors, model.Member{
 			Identity: m.Identity, PPID: m.PPID, Name: cmp.Or(redact.Program(m.Name), "a process"), RSS: m.RSS, CPU: m.CPU, Ports: m.Ports,
 			Owner: m.Owner, Leftover: m.Leftover, Why: m.Why, Pane: m.Pane, State: m.State,
@@ -48,5 +49,8 @@ func outlineDoing(doing string) string {
 	}
 	command, asked := strings.CutPrefix(doing, "allow ")
 	program := cmp.Or(redact.Program(strings.TrimSuffix(command, "?")), "a command")
-	return model.Either(asked, "allow "+program+"?", program)
+	if asked {
+		return "allow " + program + "?"
+	}
+	return program
 }

@@ -20,8 +20,8 @@ import (
 	"agentwall/proc/tmux"
 )
 
-// sendPatience bounds one delivery.
-const sendPatience = 15 * time.Second
+// sendTimeout bounds one delivery.
+const sendTimeout = 15 * time.Second
 
 // Route is one way to reach a person.
 type Route struct {
@@ -33,11 +33,11 @@ type Route struct {
 
 // Send delivers one alert.
 func (r Route) Send(ctx context.Context, event model.Event) error {
-	ctx, cancel := context.WithTimeout(ctx, sendPatience)
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	err := r.send(ctx, event)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("it gave no answer in %s", sendPatience)
+		return fmt.Errorf("it gave no answer in %s", sendTimeout)
 	}
 	return err
 }

@@ -19,12 +19,12 @@ type rules struct {
 	snapshot model.Snapshot
 	settings config.Alerts
 	raised   []model.Event
-	// holds has the keys of the open alerts whose cause was found again.
-	holds map[string]bool
+	// stillOpen has the keys of the open alerts whose cause was found again.
+	stillOpen map[string]bool
 }
 
 func (r *rules) apply(logged []model.Event) []model.Event {
-	r.holds = map[string]bool{}
+	r.stillOpen = map[string]bool{}
 	if r.snapshot.Headline != nil {
 		logged = append(slices.Clone(logged), *r.snapshot.Headline)
 	}
@@ -33,16 +33,16 @@ func (r *rules) apply(logged []model.Event) []model.Event {
 			r.raise(model.AlertMassDeath, event.Key, event)
 		}
 	}
-	// What was last seen of a silent host raises nothing new.
+	// A row on an unreachable host is out of date, so it raises nothing new.
 	for _, row := range r.snapshot.Sessions {
 		if !row.Has(model.Unreachable) {
-			r.ofLiveRow(row)
+			r.raiseForRow(row)
 		}
 	}
 	for _, peer := range r.snapshot.Peers {
-		r.ofPeer(peer)
+		r.raiseForPeer(peer)
 	}
-	r.ofDownRows()
+	r.raiseForDownRows()
 	r.close()
 	return r.raised
 }
@@ -57,10 +57,10 @@ func (r *rules) raise(kind model.AlertKind, cause string, event model.Event) {
 		event.Host = cmp.Or(event.Host, r.snapshot.Host)
 		r.Open[key], r.raised = event, append(r.raised, event)
 	}
-	r.holds[key] = true
+	r.stillOpen[key] = true
 }
 
-func subject(row model.Session) model.EventSession {
+func eventSession(row model.Session) model.EventSession {
 	s := model.EventSession{ID: row.ID, Via: row.Via, Agent: row.Agent, Name: row.Name, Time: row.Since, Cause: row.Cause, Doing: row.Doing}
 	for _, c := range row.Claims {
 		if c.Status == row.Status && c.PID != 0 && !slices.Contains(s.PIDs, c.PID) {
@@ -71,13 +71,14 @@ func subject(row model.Session) model.EventSession {
 	return s
 }
 
-func (r *rules) ofLiveRow(row model.Session) {
+func (r *rules) raiseForRow(row model.Session) {
 	about := func(message string) model.Event {
-		return model.Event{Host: row.Host, Message: message, Sessions: []model.EventSession{subject(row)}}
+		return model.Event{Host: row.Host, Message: message, Sessions: []model.EventSession{eventSession(row)}}
 	}
 	if row.Has(model.Duplicate) {
-		pids := subject(row).PIDs
-		r.raise(model.AlertDuplicate, fmt.Sprint(row.Ref(), pids), about(fmt.Sprintf("%s has %d live owners: pids %s", row.Name, len(pids), model.Numbers(pids))))
+		pids := eventSession(row).PIDs
+		message := fmt.Sprintf("%s has %d live owners: pids %s", row.Name, len(pids), model.Numbers(pids))
+		r.raise(model.AlertDuplicate, fmt.Sprint(row.Ref(), pids), about(message))
 	}
 	if after := r.settings.WaitingAfter.Duration; after > 0 && row.State == model.Waiting && r.age(row.Since) >= after {
 		// One wait is one alert, even if a second owner changes its start.
@@ -87,19 +88,20 @@ func (r *rules) ofLiveRow(row model.Session) {
 				since = open.Sessions[0].Time
 			}
 		}
-		r.raise(model.AlertWaiting, fmt.Sprint(row.Ref(), " ", since.UnixMilli()), about(strings.TrimSuffix(row.Name+" is waiting for you: "+row.Doing, ": ")))
+		message := strings.TrimSuffix(row.Name+" is waiting for you: "+row.Doing, ": ")
+		r.raise(model.AlertWaiting, fmt.Sprint(row.Ref(), " ", since.UnixMilli()), about(message))
 	}
 }
 
-// ofPeer keeps a silent peer's alert open across restarts of ours, which reset the time since it was heard.
-func (r *rules) ofPeer(peer model.Peer) {
+// raiseForPeer keeps an unreachable peer's alert open when the watcher restarts, although that resets peer.Since.
+func (r *rules) raiseForPeer(peer model.Peer) {
 	if peer.Reachable {
 		return
 	}
 	since := peer.Since
 	for key, open := range r.Open {
 		if open.Alert == model.AlertUnreachable && open.Host == peer.Via {
-			r.holds[key] = true
+			r.stillOpen[key] = true
 			return
 		}
 	}
@@ -111,8 +113,8 @@ func (r *rules) ofPeer(peer model.Peer) {
 	}
 }
 
-// ofDownRows sends one notice for the sessions of a host that fall due together.
-func (r *rules) ofDownRows() {
+// raiseForDownRows sends one notice for the sessions of a host that fall due together.
+func (r *rules) raiseForDownRows() {
 	noticed := map[string]bool{}
 	for _, event := range r.Open {
 		for _, s := range event.Sessions {
@@ -125,7 +127,7 @@ func (r *rules) ofDownRows() {
 			byHost[row.Host] = append(byHost[row.Host], row)
 		}
 	}
-	// An ending is not final, and its wave not whole, until it has settled.
+	// Wait until each ending is final, and the sessions that died with it are known.
 	after := max(r.settings.DownAfter.Duration, 2*model.Settle)
 	for _, host := range slices.Sorted(maps.Keys(byHost)) {
 		rows := byHost[host]
@@ -135,7 +137,7 @@ func (r *rules) ofDownRows() {
 			if r.age(row.Since) < after && (i == 0 || row.Since.Sub(rows[i-1].Since.Time) > model.Together) {
 				break
 			}
-			due = append(due, subject(row))
+			due = append(due, eventSession(row))
 		}
 		if len(due) == 0 {
 			continue
@@ -144,7 +146,8 @@ func (r *rules) ofDownRows() {
 		if len(due) == 1 {
 			message = fmt.Sprintf("%s has been down for %s: %s", due[0].Name, units.Span(r.age(due[0].Time)), due[0].Cause)
 		}
-		r.raise(model.AlertDown, fmt.Sprint(due[0].Ref(), " ", due[0].Time.UnixMilli()), model.Event{Host: host, Message: message, Sessions: due})
+		cause := fmt.Sprint(due[0].Ref(), " ", due[0].Time.UnixMilli())
+		r.raise(model.AlertDown, cause, model.Event{Host: host, Message: message, Sessions: due})
 	}
 }
 
@@ -157,27 +160,31 @@ func (r *rules) close() {
 	for _, key := range slices.Sorted(maps.Keys(r.Open)) {
 		event := r.Open[key]
 		// A mass death may be shown to us again, by the history or by another watcher.
-		if r.holds[key] || r.unresolved(event, rows) || event.Alert == model.AlertMassDeath && r.age(event.Time) < keep {
+		if r.stillOpen[key] || r.unresolved(event, rows) || event.Alert == model.AlertMassDeath && r.age(event.Time) < queueLife {
 			continue
 		}
-		if delete(r.Open, key); viaOf(event) != "" && r.age(event.Time) >= forget {
+		delete(r.Open, key)
+		if viaOf(event) != "" && r.age(event.Time) >= unwatchedAlertLife {
 			continue
 		}
 		if event.Alert == model.AlertUnreachable {
 			r.allClear(event, event.Host+" is no longer unreachable")
 		}
 		if event.Alert == model.AlertDown {
-			back := slices.DeleteFunc(slices.Clone(event.Sessions), func(s model.EventSession) bool { return rows[s.Ref()].Status != model.Live })
+			notLive := func(s model.EventSession) bool { return rows[s.Ref()].Status != model.Live }
+			back := slices.DeleteFunc(slices.Clone(event.Sessions), notLive)
 			r.allClear(event, backAgain(back, len(event.Sessions)))
 		}
 	}
 }
 
 func (r *rules) unresolved(event model.Event, rows map[string]model.Session) bool {
-	// Nothing can be said of a session whose host we do not hear from.
+	// Nothing can be said of a session whose host is unreachable.
 	unresolved := slices.ContainsFunc(event.Sessions, func(s model.EventSession) bool {
 		row := rows[s.Ref()]
-		return !r.snapshot.CanReach(s.Via) || event.Alert == model.AlertDown && (row.State == model.Down || row.Status == model.Inconclusive)
+		// This is wider than CountsAsDown: a row that is only folded for its age deserves no all-clear.
+		mayBeDown := row.State == model.Down || row.Status == model.Inconclusive
+		return !r.snapshot.CanReach(s.Via) || event.Alert == model.AlertDown && mayBeDown
 	})
 	// A watcher with other flags must not close what it would never have raised.
 	switch event.Alert {
@@ -188,7 +195,7 @@ func (r *rules) unresolved(event model.Event, rows map[string]model.Session) boo
 		unresolved = !r.snapshot.CanReach(event.Host)
 	default:
 	}
-	if via := viaOf(event); via != "" && r.age(event.Time) < forget {
+	if via := viaOf(event); via != "" && r.age(event.Time) < unwatchedAlertLife {
 		unresolved = unresolved || !slices.ContainsFunc(r.snapshot.Peers, func(p model.Peer) bool { return p.Carries(via) })
 	}
 	return unresolved

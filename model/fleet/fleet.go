@@ -19,10 +19,10 @@ import (
 	"agentwall/proc/safetext"
 )
 
-// mergeEvery keeps many peers' updates from each costing a frame.
+// mergeEvery is the least time between two merges for peers' updates, so that many peers do not cost a frame each.
 const mergeEvery = 100 * time.Millisecond
 
-// Reach is who is on the wall besides the caller.
+// Reach says which other hosts and users are watched.
 type Reach struct {
 	Hosts    []string
 	AllUsers bool
@@ -31,18 +31,19 @@ type Reach struct {
 	UserIsRemote bool
 	// Flags are passed on to User's agentwall.
 	Flags []string
-	// Away keeps an action that names no peer off our own scope: the caller asked for others.
+	// Away is set if the caller named hosts or a user to act on. An action then leaves the local sessions alone.
 	Away bool
 }
 
-// Fleet is the local scope with its peers. It is safe for concurrent use.
+// Fleet is the local sessions together with those of the peers. It is safe for concurrent use.
 type Fleet struct {
 	*Local
 	reach   Reach
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	change  model.Nudge
+	// change is sent whenever a peer has news.
+	change model.Nudge
 
 	mu    sync.Mutex
 	peers []*peer
@@ -50,7 +51,7 @@ type Fleet struct {
 	lastReap []string
 }
 
-// Connect starts calling every peer, and waits for none.
+// Connect starts connecting to every peer, and does not wait for answers.
 func Connect(local *Local, reach Reach) (*Fleet, error) {
 	f := &Fleet{Local: local, reach: reach, change: model.NewNudge()}
 	f.ctx, f.stop = context.WithCancel(context.Background())
@@ -68,36 +69,45 @@ func Connect(local *Local, reach Reach) (*Fleet, error) {
 		}
 	}
 	for _, host := range reach.Hosts {
-		f.join(f.hostPeer(host, flags))
+		f.addPeer(f.hostPeer(host, flags))
 	}
-	f.census()
+	f.addNewUsers()
 	return f, nil
 }
 
+// actFor makes a peer of the user whom root wants to act for.
 func (f *Fleet) actFor(name string) error {
 	account, err := user.Lookup(name)
 	switch {
 	case err != nil:
-		return &model.Refusal{Code: model.CodeNotFound, Reason: "there is no user " + safetext.Clean(name), Hint: "`agentwall ls --all-users --json` shows each session's user"}
-	case number(account.Uid) == os.Getuid():
+		return &model.Refusal{
+			Code: model.CodeNotFound, Reason: "there is no user " + safetext.Clean(name),
+			Hint: "`agentwall ls --all-users --json` shows each session's user",
+		}
+	case parseID(account.Uid) == os.Getuid():
 		f.reach.Away = false
 	case os.Getuid() != 0:
-		return &model.Refusal{Code: model.CodeOtherUser, Reason: "only root may act for " + account.Username, Hint: "run agentwall as that user, or with sudo"}
+		return &model.Refusal{
+			Code: model.CodeOtherUser, Reason: "only root may act for " + account.Username,
+			Hint: "run agentwall as that user, or with sudo",
+		}
 	default:
-		f.join(f.userPeer(account, true, f.reach.Flags))
+		f.addPeer(f.userPeer(account, true, f.reach.Flags))
 	}
 	return nil
 }
 
-func (f *Fleet) census() {
+// addNewUsers makes a read-only peer of each user who may have agents and is not a peer yet.
+func (f *Fleet) addNewUsers() {
 	if f.reach.AllUsers {
 		for _, account := range f.otherUsers() {
-			f.join(f.userPeer(account, false, nil))
+			f.addPeer(f.userPeer(account, false, nil))
 		}
 	}
 }
 
-func (f *Fleet) join(p *peer) {
+// addPeer starts a peer, unless the fleet has it already.
+func (f *Fleet) addPeer(p *peer) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !slices.ContainsFunc(f.peers, func(other *peer) bool { return other.via == p.via }) {
@@ -112,7 +122,7 @@ func (f *Fleet) allPeers() []*peer {
 	return slices.Clone(f.peers)
 }
 
-// peerOf splits the way to a row into our peer, nil for our own scope, and the way on from there.
+// peerOf splits a row's Via, such as "host/user:ann", into the first peer and the rest. For a local row the peer is nil.
 func (f *Fleet) peerOf(via string) (p *peer, onward string) {
 	first, onward, _ := strings.Cut(via, "/")
 	for _, p := range f.allPeers() {
@@ -129,18 +139,19 @@ func (f *Fleet) Close() {
 	f.running.Wait()
 }
 
-func (f *Fleet) merge(wall model.Snapshot) model.Snapshot {
+// merge adds every peer's rows and problems to the local snapshot.
+func (f *Fleet) merge(merged model.Snapshot) model.Snapshot {
 	peers := f.allPeers()
 	if len(peers) == 0 {
-		return wall
+		return merged
 	}
-	wall.Time, wall.Sessions, wall.Problems = model.At(time.Now()), slices.Clone(wall.Sessions), slices.Clone(wall.Problems)
+	merged.Time, merged.Sessions, merged.Problems = model.At(time.Now()), slices.Clone(merged.Sessions), slices.Clone(merged.Problems)
 	for _, p := range peers {
-		p.addTo(&wall)
+		p.addTo(&merged)
 	}
-	model.MarkSharedCheckouts(wall.Sessions)
-	model.SortByUrgency(wall.Sessions, wall.Time.Time)
-	return wall
+	model.MarkSharedCheckouts(merged.Sessions)
+	model.SortByUrgency(merged.Sessions, merged.Time.Time)
+	return merged
 }
 
 // Snapshot waits until each peer has answered or failed.
@@ -152,42 +163,42 @@ func (f *Fleet) Snapshot() model.Snapshot {
 	return f.merge(own)
 }
 
-// Watch publishes the whole wall until ctx ends.
+// Watch publishes merged snapshots until ctx ends.
 func (f *Fleet) Watch(ctx context.Context, kind history.WatcherKind, publish func(model.Snapshot)) {
 	if len(f.allPeers()) == 0 && !f.reach.AllUsers {
 		f.Local.Watch(ctx, kind, publish)
 		return
 	}
-	latest, census := model.NewLatest(), time.NewTicker(censusEvery)
-	defer census.Stop()
+	latest, userSearch := model.NewLatest(), time.NewTicker(userSearchEvery)
+	defer userSearch.Stop()
 	var local sync.WaitGroup
 	defer local.Wait()
 	local.Go(func() { f.Local.Watch(ctx, kind, latest.Put) })
 	var own model.Snapshot
-	// Until our own first snapshot, and for a moment after each merge, peers' changes wait.
-	for change, rested := model.Nudge(nil), (<-chan time.Time)(nil); ; {
+	// Peers' news waits while change is nil: until the first local snapshot, and for mergeEvery after each merge.
+	for change, pauseOver := model.Nudge(nil), (<-chan time.Time)(nil); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-census.C:
-			f.census()
+		case <-userSearch.C:
+			f.addNewUsers()
 			continue
-		case <-rested:
+		case <-pauseOver:
 			change = f.change
 			continue
 		case own = <-latest:
 		case <-change:
 		}
 		publish(f.merge(own))
-		change, rested = nil, time.After(mergeEvery)
+		change, pauseOver = nil, time.After(mergeEvery)
 	}
 }
 
-// Refresh makes everyone look again now.
+// Refresh makes this machine and every peer scan again now.
 func (f *Fleet) Refresh() {
 	f.Local.Refresh()
 	for _, p := range f.allPeers() {
-		go func() { _, _ = p.inquire(question{Refresh: true}) }() // a silent one shows as such by itself
+		go func() { _, _ = p.inquire(question{Refresh: true}) }() // a peer that does not answer is marked unreachable anyway
 	}
 }
 

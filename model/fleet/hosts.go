@@ -24,9 +24,10 @@ func (f *Fleet) hostPeer(host string, flags []string) *peer {
 	p := newPeer(host, f.change.Send)
 	p.host = host
 	return p.over(func(ctx context.Context) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, "ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
+		cmd := exec.CommandContext(ctx, "ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10",
+			"-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
 			"--", host, remoteCommand(append([]string{"agentwall", ServeCommand}, flags...)))
-		// Away from our terminal, it can neither draw over the dashboard nor hear its Ctrl-C.
+		// In a session of its own, ssh can neither draw over the dashboard nor get the dashboard's Ctrl-C.
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		return cmd
 	})

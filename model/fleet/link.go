@@ -17,42 +17,43 @@ import (
 )
 
 const (
-	// greetPatience covers a login, and silencePatience four missed updates.
-	greetPatience   = 15 * time.Second
-	silencePatience = 8 * time.Second
-	// leavePatience is how long the far end has to leave by itself once its input is closed.
-	leavePatience = 2 * time.Second
+	// greetingTimeout covers a login, and silenceTimeout four missed updates.
+	greetingTimeout = 15 * time.Second
+	silenceTimeout  = 8 * time.Second
+	// exitTimeout is how long the peer has to exit by itself once its input is closed.
+	exitTimeout = 2 * time.Second
 )
 
 var errSilent = errors.New("it has fallen silent")
 
-// link is one running process that speaks the protocol.
+// link is a connection to a peer: the input and output of one running agentwall.
 type link struct {
-	mu      sync.Mutex
-	in      io.Writer
-	serial  int
+	mu     sync.Mutex
+	in     io.Writer
+	serial int
+	// waiting has a channel for the answer to each open question, by its id.
 	waiting map[int]chan message
 	closed  chan struct{}
 }
 
-// converse runs the far end until it fails or ctx ends, and says why it is over.
+// converse runs a peer's process and hands on its updates, until it fails or ctx ends. The error says why it is over.
 func converse(ctx context.Context, start func(context.Context) *exec.Cmd, receive func(*link, *update)) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	cmd, complaint := start(ctx), &lastWords{}
+	cmd, stderr := start(ctx), &stderrTail{}
 	in, _ := cmd.StdinPipe() // these fail only on a command that has them already
 	out, _ := cmd.StdoutPipe()
-	cmd.Stderr, cmd.Cancel, cmd.WaitDelay = complaint, in.Close, leavePatience
+	cmd.Stderr, cmd.Cancel, cmd.WaitDelay = stderr, in.Close, exitTimeout
 	if err := cmd.Start(); err != nil {
 		return err
 	}
 	l := &link{in: in, waiting: map[int]chan message{}, closed: make(chan struct{})}
-	silence := time.AfterFunc(greetPatience, func() { end(errSilent) })
+	silence := time.AfterFunc(greetingTimeout, func() { end(errSilent) })
 	defer silence.Stop()
-	// Whoever else holds the pipe, as an ssh master does, must not keep us reading.
+	// Another process, such as an ssh master, may hold the pipe open, so closing our end is what stops the reading.
 	defer context.AfterFunc(ctx, func() { _ = out.Close() })()
 	end(l.read(out, func(u *update) {
-		silence.Reset(silencePatience)
+		silence.Reset(silenceTimeout)
 		receive(l, u)
 	}))
 	close(l.closed)
@@ -60,12 +61,13 @@ func converse(ctx context.Context, start func(context.Context) *exec.Cmd, receiv
 	if cause := context.Cause(ctx); !errors.Is(cause, io.EOF) {
 		return cause
 	}
-	return explain(cmd.ProcessState.ExitCode(), complaint.String())
+	return exitError(cmd.ProcessState.ExitCode(), stderr.String())
 }
 
 func (l *link) read(out io.Reader, receive func(*update)) error {
 	lines, greeted := bufio.NewScanner(out), false
-	for lines.Buffer(nil, maxLine); lines.Scan(); {
+	lines.Buffer(nil, maxLine)
+	for lines.Scan() {
 		var m message
 		// A login script may print things of its own.
 		if json.Unmarshal(lines.Bytes(), &m) != nil {
@@ -98,7 +100,7 @@ func (l *link) ask(ctx context.Context, q question) (message, error) {
 	l.serial++
 	q.ID, l.waiting[l.serial] = l.serial, answer
 	l.mu.Unlock()
-	// A frozen peer can block the write. The pipe is closed under it when the link ends.
+	// A frozen peer can block the write. The write fails when the link ends and closes the pipe.
 	go func() { _ = json.NewEncoder(l.in).Encode(q) }()
 	select {
 	case m := <-answer:
@@ -110,27 +112,27 @@ func (l *link) ask(ctx context.Context, q question) (message, error) {
 	}
 }
 
-// explain words the way that the far end exited.
-func explain(code int, words string) error {
+// exitError explains a peer's exit from its code and error output.
+func exitError(code int, stderr string) error {
 	const commandNotFound = 127
 	switch {
 	case code == commandNotFound:
 		return errors.New("agentwall is not installed there, or not on the PATH of a non-interactive shell")
-	case strings.Contains(words, "unknown command") || strings.Contains(words, "unknown flag"):
+	case strings.Contains(stderr, "unknown command") || strings.Contains(stderr, "unknown flag"):
 		return errors.New("its agentwall is too old to be reached from here: upgrade it there")
-	case words != "":
-		return errors.New(words)
+	case stderr != "":
+		return errors.New(stderr)
 	}
 	return fmt.Errorf("the connection ended with exit code %d", code)
 }
 
-// lastWords keeps the end of a process's complaints.
-type lastWords struct{ text []byte }
+// stderrTail keeps the end of a process's error output.
+type stderrTail struct{ text []byte }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrTail) Write(p []byte) (int, error) {
 	w.text = append(w.text, p...)
 	w.text = w.text[max(0, len(w.text)-8192):]
 	return len(p), nil
 }
 
-func (w *lastWords) String() string { return safetext.SummaryOfEnd(string(w.text), 400) }
+func (w *stderrTail) String() string { return safetext.SummaryOfEnd(string(w.text), 400) }

@@ -24,14 +24,14 @@ import (
 )
 
 const (
-	// censusEvery is how often new users are looked for.
-	censusEvery = 15 * time.Second
+	// userSearchEvery is how often new users are looked for.
+	userSearchEvery = 15 * time.Second
 	// People's accounts start here on macOS, and later on Linux.
-	firstPerson = 500
-	nobody      = 65534
+	firstHumanUID = 500
+	nobodyUID     = 65534
 )
 
-func number(id string) int {
+func parseID(id string) int {
 	n, _ := strconv.Atoi(id)
 	return n
 }
@@ -42,7 +42,7 @@ func (f *Fleet) otherUsers() []*user.User {
 	uids := slices.Clone(running)
 	for line := range strings.Lines(string(locks.Slurp("/etc/passwd"))) {
 		if fields := strings.Split(line, ":"); len(fields) > 2 {
-			uids = append(uids, number(fields[2]))
+			uids = append(uids, parseID(fields[2]))
 		}
 	}
 	// Accounts from a directory service are in no file, but have homes.
@@ -65,34 +65,39 @@ func (f *Fleet) otherUsers() []*user.User {
 }
 
 func (f *Fleet) mayHaveAgents(account *user.User) bool {
-	uid := number(account.Uid)
+	uid := parseID(account.Uid)
 	if home, err := locks.Stat(account.HomeDir + "/"); err != nil || home.UID != uid {
 		return false
 	}
 	return slices.ContainsFunc(f.Scanner.Agents(), func(agent agents.Agent) bool {
 		root := agent.Root(account.HomeDir, nil)
 		_, err := os.Lstat(root)
-		return root != "" && (err == nil || errors.Is(err, fs.ErrPermission) && (uid == 0 || uid >= firstPerson && uid != nobody))
+		isHuman := uid == 0 || uid >= firstHumanUID && uid != nobodyUID
+		return root != "" && (err == nil || errors.Is(err, fs.ErrPermission) && isHuman)
 	})
 }
 
 func (f *Fleet) userPeer(account *user.User, mayAct bool, flags []string) *peer {
 	p := newPeer(model.UserVia+strings.ReplaceAll(safetext.Clean(account.Username), " ", "_"), f.change.Send)
 	if !mayAct {
+		needs := "--user " + account.Username
+		if os.Getuid() != 0 {
+			needs = "root and " + needs
+		}
 		p.forbidden = &model.Refusal{
 			Code:   model.CodeOtherUser,
 			Reason: "that session is " + account.Username + "'s",
-			Hint:   "acting on another user's session needs " + model.Either(os.Getuid() == 0, "", "root and ") + "--user " + account.Username,
+			Hint:   "acting on another user's session needs " + needs,
 		}
 	}
 	if os.Getuid() != 0 {
-		p.serve = func(ctx context.Context) error { return f.lookOn(ctx, account, p) }
+		p.serve = func(ctx context.Context) error { return f.watchWithoutRoot(ctx, account, p) }
 		return p
 	}
 	return p.over(func(ctx context.Context) *exec.Cmd { return asUser(ctx, account, flags) })
 }
 
-// asUser runs our own program with a user's rights and nothing of ours, so
+// asUser runs our own program with a user's rights and none of our environment, so
 // that a symlink or pid planted by that user leads nowhere that the user could not go.
 func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 	// This name works even if the program lies in a folder that the user cannot enter.
@@ -101,21 +106,22 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 		self, _ = os.Executable()
 	}
 	cmd := exec.CommandContext(ctx, self, append([]string{ServeCommand, "--visiting"}, flags...)...)
-	credential := &syscall.Credential{Uid: uint32(number(account.Uid)), Gid: uint32(number(account.Gid))}
+	credential := &syscall.Credential{Uid: uint32(parseID(account.Uid)), Gid: uint32(parseID(account.Gid))}
 	groups, _ := account.GroupIds()
 	for _, group := range groups {
-		credential.Groups = append(credential.Groups, uint32(number(group)))
+		credential.Groups = append(credential.Groups, uint32(parseID(group)))
 	}
 	home := account.HomeDir
 	cmd.Args[0], cmd.Dir, cmd.SysProcAttr = "agentwall", "/", &syscall.SysProcAttr{Credential: credential, Setsid: true}
-	cmd.Env = []string{"HOME=" + home, "USER=" + account.Username, "LOGNAME=" + account.Username, "PATH=" + home + "/.local/bin:" + os.Getenv("PATH")}
+	path := home + "/.local/bin:" + os.Getenv("PATH")
+	cmd.Env = []string{"HOME=" + home, "USER=" + account.Username, "LOGNAME=" + account.Username, "PATH=" + path}
 	return cmd
 }
 
-// lookOn reads what our own rights show of another user's home, and says what they do not.
-func (f *Fleet) lookOn(ctx context.Context, account *user.User, p *peer) error {
-	// Their state is private, and ours is not about them: under /dev/null there is none.
-	scanner := scan.New(scan.Scope{Home: account.HomeDir, UID: number(account.Uid)}, agents.All(), history.Open(os.DevNull))
+// watchWithoutRoot scans as much of another user's home as the caller may read, and reports the rest as a problem.
+func (f *Fleet) watchWithoutRoot(ctx context.Context, account *user.User, p *peer) error {
+	// That user's history is private, and ours is not about that user. A store under /dev/null is always empty.
+	scanner := scan.New(scan.Scope{Home: account.HomeDir, UID: parseID(account.Uid)}, agents.All(), history.Open(os.DevNull))
 	for depth := scan.Full; ; depth = scan.Tick {
 		snapshot := scanner.Scan(scan.Query{Depth: depth}).Snapshot
 		hidden := "agents that write no file cannot be seen without root"

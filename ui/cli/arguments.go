@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"agentwall/model"
 	"agentwall/proc/units"
 )
 
@@ -19,7 +18,10 @@ type span struct{ value *time.Duration }
 func (span) Type() string { return "duration" }
 
 func (s span) String() string {
-	return model.Either(*s.value == 0, "", s.value.String())
+	if *s.value == 0 {
+		return ""
+	}
+	return s.value.String()
 }
 
 func (s span) Set(text string) (err error) {

@@ -66,9 +66,7 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 		}
 		if !follow {
 			if len(events) == 0 && !a.json {
-				period := model.Either(since.IsZero(), "", " since "+since.Format(time.DateTime))
-				advice := model.Either(local.Store.Gap().Covered, "", " Deaths are recorded while the dashboard or `agentwall watch` runs.")
-				fmt.Fprintf(a.errOut, "No events%s.%s\n", period, advice)
+				fmt.Fprintln(a.errOut, noEvents(since, local.Store.Gap().Covered))
 			}
 			return nil
 		}
@@ -78,6 +76,17 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 		case <-time.After(followPoll):
 		}
 	}
+}
+
+func noEvents(since time.Time, watched bool) string {
+	text := "No events."
+	if !since.IsZero() {
+		text = "No events since " + since.Format(time.DateTime) + "."
+	}
+	if !watched {
+		text += " Deaths are recorded while the dashboard or `agentwall watch` runs."
+	}
+	return text
 }
 
 func (a *app) printEvents(events []model.Event) {
@@ -92,8 +101,12 @@ func (a *app) printEvents(events []model.Event) {
 				ids = append(ids, model.ShortID(s.ID))
 			}
 		}
-		line := e.Message + unseen + model.Either(len(ids) > 0, "  ["+model.List(ids)+"]", "")
-		fmt.Fprintf(a.out, "%s  %-10s  %s\n", e.Time.Local().Format(toTheMillisecond), safetext.Clean(string(e.Kind)), safetext.Clean(line))
+		line := e.Message + unseen
+		if len(ids) > 0 {
+			line += "  [" + model.List(ids) + "]"
+		}
+		when := e.Time.Local().Format(toTheMillisecond)
+		fmt.Fprintf(a.out, "%s  %-10s  %s\n", when, safetext.Clean(string(e.Kind)), safetext.Clean(line))
 	}
 }
 

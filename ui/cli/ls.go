@@ -30,7 +30,7 @@ func (a *app) list() error {
 	if err != nil {
 		return err
 	}
-	// One scan and we are gone, so collecting its garbage is time lost.
+	// The command exits after one scan, so collecting garbage would only cost time.
 	debug.SetGCPercent(800)
 	snapshot := backend.Snapshot()
 	if a.json {
@@ -40,7 +40,8 @@ func (a *app) list() error {
 		fmt.Fprintln(a.errOut, "agentwall:", problem)
 	}
 	if len(snapshot.Sessions) == 0 {
-		fmt.Fprintf(a.out, "No agents or locks found. Looked in %s.\nTry `agentwall demo`, or add a folder of pid files with --dir.\n", ui.Places(snapshot.Looked))
+		fmt.Fprintf(a.out, "No agents or locks found. Looked in %s.\nTry `agentwall demo`, or add a folder of pid files with --dir.\n",
+			ui.Places(snapshot.Looked))
 		if os.Getuid() == 0 && a.home == nil && !a.reach.AllUsers {
 			fmt.Fprintln(a.out, "Other users' agents show with --all-users.")
 		}

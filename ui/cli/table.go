@@ -17,7 +17,7 @@ const widestColumn = 32
 // table is the text of ls, for a terminal this wide or with 0 for a pipe.
 func table(snapshot model.Snapshot, cells int) string {
 	lines := [][]string{{"SESSION", "AGENT", "OWNER", "STATE", "FOR", "MEM", "TARGET", "NOW"}}
-	handles, nameWidth := shortHandles(snapshot.Sessions), widestColumn
+	targets, nameWidth := shortHandles(snapshot.Sessions), widestColumn
 	if cells > 0 {
 		nameWidth = min(max(13, cells/5), widestColumn)
 	}
@@ -30,11 +30,14 @@ func table(snapshot model.Snapshot, cells int) string {
 			memory = units.Size(row.RSS)
 		}
 		if cells > 0 {
-			handles[i] = ui.Tilde(handles[i])
+			targets[i] = ui.Tilde(targets[i])
 		}
-		state := model.Either(row.Lock && row.State == model.Unknown, "-", string(row.State))
+		state := string(row.State)
+		if row.Lock && row.State == model.Unknown {
+			state = "-"
+		}
 		lines = append(lines, []string{
-			ansi.Truncate(row.Name, nameWidth, "…"), row.Agent, row.Status.Label(), state, age, memory, handles[i], row.Note(),
+			ansi.Truncate(row.Name, nameWidth, "…"), row.Agent, row.Status.Label(), state, age, memory, targets[i], row.Note(),
 		})
 	}
 	if len(snapshot.Peers) > 0 {
@@ -75,20 +78,20 @@ func align(lines [][]string, cells int) string {
 
 // shortHandles gives each row a short text that works as a target.
 func shortHandles(rows []model.Session) []string {
-	handles, uses := make([]string, len(rows)), map[string]int{}
+	targets, uses := make([]string, len(rows)), map[string]int{}
 	for i, row := range rows {
 		if row.SessionID != "" {
-			handles[i] = strings.TrimPrefix(model.ShortID(row.ID), row.Agent+":")
-			uses[handles[i]]++
+			targets[i] = model.TrimAgent(model.ShortID(row.ID), row.Agent)
+			uses[targets[i]]++
 		}
 	}
 	for i, row := range rows {
 		switch {
-		case row.Lock && len(row.Claims) == 1 && row.ID == row.Agent+":"+row.Claims[0].Path:
-			handles[i] = row.Claims[0].Path
-		case uses[handles[i]] != 1:
-			handles[i] = row.ID
+		case row.Lock && len(row.Claims) == 1 && row.ID == model.RowID(row.Agent, row.Claims[0].Path):
+			targets[i] = row.Claims[0].Path
+		case uses[targets[i]] != 1:
+			targets[i] = row.ID
 		}
 	}
-	return handles
+	return targets
 }

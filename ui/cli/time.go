@@ -10,13 +10,15 @@ import (
 
 // parseTime reads a span back from now, a time of day (the last such), or a date. Empty text gives the zero time.
 func parseTime(text string, now time.Time) (time.Time, error) {
-	if text = strings.TrimSuffix(strings.TrimSpace(text), " ago"); text == "" {
+	text = strings.TrimSuffix(strings.TrimSpace(text), " ago")
+	if text == "" {
 		return time.Time{}, nil
 	}
 	if back, err := units.ParseSpan(text); err == nil {
 		return now.Add(-back), nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
+	layouts := []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly}
+	for _, layout := range layouts {
 		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return t, nil
 		}

@@ -21,8 +21,9 @@ func (a *app) watchCommand() *cobra.Command {
 		Short: "Watch without a screen: print events as JSON lines, and send alerts",
 		Long: "Watch without a screen. It records the history, prints each event as a JSON line, and sends alerts: at once for\n" +
 			"a mass death or a duplicate, and for a session that stays down one notice and one all-clear.",
-		Example: "  agentwall watch --desktop\n  agentwall watch --webhook ntfy+http://127.0.0.1:8080/agents --down-after 5m\n  agentwall watch --test-alert",
-		Args:    noArguments,
+		Example: "  agentwall watch --desktop\n  agentwall watch --webhook ntfy+http://127.0.0.1:8080/agents --down-after 5m\n" +
+			"  agentwall watch --test-alert",
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if _, err := a.open(); err != nil {
 				return err
@@ -41,7 +42,8 @@ func (a *app) watchCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(span{&f.DownAfter.Duration}, "down-after", "send a notice when a session has been down this long")
 	flags.Var(span{&f.WaitingAfter.Duration}, "waiting-after", "send an alert when a session has waited this long for a person")
-	flags.StringArrayVar(&f.Webhooks, "webhook", nil, "post alerts to a `URL` as JSON; put ntfy+ or slack+ before it for their forms (repeatable)")
+	flags.StringArrayVar(&f.Webhooks, "webhook", nil,
+		"post alerts to a `URL` as JSON; put ntfy+ or slack+ before it for their forms (repeatable)")
 	flags.StringVar(&f.Command, "alert-command", "", "run a shell `COMMAND` for each alert, with its JSON on stdin")
 	flags.BoolVar(&f.Desktop, "desktop", false, "show alerts as desktop notifications")
 	flags.BoolVar(&f.Bell, "bell", false, "ring the terminal's bell")

@@ -29,7 +29,8 @@ type watcher struct {
 
 func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
 	w = &watcher{app: a, settings: settings}
-	if w.routes, err = alert.Routes(settings); err == nil && settings.Heartbeat != "" {
+	w.routes, err = alert.Routes(settings)
+	if err == nil && settings.Heartbeat != "" {
 		var beat alert.Route
 		beat, err = alert.Heartbeat(settings.Heartbeat)
 		w.heartbeat = []alert.Route{beat}
@@ -42,18 +43,23 @@ func (w *watcher) warn(message string) { fmt.Fprintln(w.errOut, "agentwall:", sa
 func (w *watcher) test(ctx context.Context) error {
 	routes := slices.Concat(w.routes, w.heartbeat)
 	if len(routes) == 0 {
-		return usage("there is no route to try", "give --webhook, --alert-command, --desktop, --bell or --tmux, or set them under [alerts] in the config")
+		return usage("there is no route to try",
+			"give --webhook, --alert-command, --desktop, --bell or --tmux, or set them under [alerts] in the config")
 	}
 	host, _ := os.Hostname()
-	event := model.Event{Time: model.At(time.Now()), Kind: model.EventAlert, Alert: model.AlertTest, Host: host, Message: "this is a test of agentwall's alerts"}
+	event := model.Event{
+		Time: model.At(time.Now()), Kind: model.EventAlert, Alert: model.AlertTest, Host: host,
+		Message: "this is a test of agentwall's alerts",
+	}
 	var findings []finding
 	for _, route := range routes {
-		f := finding{Name: route.Name, OK: true, Detail: "delivered"}
+		f, verdict := finding{Name: route.Name, OK: true, Detail: "delivered"}, "ok"
 		if err := route.Send(ctx, event); err != nil {
-			f.OK, f.Detail = false, safetext.Clean(err.Error())
+			f.OK, f.Detail, verdict = false, safetext.Clean(err.Error()), "failed"
 		}
-		if findings = append(findings, f); !w.json {
-			fmt.Fprintf(w.out, "%-6s %s: %s\n", model.Either(f.OK, "ok", "failed"), f.Name, f.Detail)
+		findings = append(findings, f)
+		if !w.json {
+			fmt.Fprintf(w.out, "%-6s %s: %s\n", verdict, f.Name, f.Detail)
 		}
 	}
 	if w.json {
@@ -81,7 +87,8 @@ func (w *watcher) run(ctx context.Context) error {
 		}
 		exporter := metrics.New(names)
 		if err := exporter.Listen(w.config.Metrics); err != nil {
-			return failed(fmt.Errorf("--metrics: %w", err), "give --metrics a port that is free, as :PORT; another watcher may have this one")
+			return failed(fmt.Errorf("--metrics: %w", err),
+				"give --metrics a port that is free, as :PORT; another watcher may have this one")
 		}
 		defer exporter.Close()
 		export = exporter.Observe
@@ -133,8 +140,12 @@ func (w *watcher) greet() {
 	for _, route := range w.routes {
 		names = append(names, route.Name)
 	}
+	where := "no route is set, so alerts are only printed"
+	if len(names) > 0 {
+		where = "alerts go to " + strings.Join(names, ", ")
+	}
 	if isTerminal(w.out) {
-		w.warn("watching until Ctrl-C; " + model.Either(len(names) > 0, "alerts go to "+strings.Join(names, ", "), "no route is set, so alerts are only printed"))
+		w.warn("watching until Ctrl-C; " + where)
 	}
 }
 

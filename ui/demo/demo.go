@@ -34,11 +34,11 @@ type Playground struct {
 	Scope scan.Scope
 
 	home, self string
-	// Every stand-in reads lifeline, and exits when we close its other end or die.
-	lifeline, keepAlive *os.File
-	// Every stand-in holds alive open, so the end of file on census says that all have gone.
-	census, alive *os.File
-	janitor       *exec.Cmd
+	// Every stand-in has this pipe as its input, and exits when the demo closes the pipe or dies.
+	stdinReader, stdinWriter *os.File
+	// Every stand-in holds aliveWriter open, so the end of file on aliveReader says that all have exited.
+	aliveReader, aliveWriter *os.File
+	janitor                  *exec.Cmd
 }
 
 // Start sets the scene.
@@ -47,10 +47,10 @@ func Start(ctx context.Context) (p *Playground, err error) {
 	if p.self, err = os.Executable(); err != nil {
 		return nil, err
 	}
-	if p.lifeline, p.keepAlive, err = os.Pipe(); err != nil {
+	if p.stdinReader, p.stdinWriter, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	if p.census, p.alive, err = os.Pipe(); err != nil {
+	if p.aliveReader, p.aliveWriter, err = os.Pipe(); err != nil {
 		return nil, err
 	}
 	// The stand-ins run in other folders, where a relative TMPDIR would mean something else.
@@ -63,7 +63,7 @@ func Start(ctx context.Context) (p *Playground, err error) {
 	}
 	// The janitor removes the home once everything else has gone, even if we are killed.
 	p.janitor = exec.Command(p.self, StandInCommand, janitorRole, p.home)
-	p.janitor.Stdin, p.janitor.SysProcAttr = p.census, &syscall.SysProcAttr{Setsid: true}
+	p.janitor.Stdin, p.janitor.SysProcAttr = p.aliveReader, &syscall.SysProcAttr{Setsid: true}
 	if err := p.janitor.Start(); err != nil {
 		return nil, errors.Join(err, os.Remove(p.home))
 	}
@@ -88,7 +88,7 @@ func (p *Playground) install() error {
 
 // Close ends every stand-in and removes the home.
 func (p *Playground) Close() {
-	for _, end := range []*os.File{p.keepAlive, p.lifeline, p.alive, p.census} {
+	for _, end := range []*os.File{p.stdinWriter, p.stdinReader, p.aliveWriter, p.aliveReader} {
 		_ = end.Close()
 	}
 	_ = p.janitor.Wait()
@@ -102,7 +102,7 @@ type child struct {
 
 func (p *Playground) start(dir string, argv ...string) (*child, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = dir, []string{"HOME=" + p.home, proc.PrivateTo + "=" + p.home}, p.lifeline, []*os.File{p.alive}
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = dir, []string{"HOME=" + p.home, proc.PrivateTo + "=" + p.home}, p.stdinReader, []*os.File{p.aliveWriter}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -33,18 +33,18 @@ const (
 	lives fate = iota
 	// crashes exits without removing its marker, as after SIGKILL.
 	crashes
-	doubled
-	// replaced and abroad have only a marker: one names a stranger's pid, one another pid namespace.
-	replaced
-	abroad
+	duplicated
+	// pidReused and otherNamespace have only a marker: the first names a stranger's pid, the second another pid namespace.
+	pidReused
+	otherNamespace
 )
 
 var cast = []part{
 	{"7be1c2d4", "billing-retry", "billing", "retry-backoff", "busy", "npm run dev", 244_000, 12 * time.Minute, []string{"server", "jest", "mcp-postgres"}, crashes},
-	{"3f9a07be", "search-index", "search", "main", "busy", "make index", 176_000, 47 * time.Minute, nil, replaced},
-	{"c41d8e55", "auth-refactor", "auth", "split-tokens", "busy", "cargo check", 288_000, 11 * time.Minute, []string{"cargo"}, doubled},
+	{"3f9a07be", "search-index", "search", "main", "busy", "make index", 176_000, 47 * time.Minute, nil, pidReused},
+	{"c41d8e55", "auth-refactor", "auth", "split-tokens", "busy", "cargo check", 288_000, 11 * time.Minute, []string{"cargo"}, duplicated},
 	{"91e6b3a8", "db-migrate", "db", "add-indexes", "waiting", "make migrate", 152_000, 9 * time.Minute, []string{"mcp-postgres"}, lives},
-	{"5d20f7c9", "ci-sandbox", "ci", "main", "busy", "", 0, 3 * time.Hour, nil, abroad},
+	{"5d20f7c9", "ci-sandbox", "ci", "main", "busy", "", 0, 3 * time.Hour, nil, otherNamespace},
 	{"a87c4f12", "api-v2", "api", "v2", "busy", "go test ./...", 324_000, 40 * time.Second, []string{"go", "server"}, lives},
 	{"e2b95d63", "deps-bump", "web", "renovate", "idle", "", 60_000, 2 * time.Hour, nil, lives},
 }
@@ -68,13 +68,13 @@ func (p *Playground) setScene(ctx context.Context) error {
 		dir := filepath.Join(p.home, "src", actor.project)
 		err = errors.Join(err, write(filepath.Join(dir, ".git", "HEAD"), "ref: refs/heads/"+actor.branch+"\n"), actor.writeTranscript(p.home, dir))
 		switch actor.fate {
-		case replaced:
+		case pidReused:
 			err = errors.Join(err, actor.writeMarker(p.home, dir, proc.Identity{PID: stranger.PID, Start: stranger.Start / 2}, ownDomain()))
-		case abroad:
+		case otherNamespace:
 			err = errors.Join(err, actor.writeMarker(p.home, dir, proc.Identity{PID: 1<<22 + 7, Start: 4242}, "linux::pid:[4026539999]"))
 		default:
 			owners := 1
-			if actor.fate == doubled {
+			if actor.fate == duplicated {
 				owners = 2
 			}
 			for range owners {
@@ -146,7 +146,7 @@ func (a part) writeMarker(home, dir string, owner proc.Identity, domain string) 
 	}
 	content, _ := json.Marshal(m)
 	path := markerPath(home, owner.PID)
-	if err := write(path, string(content)); err != nil || a.fate != replaced && a.fate != abroad {
+	if err := write(path, string(content)); err != nil || a.fate != pidReused && a.fate != otherNamespace {
 		return err
 	}
 	return backdate(path, a.age)

@@ -71,11 +71,11 @@ func playAgent(ctx context.Context, id string, resumed bool) error {
 	}
 	self, _ := proc.Lookup(os.Getpid())
 	program, err := os.Executable()
-	alive := os.NewFile(3, "alive")
+	aliveWriter := os.NewFile(3, "aliveWriter")
 	for _, name := range actor.tools {
 		tool := exec.Command(program, StandInCommand, toolRole, name)
 		tool.Env = append(os.Environ(), "CLAUDE_PID="+strconv.Itoa(self.PID), "CLAUDE_CODE_SESSION_ID="+id)
-		tool.Stdin, tool.ExtraFiles, tool.SysProcAttr = os.Stdin, []*os.File{alive}, &syscall.SysProcAttr{Setsid: true}
+		tool.Stdin, tool.ExtraFiles, tool.SysProcAttr = os.Stdin, []*os.File{aliveWriter}, &syscall.SysProcAttr{Setsid: true}
 		err = errors.Join(err, tool.Start())
 	}
 	dir, _ := os.Getwd()
@@ -83,7 +83,7 @@ func playAgent(ctx context.Context, id string, resumed bool) error {
 		return err
 	}
 	<-ctx.Done()
-	return errors.Join(os.Remove(markerPath(home, self.PID)), alive.Close())
+	return errors.Join(os.Remove(markerPath(home, self.PID)), aliveWriter.Close())
 }
 
 // ownDomain and procStart are spelled as Claude Code spells them on this system.

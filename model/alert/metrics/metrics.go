@@ -48,7 +48,9 @@ type Exporter struct {
 // New returns an exporter that does not listen yet. Agents are the names that may be labels.
 func New(agents []string) *Exporter {
 	e := &Exporter{agents: agents}
-	e.events = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "agentwall_events_total", Help: "Events recorded on this host since the watcher started."}, []string{"kind"})
+	e.events = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "agentwall_events_total", Help: "Events recorded on this host since the watcher started.",
+	}, []string{"kind"})
 	for _, kind := range eventKinds {
 		e.events.WithLabelValues(string(kind))
 	}
@@ -135,7 +137,8 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	g.add(problems, float64(len(s.Problems)))
 	g.add(lastScan, float64(s.Time.UnixMilli())/1000)
 	for _, peer := range s.Peers {
-		if g.add(reachable, count(peer.Reachable), peer.Via); !strings.HasPrefix(peer.Via, model.UserVia) {
+		g.add(reachable, count(peer.Reachable), peer.Via)
+		if peer.IsHost() {
 			hosts = append(hosts, peer.Via)
 		}
 	}
@@ -149,7 +152,8 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 		g.add(cpu, row.CPU/100, host, agent)
 	}
 	for key, value := range g {
-		out <- prometheus.MustNewConstMetric(key.desc, prometheus.GaugeValue, value, strings.FieldsFunc(key.labels, func(r rune) bool { return r == '\n' })...)
+		labels := strings.FieldsFunc(key.labels, func(r rune) bool { return r == '\n' })
+		out <- prometheus.MustNewConstMetric(key.desc, prometheus.GaugeValue, value, labels...)
 	}
 }
 

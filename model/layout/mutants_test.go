@@ -2,7 +2,6 @@ package layout
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,95 +9,189 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"agentwall/proc/proctest"
 )
 
-// mutant is the program with one condition forced, and the test that must notice.
-type mutant struct {
-	// anchor occurs once in file. The condition is its part between « and », or all of it.
-	file, anchor string
-	// force goes before the condition. ON in it stands for "this is the mutant that runs".
-	force string
-	test  string
+// target is one function of the table in guards_test.go, with its mutants.
+type target struct {
+	dir, function string
+	mutants       []mutant
+	survivors     int
+	tests         []string
 }
 
-func never(anchor, test string) mutant  { return mutant{anchor: anchor, force: "!ON &&", test: test} }
-func always(anchor, test string) mutant { return mutant{anchor: anchor, force: "ON ||", test: test} }
-
-// atMostOne makes a count of matches hide that there are several.
-func atMostOne(anchor, test string) mutant {
-	return mutant{anchor: anchor, force: "func(n int) int { if ON { return min(n, 1) }; return n }", test: test}
-}
-
-// dir is the package of the test. What the scanner finds is tested by what the core then does.
-func (m mutant) dir() string {
-	if dir := path.Dir(m.file); dir != "model/scan" && dir != "locks/agents" {
-		return dir
-	}
-	return "model/act"
-}
-
-// TestTrustEveryGuardIsTested takes out each guard and verdict rule in turn, and wants a test to fail.
-// One overlay holds them all behind a switch, so that a mutant costs a test and not a build.
+// TestTrustEveryGuardIsTested breaks each condition of each guarding function in turn, and wants a test to fail.
+// One overlay holds all the mutants behind a switch, so that a mutant costs a test and not a build.
+// To try one function, and see its survivors:
+//
+//	AGENTWALL_TRUST=long go test -v ./model/layout -run TestTrustEveryGuardIsTested/locks.verify
 func TestTrustEveryGuardIsTested(t *testing.T) {
 	t.Chdir("../..")
-	all := mutants(t)
-	overlay := writeOverlay(t, all)
-	order := rand.New(rand.NewPCG(seed(t), 0)).Perm(len(all))
-	if os.Getenv("AGENTWALL_TRUST") != "long" {
-		order = order[:2]
-	}
+	source := parseProgram(t)
+	targets := findTargets(t, source)
 	if out, err := confined(t, "true").CombinedOutput(); err != nil {
 		proctest.Unavailable(t, "no pid namespace can be made here: "+string(out))
 	}
-	if out, err := exec.Command("go", "build", "-overlay", overlay, "./model/act").CombinedOutput(); err != nil {
-		t.Fatalf("a mutant does not compile: %v\n%s", err, out)
+	r := newRunner(t, source, targets)
+	if os.Getenv("AGENTWALL_TRUST") != "long" {
+		targets = sample(t, targets, 2)
 	}
-	binaries, intact := map[string]string{}, map[string]func() (string, string){}
-	for _, i := range order {
-		m := all[i]
-		if binaries[m.dir()] == "" {
-			binaries[m.dir()] = filepath.Join(t.TempDir(), "mutants.test")
-			if out, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", binaries[m.dir()], "./"+m.dir()).CombinedOutput(); err != nil {
-				t.Fatalf("the tests of %s do not compile: %v\n%s", m.dir(), err, out)
-			}
-		}
-		intact[m.test] = sync.OnceValues(func() (string, string) { return runTest(t, binaries[m.dir()], m, -1) })
-	}
-	t.Logf("%d of %d mutants run", len(order), len(all))
-	for _, i := range order {
-		m := all[i]
-		t.Run(fmt.Sprintf("%s#%d", path.Base(m.file), i), func(t *testing.T) {
+	for _, target := range targets {
+		t.Run(path.Base(target.dir)+"."+target.function, func(t *testing.T) {
 			t.Parallel()
-			switch outcome, out := intact[m.test](); outcome {
-			case "PASS":
-			case "SKIP":
-				proctest.Unavailable(t, out)
-			default:
-				t.Fatalf("%s does not pass with every guard in place:\n%s", m.test, out)
+			var survivors []string
+			for _, m := range target.mutants {
+				if !slices.ContainsFunc(target.tests, func(test string) bool { return r.notices(t, test, m) }) {
+					survivors = append(survivors, "\n"+source.describe(m))
+				}
 			}
-			if outcome, out := runTest(t, binaries[m.dir()], m, i); outcome != "FAIL" {
-				t.Errorf("%s does not fail without `%s` in %s:\n%s", m.test, m.anchor, m.file, out)
+			t.Logf("%d of %d mutants killed%s", len(target.mutants)-len(survivors), len(target.mutants), strings.Join(survivors, ""))
+			switch {
+			case len(survivors) > target.survivors:
+				t.Errorf("%d survive, and guards_test.go allows %d: add a test that notices, or name one there", len(survivors), target.survivors)
+			case len(survivors) < target.survivors:
+				t.Errorf("only %d survive: lower the %d in guards_test.go", len(survivors), target.survivors)
 			}
 		})
 	}
 }
 
-func seed(t *testing.T) uint64 {
+// findTargets checks every name in the table, and makes the mutants.
+func findTargets(t *testing.T, source program) (targets []target) {
 	t.Helper()
-	n, err := strconv.ParseUint(cmp.Or(os.Getenv("AGENTWALL_SEED"), "1"), 10, 64)
+	for _, g := range guards {
+		for _, test := range g.tests {
+			if dirs := source.testPackages[test]; len(dirs) != 1 {
+				t.Errorf("guards_test.go names the test %s, which must be in exactly one package, and is in %q", test, dirs)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(g.functions)) {
+			found := target{dir: g.dir, function: name, survivors: g.functions[name], tests: g.tests}
+			functions, err := source.functions(g.dir, name)
+			for _, function := range functions {
+				found.mutants = append(found.mutants, mutate(function)...)
+			}
+			if err != nil {
+				t.Error(err)
+			} else if len(found.mutants) <= found.survivors {
+				t.Errorf("%s in %s has no condition left for a test to notice: name the function that has its guard now", name, g.dir)
+			}
+			targets = append(targets, found)
+		}
+	}
+	if t.Failed() {
+		t.FailNow()
+	}
+	return targets
+}
+
+// sample picks mutants by AGENTWALL_SEED. It leaves out functions with survivors, since only a whole run can count those.
+func sample(t *testing.T, targets []target, count int) (singles []target) {
+	t.Helper()
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("AGENTWALL_SEED"), "1"), 10, 64)
 	if err != nil {
 		t.Fatal("AGENTWALL_SEED: ", err)
 	}
-	return n
+	for _, whole := range targets {
+		for _, m := range whole.mutants {
+			if whole.survivors == 0 {
+				singles = append(singles, target{dir: whole.dir, function: whole.function, mutants: []mutant{m}, tests: whole.tests})
+			}
+		}
+	}
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(singles), func(i, j int) { singles[i], singles[j] = singles[j], singles[i] })
+	return singles[:count]
+}
+
+// runner runs tests against mutants. It builds each package's tests, and runs each test unchanged, once and only if needed.
+type runner struct {
+	source          program
+	all             []mutant
+	overlay, binDir string
+
+	mutex sync.Mutex
+	// usualTime is how long each test took with no mutant.
+	usualTime map[string]time.Duration
+}
+
+func newRunner(t *testing.T, source program, targets []target) *runner {
+	t.Helper()
+	r := &runner{source: source, binDir: t.TempDir(), usualTime: map[string]time.Duration{}}
+	var packages []string
+	for _, target := range targets {
+		r.all, packages = append(r.all, target.mutants...), append(packages, "./"+target.dir)
+	}
+	r.overlay = source.writeOverlay(t, r.all)
+	if out, err := exec.Command("go", append([]string{"build", "-overlay", r.overlay}, packages...)...).CombinedOutput(); err != nil {
+		t.Fatalf("a mutant does not compile: %v\n%s", err, out)
+	}
+	return r
+}
+
+// notices reports that a test, which passes on the unchanged program, fails, crashes or hangs on a mutant.
+func (r *runner) notices(t *testing.T, test string, m mutant) bool {
+	t.Helper()
+	_, err := r.run(t, test, m.number(r.all), 15*time.Second+5*r.prepare(t, test))
+	return err != nil
+}
+
+// prepare builds a test, checks that it passes with no mutant, and returns how long that took.
+func (r *runner) prepare(t *testing.T, test string) time.Duration {
+	t.Helper()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if took, done := r.usualTime[test]; done {
+		return took
+	}
+	if dir, binary := r.locate(test); !proctest.Exists(binary) {
+		out, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", r.overlay, "-o", binary, "./"+dir).CombinedOutput()
+		if err != nil {
+			t.Fatalf("the tests of %s do not compile: %v\n%s", dir, err, out)
+		}
+	}
+	began := time.Now()
+	out, err := r.run(t, test, 0, 5*time.Minute)
+	if err != nil {
+		t.Fatalf("%s does not pass with every guard in place: %v\n%s", test, err, out)
+	}
+	if !strings.Contains(out, "--- PASS: "+test+" ") {
+		proctest.Unavailable(t, out)
+	}
+	r.usualTime[test] = time.Since(began)
+	return r.usualTime[test]
+}
+
+func (r *runner) locate(test string) (dir, binary string) {
+	dir = r.source.testPackages[test][0]
+	return dir, filepath.Join(r.binDir, strings.ReplaceAll(dir, "/", "-")+".test")
+}
+
+func (r *runner) run(t *testing.T, test string, mutantNumber int, limit time.Duration) (output string, err error) {
+	t.Helper()
+	// A test that crashes cleans nothing up. The path is short, to leave room for a socket's name, and open to other users.
+	scratch, err := os.MkdirTemp("", "m")
+	proctest.Must(t, err)
+	defer func() { _ = os.RemoveAll(scratch) }()
+	home := filepath.Join(scratch, "home")
+	proctest.Must(t, cmp.Or(os.Chmod(scratch, os.ModeSticky|0o777), os.Mkdir(home, 0o700)))
+
+	dir, binary := r.locate(test)
+	cmd := confined(t, binary, "-test.v", "-test.failfast", "-test.timeout="+limit.String(), "-test.run=^"+test+"$")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "HOME="+home, "TMPDIR="+scratch, "AGENTWALL_TRUST=", fmt.Sprint("AGENTWALL_MUTANT=", mutantNumber))
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil {
+		t.Fatalf("%s could not be started: %v", test, err)
+	}
+	return string(out), err
 }
 
 // confined keeps every signal of a program that has lost a guard from the rest of the machine.
@@ -110,74 +203,10 @@ func confined(t *testing.T, argv ...string) *exec.Cmd {
 		args = append(args, "--map-current-user")
 	}
 	// The first shell is the namespace's init, and the second gives the test a parent that is not.
-	shell := []string{"sh", "-c", `"$@" & wait $!`, "sh"}
+	// A mutant may loop for ever, so its memory is limited to 1 GiB.
+	shell := []string{"sh", "-c", `ulimit -d 1048576; "$@" & wait $!`, "sh"}
 	cmd := exec.Command(proctest.Need(t, "unshare"), slices.Concat(args, shell, shell, argv)...)
 	// A process group reaches across namespaces.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd
-}
-
-// runTest gives PASS, FAIL or SKIP, or "" for a test that is missing or never finished.
-func runTest(t *testing.T, binary string, m mutant, number int) (outcome, output string) {
-	t.Helper()
-	cmd, home := confined(t, binary, "-test.v", "-test.timeout=5m", "-test.run=^"+m.test+"$"), t.TempDir()
-	cmd.Dir, cmd.Env = m.dir(), append(os.Environ(), "HOME="+home, "AGENTWALL_TRUST=", "AGENTWALL_MUTANT="+strconv.Itoa(number))
-	out, _ := cmd.CombinedOutput()
-	if found := regexp.MustCompile(`(?m)^--- (\w+): ` + m.test + ` `).FindSubmatch(out); found != nil {
-		outcome = string(found[1])
-	}
-	return outcome, string(out)
-}
-
-// writeOverlay checks every anchor, and returns the file for go's -overlay.
-func writeOverlay(t *testing.T, all []mutant) string {
-	t.Helper()
-	texts, inserts := map[string]string{}, map[string]map[int]string{}
-	for i, m := range all {
-		if texts[m.file] == "" {
-			texts[m.file], inserts[m.file] = readFile(t, m.file), map[int]string{}
-		}
-		before, condition, after := "", m.anchor, ""
-		if head, rest, marked := strings.Cut(m.anchor, "«"); marked {
-			before = head
-			condition, after, _ = strings.Cut(rest, "»")
-		}
-		if n := strings.Count(texts[m.file], before+condition+after); n != 1 {
-			t.Errorf("%s has `%s` %d times, want once: if the guard was rewritten, its mutant must follow", m.file, m.anchor, n)
-			continue
-		}
-		at := strings.Index(texts[m.file], before+condition+after) + len(before)
-		inserts[m.file][at] += "(" + strings.ReplaceAll(m.force, "ON", fmt.Sprintf(`(runningMutant == "%d")`, i)) + " ("
-		inserts[m.file][at+len(condition)] += "))"
-	}
-	if t.Failed() {
-		t.FailNow()
-	}
-	dir, replace := t.TempDir(), map[string]string{}
-	write := func(name, text string) string {
-		name = filepath.Join(dir, strings.ReplaceAll(name, "/", "-"))
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return name
-	}
-	for file, text := range texts {
-		for _, at := range slices.Backward(slices.Sorted(maps.Keys(inserts[file]))) {
-			text = text[:at] + inserts[file][at] + text[at:]
-		}
-		selector := path.Dir(file) + "/mutant.go"
-		replace[file] = write(file, text)
-		replace[selector] = write(selector, "package "+path.Base(path.Dir(file))+`; import "os"; var runningMutant = os.Getenv("AGENTWALL_MUTANT")`)
-	}
-	index, _ := json.Marshal(struct{ Replace map[string]string }{replace})
-	return write("overlay.json", string(index))
-}
-
-func readFile(t *testing.T, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }

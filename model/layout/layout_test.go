@@ -72,7 +72,7 @@ func TestImportsRunOneWay(t *testing.T) {
 }
 
 func TestOnlyTheCoreSignalsAndRemoves(t *testing.T) {
-	const ownState = "model/history/ model/act/run_name.go ui/demo/"
+	const ownState = "model/history/ model/run/name.go ui/demo/"
 	allowed := map[string]string{
 		"syscall.Kill": "proc/signal.go", "unix.Kill": "", "unix.Tgkill": "", "unix.PidfdSendSignal": "proc/handle_linux.go",
 		"Process.Kill": "", "Process.Signal": "", "os.FindProcess": "",

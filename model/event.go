@@ -1,6 +1,10 @@
 package model
 
-import "agentwall/proc"
+import (
+	"time"
+
+	"agentwall/proc"
+)
 
 // EventKind is what sort of thing happened.
 type EventKind string
@@ -48,9 +52,6 @@ type EventSession struct {
 	Survivors []Member `json:"survivors,omitempty"`
 }
 
-// Subject is the former name of EventSession.
-type Subject = EventSession
-
 // Ref is the same as the Ref of the session's row.
 func (s EventSession) Ref() string { return Ref(s.Via, s.ID) }
 
@@ -84,3 +85,9 @@ func Names(sessions []EventSession) string {
 	}
 	return List(names)
 }
+
+// Together is how close in time the deaths of one mass death are.
+const Together = time.Second
+
+// Settle is how long an ending waits for others of the same second before it is logged.
+const Settle = Together + 200*time.Millisecond

@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // Call is one tool call in an agent's own record. Its text has passed Summary.
 type Call struct {
 	Agent     string `json:"agent"`
@@ -25,11 +27,14 @@ type Postmortem struct {
 	// Restart is when the machine started, if that was soon after.
 	Restart Moment `json:"restart,omitzero"`
 	// Died has each session's exit only if that was seen. No sender is ever known.
-	Died []Subject `json:"died"`
+	Died []EventSession `json:"died"`
 	// Survived are the sessions that were live before and after.
-	Survived []Subject `json:"survived"`
+	Survived []EventSession `json:"survived"`
 	// Calls has the open ones first, and then the nearest.
 	Calls []Call `json:"calls"`
 	// Journal is the command that shows the system's log of that second.
 	Journal string `json:"journal"`
 }
+
+// LongestCall is how far back a tool call that was still open is looked for.
+const LongestCall = 6 * time.Hour

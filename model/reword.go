@@ -41,14 +41,3 @@ func (e Event) Masked() Event {
 		return s
 	})
 }
-
-// Masked masks the records again, in place, for the same reason as Event.Masked.
-func (l Ledger) Masked() Ledger {
-	for _, r := range l {
-		r.Name = redact.Text(r.Name)
-		if r.Ending != nil {
-			r.Ending.Doing, r.Ending.Cut = redact.Text(r.Ending.Doing), redact.Text(r.Ending.Cut)
-		}
-	}
-	return l
-}

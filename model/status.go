@@ -1,6 +1,10 @@
 package model
 
-import "agentwall/locks"
+import (
+	"time"
+
+	"agentwall/locks"
+)
 
 // These are decided on the floor below, and leave the engine as they are.
 type (
@@ -61,3 +65,9 @@ type Claim struct {
 	NeverRemoved string `json:"never_removed,omitempty"`
 	NoSignal     string `json:"no_signal,omitempty"`
 }
+
+// LaunchClaim is the kind of the claim that a process has while it owns a session only because a resume started it.
+const LaunchClaim = "launch"
+
+// LaunchPatience is how long a resumed agent may take to claim its session before it is reported as still starting.
+const LaunchPatience = 20 * time.Second

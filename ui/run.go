@@ -18,7 +18,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/model/history"
-	"agentwall/model/scan"
+	"agentwall/model/watch"
 	"agentwall/proc"
 )
 
@@ -74,7 +74,7 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	_, err := program.Run()
 	close(closed)
 	if d.terminal.quitByKey {
-		leave(scan.ErrQuit)
+		leave(watch.ErrQuit)
 	}
 	leave(nil)
 	d.jobs.wait(os.Stderr)

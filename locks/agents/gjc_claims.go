@@ -11,6 +11,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/proc/redact"
+	"agentwall/proc/safetext"
 )
 
 // gjcFile is a kind of file of a session. The order is that of removal: the ready
@@ -124,7 +125,8 @@ func (gjc) Failure(c locks.Conversation, files *locks.Reader) string {
 			cause, newest = said, content.ModTime
 		}
 	}
-	cause = cause
+	// A control character inside a token would hide it from the exact match below.
+	cause = safetext.Clean(cause)
 	for _, secret := range append(secrets, gjson.GetBytes(locks.Slurp(filepath.Join(c.Root, "sdk", "broker.json")), "token").Str) {
 		if secret != "" {
 			cause = strings.ReplaceAll(cause, secret, redact.Mask)

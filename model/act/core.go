@@ -1,37 +1,32 @@
 // Package act is the one core behind every action. Plan says what would be
 // touched and spared, or refuses; Apply looks again, refuses if the target has
-// changed, acts, verifies and records. Every guard lives here, so the
-// dashboard, the commands and remote callers cannot differ.
+// changed, acts, verifies and records. The dashboard, the commands and remote
+// callers all come through here, so they cannot differ.
 package act
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"log/slog"
 	"time"
 
 	"agentwall/model"
-	"agentwall/model/history"
-	"agentwall/model/scan"
+	"agentwall/model/watch"
 	"agentwall/proc"
 )
 
-// Core plans and applies actions within one scanner's scope. It is safe for concurrent use.
+// Core plans and applies actions within one engine's scope. It is safe for concurrent use.
 type Core struct {
-	scanner *scan.Scanner
-	store   *history.Store
-
-	// Kernel tells the time, looks processes up and signals them. Tests wrap it to record the signals.
-	Kernel proc.Kernel
+	*watch.Engine
 	// Detached starts a resumed agent away from the caller's terminal.
 	Detached Launcher
 	// Starter is the command that calls starter.Main with the argument that is added to it. Empty, it is our own program.
 	Starter []string
 }
 
-// New returns a core that signals for real and resumes in tmux.
-func New(scanner *scan.Scanner, store *history.Store) *Core {
-	return &Core{scanner: scanner, store: store, Kernel: proc.Native, Detached: tmuxLauncher{}}
-}
+// New returns a core that resumes in tmux.
+func New(engine *watch.Engine) *Core { return &Core{Engine: engine, Detached: tmuxLauncher{}} }
 
 // Terminal is the caller's terminal, for a resume that takes it over.
 type Terminal struct {
@@ -45,7 +40,7 @@ func (c *Core) Plan(request model.Request) model.Plan { return cleanPlan(c.draw(
 // draw scans once, and has the request's action make its plan from that scan.
 func (c *Core) draw(request model.Request) *draft {
 	d := &draft{Core: c, Plan: model.Plan{Request: request, Title: string(request.Action)}}
-	d.view = c.scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn(request.Targets), Bare: true})
+	d.view = c.Look(queryFor(request))
 	create, known := actions[request.Action]
 	if !known {
 		d.Refusal = unknownAction(request.Action)
@@ -55,6 +50,7 @@ func (c *Core) draw(request model.Request) *draft {
 	if err := d.action.Plan(d); err != nil {
 		d.Refusal, d.Steps = AsRefusal(err), nil
 	}
+	logPlan(d.Plan)
 	return d
 }
 
@@ -109,5 +105,18 @@ func pause(ctx context.Context, d time.Duration) bool {
 		return false
 	case <-time.After(d):
 		return true
+	}
+}
+
+// logPlan puts a plan into the debug log.
+func logPlan(plan model.Plan) {
+	if !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
+		return
+	}
+	plan = cleanPlan(plan)
+	refusal := cmp.Or(plan.Refusal, &model.Refusal{})
+	slog.Debug("plan", "title", plan.Title, "steps", len(plan.Steps), "code", string(refusal.Code), "refusal", refusal.Reason)
+	for _, step := range plan.Steps[:min(len(plan.Steps), maxLogged)] {
+		slog.Debug("step", "verb", string(step.Verb), "what", step.What, "why", step.Why, "session", step.Session)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentwall/model"
+	"agentwall/model/ledger"
 )
 
 // dismissAction takes a dead row out of sight, and leaves its files.
@@ -25,5 +26,5 @@ func (dismissAction) Plan(d *draft) error {
 }
 
 func (dismissAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {
-	return fresh.applyLedgerChange(fresh.dismissed)
+	return fresh.applyLedgerChange(func(s ledger.Session) ledger.Transition { return ledger.Dismissed{Session: s} })
 }

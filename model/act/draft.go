@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"agentwall/model"
+	"agentwall/model/ledger"
+	"agentwall/model/rows"
 	"agentwall/proc/safetext"
 	"agentwall/proc/units"
 )
@@ -14,7 +16,7 @@ import (
 type draft struct {
 	model.Plan
 	*Core
-	view scanResult
+	view *rows.Result
 	// action keeps the work behind the steps. That work never leaves this package: Apply plans
 	// afresh, and only compares the outcome with the plan that it is given.
 	action action
@@ -57,12 +59,22 @@ func (d *draft) planLedgerChange(why string) error {
 }
 
 // applyLedgerChange carries out what planLedgerChange planned.
-func (d *draft) applyLedgerChange(change func([]Row) error) model.Result {
-	d.remember() // so that a live session's start is logged
-	if err := change(d.rows); err != nil {
+func (d *draft) applyLedgerChange(transition func(ledger.Session) ledger.Transition) model.Result {
+	_ = d.Record(d.view) // so that a live session's start is logged; a failure shows in the next line
+	if err := d.note(d.rows, transition); err != nil {
 		return model.Result{Outcome: model.Failed, Summary: err.Error(), Hint: "make the state folder writable"}
 	}
 	return model.Result{Outcome: model.Done, Summary: TraitsOf(d.Request).Past + " " + d.subject(), Steps: d.Steps}
+}
+
+// note writes one transition to the ledger for each of some rows.
+func (c *Core) note(about []Row, transition func(ledger.Session) ledger.Transition) error {
+	transitions := make([]ledger.Transition, len(about))
+	for i := range about {
+		transitions[i] = transition(about[i].ForLedger())
+	}
+	_, err := c.Ledger.Write(transitions...)
+	return err
 }
 
 // record logs a result in the history.
@@ -77,18 +89,18 @@ func (d *draft) record(result model.Result) model.Result {
 		event.Message += ": " + model.List(files)
 	}
 	for _, row := range d.rows[:min(len(d.rows), maxLogged)] {
-		event.Sessions = append(event.Sessions, model.Subject{ID: row.ID, Agent: row.Agent, Name: row.Name})
+		event.Sessions = append(event.Sessions, model.EventSession{ID: row.ID, Agent: row.Agent, Name: row.Name})
 	}
 	if err := d.log(event); err != nil && result.Outcome == model.Done {
 		result.Hint = "it could not be recorded in the history: " + err.Error()
 	}
-	d.refresh()
+	d.Refresh()
 	return result
 }
 
 func (c *Core) log(event model.Event) error {
 	event.Message = safetext.Clean(event.Message)
-	return c.store.Append(event)
+	return c.Store.Append(event)
 }
 
 // maxLogged keeps one sweep of thousands of files from filling the history.

@@ -14,8 +14,8 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/config"
-	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/model/watch"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 	"agentwall/proc/starter"
@@ -81,10 +81,8 @@ func (f *fixture) restart() *fixture {
 	next := &fixture{Home: f.Home, t: f.t}
 	scope := scan.NewScope(f.Dir, true)
 	scope.Dirs = []string{f.Path("run")}
-	store := history.Open(config.StateDir(f.Dir, nil))
-	next.Core = New(scan.New(scope, agents.All(), store), store)
+	next.Core = New(watch.New(signalHook{proc.Native, next}, scope, agents.All(), config.StateDir(f.Dir, nil)))
 	next.Detached, next.Starter = next, []string{proctest.Bin("starter")}
-	next.Kernel = signalHook{proc.Native, next}
 	next.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		next.mu.Lock()
 		defer next.mu.Unlock()
@@ -128,7 +126,7 @@ func (f *fixture) signalsTo(c *proctest.Child) []syscall.Signal {
 }
 
 func (f *fixture) rows() []Row {
-	return f.scanner.Scan(scan.Query{Depth: scan.Fresh}).Rows
+	return f.Look(scan.Query{Depth: scan.Fresh}).Rows
 }
 
 // row is the row with this id. It has no id if the wall has no such row.

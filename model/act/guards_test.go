@@ -14,7 +14,8 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/scan"
+	"agentwall/model/rows"
+	"agentwall/model/world"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -53,7 +54,7 @@ func replacing(id string) model.Request {
 }
 
 func TestWhatIsNoProcessOfOursIsNotSignallable(t *testing.T) {
-	for reason, subject := range map[string]scan.Subject{
+	for reason, subject := range map[string]rows.Inspected{
 		"is a thread":          {Presence: proc.Thread, Ours: true, InScope: true},
 		"not a process":        {Presence: proc.Present, Process: proc.Process{Kernel: true}, Ours: true, InScope: true},
 		"cannot be identified": {Presence: proc.Hidden, Ours: true, InScope: true},
@@ -105,14 +106,11 @@ func TestTheTreeEndsAtWhatAClaimCallsAnEditorOrADaemon(t *testing.T) {
 func TestTheTreeEndsAtADaemonWithNoClaim(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	// It starts after the scan and so has no row. Only its program tells what it is.
-	f.rows()
+	// It has only just started, and so has no row. Only its program tells what it is.
 	parent := f.Start("sh", "-c", "claude daemon run & echo $! >daemon; wait")
 	daemon := f.AwaitPID("proj/daemon")
 	proctest.Eventually(t, "it runs its program", func() bool { return f.Read("launches") != "" })
-	f.scanner.Inspect(parent.PID)
-	f.scanner.Inspect(daemon.PID)
-	if _, spared := f.scanner.Tree([]proc.Identity{parent.Identity}); !slices.Equal(pidsOf(spared), sorted(daemon)) {
+	if spared := f.Look(freshQuery).Descendants(parent.Identity).Spared; !slices.Equal(pidsOf(spared), sorted(daemon)) {
 		t.Errorf("spared %+v", spared)
 	}
 }
@@ -120,9 +118,8 @@ func TestTheTreeEndsAtADaemonWithNoClaim(t *testing.T) {
 func TestTheTreeEndsAtAgentwall(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.rows()
 	parent, _ := proc.Lookup(os.Getppid())
-	if _, spared := f.scanner.Tree([]proc.Identity{parent.Identity}); !slices.Contains(pidsOf(spared), os.Getpid()) {
+	if spared := f.Look(freshQuery).Descendants(parent.Identity).Spared; !slices.Contains(pidsOf(spared), os.Getpid()) {
 		t.Errorf("spared %+v", spared)
 	}
 }
@@ -133,7 +130,7 @@ func TestADaemonWithSessionsUnderItIsNotStopped(t *testing.T) {
 	daemon := f.Start("sh", "-c", "nvim & echo $! >editor; claude --session-id "+id+" & wait")
 	editor, lock := f.AwaitPID("proj/editor"), f.Write(".claude/daemon.lock", proctest.Marker(daemon.Identity, "", "", ""))
 	proctest.Eventually(t, "both run", func() bool {
-		return f.row("claude:"+id).Status == model.Live && f.scanner.Inspect(editor.PID).Boundary != ""
+		return f.row("claude:"+id).Status == model.Live && f.Look(freshQuery).Inspect(editor.PID).Boundary != ""
 	})
 	if row, _ := f.Check(lock); !slices.Equal(pidsOf(row.Processes), sorted(daemon)) {
 		t.Errorf("the daemon has %+v", row.Processes)
@@ -202,7 +199,8 @@ func TestAKernelLockIsSeenAfterItsTakerHasExited(t *testing.T) {
 func TestARegistryIsNoTarget(t *testing.T) {
 	t.Parallel()
 	file, _ := locks.Stat(newFixture(t).Write("instances.json", "[]"))
-	view := &scan.View{Rows: []Row{{Claims: []locks.Claim{{File: file, Entry: "first"}}}}}
+	view := newFixture(t).Look(freshQuery)
+	view.Rows = []Row{{Claims: []locks.Claim{{File: file, Entry: "first"}}}}
 	_, err := resolve(view, file.Path)
 	refusedFor(t, err, "registry of several owners")
 }
@@ -210,9 +208,9 @@ func TestARegistryIsNoTarget(t *testing.T) {
 func TestEachReasonToKeepAClaim(t *testing.T) {
 	t.Parallel()
 	d := reapPlanner{draft: newFixture(t).draw(undo)}
-	d.view.Running = map[string]int{"busy": 1}
+	d.view.AgentProcesses = []*world.Process{{Agent: d.Agents.Named("claude")}}
 	claim := func(status model.Status, removal locks.Removal) locks.Claim {
-		return locks.Claim{Agent: "busy", File: proc.File{UID: os.Getuid()}, Removal: removal, Verdict: locks.Verdict{Status: status, Expired: true}}
+		return locks.Claim{Agent: "claude", File: proc.File{UID: os.Getuid()}, Removal: removal, Verdict: locks.Verdict{Status: status, Expired: true}}
 	}
 	whole := claim(model.Stale, locks.Removal{WholeSession: true})
 	for _, c := range []struct {
@@ -291,7 +289,7 @@ func TestResumeDownSkipsWhatDiedLongAgo(t *testing.T) {
 	f := newFixture(t)
 	f.DeadClaude(proctest.UUID(), "old", dead(0))
 	d := f.draw(resume())
-	d.view.Time = model.At(time.Now().Add(48 * time.Hour))
+	d.view.Time = time.Now().Add(48 * time.Hour)
 	if proctest.Must(f.t, newResumePlanner(d).planAllDown()); len(d.Steps) != 1 || !strings.Contains(d.Steps[0].Why, "more than a day") {
 		t.Errorf("%+v", d.Steps)
 	}
@@ -329,7 +327,7 @@ func TestResumeYieldsToAnotherUnderWay(t *testing.T) {
 	t.Parallel()
 	f, id := newFixture(t), proctest.UUID()
 	f.DeadClaude(id, "wanted twice", dead(0))
-	unlock, err := f.store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte("claude:"+id))), 0)
+	unlock, err := f.Store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte("claude:"+id))), 0)
 	proctest.Must(f.t, err)
 	defer unlock()
 	f.turnsDown(f.Plan(resume(id)), "under way")

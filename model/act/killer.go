@@ -12,7 +12,10 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/model/bystander"
+	"agentwall/model/rows"
 	"agentwall/model/scan"
+	"agentwall/model/tree"
 	"agentwall/proc"
 	"agentwall/proc/units"
 )
@@ -41,7 +44,7 @@ type victim struct {
 type killer struct {
 	*Core
 	// view is the latest scan.
-	view        scanResult
+	view        *rows.Result
 	jobs        []stopJob
 	known       map[proc.Identity]*victim
 	order       []*victim
@@ -52,7 +55,7 @@ type killer struct {
 	more TreeFinder
 }
 
-func newKiller(c *Core, view scanResult, jobs []stopJob) *killer {
+func newKiller(c *Core, view *rows.Result, jobs []stopJob) *killer {
 	k := &killer{Core: c, view: view, jobs: jobs, known: map[proc.Identity]*victim{}, spared: map[proc.Identity]bool{}}
 	for _, job := range jobs {
 		for _, m := range job.members {
@@ -66,14 +69,14 @@ func newKiller(c *Core, view scanResult, jobs []stopJob) *killer {
 }
 
 // unneeded picks the members that are new, and that nothing depends on.
-func (k *killer) unneeded(members, spared []model.Member) []model.Member {
-	members = slices.DeleteFunc(members, func(m model.Member) bool { return k.known[m.Identity] != nil || k.spared[m.Identity] })
+func (k *killer) unneeded(found tree.Tree) []model.Member {
+	members := slices.DeleteFunc(found.Members, func(m model.Member) bool { return k.known[m.Identity] != nil || k.spared[m.Identity] })
 	if len(members) == 0 {
 		return nil
 	}
 	// What cannot be read was reported by the plan.
-	reasons, _ := k.view.dependedOn(scan.Ending{
-		Members: members, Doomed: slices.Collect(maps.Keys(k.known)), Spared: slices.AppendSeq(model.Identities(spared), maps.Keys(k.spared)),
+	reasons, _ := k.Bystanders(k.view.Forest).DependedOn(bystander.Ending{
+		Members: members, Doomed: slices.Collect(maps.Keys(k.known)), Spared: slices.AppendSeq(model.Identities(found.Spared), maps.Keys(k.spared)),
 	})
 	for id := range reasons {
 		k.spared[id] = true
@@ -96,10 +99,10 @@ func (k *killer) living() []*victim {
 // look scans for new members, and reports whether it found any.
 func (k *killer) look(depth scan.Depth) bool {
 	before := len(k.order)
-	k.view = k.scan(scan.Query{Depth: depth, Bare: true})
-	var members, spared []model.Member
+	k.view = k.Look(scan.Query{Depth: depth})
+	var found tree.Tree
 	rowOf := map[proc.Identity]string{}
-	for _, row := range k.view.All() {
+	for _, row := range k.view.AllRows() {
 		for _, job := range k.jobs {
 			if !slices.ContainsFunc(job.rows, func(r Row) bool { return r.ID == row.ID }) {
 				continue
@@ -107,23 +110,21 @@ func (k *killer) look(depth scan.Depth) bool {
 			for _, m := range row.Processes {
 				// A new owner of the same session, and all under it, was never part of the plan.
 				if m.Leftover && job.whole || !m.Owner && !job.owner.IsZero() && m.Of == job.owner {
-					members, rowOf[m.Identity] = append(members, m), job.rowID()
+					found.Members, rowOf[m.Identity] = append(found.Members, m), job.rowID()
 				}
 			}
-			spared = append(spared, row.Spared...)
+			found.Spared = append(found.Spared, row.Spared...)
 		}
 	}
 	var roots []proc.Identity
 	for _, v := range k.living() {
 		roots = append(roots, v.Identity)
 	}
-	below, boundaries := k.view.tree(roots)
-	members, spared = append(members, below...), append(spared, boundaries...)
+	found.Add(k.view.Descendants(roots...))
 	if k.more != nil {
-		below, boundaries = k.more(k.view.View)
-		members, spared = append(members, below...), append(spared, boundaries...)
+		found.Add(k.more(k.view))
 	}
-	for _, m := range k.unneeded(members, spared) {
+	for _, m := range k.unneeded(found) {
 		k.enlist(m, rowOf[m.Identity])
 	}
 	return len(k.order) > before

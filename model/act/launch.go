@@ -73,9 +73,9 @@ func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Com
 	if err != nil {
 		return command, err
 	}
-	scope := c.scope()
+	scope := c.Scope
 	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": scope.Home}
-	for _, agent := range c.allAgents() {
+	for _, agent := range c.Agents {
 		// If agentwall was itself started by an agent, the new one must not pass for that one's child.
 		for _, name := range agent.Traits().Marks {
 			env[name] = ""
@@ -101,7 +101,7 @@ func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Com
 func (c *Core) underRun(command proc.Command, name string) (proc.Command, error) {
 	self, err := os.Executable()
 	wrapper := []string{self, "run", "--name=" + name}
-	if scope := c.scope(); scope.Confined {
+	if scope := c.Scope; scope.Confined {
 		wrapper = append(wrapper, "--home", scope.Home)
 	} else {
 		command.Env["XDG_STATE_HOME"] = scope.Env["XDG_STATE_HOME"]

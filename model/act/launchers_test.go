@@ -32,7 +32,7 @@ func TestAgentCodesLockGoesByStartTimeAlone(t *testing.T) {
 	app := f.Start("agent-code")
 	f.refuses(reap(lock), model.CodeInUse, "kept while agent-code runs")
 	app.Kill()
-	if f.scanner.Scan(freshQuery).Running["agent-code"] > 0 {
+	if f.Look(freshQuery).IsRunning("agent-code") {
 		t.Skip("Agent Code itself is running on this machine")
 	}
 	f.keepsSecrets(f.do(reap(lock)))

@@ -202,8 +202,8 @@ func TestGeminiStaysOneRowWhenItsLauncherDiesFirst(t *testing.T) {
 		}
 		dies.Kill()
 	}
-	if ledger, _ := f.store.Ledger(); len(ledger) != 1 {
-		t.Errorf("%d sessions are on record", len(ledger))
+	if records, _ := f.Ledger.Read(); len(records) != 1 {
+		t.Errorf("%d sessions are on record", len(records))
 	}
 }
 

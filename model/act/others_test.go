@@ -23,11 +23,11 @@ var freshQuery = scan.Query{Depth: scan.Fresh}
 // keepsSecrets looks for a planted secret in the wall, in the history and in these results.
 func (f *fixture) keepsSecrets(results ...model.Result) {
 	f.t.Helper()
-	events, err := f.store.Events(time.Time{})
+	events, err := f.Store.Events(time.Time{})
 	if err != nil || len(events) == 0 {
 		f.t.Fatalf("no history to search: %v", err)
 	}
-	hidesPlanted(f.t, f.scanner.Scan(freshQuery).Snapshot)
+	hidesPlanted(f.t, f.Look(freshQuery).Snapshot())
 	hidesPlanted(f.t, events)
 	hidesPlanted(f.t, results)
 }
@@ -65,7 +65,7 @@ func TestNoSecretOfTheOtherAgentsIsShownOrLogged(t *testing.T) {
 	f.agentCodeLock(f.Bystander.PID, time.Now())
 	goose := f.Start("goose", "run", "--text", planted)
 
-	hidesPlanted(t, f.scanner.Scan(freshQuery).Snapshot)
+	hidesPlanted(t, f.Look(freshQuery).Snapshot())
 	hidesPlanted(t, f.Plan(resume("gjc:torn")))
 	for _, request := range []model.Request{reapAll, undo, stop("goose:pid-" + goose.Number()), reapAll, resume(id), stop(id)} {
 		hidesPlanted(t, f.Plan(request))
@@ -94,7 +94,7 @@ func TestTheSamePidWithOtherStartTicksIsReused(t *testing.T) {
 	gateway := f.Home.Launch(cmd)
 	lock := f.openClawLock(gateway.Identity)
 	f.expect(lock, model.Live)
-	if f.scanner.Scan(freshQuery).Running["openclaw"] == 0 {
+	if !f.Look(freshQuery).IsRunning("openclaw") {
 		t.Fatal("the gateway is not recognised")
 	}
 	f.openClawLock(proc.Identity{PID: gateway.PID, Start: gateway.Start - 1})

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentwall/model"
+	"agentwall/model/ledger"
 )
 
 // pinAction makes even a quiet exit of a session count as down, and unpinAction takes that back.
@@ -37,9 +38,9 @@ func (unpinAction) Plan(d *draft) error {
 }
 
 func (pinAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {
-	return fresh.applyLedgerChange(fresh.pinned)
+	return fresh.applyLedgerChange(func(s ledger.Session) ledger.Transition { return ledger.Pinned{Session: s} })
 }
 
 func (unpinAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {
-	return fresh.applyLedgerChange(fresh.unpinned)
+	return fresh.applyLedgerChange(func(s ledger.Session) ledger.Transition { return ledger.Unpinned{Session: s} })
 }

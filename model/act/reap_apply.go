@@ -9,6 +9,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/model/ledger"
 	"agentwall/proc/units"
 )
 
@@ -48,7 +49,7 @@ func (p *reapPlanner) keptOfNamed() []model.Step {
 }
 
 // bounds limits the links that are followed to any file that is read, removed or put back.
-func (c *Core) bounds() locks.Bounds { return c.scope().Bounds() }
+func (c *Core) bounds() locks.Bounds { return c.Scope.Bounds() }
 
 // runReaps keeps a copy of every file, and only then removes any. Cause is what the reap is a part of, if anything.
 // Those of the reaped rows that lose their last claim go out of sight.
@@ -57,10 +58,10 @@ func (p *reapPlanner) runReaps(cause string, reaped []Row) model.Result {
 		return Refused(&model.Refusal{
 			Code:   model.CodeStateFolder,
 			Reason: "no copy can be kept for undo, so nothing is removed: " + err.Error(),
-			Hint:   "make " + p.store.Dir() + " writable, or free some space there",
+			Hint:   "make " + p.Store.Dir() + " writable, or free some space there",
 		})
 	}
-	unlock, err := p.store.LockReaping()
+	unlock, err := p.Store.LockReaping()
 	if err != nil {
 		return noCopy(err)
 	}
@@ -70,7 +71,7 @@ func (p *reapPlanner) runReaps(cause string, reaped []Row) model.Result {
 		return noCopy(err)
 	}
 	groups, copies := p.copyAll()
-	batch, err := p.store.Begin(slices.Concat(copies...))
+	batch, err := p.Store.Begin(slices.Concat(copies...))
 	if err != nil {
 		return noCopy(err)
 	}
@@ -83,7 +84,7 @@ func (p *reapPlanner) runReaps(cause string, reaped []Row) model.Result {
 	}
 	result := p.reapResult(errs)
 	result.Summary = recovered.after(result.Summary)
-	if err := errors.Join(p.store.Commit(batch), p.clearRows(reaped, errs)); err != nil {
+	if err := errors.Join(p.Store.Commit(batch), p.clearRows(reaped, errs)); err != nil {
 		result.Hint = "the state folder could not be updated: " + err.Error()
 	}
 	return result
@@ -151,9 +152,9 @@ func (p *reapPlanner) reapResult(errs []error) model.Result {
 }
 
 // clearRows notes the dead conversations that have lost their last claim, which keeps them resumable and off the wall.
-func (p *reapPlanner) clearRows(reaped []Row, errs []error) error {
+func (p *reapPlanner) clearRows(planned []Row, errs []error) error {
 	left, rows := map[string]int{}, map[string]Row{}
-	for _, row := range reaped {
+	for _, row := range planned {
 		if !row.Lock && row.Status != model.Live {
 			left[row.ID], rows[row.ID] = len(row.Claims), row
 		}
@@ -164,5 +165,7 @@ func (p *reapPlanner) clearRows(reaped []Row, errs []error) error {
 		}
 	}
 	maps.DeleteFunc(rows, func(id string, _ Row) bool { return left[id] > 0 })
-	return p.reaped(slices.Collect(maps.Values(rows)))
+	return p.note(slices.Collect(maps.Values(rows)), reaped)
 }
+
+func reaped(s ledger.Session) ledger.Transition { return ledger.Reaped{Session: s} }

@@ -49,7 +49,7 @@ func (p *reapPlanner) keeps(row Row, c locks.Claim, t terms) *model.Refusal {
 	switch {
 	case c.Removal.NamedOnly != "" && !t.named:
 		return refusal(model.CodeNoTarget, "name it to remove it", "removed only when named: "+c.Removal.NamedOnly)
-	case c.Removal.Quiescent && p.view.Running[c.Agent] > 0:
+	case c.Removal.Quiescent && p.view.IsRunning(c.Agent):
 		return refusal(model.CodeInUse, "quit it first", "kept while "+c.Agent+" runs, since it could take the lock at any moment")
 	case c.Removal.WholeSession && slices.ContainsFunc(row.Claims, mayHaveOwner):
 		return refusal(model.CodeInUse, "`agentwall check` shows each file's owner", "kept until every owner of its session is proven gone")
@@ -63,7 +63,7 @@ func forceHint(path string) string {
 
 // owns reports a file of the caller's, or one that root left in the caller's folder.
 func (c *Core) owns(file proc.File) bool {
-	uid := c.scope().UID
+	uid := c.Scope.UID
 	if file.UID == uid {
 		return true
 	}

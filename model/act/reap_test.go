@@ -231,7 +231,7 @@ func TestFilesSetAsideByAnInterruptedReapAreRecovered(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := f.store.Begin(copies); err != nil {
+	if _, err := f.Store.Begin(copies); err != nil {
 		t.Fatal(err)
 	}
 	f.Write("run/taken.pid", f.Bystander.Number())
@@ -239,7 +239,7 @@ func TestFilesSetAsideByAnInterruptedReapAreRecovered(t *testing.T) {
 		t.Fatalf("restored %d: %v", restored, err)
 	}
 	f.present(true, string(copies[1].Aside))
-	if events := f.store.Recent(); !strings.Contains(events[0].Message, filepath.Base(string(copies[1].Aside))) {
+	if events := f.Store.Recent(); !strings.Contains(events[0].Message, filepath.Base(string(copies[1].Aside))) {
 		t.Errorf("nothing says where the second file is: %+v", events)
 	}
 }

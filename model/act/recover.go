@@ -28,10 +28,10 @@ func (r recovery) after(summary string) string {
 // Recover gives their names back to the files that an interrupted reap left set aside, and removes what an
 // interrupted undo left half written. The error tells a person what could not be recovered, and blocks nothing.
 func (c *Core) Recover() (restored int, err error) {
-	if !c.store.Interrupted() {
+	if !c.Store.Interrupted() {
 		return 0, nil
 	}
-	unlock, err := c.store.LockReaping()
+	unlock, err := c.Store.LockReaping()
 	if err != nil {
 		return 0, err
 	}
@@ -44,7 +44,7 @@ func (c *Core) Recover() (restored int, err error) {
 }
 
 func (c *Core) recoverLocked() (r recovery, err error) {
-	undone, err := c.store.Undoing()
+	undone, err := c.Store.Undoing()
 	if err != nil {
 		return r, err
 	}
@@ -52,9 +52,9 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 		for _, saved := range batch.Copies {
 			locks.DropStaged(string(saved.Path), c.bounds())
 		}
-		c.store.EndUndo(batch)
+		c.Store.EndUndo(batch)
 	}
-	batches, err := c.store.Pending()
+	batches, err := c.Store.Pending()
 	for _, batch := range batches {
 		event := model.Event{Time: c.now(), Kind: model.EventAction, Action: model.Undo, Outcome: model.Done}
 		if batch.Damaged != "" {
@@ -66,7 +66,7 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 			restored, notes := c.putBack(&batch)
 			r.restored += restored
 			event.Message = strings.Join(append([]string{"put back " + units.Count(restored, "file") + " of an interrupted reap"}, notes...), "; ")
-			err = errors.Join(err, c.store.Commit(batch))
+			err = errors.Join(err, c.Store.Commit(batch))
 		}
 		err = errors.Join(err, c.log(event))
 	}
@@ -75,7 +75,7 @@ func (c *Core) recoverLocked() (r recovery, err error) {
 
 // keepAside takes a damaged batch out of use, and says where it is as the end of a sentence.
 func (c *Core) keepAside(batch history.Batch) string {
-	kept, err := c.store.KeepAside(batch)
+	kept, err := c.Store.KeepAside(batch)
 	if err != nil {
 		return "could not be moved from " + batch.Damaged + " (" + locks.Cause(err) + ")"
 	}

@@ -13,6 +13,7 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/model/ledger"
 	"agentwall/model/scan"
 	"agentwall/proc/safetext"
 )
@@ -39,7 +40,7 @@ func (*resumeAction) applyInTurns(ctx context.Context, c *Core, plan model.Plan,
 
 func (c *Core) resumeOne(ctx context.Context, plan model.Plan, request model.Request, terminal *Terminal) model.Result {
 	// The lock keeps a second resume out until this one's launch is in the ledger.
-	unlock, err := c.store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte(request.Targets[0]))), 0)
+	unlock, err := c.Store.Lock(fmt.Sprintf("resume-%x", sha256.Sum256([]byte(request.Targets[0]))), 0)
 	if errors.Is(err, history.ErrBusy) {
 		return Refused(refusal(model.CodeBusy, "wait for that one to finish", "another resume of this session is under way"))
 	}
@@ -84,7 +85,7 @@ func (p *resumePlanner) resume(ctx context.Context, plan model.Plan, terminal *T
 	news, err := start.run(ctx)
 	step := p.Steps[len(p.Steps)-1]
 	if err != nil {
-		cause := safetext.Summary(cmp.Or(p.agent(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), err.Error()))
+		cause := safetext.Summary(cmp.Or(p.Agents.Named(job.row.Agent).Failure(job.row.Conversation, &locks.Reader{}), err.Error()))
 		step.Error, result.Outcome, result.Summary = cause, model.Failed, job.row.Name+" did not come back: "+cause
 		result.Hint = "mend the cause and resume again; the conversation is untouched"
 		if refusal, ok := errors.AsType[*model.Refusal](err); ok {
@@ -111,7 +112,7 @@ func (p *resumePlanner) keepDown(ctx context.Context, row Row) {
 	}
 	// An agent whose window was closed takes a moment to go.
 	p.waitWhile(ctx, model.DefaultGrace, func() bool { return p.ownerOf(row.ID).PID != 0 })
-	_ = p.resumeFailed(row) // the failure is reported either way
+	_, _ = p.Ledger.Write(ledger.ResumeFailed{Session: row.ForLedger(), Began: p.view.Time}) // the failure is reported either way
 }
 
 // clearNameless takes a dead row that was known only by its pid off the wall, once what seemed to be its session is back.
@@ -119,7 +120,7 @@ func (p *resumePlanner) clearNameless(resumed Row) {
 	rows := slices.DeleteFunc(slices.Clone(p.view.Rows), func(row Row) bool {
 		return row.State != model.Down || row.SessionID != "" || row.Agent != resumed.Agent || row.Conversation.Likely != resumed.SessionID
 	})
-	_ = p.reaped(rows) // at worst the row stays
+	_ = p.note(rows, reaped) // at worst the row stays
 }
 
 // makeWay stops what the plan named, and retires every claim that is dead after that.
@@ -127,7 +128,7 @@ func (p *resumePlanner) makeWay(ctx context.Context, job resumeJob) model.Result
 	result := model.Result{Outcome: model.Done}
 	// Once its claims are gone, only the ledger knows the session's folder and profile, and that it is down.
 	if job.row.State != "" {
-		_ = p.resumeBegan(job.row) // the launch reports a ledger that cannot be written
+		_, _ = p.Ledger.Write(ledger.ResumeBegan{Session: job.row.ForLedger()}) // the launch reports a ledger that cannot be written
 	}
 	if len(p.stopping.stops) > 0 {
 		result = p.stopping.runStops(ctx)
@@ -137,7 +138,7 @@ func (p *resumePlanner) makeWay(ctx context.Context, job resumeJob) model.Result
 		// Stopping takes time and leaves files, so the guards are run again.
 		request := p.Request
 		request.Replace, request.KeepLeftovers = slices.ContainsFunc(p.stopping.stops, stopJob.ownerStays), true
-		view := p.scan(scan.Query{Depth: scan.Fresh, Bare: true})
+		view := p.Look(scan.Query{Depth: scan.Fresh})
 		again := newResumePlanner(&draft{Core: p.Core, Plan: model.Plan{Request: request}, view: view})
 		if err := again.recheckOwners(job.row.ID); err != nil {
 			return Refused(AsRefusal(err))
@@ -157,7 +158,7 @@ func (c *Core) awaitName(ctx context.Context, name string) {
 	if name == "" {
 		return
 	}
-	path := agents.RunLockPath(c.store.Dir(), name)
+	path := agents.RunLockPath(c.Store.Dir(), name)
 	old, _ := agents.ReadRunLock(path)
 	held := func() bool {
 		now, _ := agents.ReadRunLock(path)
@@ -168,7 +169,7 @@ func (c *Core) awaitName(ctx context.Context, name string) {
 		return
 	}
 	// The kernel lock goes just after the file.
-	if unlock, err := c.store.Lock("run-"+name, time.Second); err == nil {
+	if unlock, err := c.Store.Lock("run-"+name, time.Second); err == nil {
 		unlock()
 	}
 }

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/model/history"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -40,7 +42,7 @@ func (f *fixture) environmentOf(rowID string) map[string]string {
 }
 
 func (f *fixture) stateHolds(text string) (found bool) {
-	_ = filepath.WalkDir(f.store.Dir(), func(path string, _ fs.DirEntry, _ error) error {
+	_ = filepath.WalkDir(f.Store.Dir(), func(path string, _ fs.DirEntry, _ error) error {
 		content, _ := os.ReadFile(path)
 		found = found || strings.Contains(string(content), text)
 		return nil
@@ -155,9 +157,9 @@ func TestThePlanSaysWhatIsNotKnownOfTheLaunch(t *testing.T) {
 	seen, unseen, earlier := f.diedWith(nil), proctest.UUID(), f.diedWith(nil, "--model", "opus")
 	f.DeadClaude(unseen, "unseen", dead(0))
 	// The first release stored allowed flags, and nothing else of a launch.
-	proctest.Must(t, f.store.Update(func(ledger model.Ledger) []model.Event {
-		record := ledger[earlier.RowID]
-		record.CommandLine, record.Env = nil, nil
+	proctest.Must(t, history.Amend(f.Store, "sessions.json", func(stored *map[string]map[string]json.RawMessage) []model.Event {
+		delete((*stored)[earlier.RowID], "command_line")
+		delete((*stored)[earlier.RowID], "environment")
 		return nil
 	}))
 	// A later owner that nobody saw may have had stricter flags than the one on record.

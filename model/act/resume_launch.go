@@ -12,6 +12,7 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
+	"agentwall/model/ledger"
 	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/starter"
@@ -97,8 +98,8 @@ func (l *launch) getReady(ctx context.Context, launcher Launcher, patience time.
 
 // starterEnv gives the starter, and a tmux server that is started for it, the scope's home and no agent's marks.
 func (l *launch) starterEnv() map[string]string {
-	env := map[string]string{"HOME": l.scope().Home}
-	for _, agent := range l.allAgents() {
+	env := map[string]string{"HOME": l.Scope.Home}
+	for _, agent := range l.Agents {
 		for _, name := range agent.Traits().Marks {
 			env[name] = ""
 		}
@@ -168,7 +169,7 @@ func (l *launch) run(ctx context.Context) (news string, err error) {
 		close(exit)
 	}
 	// The ledger has the launch before the agent exists, so a second resume finds it whatever becomes of this one.
-	err = l.launched(l.job.row, l.starter.Identity)
+	_, err = l.Ledger.Write(ledger.Launched{Session: l.job.row.ForLedger(), Process: l.starter.Identity})
 	if err == nil {
 		err = l.starter.Start(l.job.command.Argv, l.job.command.Dir, l.env)
 	}
@@ -193,7 +194,7 @@ func (l *launch) throughDaemon(ctx context.Context) (news string, err error) {
 	// A daemon's client can report failure after the session has started.
 	err = runApart(ctx, command)
 	row := l.job.row
-	gaveUp := err != nil && l.agent(row.Agent).Failure(row.Conversation, &locks.Reader{}) != ""
+	gaveUp := err != nil && l.Agents.Named(row.Agent).Failure(row.Conversation, &locks.Reader{}) != ""
 	if owner := l.ownerOf(row.ID); owner.PID != 0 && !gaveUp {
 		return fmt.Sprintf("resumed %s as pid %d", row.Name, owner.PID), nil
 	}
@@ -202,7 +203,7 @@ func (l *launch) throughDaemon(ctx context.Context) (news string, err error) {
 
 func (l *launch) awaitOwner(ctx context.Context, exits <-chan *proc.Exit) (news string, err error) {
 	row, began := l.job.row, l.Kernel.Now()
-	writesNoClaim := l.job.command.Silent || !l.agent(row.Agent).Traits().WritesClaims
+	writesNoClaim := l.job.command.Silent || !l.Agents.Named(row.Agent).Traits().WritesClaims
 	for claimed := began; ; {
 		if exit, ended := l.started.Ended(); ended || !l.running(l.starter.Identity) {
 			return l.endedEarly(exit, exits, news)
@@ -216,7 +217,7 @@ func (l *launch) awaitOwner(ctx context.Context, exits <-chan *proc.Exit) (news 
 		}
 		steady := owner.Filed && l.Kernel.Now().Sub(claimed) > steadyClaim || owner.PID != 0 && writesNoClaim && l.Kernel.Now().Sub(began) > steadyProcess
 		if steady {
-			l.remember()
+			_ = l.Record(l.Look(scan.Query{})) // the next scan by anyone would do the same
 			return news, nil
 		}
 		if l.Kernel.Now().Sub(began) > model.LaunchPatience || !pause(ctx, resumePoll) {
@@ -266,7 +267,7 @@ type owner struct {
 }
 
 func (d *draft) ownerOf(id string) owner {
-	for _, row := range d.scan(scan.Query{Bare: true}).Rows {
+	for _, row := range d.Look(scan.Query{}).Rows {
 		if row.ID == id && len(row.Owners) > 0 {
 			return owner{row.Owners[0].PID, row.Filed()}
 		}

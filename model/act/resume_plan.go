@@ -10,7 +10,7 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/scan"
+	"agentwall/model/rows"
 	"agentwall/proc"
 	"agentwall/proc/redact"
 	"agentwall/proc/safetext"
@@ -74,7 +74,7 @@ func (p *resumePlanner) planAllDown() error {
 			continue
 		}
 		step := model.Step{Verb: model.Keep, What: row.Name + " stays down", Session: row.ID}
-		if row.Folded(p.view.Time.Time) {
+		if row.Folded(p.view.Time) {
 			step.Why = "down for more than a day; name it to resume it"
 			p.add(step)
 			continue
@@ -102,13 +102,13 @@ func (p *resumePlanner) planAllDown() error {
 }
 
 // resolveOnRecord also finds a conversation that only the agent's own records know.
-func (p *resumePlanner) resolveOnRecord(view *scan.View, text string) (target, error) {
+func (p *resumePlanner) resolveOnRecord(view *rows.Result, text string) (target, error) {
 	t, err := resolve(view, text)
 	if model.CodeOf(err) != model.CodeNotFound {
 		return t, err
 	}
 	var found []Row
-	for _, agent := range p.allAgents() {
+	for _, agent := range p.Agents {
 		prefix := strings.TrimPrefix(text, agent.Name()+":")
 		if len(prefix) < model.MinPrefix || !agents.ValidID(prefix) {
 			continue
@@ -131,7 +131,7 @@ func (p *resumePlanner) resolveOnRecord(view *scan.View, text string) (target, e
 		row := found[0]
 		// Without a folder to go by, an agent reads as far as the title.
 		untitled := locks.Conversation{SessionID: row.SessionID, Root: row.Conversation.Root}
-		title := p.agent(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name
+		title := p.Agents.Named(row.Agent).Describe(untitled, agents.Look{Files: &locks.Reader{}}).Activity.Name
 		row.Name = cmp.Or(safetext.Summary(title), row.SessionID)
 		return target{row: row, handle: row.ID}, nil
 	}
@@ -139,7 +139,7 @@ func (p *resumePlanner) resolveOnRecord(view *scan.View, text string) (target, e
 }
 
 func (p *resumePlanner) resumeRow(row Row) error {
-	agent, files := p.agent(row.Agent), &locks.Reader{}
+	agent, files := p.Agents.Named(row.Agent), &locks.Reader{}
 	if err := p.checkAvailable(row.Session); err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (p *resumePlanner) resumeRow(row Row) error {
 			row.Conversation.Fill(c)
 		}
 	}
-	command, err := agent.Resume(row.Conversation, p.scope().Home, files)
+	command, err := agent.Resume(row.Conversation, p.Scope.Home, files)
 	if err != nil {
 		refusal := AsRefusal(err)
 		return cannotResume(refusal.Code, refusal.Hint, row.Name, refusal.Reason)
@@ -207,9 +207,9 @@ func (p *resumePlanner) retireDeadClaims(row Row) {
 
 // recheckOwners refuses if a session has gained an owner, and otherwise plans the removal of the claims that are dead by now.
 func (p *resumePlanner) recheckOwners(id string) error {
-	t, err := p.resolveOnRecord(p.view.View, id)
+	t, err := p.resolveOnRecord(p.view, id)
 	if err == nil {
-		err = p.vacate(t.row, p.agent(t.row.Agent), &locks.Reader{})
+		err = p.vacate(t.row, p.Agents.Named(t.row.Agent), &locks.Reader{})
 	}
 	if err == nil {
 		p.retireDeadClaims(t.row)
@@ -232,7 +232,7 @@ func (p *resumePlanner) mentionLikelyLeftovers(row Row) {
 
 // vacate refuses while anything on the machine may own the conversation, or with --replace plans its owners' stop.
 func (p *resumePlanner) vacate(row Row, agent agents.Agent, files *locks.Reader) error {
-	for _, other := range p.view.All() {
+	for _, other := range p.view.AllRows() {
 		if other.Agent != row.Agent {
 			continue
 		}
@@ -262,10 +262,10 @@ func (p *resumePlanner) checkNotOpenIn(other, row Row, agent agents.Agent, files
 		return nil
 	}
 	written := agent.Describe(row.Conversation, agents.Look{Files: files}).Activity.LastWrite
-	owner := p.view.inspect(other.Owners[0].PID)
-	record := p.recordOf(row.ID)
+	owner := p.view.Inspect(other.Owners[0].PID)
+	record := p.view.Records[row.ID]
 	// Where nobody saw the owner go, it has the benefit of the doubt only against a process with a session of its own.
-	byItsOwner := record != nil && len(record.Owners) > 0 && !record.Left &&
+	byItsOwner := len(record.Owners) > 0 && !record.Switched &&
 		(record.Ending == nil && other.SessionID != "" || record.Ending != nil && !written.After(record.Ending.Time.Add(model.Together)))
 	if !written.After(owner.Started) || byItsOwner {
 		return nil

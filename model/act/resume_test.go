@@ -22,8 +22,7 @@ func (f *fixture) resumes() []string {
 // remember is an `ls` while the session lives.
 func (f *fixture) remember() {
 	f.t.Helper()
-	f.rows()
-	if err := f.scanner.Remember(); err != nil {
+	if err := f.Record(f.Look(freshQuery)); err != nil {
 		f.t.Fatal(err)
 	}
 }

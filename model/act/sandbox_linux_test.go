@@ -50,7 +50,7 @@ func TestASandboxThatCanWriteAPidFilePutsItInDoubt(t *testing.T) {
 			path, other := f.Write("run/app.pid", f.Bystander.Number()), f.Write("run/other.pid", deadPID(0))
 			f.expect(path, model.Live)
 			f.sandbox(f.Bystander.PID, tc.setUp, tc.launcher)
-			for _, row := range f.scanner.Scan(scan.Query{Depth: scan.Tick}).Rows {
+			for _, row := range f.Look(scan.Query{Depth: scan.Tick}).Rows {
 				if row.Claims[0].Path == path && (row.Status == model.Inconclusive) != tc.doubted {
 					t.Errorf("at a tick it is %s: %s", row.Status, row.Reason)
 				}

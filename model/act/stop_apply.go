@@ -8,7 +8,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
-	"agentwall/proc"
+	"agentwall/model/ledger"
 	"agentwall/proc/safetext"
 )
 
@@ -46,7 +46,7 @@ func (p *stopPlanner) resumable(row Row) bool {
 	if row.Lock || row.SessionID == "" {
 		return false
 	}
-	_, err := p.agent(row.Agent).Resume(row.Conversation, p.scope().Home, &locks.Reader{})
+	_, err := p.Agents.Named(row.Agent).Resume(row.Conversation, p.Scope.Home, &locks.Reader{})
 	return err == nil
 }
 
@@ -54,8 +54,8 @@ func (p *stopPlanner) resumable(row Row) bool {
 func (p *stopPlanner) runStops(ctx context.Context) model.Result {
 	grace := cmp.Or(p.Request.Grace, model.DefaultGrace)
 	// The ledger must say so first, or a watcher would report a death.
-	p.remember()
-	p.recordOwners(p.stopBegan)
+	_ = p.Record(p.view)
+	p.recordOwners(func(began ledger.StopBegan) ledger.Transition { return began })
 	k := newKiller(p.Core, p.view, p.stops)
 	var steps []model.Step
 	for _, job := range p.stops {
@@ -104,22 +104,20 @@ func (p *stopPlanner) ask(ctx context.Context, job stopJob) error {
 	return runApart(ctx, command)
 }
 
-// recordOwners makes one change to the ledger for each owner that the jobs end. A stop does not depend on the ledger.
-func (p *stopPlanner) recordOwners(change func([]Row, proc.Identity) error) {
+// recordOwners writes one transition for each conversation whose owner the jobs end. A stop does not depend on the ledger.
+func (p *stopPlanner) recordOwners(transition func(ledger.StopBegan) ledger.Transition) {
+	var transitions []ledger.Transition
 	for _, job := range p.stops {
-		if job.endsOwner() {
-			conversations := slices.DeleteFunc(slices.Clone(job.rows), func(row Row) bool { return row.Lock || row.Outside })
-			_ = change(conversations, job.owner)
+		for _, row := range job.rows {
+			if job.endsOwner() && !row.Lock && !row.Outside {
+				transitions = append(transitions, transition(ledger.StopBegan{Session: row.ForLedger(), Owner: job.owner}))
+			}
 		}
 	}
+	_, _ = p.Ledger.Write(transitions...)
 }
 
 // recordSurvivors takes the stop back in the ledger for the owners that still run.
 func (p *stopPlanner) recordSurvivors() {
-	p.recordOwners(func(rows []Row, owner proc.Identity) error {
-		if !p.running(owner) {
-			return nil
-		}
-		return p.stopFailed(rows, owner)
-	})
+	p.recordOwners(func(began ledger.StopBegan) ledger.Transition { return ledger.StopFailed(began) })
 }

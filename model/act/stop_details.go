@@ -42,7 +42,7 @@ func (d *draft) describeProcesses(ending map[int]bool) {
 			continue
 		}
 		details := d.Kernel.Details(step.PID)
-		step.Args, step.Cwd = shownArguments(details.Argv, d.view.inspect(step.PID).Agent), details.Cwd
+		step.Args, step.Cwd = shownArguments(details.Argv, d.view.Inspect(step.PID).Agent), details.Cwd
 		for _, c := range channels[step.PID] {
 			if c.Listens && c.Port != 0 {
 				step.Ports = append(step.Ports, c.Port)

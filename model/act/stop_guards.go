@@ -7,7 +7,7 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/scan"
+	"agentwall/model/rows"
 	"agentwall/proc"
 )
 
@@ -41,7 +41,7 @@ func notAnOwner(pid int, name string) *model.Refusal {
 }
 
 // checkSignallable refuses a process that must never be the target of a stop.
-func checkSignallable(pid int, s scan.Subject) error {
+func checkSignallable(pid int, s rows.Inspected) error {
 	who := fmt.Sprintf("pid %d (%s)", pid, s.Name)
 	switch {
 	case pid == 1:
@@ -105,8 +105,8 @@ func chooseOwner(t target, pid int) (proc.Identity, error) {
 }
 
 // checkPIDNotInDeadLock refuses a bare pid that a dead or doubtful lock names, since that file is where the number most likely came from.
-func checkPIDNotInDeadLock(view *scan.View, id proc.Identity) error {
-	for _, row := range view.All() {
+func checkPIDNotInDeadLock(view *rows.Result, id proc.Identity) error {
+	for _, row := range view.AllRows() {
 		if slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.Identity == id }) {
 			return nil
 		}

@@ -54,7 +54,7 @@ func (p *stopPlanner) planRequest() error {
 	case pid != 0:
 		return p.planStopPID(pid)
 	case p.Request.Leftovers:
-		for _, row := range p.view.All() {
+		for _, row := range p.view.AllRows() {
 			if !row.Outside && (row.Has(model.Leftovers) || len(row.Withheld) > 0) {
 				p.rows = append(p.rows, row)
 				p.stopLeftovers(row)
@@ -101,7 +101,7 @@ func (p *stopPlanner) planStopTarget(t target, pid int) error {
 }
 
 func (p *stopPlanner) planStopPID(pid int) error {
-	subject := p.view.inspect(pid)
+	subject := p.view.Inspect(pid)
 	if err := checkSignallable(pid, subject); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (p *stopPlanner) planStopPID(pid int) error {
 			return p.stopOwner(row, subject.Identity, len(row.Owners) == 1)
 		}
 	}
-	if err := checkPIDNotInDeadLock(p.view.View, subject.Identity); err != nil {
+	if err := checkPIDNotInDeadLock(p.view, subject.Identity); err != nil {
 		return err
 	}
 	p.object = fmt.Sprintf("pid %d (%s)", pid, subject.Name)
@@ -130,14 +130,14 @@ func (p *stopPlanner) stopLeftovers(row Row) {
 // stopOwner plans the end of one owner and its tree, and with whole of the
 // row's leftovers too. The row has no id for a process that is no session's.
 func (p *stopPlanner) stopOwner(row Row, owner proc.Identity, whole bool) error {
-	if err := checkSignallable(owner.PID, p.view.inspect(owner.PID)); err != nil {
+	if err := checkSignallable(owner.PID, p.view.Inspect(owner.PID)); err != nil {
 		return err
 	}
 	daemon := 0
 	if row.Shared {
 		daemon = owner.PID
 	}
-	stopper, err := p.agent(row.Agent).Stopper(row.Conversation, daemon, p.scope().Home)
+	stopper, err := p.Agents.Named(row.Agent).Stopper(row.Conversation, daemon, p.Scope.Home)
 	if err != nil {
 		return err
 	}
@@ -147,9 +147,10 @@ func (p *stopPlanner) stopOwner(row Row, owner proc.Identity, whole bool) error 
 	}
 	spared := row.Spared
 	if !job.ownerStays() {
-		job.rows = slices.DeleteFunc(p.view.All(), func(other Row) bool { return !slices.Contains(other.Owners, owner) })
+		job.rows = slices.DeleteFunc(p.view.AllRows(), func(other Row) bool { return !slices.Contains(other.Owners, owner) })
 		var below []model.Member
-		job.members, below = p.view.tree([]proc.Identity{owner})
+		own := p.view.Descendants(owner)
+		job.members, below = own.Members, own.Spared
 		spared = slices.Concat(spared, below)
 		if err := p.checkHostsNoOthers(row, below); err != nil {
 			return err
@@ -171,7 +172,7 @@ func (p *stopPlanner) checkHostsNoOthers(row Row, spared []model.Member) error {
 	if row.Role != model.Daemon {
 		return nil
 	}
-	hosted := slices.DeleteFunc(p.view.All(), func(other Row) bool {
+	hosted := slices.DeleteFunc(p.view.AllRows(), func(other Row) bool {
 		return other.Agent != row.Agent || !slices.ContainsFunc(spared, func(m model.Member) bool { return slices.Contains(other.Owners, m.Identity) })
 	})
 	if len(hosted) == 0 {

@@ -13,7 +13,9 @@ import (
 	"testing"
 
 	"agentwall/model"
+	"agentwall/model/rows"
 	"agentwall/model/scan"
+	"agentwall/model/tree"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -268,8 +270,8 @@ func TestARunsTreeLeavesASharedDaemon(t *testing.T) {
 	f := newFixture(t)
 	command := f.Start("sh", "-c", "sccache & echo $! >server; sccache rustc & echo $! >compile; wait")
 	server, compile := f.runs("proj/server", "sccache"), f.runs("proj/compile", "sccache")
-	f.EndTree(t.Context(), f.scan(scan.Query{Depth: scan.Full, Bare: true}).View, func(*scan.View) (members, spared []model.Member) {
-		return f.scanner.RunTree(command.Identity, dead(0), dead(0))
+	f.EndTree(t.Context(), f.Look(scan.Query{Depth: scan.Full}), func(view *rows.Result) tree.Tree {
+		return view.OfRun(command.Identity, dead(0), dead(0))
 	})
 	f.gone(command, compile)
 	f.untouched(server)
@@ -336,7 +338,7 @@ func TestADaemonThatShedEveryTieIsNamedAndNotSignalled(t *testing.T) {
 		f.Start("sh", "-c", bare("earlier"))
 		earlier := f.adopted("proj/earlier")
 		proctest.Eventually(t, "it is older than any call", func() bool {
-			return f.scanner.Scan(scan.Query{}).Time.Sub(proc.ThisMachine().StartOf(earlier.Identity)).Seconds() > 0.2
+			return f.Look(scan.Query{}).Time.Sub(proc.ThisMachine().StartOf(earlier.Identity)).Seconds() > 0.2
 		})
 		session := f.Claude(proctest.Claude{Tool: bare("daemon")})
 		f.Claude(proctest.Claude{Tool: detached(sleeper("other"))})

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"agentwall/model"
-	"agentwall/model/scan"
+	"agentwall/model/bystander"
 	"agentwall/proc"
 	"agentwall/proc/safetext"
 )
@@ -51,7 +51,7 @@ func (p *stopPlanner) inAgentsReach(ending map[int]bool) []model.Step {
 	var pids []int
 	for _, job := range p.stops {
 		for _, m := range job.spared {
-			if !job.owner.IsZero() && ending[m.PPID] && p.view.inspect(job.owner.PID).Agent {
+			if !job.owner.IsZero() && ending[m.PPID] && p.view.Inspect(job.owner.PID).Agent {
 				pids = append(pids, m.PID)
 			}
 		}
@@ -72,7 +72,7 @@ func sparedKey(id proc.Identity) model.StepKey {
 
 // spareShared takes out of the jobs what others depend on, and what has one of the promised keys, with all under it.
 func (p *stopPlanner) spareShared(promised map[model.StepKey]bool) (map[proc.Identity]string, error) {
-	var ending scan.Ending
+	var ending bystander.Ending
 	reasons := map[proc.Identity]string{}
 	for _, job := range p.stops {
 		ending.Spared = append(ending.Spared, model.Identities(job.spared)...)
@@ -87,7 +87,7 @@ func (p *stopPlanner) spareShared(promised map[model.StepKey]bool) (map[proc.Ide
 	if promised != nil && len(reasons) == 0 {
 		return nil, nil
 	}
-	more, err := p.view.dependedOn(ending)
+	more, err := p.Bystanders(p.view.Forest).DependedOn(ending)
 	maps.Copy(reasons, more)
 	members := map[proc.Identity]bool{}
 	for i := range p.stops {
@@ -112,7 +112,7 @@ func (p *stopPlanner) spareShared(promised map[model.StepKey]bool) (map[proc.Ide
 func (p *stopPlanner) suspects() (steps []model.Step) {
 	rows := p.rows
 	if p.Request.Leftovers && len(p.Request.Targets) == 0 {
-		rows = slices.DeleteFunc(p.view.All(), func(row Row) bool {
+		rows = slices.DeleteFunc(p.view.AllRows(), func(row Row) bool {
 			return row.Outside || p.view.Time.Sub(row.Since.Time) > suspectsFor && !row.Has(model.Leftovers)
 		})
 	}
@@ -123,7 +123,7 @@ func (p *stopPlanner) suspects() (steps []model.Step) {
 	if len(rows) == 0 {
 		return nil
 	}
-	for _, suspect := range p.view.suspects(rows) {
+	for _, suspect := range p.Bystanders(p.view.Forest).Suspects(rows) {
 		step := processStep(model.Suspect, suspect.Member, suspect.Row.ID)
 		step.Stop = fmt.Sprintf("agentwall stop --pid %d", suspect.PID)
 		step.Why = "it detached during a tool call of " + suspect.Row.Name + ", and may be that session's; `" + step.Stop + "` stops it"

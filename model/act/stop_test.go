@@ -51,7 +51,7 @@ func TestStopEndsTheWholeTreeAndNothingOfTheNeighbour(t *testing.T) {
 	if row := f.row(target.RowID); row.ID != "" {
 		t.Errorf("a session that we stopped is still on the wall, as %s", row.State)
 	}
-	if events := f.store.Recent(); events[len(events)-1].Action != model.Stop {
+	if events := f.Store.Recent(); events[len(events)-1].Action != model.Stop {
 		t.Errorf("the stop is not in the history: %+v", events)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/redact"
@@ -40,14 +41,18 @@ func pathOf(text string) (path string, ok bool) {
 	return path, err == nil
 }
 
-func pathsIn(targets []string) []string {
-	var paths []string
-	for _, text := range targets {
+// queryFor is the scan that a plan starts with. It also reads the files and the process that a request names.
+func queryFor(request model.Request) scan.Query {
+	query := scan.Query{Depth: scan.Fresh}
+	for _, text := range request.Targets {
 		if path, ok := pathOf(text); ok {
-			paths = append(paths, path)
+			query.Paths = append(query.Paths, path)
 		}
 	}
-	return paths
+	if pid, err := requestedPID(request); err == nil && pid != 0 {
+		query.PIDs = []int{pid}
+	}
+	return query
 }
 
 // session is the target's public row. For a path, it has only that file's claims.
@@ -62,9 +67,15 @@ func (t target) session() model.Session {
 
 // Check judges one target. For a path, the verdict is that file's own.
 func (c *Core) Check(text string) (model.Session, error) {
-	t, err := resolve(c.scan(scan.Query{Depth: scan.Fresh, Paths: pathsIn([]string{text})}).View, text)
+	view := c.Look(queryFor(model.Request{Targets: []string{text}}))
+	t, err := resolve(view, text)
 	if err != nil {
 		return model.Session{}, AsRefusal(err)
+	}
+	for _, withFigures := range c.Show(view, scan.Fresh).Sessions {
+		if withFigures.ID == t.row.ID {
+			t.row.Session = withFigures
+		}
 	}
 	session := t.session()
 	if t.byPath {
@@ -74,14 +85,14 @@ func (c *Core) Check(text string) (model.Session, error) {
 }
 
 // targets resolves a request's targets, checks that the action is available on each, and writes their handles in the plan.
-func (d *draft) targets(find func(*scan.View, string) (target, error)) ([]target, error) {
+func (d *draft) targets(find func(*rows.Result, string) (target, error)) ([]target, error) {
 	if len(d.Request.Targets) == 0 {
 		return nil, refuse(model.CodeNoTarget, "`agentwall ls` shows the ids", "no target was named")
 	}
 	var targets []target
 	handles := []string{}
 	for _, text := range d.Request.Targets {
-		t, err := find(d.view.View, text)
+		t, err := find(d.view, text)
 		if err != nil {
 			return nil, err
 		}
@@ -101,11 +112,11 @@ func (d *draft) targets(find func(*scan.View, string) (target, error)) ([]target
 	return targets, nil
 }
 
-func resolve(view *scan.View, text string) (target, error) {
+func resolve(view *rows.Result, text string) (target, error) {
 	if strings.TrimSpace(text) == "" {
 		return target{}, notFound("an unset variable, perhaps? `agentwall ls` shows the ids", "the target is empty")
 	}
-	rows := slices.DeleteFunc(view.All(), func(row Row) bool { return row.Outside })
+	rows := slices.DeleteFunc(view.AllRows(), func(row Row) bool { return row.Outside })
 	matches := func(match func(Row) bool) []Row {
 		return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return !match(row) })
 	}
@@ -145,9 +156,9 @@ func resolveShown(rows []Row, text string) (target, bool) {
 	return target{}, false
 }
 
-func resolvePath(view *scan.View, path string) (target, error) {
+func resolvePath(view *rows.Result, path string) (target, error) {
 	file, _ := locks.Stat(path)
-	for _, row := range view.All() {
+	for _, row := range view.AllRows() {
 		claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool {
 			return c.File.Inode != file.Inode || c.File.Dev != file.Dev || filepath.Base(c.File.Path) != filepath.Base(path)
 		})

@@ -178,7 +178,7 @@ func TestTrustPlansSignalOnlyLiveOwnersAndRemoveNoLiveClaim(t *testing.T) {
 			for _, c := range claims {
 				_ = os.Remove(c.path)
 			}
-			_ = os.RemoveAll(f.store.Dir())
+			_ = os.RemoveAll(f.Store.Dir())
 		}()
 		for i := range rapid.IntRange(1, len(pool)).Draw(t, "claims") {
 			claims = append(claims, f.drawClaim(t, i, pool[i]))

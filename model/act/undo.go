@@ -12,6 +12,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/model/ledger"
 	"agentwall/proc"
 	"agentwall/proc/units"
 )
@@ -30,7 +31,7 @@ func (*undoAction) Available(model.Request, model.Session) *model.Refusal { retu
 // file which can go back, and before it those that it steps past.
 func (d *draft) reachable() ([]history.Batch, error) {
 	var batches []history.Batch
-	for batch, err := range d.store.Undoable() {
+	for batch, err := range d.Store.Undoable() {
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +123,7 @@ func (*undoAction) Apply(_ context.Context, d *draft, approved model.Plan, _ *Te
 	failed := func(err error) model.Result {
 		return model.Result{Outcome: model.Failed, Summary: err.Error(), Hint: "the copies are kept"}
 	}
-	unlock, err := d.store.LockReaping()
+	unlock, err := d.Store.LockReaping()
 	if err != nil {
 		return failed(err)
 	}
@@ -152,9 +153,9 @@ func (*undoAction) Apply(_ context.Context, d *draft, approved model.Plan, _ *Te
 
 // restore puts back what it can of one batch. The batch changes last, so that an undo which is killed can be run again.
 func (u *undoing) restore(batch history.Batch) error {
-	u.store.BeginUndo(batch)
+	u.Store.BeginUndo(batch)
 	var left []history.Copy
-	var sessions []string
+	var restored []ledger.Transition
 	for _, saved := range batch.Copies {
 		step := restoreStep(saved)
 		err := u.obstacle(saved)
@@ -165,7 +166,7 @@ func (u *undoing) restore(batch history.Batch) error {
 		}
 		u.result.Steps = append(u.result.Steps, step)
 		if err == nil {
-			u.returned, sessions = u.returned+1, append(sessions, saved.Session)
+			u.returned, restored = u.returned+1, append(restored, ledger.Restored{ID: saved.Session})
 			continue
 		}
 		// Stepping past a copy that an earlier undo has told of is no new failure.
@@ -175,9 +176,10 @@ func (u *undoing) restore(batch history.Batch) error {
 		saved.Reported = true
 		u.stayed, left = u.stayed+1, append(left, saved)
 	}
-	u.store.EndUndo(batch)
+	u.Store.EndUndo(batch)
 	batch.Copies = left
-	return errors.Join(u.restored(sessions), u.store.Commit(batch))
+	_, err := u.Ledger.Write(restored...)
+	return errors.Join(err, u.Store.Commit(batch))
 }
 
 func (u *undoing) conclude() model.Result {

@@ -20,17 +20,16 @@ var ErrNoPane = errors.New("it is in no tmux pane")
 // Local is the caller's own scope on this machine.
 type Local struct {
 	*act.Core
-	Scanner *scan.Scanner
-	Store   *history.Store
 	// Interval is the time between two refreshes.
 	Interval time.Duration
 }
 
 // Snapshot scans once, and remembers the living sessions so that they can be resumed as they were launched.
 func (l *Local) Snapshot() model.Snapshot {
-	l.Scanner.CatchUp()
-	snapshot := l.Scanner.Scan(scan.Query{Depth: scan.Full}).Snapshot
-	if err := l.Scanner.Remember(); err != nil {
+	l.CatchUp()
+	result := l.Look(scan.Query{Depth: scan.Full})
+	snapshot := l.Show(result, scan.Full)
+	if err := l.Record(result); err != nil {
 		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + safetext.Clean(err.Error())})
 	}
 	return snapshot
@@ -39,11 +38,8 @@ func (l *Local) Snapshot() model.Snapshot {
 // Watch publishes snapshots until ctx ends.
 func (l *Local) Watch(ctx context.Context, kind history.WatcherKind, publish func(model.Snapshot)) {
 	_, _ = l.Recover() // a failure shows again, with its cause, at the next reap
-	l.Scanner.Watch(ctx, kind, l.Interval, publish)
+	l.Engine.Watch(ctx, kind, l.Interval, publish)
 }
-
-// Refresh makes a running Watch look again now.
-func (l *Local) Refresh() { l.Scanner.Refresh() }
 
 // Events are the latest of the history.
 func (l *Local) Events() []model.Event { return l.Store.Recent() }

@@ -11,7 +11,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/model/history"
-	"agentwall/model/scan"
+	"agentwall/model/watch"
 )
 
 // server is the far end of a peer.
@@ -31,7 +31,7 @@ func (f *Fleet) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	ctx, leave := context.WithCancelCause(ctx)
 	questions, latest := make(chan question), model.NewLatest()
 	go func() {
-		defer leave(scan.ErrQuit)
+		defer leave(watch.ErrQuit)
 		lines := bufio.NewScanner(in)
 		for lines.Buffer(nil, maxLine); lines.Scan(); {
 			if q := (question{}); json.Unmarshal(lines.Bytes(), &q) == nil {

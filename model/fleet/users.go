@@ -18,8 +18,8 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/model/watch"
 	"agentwall/proc/safetext"
 )
 
@@ -38,7 +38,10 @@ func parseID(id string) int {
 
 // otherUsers lists those who run an agent, have an agent's profile, or have a home that we may not look into.
 func (f *Fleet) otherUsers() []*user.User {
-	running := f.Scanner.Scan(scan.Query{Bare: true}).Users
+	var running []int
+	for _, p := range f.Look(scan.Query{}).AgentProcesses {
+		running = append(running, p.UID)
+	}
 	uids := slices.Clone(running)
 	for line := range strings.Lines(string(locks.Slurp("/etc/passwd"))) {
 		if fields := strings.Split(line, ":"); len(fields) > 2 {
@@ -69,7 +72,7 @@ func (f *Fleet) mayHaveAgents(account *user.User) bool {
 	if home, err := locks.Stat(account.HomeDir + "/"); err != nil || home.UID != uid {
 		return false
 	}
-	return slices.ContainsFunc(f.Scanner.Agents(), func(agent agents.Agent) bool {
+	return slices.ContainsFunc(f.Agents, func(agent agents.Agent) bool {
 		root := agent.Root(account.HomeDir, nil)
 		_, err := os.Lstat(root)
 		isHuman := uid == 0 || uid >= firstHumanUID && uid != nobodyUID
@@ -121,9 +124,9 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 // watchWithoutRoot scans as much of another user's home as the caller may read, and reports the rest as a problem.
 func (f *Fleet) watchWithoutRoot(ctx context.Context, account *user.User, p *peer) error {
 	// That user's history is private, and ours is not about that user. A store under /dev/null is always empty.
-	scanner := scan.New(scan.Scope{Home: account.HomeDir, UID: parseID(account.Uid)}, agents.All(), history.Open(os.DevNull))
+	engine := watch.New(f.Kernel, scan.Scope{Home: account.HomeDir, UID: parseID(account.Uid)}, agents.All(), os.DevNull)
 	for depth := scan.Full; ; depth = scan.Tick {
-		snapshot := scanner.Scan(scan.Query{Depth: depth}).Snapshot
+		snapshot := engine.Show(engine.Look(scan.Query{Depth: depth}), depth)
 		hidden := "agents that write no file cannot be seen without root"
 		if i := slices.IndexFunc(snapshot.Problems, func(problem model.Problem) bool { return problem.Path != "" }); i >= 0 {
 			hidden = "sessions may be hidden without root: " + snapshot.Problems[i].String()

@@ -22,8 +22,8 @@ func write(args []string) int {
 	for i := 0; ; i++ {
 		key := fmt.Sprint(args[1], "-", i)
 		event := model.Event{Time: model.At(time.Now()), Kind: model.EventStart, Key: key, Message: strings.Repeat("x", 300)}
-		err := store.Update(func(ledger model.Ledger) []model.Event {
-			ledger["last"] = &model.Record{Name: key}
+		err := Amend(store, listFile, func(list *[]string) []model.Event {
+			*list = []string{key}
 			return []model.Event{event}
 		})
 		if err != nil {
@@ -57,7 +57,7 @@ func TestEveryAcknowledgedEntrySurvives200Kills(t *testing.T) {
 		if round%20 == 19 {
 			expectAll(t, store, acknowledged)
 		}
-		if _, err := store.Ledger(); err != nil {
+		if _, err := Read[[]string](store, listFile); err != nil {
 			t.Fatalf("round %d: %v", round, err)
 		}
 	}

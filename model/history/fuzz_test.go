@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -17,18 +18,18 @@ func FuzzDamagedState(f *testing.F) {
 	dir := filepath.Join(f.TempDir(), "state")
 	f.Fuzz(func(t *testing.T, damage []byte) {
 		s := Open(dir)
-		if err := errors.Join(s.Append(), os.WriteFile(s.path(logFile), damage, 0o600), os.WriteFile(s.path(ledgerFile), damage, 0o600)); err != nil {
+		if err := errors.Join(s.Append(), os.WriteFile(s.path(logFile), damage, 0o600), os.WriteFile(s.path(listFile), damage, 0o600)); err != nil {
 			t.Fatal(err)
 		}
 		// Whatever the files held, what is written next is kept.
-		err := s.Update(func(ledger model.Ledger) []model.Event {
-			ledger["next"] = &model.Record{Pinned: true}
+		err := Amend(s, listFile, func(list *[]string) []model.Event {
+			*list = append(*list, "next")
 			return []model.Event{{Time: model.At(time.Now()), Kind: model.EventAction, Message: "next"}}
 		})
-		ledger, unread := s.Ledger()
+		list, unread := Read[[]string](s, listFile)
 		events, unlogged := s.Events(time.Time{})
-		if err = errors.Join(err, unread, unlogged); err != nil || ledger["next"] == nil || len(events) == 0 || events[len(events)-1].Message != "next" {
-			t.Errorf("got %v, %+v and %+v", err, ledger, events)
+		if err = errors.Join(err, unread, unlogged); err != nil || !slices.Contains(list, "next") || len(events) == 0 || events[len(events)-1].Message != "next" {
+			t.Errorf("got %v, %+v and %+v", err, list, events)
 		}
 	})
 }

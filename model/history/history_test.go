@@ -77,19 +77,22 @@ func TestFeedFollowsRotation(t *testing.T) {
 	wantKeys(t, s.Recent(), "bc")
 }
 
-func TestLedger(t *testing.T) {
+// listFile is a document for these tests.
+const listFile = "list.json"
+
+func TestADamagedDocumentIsKeptAndNoWritersChangeIsLost(t *testing.T) {
 	s := fresh(t)
 	proctest.Must(t, s.Append())
-	proctest.Must(t, os.WriteFile(s.path(ledgerFile), []byte("{oops"), 0o600))
-	if _, err := s.Ledger(); !errors.Is(err, errDamaged) {
-		t.Errorf("a damaged ledger gave %v", err)
+	proctest.Must(t, os.WriteFile(s.path(listFile), []byte("{oops"), 0o600))
+	cached := NewCached(s, listFile, func(list []string) int { return len(list) })
+	if _, err := cached.Read(); !errors.Is(err, errDamaged) {
+		t.Errorf("a damaged document gave %v", err)
 	}
-	old := &model.Ending{Time: model.At(time.Now().Add(-keepRecords - time.Hour))}
 	var wg sync.WaitGroup
 	for i := range 4 {
 		wg.Go(func() {
-			if err := Open(s.dir).Update(func(l model.Ledger) []model.Event {
-				l[strconv.Itoa(i)], l["old"], l["pinned"] = &model.Record{}, &model.Record{Ending: old}, &model.Record{Ending: old, Pinned: true}
+			if err := Amend(Open(s.dir), listFile, func(list *[]string) []model.Event {
+				*list = append(*list, strconv.Itoa(i))
 				return []model.Event{event("a")}
 			}); err != nil {
 				t.Error(err)
@@ -97,11 +100,11 @@ func TestLedger(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if l, err := s.Ledger(); err != nil || len(l) != 5 || l["old"] != nil {
-		t.Error(l, err)
+	if n, err := cached.Read(); err != nil || n != 4 {
+		t.Error(n, err)
 	}
-	if kept, _ := os.ReadFile(s.path(ledgerFile + ".damaged")); string(kept) != "{oops" {
-		t.Error("the damaged ledger was not kept")
+	if kept, _ := os.ReadFile(s.path(listFile + ".damaged")); string(kept) != "{oops" {
+		t.Error("the damaged document was not kept")
 	}
 	wantKeys(t, s.Recent(), "a")
 }
@@ -109,7 +112,9 @@ func TestLedger(t *testing.T) {
 func TestStateIsPrivateAndALaterFormatIsRefused(t *testing.T) {
 	s := fresh(t)
 	proctest.Must(t, os.Mkdir(s.dir, 0o755))
-	update := func() error { return s.Update(func(model.Ledger) []model.Event { return []model.Event{event("a")} }) }
+	update := func() error {
+		return Amend(s, listFile, func(*[]string) []model.Event { return []model.Event{event("a")} })
+	}
 	_, err := s.Begin([]Copy{{}})
 	proctest.Must(t, errors.Join(err, update()))
 	proctest.Must(t, filepath.Walk(s.dir, func(path string, info fs.FileInfo, err error) error {
@@ -119,10 +124,10 @@ func TestStateIsPrivateAndALaterFormatIsRefused(t *testing.T) {
 		return err
 	}))
 	proctest.Must(t, os.WriteFile(s.path("format"), []byte("2\n"), 0o600))
-	_, ledger := s.Ledger()
+	_, document := Read[[]string](s, listFile)
 	_, events := s.Events(time.Time{})
 	_, begin := s.Begin(nil)
-	for i, err := range []error{ledger, events, begin, update(), s.Append(event("b"))} {
+	for i, err := range []error{document, events, begin, update(), s.Append(event("b"))} {
 		if err == nil || !strings.Contains(err.Error(), "upgrade") {
 			t.Errorf("call %d gave %v", i, err)
 		}

@@ -29,7 +29,6 @@ type Store struct {
 	Guard func(dir string) error
 
 	mu     sync.Mutex
-	ledger cached[model.Ledger]
 	recent cached[[]model.Event]
 }
 

@@ -1,4 +1,7 @@
-// Package rows derives the sessions of a machine from what was observed and what the ledger remembers. It does no I/O.
+// Package rows derives the sessions of a machine from a world and the ledger's records. It does no I/O.
+//
+// There are three steps. Group gathers claims into sessions with their process trees. NewDraft makes a row of each, and
+// asks what must be read of it. Finish takes the answers and gives each row its state.
 package rows
 
 import (
@@ -6,6 +9,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/model/ledger"
 	"agentwall/proc"
 )
 
@@ -22,9 +26,11 @@ type Row struct {
 	Shared bool
 	// Outside says that the session is evidence only: it is not shown, and not acted on.
 	Outside bool
-	// Conversation and Activity hold text as the agent wrote it.
+	// Conversation holds text as the agent wrote it, which is not safe to show.
 	Conversation locks.Conversation
 	Activity     locks.Activity
+	// Ending is set for a conversation whose owner has gone.
+	Ending *ledger.Ending
 }
 
 // Filed reports that a file, and not just a process, shows a living owner.
@@ -34,3 +40,10 @@ func (r Row) Filed() bool {
 
 // OnlyLaunched reports a row that is live only because the process that a resume started is running.
 func (r Row) OnlyLaunched() bool { return len(r.Claims) > 0 && r.Claims[0].Kind == model.LaunchClaim }
+
+// ForLedger is the row as a transition of the ledger takes it.
+func (r Row) ForLedger() ledger.Session {
+	return ledger.Session{
+		ID: r.ID, Name: r.Name, Conversation: r.Conversation, Status: r.Status, State: r.State, Since: r.Since, Owners: r.Owners, Shared: r.Shared,
+	}
+}

@@ -9,7 +9,9 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model"
+	"agentwall/model/rows"
 	"agentwall/model/scan"
+	"agentwall/model/tree"
 	"agentwall/proc"
 	"agentwall/proc/tether"
 )
@@ -99,12 +101,12 @@ func (a *activeRun) awaitEnd(g *tether.Guardian) (exit *proc.Exit, why string, r
 }
 
 // recordAgent puts a living agent in the ledger, since TERM makes it remove its marker. It returns the scan that it made.
-func (a *activeRun) recordAgent() *scan.View {
-	view := a.scan(scan.Full)
+func (a *activeRun) recordAgent() *rows.Result {
+	view := a.Look(scan.Query{Depth: scan.Full})
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = a.remember() // a state folder in trouble is reported at the end
+		_ = a.Record(view) // a state folder in trouble is reported at the end
 	}()
 	select {
 	case <-done:
@@ -113,16 +115,21 @@ func (a *activeRun) recordAgent() *scan.View {
 	return view
 }
 
+// tree is the run's act.TreeFinder.
+func (a *activeRun) tree(view *rows.Result) tree.Tree {
+	return view.OfRun(a.command, a.guardian, a.adopter)
+}
+
 func (a *activeRun) endTree() model.Result {
 	view := a.recordAgent()
-	a.endingBegan = a.core.Kernel.Now()
-	return a.core.EndTree(context.Background(), view, a.tree)
+	a.endingBegan = a.Kernel.Now()
+	return a.EndTree(context.Background(), view, a.tree)
 }
 
 // guardLeftovers keeps the tether on what a finished command left running, for as long as any of it runs.
 func (a *activeRun) guardLeftovers(g *tether.Guardian) {
 	for !tether.Childless() {
-		left := a.core.WouldEnd(a.scan(scan.Full), a.tree)
+		left := a.WouldEnd(a.Look(scan.Query{Depth: scan.Full}), a.tree)
 		if len(left) == 0 {
 			return
 		}
@@ -130,7 +137,7 @@ func (a *activeRun) guardLeftovers(g *tether.Guardian) {
 		case <-tether.Gone(left[0].Identity):
 		case why := <-g.Cut:
 			result := a.endTree()
-			_ = a.store.Append(a.event(nil, "what "+a.name+" left running was ended: "+why, result)) // nobody is left to tell
+			_ = a.Store.Append(a.event(nil, "what "+a.name+" left running was ended: "+why, result)) // nobody is left to tell
 			return
 		}
 	}

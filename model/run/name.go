@@ -24,13 +24,13 @@ type runName struct {
 
 // takeName refuses while a run of this name, or any part of one, is there.
 func (r *Runner) takeName(name string) (*runName, error) {
-	path := agents.RunLockPath(r.store.Dir(), name)
-	unlock, err := r.store.Lock("run-"+name, 0)
+	path := agents.RunLockPath(r.Store.Dir(), name)
+	unlock, err := r.Store.Lock("run-"+name, 0)
 	if err != nil && !errors.Is(err, history.ErrBusy) {
 		return nil, err
 	}
 	old, _ := agents.ReadRunLock(path)
-	here := r.core.Kernel.Machine()
+	here := r.Kernel.Machine()
 	// With its guardian killed, a run has no kernel lock, and may yet have its command.
 	local := old.Boot == here.Boot && old.Namespace == here.Namespace
 	alive := func(id proc.Identity) bool { return local && proc.CheckPID(int64(id.PID)) == nil && r.running(id) }
@@ -81,12 +81,12 @@ func (n *runName) release() {
 
 // releaseFor removes the file of a guardian that was killed.
 func (r *Runner) releaseFor(name string, guardian proc.Identity) {
-	unlock, err := r.store.Lock("run-"+name, time.Second)
+	unlock, err := r.Store.Lock("run-"+name, time.Second)
 	if err != nil {
 		return
 	}
 	defer unlock()
-	path := agents.RunLockPath(r.store.Dir(), name)
+	path := agents.RunLockPath(r.Store.Dir(), name)
 	if lock, _ := agents.ReadRunLock(path); lock.Guardian == guardian {
 		_ = os.Remove(path) // what stays is stale, and is taken over
 	}

@@ -8,7 +8,9 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/history"
+	"agentwall/model/act"
+	"agentwall/model/scan"
+	"agentwall/model/watch"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
@@ -32,7 +34,7 @@ func TestOneOfTwentyTakesAStaleName(t *testing.T) {
 		for range cap(won) {
 			rivals.Go(func() {
 				<-start
-				name, err := New(nil, history.Open(state)).takeName("x")
+				name, err := runnerOf(state).takeName("x")
 				if _, refused := err.(*model.Refusal); refused { //nolint:errorlint // never wrapped
 					return
 				}
@@ -56,7 +58,7 @@ func TestOneOfTwentyTakesAStaleName(t *testing.T) {
 func TestARunReleasesOnlyItsOwnFile(t *testing.T) {
 	state := filepath.Join(t.TempDir(), "state")
 	for _, replaced := range []bool{false, true} {
-		name, err := New(nil, history.Open(state)).takeName("x")
+		name, err := runnerOf(state).takeName("x")
 		if err == nil {
 			err = name.publish(agents.RunLock{})
 		}
@@ -76,7 +78,7 @@ func TestARunReleasesOnlyItsOwnFile(t *testing.T) {
 func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
 	t.Parallel()
 	home, state := proctest.NewHome(t), filepath.Join(t.TempDir(), "state")
-	r := New(nil, history.Open(state))
+	r := runnerOf(state)
 	dead := func(n int) proc.Identity { return proc.Identity{PID: proctest.DeadPID(n), Start: 1} }
 	old := runName{path: agents.RunLockPath(state, "x"), token: "old"}
 	for _, lock := range []agents.RunLock{{Identity: home.Bystander.Identity}, {Identity: dead(0), Run: home.Bystander.Identity}} {
@@ -100,3 +102,7 @@ func TestANameIsTakenWhileAnyPartOfItsRunIsThere(t *testing.T) {
 }
 
 func TestMain(m *testing.M) { proctest.Main(m, nil) }
+
+func runnerOf(state string) *Runner {
+	return New(act.New(watch.New(proc.Native, scan.Scope{UID: os.Getuid()}, nil, state)))
+}

@@ -1,23 +1,24 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/act"
-	"agentwall/model/rows"
+	"agentwall/model/ledger"
 	"agentwall/model/scan"
 	"agentwall/proc"
 )
 
-func (a *activeRun) rowID() string { return agents.RunAgent + ":" + a.name }
+func (a *activeRun) rowID() string { return model.RowID(agents.RunAgent, a.name) }
 
 func (a *activeRun) event(exit *proc.Exit, message string, result model.Result) model.Event {
 	return model.Event{
-		Time: model.At(a.core.Kernel.Now()), Kind: model.EventRun, Message: message, Outcome: result.Outcome, Steps: act.LoggedSteps(result),
-		Sessions: []model.Subject{{ID: a.rowID(), Agent: agents.RunAgent, Name: a.name, PIDs: []int{a.command.PID}, Exit: exit}},
+		Time: model.At(a.Kernel.Now()), Kind: model.EventRun, Message: message, Outcome: result.Outcome, Steps: act.LoggedSteps(result),
+		Sessions: []model.EventSession{{ID: a.rowID(), Agent: agents.RunAgent, Name: a.name, PIDs: []int{a.command.PID}, Exit: exit}},
 	}
 }
 
@@ -33,18 +34,20 @@ func (a *activeRun) record(exit *proc.Exit, why string, result model.Result) err
 	}
 	event := a.event(exit, message, result)
 	event.Sessions[0].Cause = why
-	// A command that obeys TERM with code 0 was still cut short.
-	ending := model.Ending{Time: event.Time, Exit: exit, Cut: why}
-	if !a.endingBegan.IsZero() {
-		ending.Time = model.At(a.endingBegan)
+	conversation := locks.Conversation{Agent: agents.RunAgent, SessionID: a.name, RunName: a.name, Cwd: a.cwd, Headless: true}
+	ended := ledger.RunEnded{
+		Own:      ledger.Session{ID: a.rowID(), Name: a.name, Conversation: conversation, Owners: []proc.Identity{a.command}},
+		KeepsRow: agents.ChosenRunName(a.name), Began: a.began, Ended: cmp.Or(a.endingBegan, event.Time.Time), Exit: exit, CutShort: why, Event: event,
 	}
-	var agentRows []rows.Row
 	if result.Outcome != "" {
-		agentRows = slices.DeleteFunc(a.scan(scan.Tick).All(), func(row rows.Row) bool {
-			return row.Agent == agents.RunAgent || !slices.ContainsFunc(row.Claims, a.isOwnLock)
-		})
+		for _, row := range a.Look(scan.Query{}).AllRows() {
+			if row.Agent != agents.RunAgent && slices.ContainsFunc(row.Claims, a.isOwnLock) {
+				ended.Agents = append(ended.Agents, row.ForLedger())
+			}
+		}
 	}
-	return a.runEnded(agentRows, ending, event)
+	_, err := a.Ledger.Write(ended)
+	return err
 }
 
 func (a *activeRun) isOwnLock(c locks.Claim) bool {

@@ -15,23 +15,15 @@ import (
 
 	"agentwall/locks/agents"
 	"agentwall/model/act"
-	"agentwall/model/history"
-	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/tether"
 )
 
-// Runner runs commands within one scanner's scope.
-type Runner struct {
-	core    *act.Core
-	scanner *scan.Scanner
-	store   *history.Store
-}
+// Runner runs commands within one core's scope.
+type Runner struct{ *act.Core }
 
 // New returns a runner that signals for real.
-func New(scanner *scan.Scanner, store *history.Store) *Runner {
-	return &Runner{core: act.New(scanner, store), scanner: scanner, store: store}
-}
+func New(core *act.Core) *Runner { return &Runner{core} }
 
 // Request is a command to run under a tether.
 type Request struct {
@@ -56,7 +48,7 @@ type activeRun struct {
 
 func (r *Runner) newActiveRun(order tether.Order) *activeRun {
 	cwd, _ := os.Getwd()
-	return &activeRun{Runner: r, name: order.Name, program: filepath.Base(order.Program), cwd: cwd, began: r.core.Kernel.Now()}
+	return &activeRun{Runner: r, name: order.Name, program: filepath.Base(order.Program), cwd: cwd, began: r.Kernel.Now()}
 }
 
 var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
@@ -93,4 +85,4 @@ func (r *Runner) Run(request Request) (exit proc.Exit, warning string, err error
 	return *cmp.Or(known, &proc.Exit{Signal: int(syscall.SIGTERM)}), a.name + " was ended: " + why, nil
 }
 
-func (r *Runner) running(id proc.Identity) bool { return proc.IsRunning(r.core.Kernel, id) }
+func (r *Runner) running(id proc.Identity) bool { return proc.IsRunning(r.Kernel, id) }

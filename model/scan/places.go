@@ -9,14 +9,14 @@ import (
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
+	"agentwall/model/ledger"
+	"agentwall/model/world"
 	"agentwall/proc"
-	"agentwall/proc/safetext"
 )
 
-// found is a claim that has been read and not yet judged.
-type found struct {
-	locks.Claim
-	outside bool
+// unjudged is a claim that has been read, and has no verdict yet.
+type unjudged struct {
+	world.Claim
 	// profile is the folder whose sharing with a container puts this claim in doubt.
 	profile string
 }
@@ -35,14 +35,20 @@ func (f folders) list(inScope bool) []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return f[dir] != inScope })
 }
 
-// gathering is the claims of one scan, with each file counted once however many ways lead to it.
-type gathering struct {
-	*pass
+// search finds the claims of one scan. Each file counts once, however many ways lead to it.
+type search struct {
+	// world is given the places that were read.
+	world   *world.World
+	scope   Scope
+	files   *locks.Reader
+	sharing sharing
+	skip    func(path string) bool
+
 	roots      map[string]folders
 	workspaces folders
 	visited    map[[3]string]bool
-	files      map[fileKey]bool
-	claims     []found
+	counted    map[fileKey]bool
+	claims     []unjudged
 }
 
 type fileKey struct {
@@ -52,35 +58,38 @@ type fileKey struct {
 
 func keyOf(f proc.File) fileKey { return fileKey{f.Dev, f.Inode, filepath.Base(f.Path)} }
 
-func (p *pass) readClaims() []found {
-	g := &gathering{pass: p, roots: map[string]folders{}, workspaces: folders{}, visited: map[[3]string]bool{}, files: map[fileKey]bool{}}
-	p.files.Bounds = p.scope.Bounds()
-	g.findFolders()
+func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records) []unjudged {
+	g := &search{
+		world: w, scope: s.scope, files: &s.files, sharing: s.judge.sharing, skip: query.Skip,
+		roots: map[string]folders{}, workspaces: folders{}, visited: map[[3]string]bool{}, counted: map[fileKey]bool{},
+	}
+	w.Roots = map[string][]string{}
+	g.findFolders(s.processes, records)
 	g.visitAgents(true)
 	// Claims name more project folders, which hold more claims.
 	known := len(g.workspaces)
-	for _, c := range g.claims {
-		g.addWorkspace(c.Conversation.Cwd)
+	for i := range g.claims {
+		g.addWorkspace(g.claims[i].Conversation.Cwd)
 	}
 	if len(g.workspaces) > known {
 		g.visitAgents(true)
 	}
-	for _, dir := range p.scope.Dirs {
-		g.view.Looked = append(g.view.Looked, safetext.Clean(dir))
+	for _, dir := range s.scope.Dirs {
+		w.Looked = append(w.Looked, dir)
 		g.visitNamed(locks.PlainDir(dir))
 	}
-	g.visit(agents.RunAgent, agents.RunPlace(p.store.Dir()), nil, false)
+	g.visit(agents.RunAgent, agents.RunPlace(s.state), nil, false)
 	g.visitAgents(false)
-	for _, path := range p.query.Paths {
+	for _, path := range query.Paths {
 		g.visitNamed(locks.PlainFile(path))
 	}
-	p.view.Problems = append(p.view.Problems, p.files.Skipped()...)
+	w.Problems = append(w.Problems, s.files.Skipped()...)
 	return g.claims
 }
 
 // findFolders collects profiles and projects from the caller, running agents, their leftovers and the ledger.
-func (g *gathering) findFolders() {
-	for _, agent := range g.agents {
+func (g *search) findFolders(processes *processReader, records ledger.Records) {
+	for _, agent := range g.world.Agents {
 		roots := folders{}
 		roots.add(agent.Root(g.scope.Home, nil), true)
 		roots.add(agent.Root(g.scope.Home, g.scope.Env), true)
@@ -89,21 +98,25 @@ func (g *gathering) findFolders() {
 	for _, dir := range g.scope.Workspaces {
 		g.workspaces.add(dir, true)
 	}
-	for _, e := range g.sighted {
-		if st := g.standingOf(e); !st.nested {
-			g.addRoot(g.factsOf(e).agent, e)
-			g.workspaces.add(proc.Cwd(e.PID), st.inScope)
+	recognised, marked := processes.ofAgents()
+	for _, p := range recognised {
+		if !p.Nested {
+			g.addRoot(p.Agent, p)
+			g.workspaces.add(processes.cwdOf(p.PID), p.InScope)
 		}
 	}
-	for _, e := range g.marked {
-		// A child has its parent's environment, and only the top of a tree can bring a new one.
-		if parent := g.table.Parent(e); parent == nil || len(g.factsOf(parent).marks) == 0 && g.factsOf(parent).agent == nil {
-			for _, mark := range g.factsOf(e).marks {
-				g.addRoot(mark.agent, e)
+	for _, p := range marked {
+		// A child has its parent's environment, so only the top of a tree can bring a new profile.
+		if e := processes.table.Get(p.PPID); e != nil && e.IsParentOf(&p.Process) {
+			if parent := processes.describe(e); parent.Agent != nil || len(parent.Marks) > 0 {
+				continue
 			}
 		}
+		for _, mark := range p.Marks {
+			g.addRoot(mark.Agent, p)
+		}
 	}
-	for _, record := range g.ledger {
+	for _, record := range records {
 		if roots := g.roots[record.Agent]; roots != nil {
 			roots.add(record.Root, true)
 		}
@@ -112,44 +125,44 @@ func (g *gathering) findFolders() {
 }
 
 // addRoot adds a process's profile, for its agent and for any that shares that agent's profile.
-func (g *gathering) addRoot(agent agents.Agent, e *proc.Entry) {
-	home, st := e.Program.Env["HOME"], g.standingOf(e)
-	if !filepath.IsAbs(home) || st.nested {
+func (g *search) addRoot(agent agents.Agent, p *world.Process) {
+	home := p.Program.Env["HOME"]
+	if !filepath.IsAbs(home) || p.Nested {
 		return
 	}
-	if inScope, known := g.roots[agent.Name()][agent.Root(home, e.Program.Env)]; known && (inScope || !st.inScope) {
+	if inScope, known := g.roots[agent.Name()][agent.Root(home, p.Program.Env)]; known && (inScope || !p.InScope) {
 		return
 	}
-	for _, other := range g.agents {
+	for _, other := range g.world.Agents {
 		if other.Root(home, nil) == agent.Root(home, nil) {
-			g.roots[other.Name()].add(other.Root(home, e.Program.Env), st.inScope)
+			g.roots[other.Name()].add(other.Root(home, p.Program.Env), p.InScope)
 		}
 	}
 }
 
 // addWorkspace takes a folder that a file names, unless that would lead out of a confined home.
-func (g *gathering) addWorkspace(dir string) {
-	if !g.scope.Confined || g.scope.holds(dir) {
+func (g *search) addWorkspace(dir string) {
+	if !g.scope.Confined || g.scope.Holds(dir) {
 		g.workspaces.add(dir, true)
 	}
 }
 
-func (g *gathering) visitAgents(inScope bool) {
-	site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Env: g.scope.Env, Files: &g.Scanner.files, Workspaces: g.workspaces.list(inScope)}
+func (g *search) visitAgents(inScope bool) {
+	site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Env: g.scope.Env, Files: g.files, Workspaces: g.workspaces.list(inScope)}
 	if !g.scope.Confined {
 		site.Temp = os.TempDir()
 	}
-	for _, agent := range g.agents {
+	for _, agent := range g.world.Agents {
 		site.Roots = g.roots[agent.Name()].list(inScope)
 		if !inScope && len(site.Roots)+len(site.Workspaces) == 0 {
 			continue
 		}
 		if inScope {
-			g.view.Roots[agent.Name()] = site.Roots
+			g.world.Roots[agent.Name()] = site.Roots
 		}
 		for _, root := range site.Roots {
-			if shown := safetext.Clean(root); inScope && !slices.Contains(g.view.Looked, shown) {
-				g.view.Looked = append(g.view.Looked, shown)
+			if inScope && !slices.Contains(g.world.Looked, root) {
+				g.world.Looked = append(g.world.Looked, root)
 			}
 		}
 		for _, place := range agent.Places(site) {
@@ -160,14 +173,14 @@ func (g *gathering) visitAgents(inScope bool) {
 
 // visitNamed reads a folder or file that a person named. Inside an agent's
 // profile or project folder it gets that agent's rules, so that an editor's bare pid is still never signalled.
-func (g *gathering) visitNamed(named locks.Place) {
+func (g *search) visitNamed(named locks.Place) {
 	for root := named.Dir; root != filepath.Dir(root); root = filepath.Dir(root) {
 		// Profiles, and agents' folders in a project, all start with a dot.
 		if filepath.Base(root)[0] != '.' {
 			continue
 		}
-		for _, agent := range g.agents {
-			site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Files: &g.Scanner.files, Workspaces: []string{filepath.Dir(root)}}
+		for _, agent := range g.world.Agents {
+			site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Files: g.files, Workspaces: []string{filepath.Dir(root)}}
 			if filepath.Base(agent.Root(g.scope.Home, nil)) == filepath.Base(root) {
 				site.Roots = []string{root}
 			}
@@ -181,18 +194,16 @@ func (g *gathering) visitNamed(named locks.Place) {
 	g.visit(locks.PlainAgent, named, nil, false)
 }
 
-func (g *gathering) visit(agent string, place locks.Place, roots []string, outside bool) {
+func (g *search) visit(agent string, place locks.Place, roots []string, outside bool) {
 	key := [3]string{place.Dir, place.Name, agent + place.Kind}
 	if g.visited[key] {
 		return
 	}
 	g.visited[key] = true
-	if len(g.dormant.rows) > 0 {
-		place.Skip = g.skips
-	}
-	claims, problems := g.Scanner.files.Claims(place)
+	place.Skip = g.skip
+	claims, problems := g.files.Claims(place)
 	place.Skip = nil
-	claims = slices.DeleteFunc(claims, func(c locks.Claim) bool { return g.files[keyOf(c.File)] })
+	claims = slices.DeleteFunc(claims, func(c locks.Claim) bool { return g.counted[keyOf(c.File)] })
 	profile := place.Dir
 	for _, root := range roots {
 		if len(claims) > 0 && proc.Within(place.Dir, root) {
@@ -201,16 +212,16 @@ func (g *gathering) visit(agent string, place locks.Place, roots []string, outsi
 	}
 	g.claims = slices.Grow(g.claims, len(claims))
 	for _, c := range claims {
-		g.files[keyOf(c.File)] = true
+		g.counted[keyOf(c.File)] = true
 		c.Agent = cmp.Or(c.Agent, agent)
 		c.Conversation.Agent = c.Agent
-		g.claims = append(g.claims, found{Claim: c, outside: outside, profile: profile})
+		g.claims = append(g.claims, unjudged{Claim: world.Claim{Claim: c, Outside: outside}, profile: profile})
 	}
 	if !outside {
-		visited := Visited{Place: place, Agent: agent, Claims: len(claims)}
+		visited := world.Place{Place: place, Agent: agent, Claims: len(claims)}
 		if len(claims) > 0 {
 			visited.Shared = g.sharing.of(place.Dir)
 		}
-		g.view.Problems, g.view.Places = append(g.view.Problems, problems...), append(g.view.Places, visited)
+		g.world.Problems, g.world.Places = append(g.world.Problems, problems...), append(g.world.Places, visited)
 	}
 }

@@ -1,128 +1,205 @@
 package scan
 
 import (
-	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"agentwall/locks/agents"
+	"agentwall/model/ledger"
+	"agentwall/model/world"
 	"agentwall/proc"
-	"agentwall/proc/safetext"
 )
 
-// facts are what a process's program says, worked out once for each exec.
-type facts struct {
-	revision int
-	// agent is set if the process is recognised.
-	agent    agents.Agent
-	sighting agents.Sighting
-	marks    []stamp
-	boundary agents.Boundary
-	standing *standing
+// processReader keeps the process table, and what the agents make of each process.
+type processReader struct {
+	kernel proc.Kernel
+	scope  Scope
+	agents world.Agents
+	table  *proc.Table
+	// described is worked out once for each exec. Earlier worlds share these values, so one is replaced and never changed.
+	described map[int]description
+
+	// The rest is about the scan that is under way. Reread has the pids that it has read already, if it is a tick.
+	reread     map[int]bool
+	unreadable map[int]proc.Presence
+	cwd        map[int]string
 }
 
-// stamp is one agent's mark on a process.
-type stamp struct {
-	agent agents.Agent
-	agents.Mark
+type description struct {
+	*world.Process
+	revision     int
+	hasOwnership bool
 }
 
-// standing is whose a process is. It costs more reads, so it is asked for only where it matters.
-type standing struct {
-	uid int
-	// ours is the caller's own process, and in scope one with the right home as well.
-	ours, inScope bool
-	// nested is in another pid namespace, where the pids in its environment mean something else.
-	nested bool
+func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *processReader {
+	return &processReader{kernel: kernel, scope: scope, agents: known, table: proc.NewTable(kernel, wanted(known))}
 }
 
-func (p *pass) readProcesses() {
-	if p.query.Depth == Tick {
-		p.problem("", p.table.Tick(p.tracked))
-		p.ticked = p.tracked
-	} else {
-		p.problem("", p.table.Scan(p.query.Depth == Fresh))
+// wanted is the parts of a program that any agent needs.
+func wanted(known []agents.Agent) proc.Want {
+	var marks []string
+	env, programs := map[string]bool{"HOME": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
+	for _, name := range slices.Concat(agents.Hosted, world.TerminalVariables) {
+		env[name] = true
 	}
-	p.tracked = map[int]bool{}
-	if p.facts == nil || p.query.Depth == Fresh {
-		p.facts = map[proc.Identity]*facts{}
+	for _, agent := range known {
+		traits := agent.Traits()
+		for _, name := range slices.Concat(traits.Settings, traits.Marks) {
+			env[name] = true
+		}
+		marks = append(marks, traits.Marks...)
+		for _, name := range traits.Programs {
+			programs[name] = true
+		}
 	}
-	maps.DeleteFunc(p.facts, func(id proc.Identity, _ *facts) bool { return p.table.Find(id) == nil })
-	for _, e := range p.table.Entries() {
-		// Nearly every process has neither arguments nor variables that an agent would know.
-		if e.Zombie || len(e.Program.Argv) == 0 && !e.Marked {
+	// Claude Code's own installer names the executable after its version.
+	isVersion := func(base string) bool { return base != "" && base[0] >= '0' && base[0] <= '9' }
+	return proc.Want{Env: env, Marks: marks, Argv: func(base string) bool { return programs[base] || isVersion(base) }}
+}
+
+// refresh brings the table up to date.
+func (r *processReader) refresh(depth Depth, tracked map[int]bool) error {
+	r.reread, r.unreadable, r.cwd = nil, map[int]proc.Presence{}, map[int]string{}
+	if r.described == nil || depth == Fresh {
+		r.described = map[int]description{}
+	}
+	if depth == Tick {
+		r.reread = tracked
+		return r.table.Tick(tracked)
+	}
+	return r.table.Scan(depth == Fresh)
+}
+
+// lookup reads one pid now.
+func (r *processReader) lookup(pid int) (*proc.Entry, proc.Presence) {
+	e, presence := r.table.Lookup(pid)
+	if delete(r.unreadable, pid); e == nil && presence != proc.Absent {
+		r.unreadable[pid] = presence
+	}
+	return e, presence
+}
+
+// describe is a process with what the agents make of it.
+func (r *processReader) describe(e *proc.Entry) *world.Process {
+	d := r.described[e.PID]
+	switch {
+	case d.Process == nil || d.Identity != e.Identity || d.revision != e.Revision:
+		d = description{Process: r.recognise(e), revision: e.Revision}
+	case d.Process.Process != e.Process:
+		d.Process = new(*d.Process)
+		d.Process.Process = e.Process
+	default:
+		return d.Process
+	}
+	r.described[e.PID] = d
+	return d.Process
+}
+
+func (r *processReader) recognise(e *proc.Entry) *world.Process {
+	p := &world.Process{Process: e.Process, Program: e.Program, Boundary: agents.BoundaryOf(e.Comm, e.Program)}
+	// Nearly every process has neither arguments nor variables that an agent would know.
+	if len(e.Program.Argv) == 0 && !e.Marked {
+		return p
+	}
+	for _, agent := range r.agents {
+		if p.Agent == nil && len(e.Program.Argv) > 0 {
+			if sighting, ok := agent.Recognise(e.Program); ok {
+				p.Agent, p.Sighting = agent, sighting
+			}
+		}
+		if mark, ok := agent.Mark(e.Program.Env); ok {
+			p.Marks = append(p.Marks, world.Mark{Agent: agent, Mark: mark})
+		}
+	}
+	return p
+}
+
+// withOwnership is describe with the further reads that tell whose a process is.
+func (r *processReader) withOwnership(e *proc.Entry) *world.Process {
+	p := r.describe(e)
+	if r.described[e.PID].hasOwnership {
+		return p
+	}
+	p = new(*p)
+	var known bool
+	if p.Ownership, known = r.scope.OwnershipOf(r.kernel, p); !known {
+		// The process has just gone. It must leave the table, or it would pass for a stranger's.
+		r.lookup(e.PID)
+	}
+	r.described[e.PID] = description{Process: p, revision: e.Revision, hasOwnership: true}
+	return p
+}
+
+// ofAgents lists, oldest first, the processes that an agent recognises, and those that carry an agent's mark.
+func (r *processReader) ofAgents() (recognised, marked []*world.Process) {
+	for _, e := range r.table.Entries() {
+		if e.Zombie || len(e.Program.Argv) == 0 && !e.Marked || !e.Marked && r.describe(e).Agent == nil {
 			continue
 		}
-		f := p.factsOf(e)
-		if f.agent != nil {
-			p.sighted, p.tracked[e.PID] = append(p.sighted, e), true
-			p.view.Running[f.agent.Name()]++
-			p.view.Users = append(p.view.Users, p.standingOf(e).uid)
+		p := r.withOwnership(e)
+		if r.table.Find(p.Identity) == nil {
+			continue
 		}
-		if len(f.marks) > 0 {
-			p.marked, p.tracked[e.PID] = append(p.marked, e), true
+		if p.Agent != nil {
+			recognised = append(recognised, p)
+		}
+		if len(p.Marks) > 0 {
+			marked = append(marked, p)
 		}
 	}
-	slices.SortFunc(p.sighted, byAge)
+	slices.SortFunc(recognised, world.OldestFirst)
+	slices.SortFunc(marked, world.OldestFirst)
+	return recognised, marked
 }
 
-func byAge(a, b *proc.Entry) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.PID-b.PID) }
-
-func (s *Scanner) factsOf(e *proc.Entry) *facts {
-	if f := s.facts[e.Identity]; f != nil && f.revision == e.Revision {
-		return f
+func (r *processReader) cwdOf(pid int) string {
+	if _, known := r.cwd[pid]; !known {
+		r.cwd[pid] = r.kernel.Cwd(pid)
 	}
-	f := &facts{revision: e.Revision, boundary: agents.BoundaryOf(e.Comm, e.Program)}
-	for _, agent := range s.agents {
-		if f.agent == nil && len(e.Program.Argv) > 0 {
-			if sighting, ok := agent.Recognise(e.Program); ok {
-				f.agent, f.sighting = agent, sighting
+	return r.cwd[pid]
+}
+
+// confirm rereads the processes on whose life or death a session can turn, although no claim names them.
+func (r *processReader) confirm(named []int, records ledger.Records, boot string) {
+	pids := append([]int{r.kernel.Self()}, named...)
+	for _, record := range records {
+		if record.Boot != boot {
+			continue
+		}
+		pids = append(pids, record.Launched.PID)
+		for _, owner := range record.Owners {
+			if record.AwaitsLog() {
+				pids = append(pids, owner.PID)
 			}
 		}
-		if len(e.Program.Env) > 0 {
-			if mark, ok := agent.Mark(e.Program.Env); ok {
-				f.marks = append(f.marks, stamp{agent, mark})
-			}
+	}
+	_, marked := r.ofAgents()
+	for _, p := range marked {
+		for _, mark := range p.Marks {
+			pids = append(pids, mark.PID)
 		}
 	}
-	s.facts[e.Identity] = f
-	return f
-}
-
-func (s *Scanner) standingOf(e *proc.Entry) standing {
-	f := s.factsOf(e)
-	if f.standing == nil {
-		uid, known := proc.UID(e.PID)
-		if !known {
-			// It has just gone, and must leave the table, or it would pass for a stranger's.
-			s.table.Lookup(e.PID)
+	slices.Sort(pids)
+	for _, pid := range slices.Compact(pids) {
+		if pid <= 0 {
+			continue
 		}
-		namespace := proc.Namespace(e.PID)
-		st := standing{uid: uid, ours: known && uid == s.scope.UID, nested: namespace != 0 && namespace != proc.ThisMachine().Namespace}
-		st.inScope = st.ours && s.scope.admits(e.Program.Env)
-		f.standing = &st
+		if e, _ := r.lookup(pid); e != nil {
+			r.withOwnership(e)
+		}
 	}
-	return *f.standing
 }
 
-// is reports that a process is recognised as this agent, in any part.
-func (f *facts) is(agent string) bool { return f.agent != nil && f.agent.Name() == agent }
-
-func (f *facts) plays(part agents.Part) bool { return f.agent != nil && f.sighting.Part == part }
-
-// nameOf never includes arguments, which can hold credentials.
-func (s *Scanner) nameOf(e *proc.Entry) string {
-	name := e.Comm
-	switch f := s.factsOf(e); {
-	case f.agent != nil:
-		name = f.agent.Name()
-	case e.Program.Script != "":
-		name = e.Program.Base() + " " + filepath.Base(e.Program.Script)
+// publish puts the table into a world as it now stands.
+func (r *processReader) publish(w *world.World) {
+	w.AgentProcesses, w.Marked = r.ofAgents()
+	for _, p := range w.AgentProcesses {
+		r.cwdOf(p.PID)
 	}
-	return safetext.Summary(name)
-}
-
-func (f *facts) carries(mark stamp) bool {
-	return slices.ContainsFunc(f.marks, func(own stamp) bool { return own.Mark == mark.Mark })
+	byPID := make(map[int]*world.Process, len(r.table.Entries()))
+	for pid, e := range r.table.Entries() {
+		byPID[pid] = r.describe(e)
+	}
+	maps.DeleteFunc(r.described, func(pid int, _ description) bool { return byPID[pid] == nil })
+	w.Processes, w.Cwd = world.NewProcesses(byPID, r.unreadable), r.cwd
 }

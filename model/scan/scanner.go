@@ -1,20 +1,18 @@
-// Package scan joins claims and processes into snapshots, and watches for
-// change. It signals nothing and writes nothing of an agent's. What it learns
-// of sessions it keeps in agentwall's own state folder.
+// Package scan reads the machine: processes, claims with their verdicts, and the agents' records. It only reads, and
+// it keeps only caches. What the readings mean for sessions is decided in packages rows and tree.
 package scan
 
 import (
-	"cmp"
+	"maps"
 	"os/user"
 	"slices"
 	"strconv"
-	"sync"
-	"time"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
-	"agentwall/model/history"
+	"agentwall/model/ledger"
+	"agentwall/model/world"
 	"agentwall/proc"
 	"agentwall/proc/safetext"
 )
@@ -24,227 +22,131 @@ type Depth int
 
 // The depths.
 const (
-	// Tick rereads tracked processes and probes new pids.
+	// Tick rereads the tracked processes and probes new pids.
 	Tick Depth = iota
 	// Full lists every process.
 	Full
-	// Fresh trusts nothing. Every plan starts with one.
+	// Fresh trusts nothing. Every plan starts with such a scan.
 	Fresh
 )
+
+func (d Depth) String() string { return [...]string{"tick", "full", "fresh"}[d] }
 
 // Query is what to scan.
 type Query struct {
 	Depth Depth
-	// Paths are files that a person named, to be read as claims wherever they lie.
+	// Paths are files that a person named, to be read as claims wherever they lie. PIDs are processes that a person named.
 	Paths []string
-	// Touched are the files that a watcher has seen change.
-	Touched []string
-	// Bare leaves out what only a display needs: ports, panes, branches, host load.
-	Bare bool
+	PIDs  []int
+	// Skip picks the claim files that need not be read.
+	Skip func(path string) bool
 }
 
-// View is the result of a scan.
-type View struct {
-	model.Snapshot
-	// Rows are those of the Snapshot, with all that the engine knows of them.
-	Rows []Row
-	// Hidden are the sessions that are not on the wall: those outside the scope, and those that are over.
-	Hidden []Row
-	// Places are the folders that were read, with the number of claims in each.
-	Places []Visited
-	// Running counts the recognised processes of each agent, whoever's they are.
-	Running map[string]int
-	// Users are those who run them.
-	Users []int
-	// Roots are each agent's profiles in the scope.
-	Roots   map[string][]string
-	Machine proc.Machine
+// Earlier is what agentwall knew before a scan. It tells the scanner where else to look.
+type Earlier struct {
+	Records ledger.Records
+	// Tracked are the processes of the sessions' trees, which a tick rereads.
+	Tracked map[int]bool
 }
 
-// Visited is a place that a scan read.
-type Visited struct {
-	locks.Place
-	Agent  string
-	Claims int
-	// Shared is why claims there are inconclusive unless they say where they are from.
-	Shared string
-}
-
-// All is every session, on the wall or not.
-func (v *View) All() []Row { return slices.Concat(v.Rows, v.Hidden) }
-
-// Scanner makes views of one scope. It is safe for concurrent use.
+// Scanner reads one scope. It is not safe for concurrent use.
 type Scanner struct {
+	kernel proc.Kernel
 	scope  Scope
-	agents []agents.Agent
-	store  *history.Store
-	wake   model.Nudge
+	agents world.Agents
+	// state is agentwall's own state folder, which holds the locks of runs.
+	state string
 
-	mu      sync.Mutex
-	scanned bool
-	table   *proc.Table
-	files   locks.Reader
-	kernel  proc.Locks
-	sharing sharing
-	users   map[int]string
-	// What one scan hands to the next.
-	facts   map[proc.Identity]*facts
-	lineage map[proc.Identity]origin
-	owning  map[string]proc.Identity
-	tracked map[int]bool
-	last    *pass
-	inUse   inUse
-	dormant dormant
-	life    lifeline
-	display display
+	scanned   bool
+	files     locks.Reader
+	processes *processReader
+	judge     *judge
+	users     userNames
+	// Panes is shared with whoever else needs them, so that tmux is asked once.
+	Panes Panes
 }
 
 // New returns a scanner that has not looked yet.
-func New(scope Scope, known []agents.Agent, store *history.Store) *Scanner {
-	return &Scanner{
-		scope: scope, agents: known, store: store, wake: model.NewNudge(),
-		table: proc.NewTable(proc.Native, wanted(known)), users: map[int]string{}, life: newLifeline(),
-	}
+func New(kernel proc.Kernel, scope Scope, known []agents.Agent, state string) *Scanner {
+	s := &Scanner{kernel: kernel, scope: scope, agents: known, state: state, users: userNames{}}
+	s.files.Bounds = scope.Bounds()
+	s.processes = newProcessReader(kernel, scope, known)
+	s.judge = &judge{kernel: kernel, processes: s.processes, users: s.users, kernelLocks: kernel.NewLockTable()}
+	return s
 }
 
-func wanted(known []agents.Agent) proc.Want {
-	var marks []string
-	env, programs := map[string]bool{"HOME": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
-	for _, name := range slices.Concat(agents.Hosted, terminalVariables) {
-		env[name] = true
-	}
-	for _, agent := range known {
-		traits := agent.Traits()
-		for _, name := range slices.Concat(traits.Settings, traits.Marks) {
-			env[name] = true
-		}
-		marks = append(marks, traits.Marks...)
-		for _, name := range traits.Programs {
-			programs[name] = true
-		}
-	}
-	// Claude Code's own installer names the executable after its version.
-	return proc.Want{Env: env, Marks: marks, Argv: func(base string) bool { return programs[base] || base != "" && base[0] >= '0' && base[0] <= '9' }}
-}
-
-// Scope is what the scanner shows.
-func (s *Scanner) Scope() Scope { return s.scope }
-
-// Agents are the agents that the scanner knows.
-func (s *Scanner) Agents() []agents.Agent { return s.agents }
-
-// Agent finds an agent by name. Plain files have one that can do nothing.
-func (s *Scanner) Agent(name string) agents.Agent {
-	for _, agent := range s.agents {
-		if agent.Name() == name {
-			return agent
-		}
-	}
-	return agents.Plain{}
-}
-
-// pass is the working state of one scan.
-type pass struct {
-	*Scanner
-	query  Query
-	now    time.Time
-	view   *View
-	ledger model.Ledger
-	// ticked are the pids that this scan has reread, if it is a tick.
-	ticked  map[int]bool
-	sighted []*proc.Entry
-	marked  []*proc.Entry
-	claims  []judged
-	runs    []running
-	rows    map[string]*Row
-	// owned lists the rows of each living owner.
-	owned map[proc.Identity][]*Row
-	// neighbours counts the live rows of each agent in each folder.
-	neighbours map[[2]string]int
-}
-
-// Scan looks at the machine. It changes nothing, not even the state folder.
-func (s *Scanner) Scan(query Query) *View {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// Scan looks at the machine. The order matters: a claim is read before its pid, so that a new owner cannot be missed.
+func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	if !s.scanned {
 		s.scanned, query.Depth = true, max(query.Depth, Full)
 	}
-	machine := proc.ThisMachine()
-	p := &pass{Scanner: s, query: query, now: time.Now(), rows: map[string]*Row{}, owned: map[proc.Identity][]*Row{}}
-	p.view = &View{Machine: machine, Running: map[string]int{}, Roots: map[string][]string{}, Snapshot: model.Snapshot{
-		Version: model.SnapshotVersion, Host: safetext.Clean(machine.Host), Time: model.At(p.now),
-		Problems: []model.Problem{}, Sessions: []model.Session{},
-	}}
+	w := &world.World{
+		Time: s.kernel.Now(), Machine: s.kernel.Machine(), Home: s.scope.Home, UID: s.scope.UID, Self: s.kernel.Self(), Agents: s.agents,
+	}
 	s.files.Turn(query.Depth == Fresh)
-	s.kernel.Expire(query.Depth >= Full)
-	if query.Depth >= Full {
-		s.sharing = newSharing()
+	s.judge.begin(w, query.Depth)
+	if err := s.processes.refresh(query.Depth, earlier.Tracked); err != nil {
+		w.Problems = append(w.Problems, model.Problem{Message: err.Error()})
 	}
-	s.dormant.begin(query)
-	p.readLedger()
-	p.readProcesses()
-	p.judge(p.readClaims())
-	p.group()
-	p.recall()
-	p.growTrees()
-	p.withholdShared()
-	p.describe()
-	p.publish()
-	return p.view
+	w.Claims = s.judge.all(s.readClaims(w, query, earlier.Records))
+	s.processes.confirm(query.PIDs, earlier.Records, w.Machine.Boot)
+	s.processes.publish(w)
+	s.readRuns(w)
+	s.readWritten(w)
+	w.UserNames = s.users.in(w, query.PIDs)
+	return w
 }
 
-func (p *pass) problem(path string, err error) {
-	if err != nil {
-		p.view.Problems = append(p.view.Problems, model.Problem{Path: safetext.Clean(path), Message: safetext.Clean(err.Error())})
-	}
-}
-
-func (p *pass) readLedger() {
-	all, err := p.store.Ledger()
-	p.problem("", err)
-	p.ledger = make(model.Ledger, len(all))
-	for id, record := range all {
-		if !record.Foreign(p.view.Machine) {
-			p.ledger[id] = record
+func (s *Scanner) readRuns(w *world.World) {
+	w.Runs = map[string]agents.RunLock{}
+	for i := range w.Claims {
+		if c := &w.Claims[i]; c.Agent == agents.RunAgent {
+			if lock, ok := agents.ReadRunLock(c.File.Path); ok {
+				w.Runs[c.File.Path] = lock
+			}
 		}
 	}
 }
 
-// publish sorts the rows onto the wall or off it.
-func (p *pass) publish() {
-	p.view.Rows = make([]Row, 0, len(p.rows)+len(p.dormant.rows))
-	for _, row := range p.rows {
-		over := row.State == model.Ended && len(row.Claims) == 0 && len(row.Processes) == 0
-		if row.Outside || over {
-			p.view.Hidden = append(p.view.Hidden, *row)
-		} else {
-			p.view.Rows = append(p.view.Rows, *row)
+// readWritten reads what has been written in the folder of each agent that writes no claim.
+func (s *Scanner) readWritten(w *world.World) {
+	w.Written = map[int][]locks.Written{}
+	for _, p := range w.AgentProcesses {
+		if keeper, ok := p.Agent.(agents.RecordKeeper); ok && p.Ours && p.Plays(agents.Runner) {
+			c := w.LaunchOf(p)
+			w.Written[p.PID] = keeper.WrittenSince(c.Root, c.Cwd, p.Started, &s.files)
 		}
-	}
-	slices.SortFunc(p.view.Rows, func(a, b Row) int {
-		return cmp.Or(a.Urgency(p.now)-b.Urgency(p.now), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
-	})
-	if !p.query.Bare {
-		p.decorate()
-	}
-	p.withDormant()
-	for _, row := range p.view.Rows {
-		p.view.Sessions = append(p.view.Sessions, row.Session)
-	}
-	if !p.query.Bare {
-		model.MarkSharedCheckouts(p.view.Sessions)
 	}
 }
 
-func (s *Scanner) userName(uid int) string {
-	name, known := s.users[uid]
-	if !known {
-		name = strconv.Itoa(uid)
-		if account, err := user.LookupId(name); err == nil {
-			name = safetext.Clean(account.Username)
+// userNames caches the names of users by their uid.
+type userNames map[int]string
+
+func (names userNames) of(uid int) string {
+	if _, known := names[uid]; !known {
+		names[uid] = strconv.Itoa(uid)
+		if account, err := user.LookupId(names[uid]); err == nil {
+			names[uid] = safetext.Clean(account.Username)
 		}
-		s.users[uid] = name
 	}
-	return name
+	return names[uid]
+}
+
+// in has the names of all the users that a row or a plan can show.
+func (names userNames) in(w *world.World, named []int) map[int]string {
+	names.of(w.UID)
+	pids := slices.Clone(named)
+	for i := range w.Claims {
+		names.of(w.Claims[i].File.UID)
+		pids = append(pids, w.Claims[i].Owner.PID)
+	}
+	for _, pid := range pids {
+		if p := w.Get(pid); p != nil {
+			names.of(p.UID)
+		}
+	}
+	for _, p := range w.AgentProcesses {
+		names.of(p.UID)
+	}
+	return maps.Clone(names)
 }

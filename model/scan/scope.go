@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentwall/locks"
+	"agentwall/model/world"
 	"agentwall/proc"
 )
 
@@ -27,11 +28,11 @@ type Scope struct {
 func NewScope(home string, confined bool) Scope {
 	scope := Scope{Home: filepath.Clean(home), UID: os.Getuid(), Confined: confined, Env: map[string]string{}}
 	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); !confined || scope.holds(value) {
+		if name, value, _ := strings.Cut(pair, "="); !confined || scope.Holds(value) {
 			scope.Env[name] = value
 		}
 	}
-	if cwd, err := os.Getwd(); err == nil && (!confined || scope.holds(cwd)) {
+	if cwd, err := os.Getwd(); err == nil && (!confined || scope.Holds(cwd)) {
 		scope.Workspaces = []string{cwd}
 	}
 	return scope
@@ -45,8 +46,8 @@ func (s Scope) Bounds() locks.Bounds {
 	return locks.Bounds{}
 }
 
-// holds reports a path inside the home.
-func (s Scope) holds(path string) bool { return proc.Within(path, s.Home) }
+// Holds reports a path inside the home.
+func (s Scope) Holds(path string) bool { return proc.Within(path, s.Home) }
 
 // admits reports that one of the caller's processes belongs to the scope, by its environment.
 func (s Scope) admits(env map[string]string) bool {
@@ -56,12 +57,23 @@ func (s Scope) admits(env map[string]string) bool {
 
 // isHome allows for another spelling of the same folder.
 func (s Scope) isHome(dir string) bool {
-	return dir != "" && (filepath.Clean(dir) == s.Home || resolved(dir) == resolved(s.Home))
+	return dir != "" && (filepath.Clean(dir) == s.Home || Resolved(dir) == Resolved(s.Home))
 }
 
-func resolved(dir string) string {
+// Resolved is a folder with its links followed, so that two spellings of it compare equal.
+func Resolved(dir string) string {
 	if target, err := filepath.EvalSymlinks(dir); err == nil {
 		return target
 	}
 	return dir
+}
+
+// OwnershipOf reads whose a process is. It is not known for a process that has just gone.
+func (s Scope) OwnershipOf(kernel proc.Kernel, p *world.Process) (o world.Ownership, known bool) {
+	o.UID, known = kernel.UID(p.PID)
+	o.Ours = known && o.UID == s.UID
+	o.InScope = o.Ours && s.admits(p.Program.Env)
+	namespace := kernel.Namespace(p.PID)
+	o.Nested = namespace != 0 && namespace != kernel.Machine().Namespace
+	return o, known
 }

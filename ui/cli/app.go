@@ -10,8 +10,9 @@ import (
 	"agentwall/model/act"
 	"agentwall/model/config"
 	"agentwall/model/fleet"
-	"agentwall/model/history"
 	"agentwall/model/scan"
+	"agentwall/model/watch"
+	"agentwall/proc"
 )
 
 // app is one run of the program: its streams, its shared flags, and the services that they lead to.
@@ -64,8 +65,6 @@ func (a *app) open() (*fleet.Local, error) {
 }
 
 func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
-	store := history.Open(config.StateDir(ownHome(scope)))
-	store.Guard = scope.Bounds().Check
-	scanner := scan.New(scope, agents.WithSources(settings.Sources), store)
-	return &fleet.Local{Core: act.New(scanner, store), Scanner: scanner, Store: store, Interval: settings.Refresh.Duration}
+	engine := watch.New(proc.Native, scope, agents.WithSources(settings.Sources), config.StateDir(ownHome(scope)))
+	return &fleet.Local{Core: act.New(engine), Interval: settings.Refresh.Duration}
 }

@@ -23,7 +23,7 @@ func (a *app) completeTargets(*cobra.Command, []string, string) ([]cobra.Complet
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	rows := local.Scanner.Scan(scan.Query{Bare: true}).Sessions
+	rows := local.Look(scan.Query{}).Snapshot().Sessions
 	var offers []cobra.Completion
 	for i, handle := range shortHandles(rows) {
 		offers = append(offers, cobra.CompletionWithDesc(handle, joinWords(rows[i].Name, rows[i].Status.Label())))

@@ -37,7 +37,7 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 	}
 	traits := act.TraitsOf(request)
 	if traits.CatchUp {
-		backend.Scanner.CatchUp()
+		backend.CatchUp()
 	}
 	if !how.dryRun {
 		restored, err := backend.Recover()

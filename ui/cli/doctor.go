@@ -14,6 +14,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model"
 	"agentwall/model/fleet"
+	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/redact"
@@ -69,8 +70,8 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) diagnose(local *fleet.Local) diagnosis {
-	view := local.Scanner.Scan(scan.Query{Depth: scan.Fresh, Bare: true})
-	d := diagnosis{Version: model.SnapshotVersion, Problems: view.Problems, Places: []placeReport{}, Skipped: skipped(view)}
+	view := local.Look(scan.Query{Depth: scan.Fresh})
+	d := diagnosis{Version: model.SnapshotVersion, Problems: view.Snapshot().Problems, Places: []placeReport{}, Skipped: skipped(view)}
 	var watched []locks.Place
 	for _, visited := range view.Places {
 		path := filepath.Join(visited.Dir, visited.Name)
@@ -82,8 +83,8 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 		}
 	}
 	d.Checks = []finding{
-		{"agentwall", true, fmt.Sprintf("%s on %s (%s)", a.version, view.Host, view.Machine.OS)},
-		scopeFinding(local.Scanner.Scope()), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
+		{"agentwall", true, fmt.Sprintf("%s on %s (%s)", a.version, view.Snapshot().Host, view.Machine.OS)},
+		scopeFinding(local.Scope), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
 		watcherFinding(local),
 	}
 	return d
@@ -159,9 +160,9 @@ func tmuxFinding() finding {
 }
 
 // skipped lists the files in folders of plain locks that are not taken for claims, and the sessions outside the scope.
-func skipped(view *scan.View) []model.Problem {
+func skipped(view *rows.Result) []model.Problem {
 	list, claimed, outside := []model.Problem{}, map[string]bool{}, 0
-	for _, row := range view.All() {
+	for _, row := range view.AllRows() {
 		for _, c := range row.Claims {
 			claimed[c.File.Path] = true
 		}

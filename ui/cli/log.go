@@ -46,7 +46,7 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 	if err != nil {
 		return err
 	}
-	local.Scanner.CatchUp()
+	local.CatchUp()
 	ctx, cancel := untilSignal(ctx)
 	defer cancel()
 	feed := local.Store.Feed()

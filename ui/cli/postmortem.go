@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentwall/model"
-	"agentwall/model/scan"
+	"agentwall/model/postmortem"
 	"agentwall/proc"
 	"agentwall/proc/units"
 )
@@ -36,13 +36,13 @@ func (a *app) postmortem(when string) error {
 	if err != nil {
 		return err
 	}
-	local.Scanner.CatchUp()
+	local.CatchUp()
 	at, notTime := parseTime(when, time.Now())
-	report, err := local.Scanner.Postmortem(when, at)
+	report, err := postmortem.Report(local.Engine, when, at)
 	switch {
-	case errors.Is(err, scan.ErrNoDeath) && notTime != nil:
+	case errors.Is(err, postmortem.ErrNoDeath) && notTime != nil:
 		return usage(fmt.Sprintf("%q is not a time, nor a session that died", when), "try 22:15:30 or 90m; `agentwall log` has the deaths and their ids")
-	case errors.Is(err, scan.ErrNoDeath):
+	case errors.Is(err, postmortem.ErrNoDeath):
 		return failed(err, "deaths are recorded while the dashboard or `agentwall watch` runs; give a TIME to see the tool calls of any moment")
 	case err != nil:
 		return failed(err, "`agentwall doctor` checks the state folder")

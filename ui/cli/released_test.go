@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
-	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/proctest"
 	"agentwall/ui/cli"
@@ -76,10 +75,9 @@ func lost(path string, stored, read gjson.Result) (paths []string) {
 func TestStateOfFormat1OpensWhole(t *testing.T) {
 	t.Parallel()
 	const state, id = ".local/state/agentwall/", "97815849-2fe5-41cb-a497-2494912b247e"
-	h, here := newHome(t), model.Record{}
-	here.Place(proc.ThisMachine())
+	h := newHome(t)
 	encode := func(path string) string { return base64.StdEncoding.EncodeToString([]byte(path)) }
-	moved := strings.NewReplacer("/home/dev", h.Dir, encode("/home/dev/run/dead.pid"), encode(h.Path("run/dead.pid")), "0123456789abcdef0123456789abcdef", here.Machine)
+	moved := strings.NewReplacer("/home/dev", h.Dir, encode("/home/dev/run/dead.pid"), encode(h.Path("run/dead.pid")), "0123456789abcdef0123456789abcdef", proc.ThisMachine().Name())
 	stored, folder := map[string]string{}, os.DirFS("testdata/format1")
 	if err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {

@@ -68,10 +68,10 @@ func (a *app) runTethered(request run.Request) error {
 		return err
 	}
 	request.GuardArgs = []string{guardVerb}
-	if scope := local.Scanner.Scope(); scope.Confined {
+	if scope := local.Scope; scope.Confined {
 		request.GuardArgs = append(request.GuardArgs, "--home", scope.Home)
 	}
-	exit, warning, err := run.New(local.Scanner, local.Store).Run(request)
+	exit, warning, err := run.New(local.Core).Run(request)
 	if f, ok := errors.AsType[*tether.Failure](err); ok {
 		if f.Refused {
 			return &failure{exitRefused, f.Reason, f.Hint}
@@ -103,7 +103,7 @@ func (a *app) guardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return run.New(local.Scanner, local.Store).Guard(fd)
+			return run.New(local.Core).Guard(fd)
 		},
 	}
 }

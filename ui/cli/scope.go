@@ -82,7 +82,7 @@ func absolute(flag string, dirs []string) ([]string, error) {
 func (a *app) scopeArgs() []string {
 	var args []string
 	if a.home != nil {
-		args = append(args, "--home="+a.local.Scanner.Scope().Home)
+		args = append(args, "--home="+a.local.Scope.Home)
 	}
 	for flag, given := range map[string][]string{"dir": a.dirs, "workspace": a.workspaces} {
 		dirs, _ := absolute(flag, given) // open has checked them

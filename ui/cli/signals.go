@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"agentwall/model/scan"
+	"agentwall/model/watch"
 )
 
 // untilSignal ends a context on a signal. Only Ctrl-C counts as a person's own wish.
@@ -22,7 +22,7 @@ func untilSignal(parent context.Context) (context.Context, func()) {
 		select {
 		case received := <-signals:
 			if received == syscall.SIGINT {
-				cancel(scan.ErrQuit)
+				cancel(watch.ErrQuit)
 			}
 			cancel(nil)
 		case <-ctx.Done():

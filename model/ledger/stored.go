@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"agentwall/proc/redact"
+)
+
+const (
+	fileName = "sessions.json"
+	// A session that is over is remembered this long, and this many of them, unless it is pinned.
+	keepRecords = 30 * 24 * time.Hour
+	maxRecords  = 500
+)
+
+// storedFile is the ledger as format 1 of the state folder has it.
+type storedFile map[string]*storedRecord
+
+type storedRecord struct {
+	Record
+	Ending *storedEnding `json:"ending,omitempty"`
+}
+
+type storedEnding struct {
+	Ending
+	Signs
+}
+
+func (file storedFile) decode() Records {
+	records := make(Records, len(file))
+	for id, stored := range file {
+		if stored == nil {
+			continue
+		}
+		// The release that wrote the file may have known fewer kinds of secret.
+		r := stored.Record
+		r.Name = redact.Text(r.Name)
+		if e := stored.Ending; e != nil {
+			e.Ending.Cause, e.Doing = e.Signs.Cause(r.Headless), redact.Text(e.Doing)
+			r.Ending = new(e.cutShort(redact.Text(e.Detail)))
+		}
+		records[id] = r
+	}
+	return records
+}
+
+func encode(r Record) *storedRecord {
+	stored := &storedRecord{Record: r}
+	if e := r.Ending; e != nil {
+		stored.Ending = &storedEnding{*e, Signs{
+			OpenTurn: e.Cause == OpenTurn, Rebooted: e.Cause == Rebooted, OwnerLivedOn: e.Cause == OwnerLivedOn,
+			// A headless run needs a second sign for a restart to count.
+			MarkerLeft: e.Cause == MarkerLeft || e.Cause == Rebooted && r.Headless,
+		}}
+	}
+	return stored
+}
+
+// sameWhenStored overlooks what the file does not keep, such as an empty list against none, or a time's zone.
+func sameWhenStored(a, b Record) bool {
+	if reflect.DeepEqual(a, b) {
+		return true
+	}
+	textA, _ := json.Marshal(encode(a))
+	textB, _ := json.Marshal(encode(b))
+	return bytes.Equal(textA, textB)
+}
+
+// toStore leaves out the sessions that have been over for long, or that too many later ones have followed.
+func toStore(records Records, now time.Time) storedFile {
+	lastSeen := func(id string) time.Time {
+		if e := records[id].Ending; e != nil {
+			return e.Time.Time
+		}
+		return records[id].Seen.Time
+	}
+	newestFirst := slices.SortedFunc(maps.Keys(records), func(a, b string) int { return lastSeen(b).Compare(lastSeen(a)) })
+	file, over := make(storedFile, len(records)), 0
+	for _, id := range newestFirst {
+		r := records[id]
+		if isOver := r.Ending != nil || !r.Cleared.IsZero(); isOver && !r.Pinned {
+			over++
+			if over > maxRecords || now.Sub(lastSeen(id)) > keepRecords {
+				continue
+			}
+		}
+		file[id] = encode(r)
+	}
+	return file
+}

@@ -1,0 +1,191 @@
+// Package postmortem gathers what is known of a death: who died, who survived, and which tool calls were open.
+package postmortem
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/rows"
+	"agentwall/model/scan"
+	"agentwall/model/watch"
+	"agentwall/proc/safetext"
+)
+
+const (
+	// nearby is how far from the moment a death or a finished call may lie and still be shown.
+	nearby = time.Minute
+	// longestRestart is how long after a death a boot may come and still be named.
+	longestRestart = 10 * time.Minute
+	maxCalls       = 30
+)
+
+// ErrNoDeath says that the history has no death to look into.
+var ErrNoDeath = errors.New("the history has no death")
+
+// Report is about the last death of a session, named by the start of its id.
+// Failing that it takes the death nearest to a time, or with neither the last of all.
+func Report(engine *watch.Engine, session string, at time.Time) (model.Postmortem, error) {
+	events, err := engine.Store.Events(time.Time{})
+	if err != nil {
+		return model.Postmortem{}, err
+	}
+	death, found := lastDeathOf(events, session)
+	if !found && (session == "" || !at.IsZero()) {
+		death, found = nearestDeath(events, at)
+	}
+	if !found && at.IsZero() {
+		return model.Postmortem{}, ErrNoDeath
+	}
+	if !found {
+		death.Time = model.At(at)
+	}
+	now := engine.Look(scan.Query{Depth: scan.Full})
+	from, to := death.Time.Time, death.Time.Time
+	if !death.After.IsZero() {
+		from = death.After.Time
+	}
+	report := model.Postmortem{
+		Version: model.SnapshotVersion, Time: death.Time, After: death.After,
+		Died: append([]model.EventSession{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(now.Machine.OS, from, to),
+	}
+	if boot := now.Machine.BootTime; boot.After(from) && boot.Sub(to) < longestRestart {
+		report.Restart = model.At(boot)
+	}
+	for _, row := range now.AllRows() {
+		// A session gets its title after its start was logged.
+		if i := slices.IndexFunc(report.Survived, func(s model.EventSession) bool { return s.ID == row.ID }); i >= 0 {
+			report.Survived[i].Name = row.Name
+		}
+	}
+	report.Calls = rankCalls(readCalls(now, events, from), from, to)
+	return report, nil
+}
+
+func lastDeathOf(events []model.Event, session string) (model.Event, bool) {
+	for _, e := range slices.Backward(events) {
+		if e.IsDeath() && slices.ContainsFunc(e.Sessions, func(died model.EventSession) bool { return model.StartsID(session, died.ID) }) {
+			return e, true
+		}
+	}
+	return model.Event{}, false
+}
+
+func nearestDeath(events []model.Event, at time.Time) (best model.Event, found bool) {
+	distance := func(e model.Event) time.Duration { return away(at, cmp.Or(e.After, e.Time).Time, e.Time.Time) }
+	for _, e := range events {
+		if !e.IsDeath() {
+			continue
+		}
+		if at.IsZero() || distance(e) <= nearby && (!found || distance(e) < distance(best)) {
+			best, found = e, true
+		}
+	}
+	return best, found
+}
+
+// away is how far a time lies outside a span.
+func away(t, from, to time.Time) time.Duration { return max(0, from.Sub(t), t.Sub(to)) }
+
+// survivors replays the history up to the death.
+func survivors(events []model.Event, death model.Event) []model.EventSession {
+	live := []model.EventSession{}
+	for _, e := range events {
+		for _, subject := range e.Sessions {
+			starts := e.Kind == model.EventStart && e.Time.Before(death.Time.Time)
+			ends := (e.Kind == model.EventEnd || e.IsDeath()) && !e.Time.After(death.Time.Add(model.Together))
+			if starts || ends {
+				live = slices.DeleteFunc(live, func(other model.EventSession) bool { return sameSession(other, subject) })
+			}
+			if starts {
+				live = append(live, subject)
+			}
+		}
+	}
+	return live
+}
+
+// sameSession also knows a session by the pid that it went by until it named itself, which is never logged as an end.
+func sameSession(earlier, later model.EventSession) bool {
+	return earlier.ID == later.ID || slices.ContainsFunc(later.PIDs, func(pid int) bool { return earlier.ID == model.PIDRowID(later.Agent, pid) })
+}
+
+// readCalls reads every agent's records, and closes the calls of sessions that had ended before the moment.
+func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model.Call {
+	// A session that was known only by its pid is in the history under that.
+	names, rowIDs := map[string]string{}, map[string][]string{}
+	for _, row := range now.AllRows() {
+		id := model.RowID(row.Agent, cmp.Or(row.SessionID, row.Conversation.Likely))
+		names[id], rowIDs[id] = row.Name, append(rowIDs[id], row.ID)
+	}
+	var calls []model.Call
+	for _, agent := range now.Agents {
+		seen := map[string]bool{}
+		for _, root := range now.Roots[agent.Name()] {
+			if seen[scan.Resolved(root)] {
+				continue
+			}
+			seen[scan.Resolved(root)] = true
+			for _, raw := range agent.Calls(root, moment.Add(-model.LongestCall)) {
+				call := model.Call{SessionID: raw.SessionID, SubAgent: raw.SubAgent, Text: safetext.Summary(raw.Text), Start: model.At(raw.Start), End: model.At(raw.End)}
+				id := model.RowID(agent.Name(), call.SessionID)
+				call.Agent, call.Name = agent.Name(), names[id]
+				if end, ok := endAfter(events, append(rowIDs[id], id), call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
+					call.End = end
+				}
+				calls = append(calls, call)
+			}
+		}
+	}
+	return calls
+}
+
+// endAfter is when a session first died, ended or was stopped after a time.
+func endAfter(events []model.Event, ids []string, start time.Time) (model.Moment, bool) {
+	for _, e := range events {
+		for _, subject := range e.Sessions {
+			end := subject.Time
+			if e.Action == model.Stop && e.Outcome == model.Done && slices.ContainsFunc(e.Steps, func(s model.Step) bool { return s.Verb == model.Ask }) {
+				end = e.Time
+			}
+			if slices.Contains(ids, subject.ID) && end.After(start) {
+				return end, true
+			}
+		}
+	}
+	return model.Moment{}, false
+}
+
+// rankCalls puts first what was running at the moment, and among those what had started last.
+func rankCalls(all []model.Call, from, to time.Time) []model.Call {
+	calls := []model.Call{}
+	for _, call := range all {
+		// A death is noticed a little after its cause, by when the call that caused it may have returned.
+		call.Open = !call.Start.After(to) && (call.End.IsZero() || call.End.After(from.Add(-model.Together)))
+		if call.Open || away(call.Start.Time, from, to) <= nearby || away(call.End.Time, from, to) <= nearby {
+			calls = append(calls, call)
+		}
+	}
+	closed := func(c model.Call) int {
+		if c.Open {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(calls, func(a, b model.Call) int {
+		return cmp.Or(closed(a)-closed(b), cmp.Compare(away(a.Start.Time, from, to), away(b.Start.Time, from, to)), b.Start.Compare(a.Start.Time))
+	})
+	return calls[:min(len(calls), maxCalls)]
+}
+
+// journal gives the zone, which journalctl and Go can take differently from TZ.
+func journal(system string, from, to time.Time) string {
+	since, until := from.Add(-time.Second).UTC().Format(time.DateTime), to.Add(2*time.Second).UTC().Format(time.DateTime)
+	if system == "darwin" {
+		return fmt.Sprintf("log show --start '%s+0000' --end '%s+0000'", since, until)
+	}
+	return fmt.Sprintf("journalctl --since '%s UTC' --until '%s UTC' -o short-precise", since, until)
+}

@@ -1,0 +1,71 @@
+package rows
+
+import (
+	"slices"
+
+	"agentwall/locks/agents"
+	"agentwall/model"
+	"agentwall/model/ledger"
+	"agentwall/model/tree"
+	"agentwall/proc"
+)
+
+// Result is all that was derived from one scan. It does not change, so whatever is asked of it is answered from that one scan.
+type Result struct {
+	*tree.Forest
+	// Rows are the sessions on the wall, most urgent first. Hidden are those outside the scope, and those that are over.
+	Rows, Hidden []Row
+	// Records are the ledger as the scan read it.
+	Records ledger.Records
+	Memory  Memory
+}
+
+// AllRows is every session, on the wall or not.
+func (r *Result) AllRows() []Row { return slices.Concat(r.Rows, r.Hidden) }
+
+// Tracked is the pids that the next tick must reread: those of the agents, their owners and their trees.
+func (r *Result) Tracked() map[int]bool {
+	tracked := map[int]bool{}
+	for _, p := range slices.Concat(r.AgentProcesses, r.Marked) {
+		tracked[p.PID] = true
+	}
+	for owner := range r.ByOwner {
+		tracked[owner.PID] = true
+	}
+	for _, t := range r.Trees {
+		for _, m := range slices.Concat(t.Members, t.Spared) {
+			tracked[m.PID] = true
+		}
+	}
+	return tracked
+}
+
+// Inspected is one process with all that could forbid a signal to it.
+type Inspected struct {
+	proc.Process
+	Presence   proc.Presence
+	Name, User string
+	// Ours is the caller's own process, and InScope one that has the scope's home as well.
+	Ours, InScope bool
+	// Ancestor is agentwall itself, or a process that it runs under.
+	Ancestor bool
+	Boundary agents.Boundary
+	// Agent says that its program is a coding agent.
+	Agent bool
+}
+
+// Inspect describes an owner, an agent or a pid that the scan's query named. Any other process counts as not ours.
+func (r *Result) Inspect(pid int) Inspected {
+	p := r.Get(pid)
+	if p == nil {
+		return Inspected{Presence: r.Presence(pid)}
+	}
+	inspected := Inspected{
+		Process: p.Process, Presence: proc.Present, Name: p.Name(), User: r.UserNames[p.UID], Ours: p.Ours, InScope: p.InScope,
+		Ancestor: r.RunsUs(p), Boundary: p.Boundary, Agent: p.Agent != nil || r.OwnsConversation(p),
+	}
+	if slices.ContainsFunc(r.ByOwner[p.Identity], func(s *tree.Session) bool { return s.Role == model.Editor }) {
+		inspected.Boundary = agents.TextEditor
+	}
+	return inspected
+}

@@ -1,0 +1,55 @@
+package scan
+
+import (
+	"time"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/model/world"
+	"agentwall/proc/tmux"
+)
+
+// Answer reads what can only be asked for once the claims and processes of a world are grouped into sessions.
+func (s *Scanner) Answer(w *world.World, questions []world.Question) []world.Answer {
+	answers := make([]world.Answer, len(questions))
+	for i, q := range questions {
+		if q.Transcript {
+			answers[i].Transcript = w.Agents.Named(q.Conversation.Agent).Describe(q.Conversation, s.lookAt(w, q))
+		}
+		if q.Environment {
+			answers[i].Environment, answers[i].TmuxSocket = s.readEnvironment(q.Owner)
+		}
+		for _, owner := range q.MayBeOrphans {
+			answers[i].Orphaned = append(answers[i].Orphaned, s.kernel.Orphaned(owner.PID))
+		}
+	}
+	return answers
+}
+
+func (s *Scanner) lookAt(w *world.World, q world.Question) agents.Look {
+	look := agents.Look{Now: w.Time, Files: &s.files, Shared: q.Shared, Alone: q.Alone, LatestTool: q.LatestTool}
+	look.Title = func() string {
+		if pane := s.Panes.Around(w, q.Owner, time.Second); pane != nil {
+			return pane.Title
+		}
+		return ""
+	}
+	if q.Owner != nil {
+		look.Owner = &q.Owner.Process
+	}
+	return look
+}
+
+// readEnvironment gives what a resume needs of the environment that a process was started with.
+func (s *Scanner) readEnvironment(p *world.Process) (remembered *locks.Environment, tmuxSocket string) {
+	env := s.kernel.Environment(p.Identity)
+	if env == nil {
+		return nil, ""
+	}
+	for _, agent := range s.agents {
+		for _, mark := range agent.Traits().Marks {
+			delete(env, mark)
+		}
+	}
+	return agents.RememberEnvironment(env), tmux.SocketOf(env["TMUX"])
+}

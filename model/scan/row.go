@@ -1,6 +1,0 @@
-package scan
-
-import "agentwall/model/rows"
-
-// Row is a session as the engine knows it.
-type Row = rows.Row

@@ -1,0 +1,38 @@
+package watch
+
+import (
+	"slices"
+	"time"
+
+	"agentwall/model"
+	"agentwall/model/history"
+	"agentwall/model/rows"
+)
+
+// headline finds the last mass death of which a session is still down.
+type headline struct {
+	// downs changes when another row goes down, and only then is the history read.
+	downs int
+	event *model.Event
+}
+
+func (h *headline) of(result *rows.Result, store *history.Store) *model.Event {
+	diedAt := map[string]time.Time{}
+	for i := range result.Rows {
+		row := &result.Rows[i]
+		if ending := result.Records[row.ID].Ending; ending != nil && ending.Logged && row.State == model.Down && !row.Folded(result.Time) {
+			diedAt[row.ID] = ending.Time.Time
+		}
+	}
+	if h.downs == len(diedAt) {
+		return h.event
+	}
+	h.downs, h.event = len(diedAt), nil
+	stillDown := func(s model.EventSession) bool { return !s.Time.IsZero() && diedAt[s.ID].Equal(s.Time.Time) }
+	for _, event := range store.Recent() {
+		if event.Kind == model.EventMassDeath && slices.ContainsFunc(event.Sessions, stillDown) {
+			h.event = &event
+		}
+	}
+	return h.event
+}

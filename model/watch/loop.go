@@ -1,0 +1,122 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"agentwall/locks"
+	"agentwall/model"
+	"agentwall/model/history"
+	"agentwall/model/rows"
+	"agentwall/model/scan"
+)
+
+const (
+	fullEvery = time.Minute
+	// gather lets the files of one change, or the deaths of one sweep, arrive before they are read.
+	gather = 5 * time.Millisecond
+	// settlePoll is the refresh while an ending waits to be logged.
+	settlePoll = 250 * time.Millisecond
+	// restFactor keeps a storm of changes from taking more than a fifth of a core.
+	restFactor = 4
+	maxRest    = time.Second
+)
+
+// ErrQuit is the cause to cancel a watch with when a person asked it to end, as opposed to a signal.
+var ErrQuit = errors.New("quit")
+
+// Refresh makes a running Watch scan in full now.
+func (e *Engine) Refresh() { e.wake.Send() }
+
+// Watch publishes a snapshot at every refresh, and at once when a claim changes
+// or an owner exits. It records what it sees, and returns when ctx ends.
+func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh time.Duration, publish func(model.Snapshot)) {
+	heartbeat, gap, stateErr := e.Store.StartHeartbeat(kind)
+	if stateErr == nil {
+		defer func() { heartbeat.Stop(errors.Is(context.Cause(ctx), ErrQuit)) }()
+	}
+	e.BeginWatching(gap)
+	l := &loop{wake: e.wake, folders: locks.NewWatcher(), exits: newExitWatches(e.Kernel, e.NoteExit)}
+	defer l.folders.Close()
+	defer l.exits.close()
+
+	var dormant dormantRows
+	beats := stateErr == nil
+	for nextFull := time.Now(); ctx.Err() == nil; {
+		began, depth := time.Now(), scan.Tick
+		if !began.Before(nextFull) {
+			depth, nextFull, l.hinted = scan.Full, began.Add(fullEvery), true
+		}
+		result := e.Look(scan.Query{Depth: depth, Skip: dormant.skipper(depth, l.folders.Touched())})
+		snapshot := e.Show(result, depth)
+		snapshot.Sessions = append(snapshot.Sessions, dormant.update(result, depth)...)
+		problems := l.followFolders(result)
+		if stateErr != nil {
+			problems = append(slices.Clip(problems), model.Problem{Message: "nothing is being recorded: " + stateErr.Error()})
+		}
+		snapshot.Problems = append(snapshot.Problems, rows.CleanProblems(problems)...)
+		l.exits.follow(result)
+		publish(snapshot)
+		rest := min(maxRest, restFactor*time.Since(began))
+
+		var unsettled bool
+		unsettled, stateErr = e.record(result)
+		if beats {
+			heartbeat.Beat()
+		}
+		wait := refresh
+		if unsettled {
+			wait = min(refresh, settlePoll)
+		}
+		if wantsFull := l.pause(ctx, wait, rest); wantsFull {
+			nextFull = time.Now()
+		}
+	}
+}
+
+// loop is all that can wake a running Watch.
+type loop struct {
+	wake    model.Nudge
+	folders *locks.Watcher
+	exits   *exitWatches
+	// places are those that folders was last given, and unwatched is why some could not be watched.
+	places    []locks.Place
+	unwatched []model.Problem
+	// hinted is false when only the timer asked for this scan.
+	hinted bool
+}
+
+// pause waits for a reason to scan, and reports that a full scan was asked for.
+func (l *loop) pause(ctx context.Context, wait, rest time.Duration) (full bool) {
+	rested, timer := time.Now().Add(rest), time.NewTimer(wait)
+	defer timer.Stop()
+	l.hinted = true
+	select {
+	case <-ctx.Done():
+	case <-timer.C:
+		l.hinted = false
+	case <-l.wake:
+		return true
+	case <-l.exits.died:
+		time.Sleep(gather)
+	case <-l.folders.Changed:
+		time.Sleep(max(gather, time.Until(rested)))
+	}
+	return false
+}
+
+func (l *loop) followFolders(result *rows.Result) []model.Problem {
+	var places []locks.Place
+	for _, place := range result.Places {
+		if !place.Sparse || place.Claims > 0 {
+			places = append(places, place.Place)
+		}
+	}
+	// A folder that appears or is replaced comes as a hint.
+	if l.hinted || !slices.EqualFunc(places, l.places, func(a, b locks.Place) bool { return a.Dir == b.Dir }) {
+		l.places, l.unwatched = places, l.folders.Sync(places)
+	}
+	return l.unwatched
+}

@@ -1,0 +1,35 @@
+package world
+
+import (
+	"time"
+
+	"agentwall/locks"
+	"agentwall/proc"
+)
+
+// Question is what has to be read about one session. Package rows asks, and package scan answers.
+type Question struct {
+	Conversation locks.Conversation
+	// Owner is the session's first living owner, or nil.
+	Owner *Process
+
+	// Transcript asks for the agent's own record of the session. The three fields after it are those of agents.Look.
+	Transcript    bool
+	Shared, Alone bool
+	LatestTool    time.Time
+
+	// Environment asks for the environment that the owner was started with.
+	Environment bool
+	// MayBeOrphans are the owners that are not meant to outlive their launchers.
+	MayBeOrphans []proc.Identity
+}
+
+// Answer is what was read for a Question.
+type Answer struct {
+	Transcript locks.Summary
+	// Environment is nil if it could not be read. TmuxSocket is the server that it names.
+	Environment *locks.Environment
+	TmuxSocket  string
+	// Orphaned has, for each of MayBeOrphans, how its output shows that its launcher died, or "".
+	Orphaned []string
+}

@@ -6,14 +6,6 @@ import (
 	"strings"
 )
 
-// Either picks one of two words.
-func Either(holds bool, yes, no string) string {
-	if holds {
-		return yes
-	}
-	return no
-}
-
 // List joins the first few of some words, and counts the rest.
 func List(words []string) string {
 	const most = 5

@@ -142,7 +142,7 @@ func TestASharedDaemonIsNotStoppedForOneSession(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	daemon := f.inScope(f.Bystander)
-	refusedFor(t, (&stopPlanner{draft: f.draw(undo)}).stopOwner(Row{Shared: true}, daemon.Identity, true), "shared daemon")
+	refusedFor(t, (&stopPlanner{draft: f.draw(model.Request{Action: model.Undo, PID: new(daemon.Number())})}).stopOwner(Row{Shared: true}, daemon.Identity, true), "shared daemon")
 }
 
 func TestAnInconclusiveSessionHasNoLeftovers(t *testing.T) {
@@ -218,7 +218,7 @@ func TestEachReasonToKeepAClaim(t *testing.T) {
 		want   string
 	}{
 		{[]locks.Claim{claim(model.Inconclusive, locks.Removal{})}, "and expired"},
-		{[]locks.Claim{claim(model.Stale, locks.Removal{Quiescent: true})}, "while busy runs"},
+		{[]locks.Claim{claim(model.Stale, locks.Removal{Quiescent: true})}, "while claude runs"},
 		{[]locks.Claim{whole, claim(model.Live, locks.Removal{})}, "every owner"},
 		{[]locks.Claim{whole, claim(model.Inconclusive, locks.Removal{})}, "every owner"},
 	} {

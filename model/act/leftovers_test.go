@@ -18,7 +18,7 @@ func TestLeftoversAreFoundEvenAfterTheCrash(t *testing.T) {
 	dead, tree := f.busy("dead")
 	living, others := f.busy("living")
 	dead.Kill()
-	row := f.row(dead.RowID)
+	row, _ := f.Check(dead.RowID)
 	if row.Status != model.Stale || row.State != model.Down || !row.Has(model.Leftovers) || !slices.Equal(pidsOf(row.Processes), sorted(tree...)) || row.RSS == 0 {
 		t.Fatalf("%+v", row)
 	}

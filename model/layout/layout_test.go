@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"path"
@@ -61,14 +62,57 @@ func TestImportsRunOneWay(t *testing.T) {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			inside, ours := strings.CutPrefix(imported, "agentwall/")
 			below, theirs := layerOf(inside)
-			host, _, _ := strings.Cut(imported, "/")
-			switch {
-			case ours && (below <= layer && theirs != family || inside == "proc/proctest" || inside == "proc/fakekernel"):
+			if ours && (below <= layer && theirs != family || inside == "proc/proctest" || inside == "proc/fakekernel") {
 				t.Errorf("%s may not import %s", name, imported)
-			case family == "model" && (strings.Contains(host, ".") || host == "os" || host == "syscall" || host == "net"):
-				t.Errorf("%s is pure, and may not import %s", name, imported)
 			}
 		}
+	}
+}
+
+// TestDerivingDoesNoIO lists the functions that the pure packages may call. The clock and the kernel are not among them.
+func TestDerivingDoesNoIO(t *testing.T) {
+	purePackages := []string{"cmp", "iter", "maps", "slices", "strconv", "strings", "model", "safetext", "tree", "world"}
+	pureFunctions := []string{"fmt.Sprintf", "filepath.Base", "agents.ChosenRunName"}
+	// These methods of an agent read its files.
+	readingMethods := []string{"Places", "Describe", "Calls", "Stopper", "Resume", "Failure", "WrittenSince"}
+	calls := 0
+	for name, file := range sources(t) {
+		if !slices.Contains([]string{"model/world", "model/rows", "model/tree"}, path.Dir(name)) {
+			continue
+		}
+		imported := map[string]bool{}
+		for _, spec := range file.Imports {
+			imported[path.Base(strings.Trim(spec.Path.Value, `"`))] = true
+		}
+		for node := range ast.Preorder(file) {
+			call, _ := node.(*ast.CallExpr)
+			if call == nil {
+				continue
+			}
+			called := types.ExprString(call.Fun)
+			parts := strings.Split(called, ".")
+			isPure := slices.Contains(purePackages, parts[0]) || slices.Contains(pureFunctions, called)
+			if calls++; imported[parts[0]] && len(parts) > 1 && !isPure || slices.Contains(readingMethods, parts[len(parts)-1]) {
+				t.Errorf("%s calls %s, which is not known to be free of I/O", name, called)
+			}
+		}
+	}
+	if calls == 0 {
+		t.Error("no call was found, so this test sees nothing")
+	}
+}
+
+func TestOnlyTheLedgerNamesItsFile(t *testing.T) {
+	var naming []string
+	for name, file := range sources(t) {
+		for node := range ast.Preorder(file) {
+			if text, ok := node.(*ast.BasicLit); ok && text.Value == `"sessions.json"` && !strings.HasPrefix(name, "locks/") {
+				naming = append(naming, name)
+			}
+		}
+	}
+	if !slices.Equal(naming, []string{"model/ledger/stored.go"}) {
+		t.Errorf("the ledger's file is named in %v", naming)
 	}
 }
 
@@ -77,7 +121,7 @@ func TestOnlyTheCoreSignalsAndRemoves(t *testing.T) {
 	allowed := map[string]string{
 		"syscall.Kill": "proc/signal.go", "unix.Kill": "", "unix.Tgkill": "", "unix.PidfdSendSignal": "proc/handle_linux.go",
 		"Process.Kill": "", "Process.Signal": "", "os.FindProcess": "",
-		"proc.Signal":  "model/act/ proc/tether/",
+		"proc.Signal": "proc/tether/", "Kernel.Signal": "model/act/killer.go", "kernel.Signal": "", "Native.Signal": "",
 		"locks.Remove": "model/act/", "locks.Restore": "model/act/", "locks.PutBack": "model/act/",
 		"os.Remove": "proc/starter/ locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "ui/demo/", "os.Rename": "locks/remove.go " + ownState,
 		"unix.Unlink": "locks/remove.go", "syscall.Unlink": "", "unix.Unlinkat": "locks/remove.go",

@@ -47,6 +47,9 @@ type Ending struct {
 
 	// Logged says that the history has this ending, and that it changes no more.
 	Logged bool `json:"logged,omitempty"`
+
+	// stored are the signs as they were read. A file can have several, and they are written back as they were.
+	stored Signs
 }
 
 // cutShort returns the ending with why it was cut short, if it was.

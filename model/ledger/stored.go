@@ -41,7 +41,7 @@ func (file storedFile) decode() Records {
 		r := stored.Record
 		r.Name = redact.Text(r.Name)
 		if e := stored.Ending; e != nil {
-			e.Ending.Cause, e.Doing = e.Signs.Cause(r.Headless), redact.Text(e.Doing)
+			e.Ending.Cause, e.stored, e.Doing = e.Signs.Cause(r.Headless), e.Signs, redact.Text(e.Doing)
 			r.Ending = new(e.cutShort(redact.Text(e.Detail)))
 		}
 		records[id] = r
@@ -57,6 +57,9 @@ func encode(r Record) *storedRecord {
 			// A headless run needs a second sign for a restart to count.
 			MarkerLeft: e.Cause == MarkerLeft || e.Cause == Rebooted && r.Headless,
 		}}
+		if e.Cause == CutShort || e.Cause == e.stored.Cause(r.Headless) {
+			stored.Ending.Signs = e.stored
+		}
 	}
 	return stored
 }

@@ -193,7 +193,11 @@ func skipped(view *rows.Result) []model.Problem {
 
 func (a *app) printDiagnosis(d diagnosis) {
 	for _, f := range d.Checks {
-		fmt.Fprintf(a.out, "%-4s %-9s %s\n", model.Either(f.OK, "ok", "note"), f.Name, safetext.Clean(f.Detail))
+		mark := "note"
+		if f.OK {
+			mark = "ok"
+		}
+		fmt.Fprintf(a.out, "%-4s %-9s %s\n", mark, f.Name, safetext.Clean(f.Detail))
 	}
 	fmt.Fprintln(a.out, "\nWatched:")
 	var absent []string

@@ -73,7 +73,11 @@ func (a *app) printDeaths(report model.Postmortem) {
 			fmt.Fprintf(a.out, "      was: %s\n", joinWords(string(s.State), s.Doing))
 		}
 		for _, m := range s.Survivors {
-			fmt.Fprintf(a.out, "      outlived by pid %d %s%s\n", m.PID, m.Name, model.Either(proc.Running(m.Identity), ", which still runs", ""))
+			line := fmt.Sprintf("      outlived by pid %d %s", m.PID, m.Name)
+			if proc.Running(m.Identity) {
+				line += ", which still runs"
+			}
+			fmt.Fprintln(a.out, line)
 		}
 	}
 	if !report.Restart.IsZero() {
@@ -88,9 +92,12 @@ func (a *app) printDeaths(report model.Postmortem) {
 }
 
 func (a *app) printCall(call model.Call, moment time.Time) {
-	state := model.Either(call.Open, "open", "done")
-	if call.Start.After(moment) {
+	state := "done"
+	switch {
+	case call.Start.After(moment):
 		state = "later"
+	case call.Open:
+		state = "open"
 	}
 	who := call.Agent + " " + cmp.Or(call.Name, "session") + " " + call.SessionID[:min(8, len(call.SessionID))]
 	if call.SubAgent {

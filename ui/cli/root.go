@@ -86,6 +86,7 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
 	a.scopeFlags(root)
+	a.debugFlag(root)
 	a.jsonFlag(root)
 	a.reachFlags(root)
 	root.Flags().BoolVar(&options.ReadOnly, "read-only", false, "turn off every key that acts")

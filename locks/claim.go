@@ -17,7 +17,7 @@ const (
 	Stale        Status = "stale"
 )
 
-// Statuses lists them by precedence: a session has the first that any of its claims has.
+// Statuses are in order of precedence: a session has the first that any of its claims has.
 var Statuses = []Status{Live, Inconclusive, Reused, Stale}
 
 // Gone reports that the owner is proven not to be there.
@@ -34,7 +34,7 @@ func (s Status) Label() string {
 // Role is what a claim's owner is to the sessions around it.
 type Role string
 
-// The roles. An owner with none is an agent, or the holder of a plain lock.
+// The roles. An owner with no role is an agent, or the holder of a plain lock.
 const (
 	// Editor is never signalled.
 	Editor Role = "editor"
@@ -44,10 +44,10 @@ const (
 	Guard Role = "guard"
 )
 
-// StartKind is the spelling of a recorded start identity.
+// StartKind is the form in which a claim records its owner's start time.
 type StartKind int
 
-// The spellings.
+// The forms of a start time.
 const (
 	NoStart      StartKind = iota
 	StartTicks             // Linux: field 22 of stat
@@ -62,7 +62,7 @@ type Start struct {
 	Value uint64
 }
 
-// Origin is where a claim says that its pid means something. Empty fields were not said.
+// Origin is where a claim says that its pid is valid. A field is empty if the claim does not record it.
 type Origin struct {
 	OS        string
 	Host      string
@@ -71,13 +71,13 @@ type Origin struct {
 	Boot      string
 }
 
-// Removal is a format's terms for being reaped.
+// Removal is the conditions under which a claim's file may be reaped.
 type Removal struct {
 	// Never is why this file must stay whatever its verdict.
 	Never string
-	// NamedOnly is why a sweep passes this file over.
+	// NamedOnly is why this file is reaped only when a person names it.
 	NamedOnly string
-	// Companions go with the claim.
+	// Companions are files that are removed together with the claim.
 	Companions []string
 	// Coordinator is the agent's own lock, held exclusively during removal.
 	Coordinator string
@@ -91,7 +91,7 @@ type Removal struct {
 
 // Claim is a file, or a recognised process, saying that a process owns something.
 type Claim struct {
-	// Path is safe to show: it is File.Path with any secret masked. A process claim has none.
+	// Path is File.Path with any secret in the file's name masked. It is otherwise raw. A process claim has no path.
 	Path string
 	PID  int
 	Kind string
@@ -151,6 +151,6 @@ type Verdict struct {
 
 	// Owner is the living owner, where one can be seen.
 	Owner proc.Identity
-	// Distrust is why a live claim may not direct a signal.
+	// Distrust is why the pid in a live claim must not be signalled.
 	Distrust string
 }

@@ -9,7 +9,7 @@ import (
 type Conversation struct {
 	Agent     string `json:"agent"`
 	SessionID string `json:"session_id,omitempty"`
-	// Likely is the session that a process which names none seems to have. It is shown, and never directs an action.
+	// Likely is a guess at the session of a process that gives no session id. It is shown, and never directs an action.
 	Likely string `json:"likely,omitempty"`
 	// Root is the agent's profile folder.
 	Root string `json:"root,omitempty"`
@@ -47,7 +47,7 @@ func (c *Conversation) Fill(other Conversation) {
 	}
 }
 
-// WithoutLaunch is the conversation less all that was true of one owner only.
+// WithoutLaunch is the conversation without what belonged to one process, such as its flags and environment.
 func (c Conversation) WithoutLaunch() Conversation {
 	return Conversation{Agent: c.Agent, SessionID: c.SessionID, Likely: c.Likely, Root: c.Root, Cwd: c.Cwd}
 }
@@ -59,7 +59,7 @@ type Activity struct {
 	Since time.Time
 	// Doing is the open tool call, or what the session waits for.
 	Doing string
-	// Approval says that what it waits for is the approval of a call.
+	// Approval says that the session waits for a person to approve a call.
 	Approval bool
 	Model    string
 	// Tokens of Window are in use.
@@ -87,7 +87,7 @@ func (a *Activity) Fill(other Activity) {
 	}
 }
 
-// Of is the activity as that of an owner who started at this time. A turn that an earlier one left open is not its work.
+// Of is the activity of an owner that started at this time. A turn that an earlier owner left open counts as idle.
 func (a Activity) Of(started time.Time) Activity {
 	if a.OpenTurn && !a.Since.IsZero() && a.Since.Before(started) {
 		a.State, a.Doing, a.Approval, a.OpenTurn = Idle, "", false, false

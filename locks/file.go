@@ -1,6 +1,6 @@
-// Package locks reads, watches and removes claim files. Reading never blocks,
-// never follows a link and never takes a lock. Remove is the one function that
-// removes an agent's file, and only the action core calls it.
+// Package locks reads and watches claims, the files that say which process owns something, and judges whether each
+// owner is alive. Reading never blocks, never follows a link and never takes a lock. Text from a file is handed up raw,
+// and is cleaned and masked above this package. Remove is the only function that removes an agent's file.
 package locks
 
 import (

@@ -36,7 +36,7 @@ func plainClaim(c Content) (claim Claim, ok bool) {
 	if claim, ok = keyValueClaim(text); ok {
 		return claim, true
 	}
-	// JSON behind a comment or a fence is a broken JSON lock, and no garbled pid.
+	// JSON behind a comment or a Markdown code fence is a broken JSON lock, and no garbled pid.
 	if _, object, _ := strings.Cut(text, "{"); strings.Contains(object, `"pid"`) {
 		return jsonClaim(c)
 	}

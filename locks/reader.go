@@ -260,7 +260,6 @@ func readOnce(place Place, dir folder, path string) parsed {
 		if c.Path == "" {
 			c.Path = path
 		}
-		c.Path = c.Path
 		if !readable {
 			markUnread(c, err)
 		}

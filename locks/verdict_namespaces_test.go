@@ -10,7 +10,9 @@ import (
 func TestVerdictAcrossNamespaces(t *testing.T) {
 	type with = []change
 	sandboxed := func(clock proc.BootClock) change {
-		return func(s *scene) { s.o.Sandboxed = []Sandboxed{{proc.Process{Identity: proc.Identity{900, 700}}, clock}} }
+		return func(s *scene) {
+			s.o.Sandboxed = []Sandboxed{{proc.Process{Identity: proc.Identity{PID: 900, Start: 700}}, clock}}
+		}
 	}
 	ahead := func(d time.Duration) change { return func(s *scene) { s.o.Clock.Ahead = d } }
 	ticks := func(n uint64) change { return start(StartTicks, n) }
@@ -26,7 +28,7 @@ func TestVerdictAcrossNamespaces(t *testing.T) {
 		"a host name proves nothing":     {with{box, gone, from(Origin{Host: "box"})}, Inconclusive, 0},
 		"our namespace is recorded":      {with{box, from(Origin{Namespace: 7})}, Live, 42},
 		"another boot is recorded":       {with{box, from(Origin{Boot: "b0"})}, Stale, 0},
-		"a kernel lock is held":          {with{box, func(s *scene) { s.o.Lock = proc.KernelLock{Held: true, Holder: proc.Identity{900, 700}} }}, Live, 900},
+		"a kernel lock is held":          {with{box, func(s *scene) { s.o.Lock = proc.KernelLock{Held: true, Holder: proc.Identity{PID: 900, Start: 700}} }}, Live, 900},
 		"the start is the outer one's":   {with{box, ticks(500)}, Live, 42},
 		"the start is the inner one's":   {with{box, ticks(700)}, Live, 900},
 		"by the sandbox's own clock":     {with{sandboxed(proc.BootClock{Ahead: time.Second}), ticks(800)}, Live, 900},

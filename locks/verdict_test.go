@@ -23,7 +23,7 @@ func judge(changes ...change) Verdict {
 	s := scene{Claim{PID: 42, File: proc.File{ModTime: noon.Add(-time.Hour)}}, Observation{
 		Now: noon, Presence: proc.Present,
 		Machine: proc.Machine{OS: "linux", Host: "box", MachineID: "m1", Boot: "b1", BootTime: noon.AddDate(-2, 0, 0), Namespace: 7},
-		Process: proc.Process{Identity: proc.Identity{42, 500}, Comm: "node", Started: noon.Add(-61 * time.Minute)},
+		Process: proc.Process{Identity: proc.Identity{PID: 42, Start: 500}, Comm: "node", Started: noon.Add(-61 * time.Minute)},
 	}}
 	for _, apply := range changes {
 		apply(&s)
@@ -65,7 +65,7 @@ func TestVerdictTable(t *testing.T) {
 		rule   int
 		reason string
 	}{
-		{"a kernel lock outranks all", with{gone, empty, nfs, func(s *scene) { s.o.Lock = proc.KernelLock{Held: true, Holder: proc.Identity{9, 1}} }}, Live, 1, "pid 9 holds"},
+		{"a kernel lock outranks all", with{gone, empty, nfs, func(s *scene) { s.o.Lock = proc.KernelLock{Held: true, Holder: proc.Identity{PID: 9, Start: 1}} }}, Live, 1, "pid 9 holds"},
 		{"unseen lock holder", with{func(s *scene) { s.o.Lock.Held = true }}, Live, 1, "cannot be seen"},
 		{"claude-code 14421", with{gone, from(Origin{OS: "windows"})}, Inconclusive, 2, "other system"},
 		{"other host", with{gone, from(Origin{Host: "box2", Boot: "b2"})}, Inconclusive, 2, "other host"},
@@ -126,9 +126,9 @@ func TestVerdictTable(t *testing.T) {
 			var owner proc.Identity
 			switch {
 			case tc.reason == "pid 9 holds":
-				owner = proc.Identity{9, 1}
+				owner = proc.Identity{PID: 9, Start: 1}
 			case tc.status == Live && tc.rule > 1:
-				owner = proc.Identity{42, 500}
+				owner = proc.Identity{PID: 42, Start: 500}
 			}
 			if v.Owner != owner || v.Expired != (tc.rule == 4 || tc.rule == 7) {
 				t.Errorf("owner %v, want %v; expired %v", v.Owner, owner, v.Expired)

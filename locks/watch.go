@@ -51,7 +51,7 @@ func (w *Watcher) Close() {
 	}
 }
 
-// hint never waits for the reader. Many hints are as one.
+// hint never waits for the reader. Hints that pile up are merged.
 func (w *Watcher) hint() {
 	select {
 	case w.Changed <- struct{}{}:

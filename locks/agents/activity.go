@@ -13,8 +13,8 @@ import (
 // shellStart is how long an agent may take from recording a shell call to starting it.
 const shellStart = 2500 * time.Millisecond
 
-// describeCall says what a tool call does: a shell command as it is, any other tool with its subject.
-func describeCall(tool string, input gjson.Result) string {
+// DescribeCall says what a tool call does: a shell command as it is, any other tool with its subject.
+func DescribeCall(tool string, input gjson.Result) string {
 	if command := cmp.Or(input.Get("command").Str, input.Get("cmd").Str); command != "" {
 		return locks.Excerpt(command)
 	}
@@ -23,17 +23,21 @@ func describeCall(tool string, input gjson.Result) string {
 			return locks.Excerpt(tool + " " + filepath.Base(path))
 		}
 	}
-	return locks.Excerpt(tool + " " + cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str))
+	subject := cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str)
+	return locks.Excerpt(tool + " " + subject)
 }
 
-func awaitApproval(a *locks.Activity) {
+// AwaitApproval marks an activity as waiting for a person to allow its open call.
+func AwaitApproval(a *locks.Activity) {
 	a.State, a.Approval = locks.Waiting, a.Doing != ""
 }
 
-// judgeShellCall is for records that show a call awaiting approval as running: no process has started for it.
-func judgeShellCall(s *locks.Summary, look Look) {
+// JudgeShellCall is for records that show a call awaiting approval as running: no process has started for it.
+func JudgeShellCall(s *locks.Summary, look Look) {
 	call := s.ShellCall
-	if call.After(look.Owner.Started) && cmp.Or(look.Now, time.Now()).Sub(call) > shellStart && look.LatestTool.Before(call.Add(-time.Second)) {
-		awaitApproval(&s.Activity)
+	overdue := call.After(look.Owner.Started) && look.Now.Sub(call) > shellStart
+	noToolStarted := look.LatestTool.Before(call.Add(-time.Second))
+	if overdue && noToolStarted {
+		AwaitApproval(&s.Activity)
 	}
 }

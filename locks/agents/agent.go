@@ -1,18 +1,19 @@
-// Package agents knows each coding agent: where its claims lie and how they
-// read, how its processes look, what it is doing, and the steps to stop and
-// resume it. It only reads and describes; the action core carries steps out.
+// Package agents says what agentwall needs to know of a coding agent: where its claims lie, how its processes look,
+// what a session is doing, and how to stop and resume it. Each agent fills in a Definition, and package builtin lists
+// them. Agents only read and describe. Package act carries out their commands.
 package agents
 
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"agentwall/locks"
 	"agentwall/proc"
 )
 
-// Agent is one program. Embed base for the answers that it has none to.
+// Agent answers the engine's questions about one program. New makes it from a Definition.
 type Agent interface {
 	// Name is the agent's name in rows and ids.
 	Name() string
@@ -48,12 +49,19 @@ type Env = map[string]string
 type Traits struct {
 	// Programs are executables whose arguments Recognise needs. Interpreters' are always read.
 	Programs []string
+	// NamedByVersion says that the executable may instead have a version number for its name.
+	NamedByVersion bool
 	// Settings are the variables that Root, Places and Recognise read, and Marks those that Mark reads.
 	Settings, Marks []string
 	// WritesClaims says that a running agent soon has a file, so a young process without one is only starting.
 	WritesClaims bool
 	// Resumes says that the agent has a way to resume a session.
 	Resumes bool
+}
+
+// NeedsArgs reports that Recognise needs the arguments of an executable with this name.
+func (t Traits) NeedsArgs(base string) bool {
+	return slices.Contains(t.Programs, base) || t.NamedByVersion && base != "" && base[0] >= '0' && base[0] <= '9'
 }
 
 // Site is everywhere that one user's claims of an agent may lie.
@@ -69,7 +77,7 @@ type Site struct {
 	Files *locks.Reader
 }
 
-// Part is what a recognised process does for its agent.
+// Part is the role of a recognised process.
 type Part int
 
 // The parts.
@@ -82,20 +90,20 @@ const (
 	Helper
 )
 
-// Sighting is a recognised process.
+// Sighting is what a recognised process does for its agent, and for which conversation.
 type Sighting struct {
 	Part Part
 	// Conversation has what the arguments and environment say. A claim file overrules its SessionID.
 	Conversation locks.Conversation
 }
 
-// Mark is an agent's stamp on a process that it started. Either field may be missing, or both.
+// Mark is what a process's environment says of the agent that started it. Either field may be missing, or both.
 type Mark struct {
 	PID       int
 	SessionID string
 }
 
-// Look is what Describe may use besides the conversation.
+// Look is what the scan knows of a conversation's owner, for Describe to use.
 type Look struct {
 	// Now is the time of the scan. The zero value stands for the real clock.
 	Now   time.Time
@@ -121,13 +129,8 @@ type Stopper struct {
 	OwnerStays bool
 }
 
-// All lists the built-in agents.
-func All() []Agent {
-	return append([]Agent{claude{}, claudeIDE{}, newCodex(), copilot{}, gemini{}, opencode{}, run{}}, others()...)
-}
-
-// reaches reports whether a folder that an agent's file names may be searched: under --home, only one inside it.
-func (s Site) reaches(dir string) bool {
+// Reaches reports whether a folder that an agent's file names may be searched: under --home, it must lie inside that home.
+func (s Site) Reaches(dir string) bool {
 	if dir == "" || s.Temp != "" {
 		return dir != ""
 	}
@@ -140,3 +143,23 @@ func (s Site) reaches(dir string) bool {
 type Obstacle struct{ Reason, Hint string }
 
 func (o *Obstacle) Error() string { return o.Reason }
+
+// NeverPrompted is the refusal to resume a session that has no transcript.
+func NeverPrompted(agent, program string) error {
+	return &Obstacle{
+		Reason: agent + " has no transcript of it, as when a session was never given a prompt",
+		Hint:   "there is no conversation to bring back: start a new one with `" + program + "`",
+	}
+}
+
+// RecordKeeper is an agent that writes no claim, but whose records say in which folder and when they were written.
+type RecordKeeper interface {
+	// WrittenSince lists the conversations of a folder that have had a message since a time.
+	WrittenSince(root, cwd string, since time.Time, files *locks.Reader) []locks.Written
+}
+
+// RecordChecker is an agent whose records can be there and yet unreadable, so that Find's silence proves nothing.
+type RecordChecker interface {
+	// CheckRecords refuses if a conversation whose id has this prefix could lie in a record that cannot be read.
+	CheckRecords(root, prefix string, files *locks.Reader) error
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentwall/locks/agents/cmdline"
 	"agentwall/proc"
 )
 
@@ -60,7 +61,7 @@ func BoundaryOf(comm string, p proc.Program) Boundary {
 		}
 	}
 	switch {
-	case base == "ssh" && (strings.HasSuffix(firstArg(p.Argv), "[mux]") || slices.ContainsFunc(p.Args(), makesMaster)):
+	case base == "ssh" && (strings.HasSuffix(cmdline.First(p.Argv), "[mux]") || slices.ContainsFunc(p.Args(), makesMaster)):
 		return SSHMaster
 	case strings.HasPrefix(comm, "PM2 v"), p.Script != "" && filepath.Base(p.Script) == "supervisord":
 		return ServiceManager

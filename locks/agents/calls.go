@@ -15,19 +15,21 @@ import (
 // maxCallSearch bounds how far back in one record calls are looked for.
 const maxCallSearch = 256 << 20
 
-// callLog gathers the calls of one record, read from its end, so that a result comes before its call.
-type callLog struct {
-	template Call
+// CallLog gathers the calls of one record, read from its end, so that a result comes before its call.
+type CallLog struct {
+	// Template has the fields that all the calls share.
+	Template Call
 	calls    []Call
 	index    map[string]int
 	ends     map[string]time.Time
 }
 
-func (l *callLog) ended(id string, at time.Time) { l.ends[id] = at }
+// Ended notes the result of a call.
+func (l *CallLog) Ended(id string, at time.Time) { l.ends[id] = at }
 
-// started notes a call. Of two lines for one call, the earlier stands.
-func (l *callLog) started(id, text string, at time.Time) {
-	call := l.template
+// Started notes a call. Of two lines for one call, the earlier stands.
+func (l *CallLog) Started(id, text string, at time.Time) {
+	call := l.Template
 	call.Text, call.Start, call.End = text, at, l.ends[id]
 	if i, twice := l.index[id]; twice {
 		l.calls[i] = call
@@ -36,9 +38,9 @@ func (l *callLog) started(id, text string, at time.Time) {
 	}
 }
 
-// readCalls passes each line of a record from a time on to read.
-func readCalls(path string, template Call, since time.Time, read func(l *callLog, line gjson.Result, at time.Time)) []Call {
-	l := &callLog{template: template, index: map[string]int{}, ends: map[string]time.Time{}}
+// ReadCalls passes each line of a record from a time on to read.
+func ReadCalls(path string, template Call, since time.Time, read func(l *CallLog, line gjson.Result, at time.Time)) []Call {
+	l := &CallLog{Template: template, index: map[string]int{}, ends: map[string]time.Time{}}
 	for text := range locks.BackwardsUpTo(path, maxCallSearch) {
 		line := gjson.ParseBytes(text)
 		at := locks.Time(line.Get("timestamp"))
@@ -53,8 +55,8 @@ func readCalls(path string, template Call, since time.Time, read func(l *callLog
 	return l.calls
 }
 
-// recordsSince yields the .jsonl files under a folder that were written from a time on, with their paths below it.
-func recordsSince(dir string, since time.Time) iter.Seq2[string, []string] {
+// RecordsSince yields the .jsonl files under a folder that were written from a time on, with their paths below it.
+func RecordsSince(dir string, since time.Time) iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {
 		_ = filepath.WalkDir(dir+"/", func(path string, entry fs.DirEntry, _ error) error {
 			if entry == nil || !strings.HasSuffix(path, ".jsonl") {
@@ -77,3 +79,6 @@ type Call struct {
 	// End is zero for a call with no result on record.
 	Start, End time.Time
 }
+
+// PolicyReach is how far from its end a record is searched for a session's permissions, which one long turn can bury.
+const PolicyReach = 256 << 20

@@ -17,23 +17,24 @@ import (
 )
 
 var (
-	// providerPrefixes start the variables of agents and of the services that run their models.
-	providerPrefixes = strings.Fields(`ANTHROPIC_ CLAUDE_ OPENAI_ CODEX_ COPILOT_ GEMINI_ GOOGLE_ OPENCODE_ QWEN_ DASHSCOPE_ KIRO_
-		CRUSH_ PI_ CURSOR_ GOOSE_ AMP_ AWS_ AZURE_ CLOUD_ML_ CLOUDSDK_ VERTEX_ OLLAMA_ OPENROUTER_ LITELLM_ CODE_ASSIST_`)
+	// providerPrefixes start the variables of the services that run models.
+	providerPrefixes = strings.Fields(`ANTHROPIC_ OPENAI_ GOOGLE_ DASHSCOPE_ AWS_ AZURE_ CLOUD_ML_ CLOUDSDK_ VERTEX_ OLLAMA_
+		OPENROUTER_ LITELLM_`)
 	// routeSuffixes end the names of variables that say where requests go.
 	routeSuffixes = strings.Fields("_PROXY _BASE_URL _API_BASE _API_URL _ENDPOINT")
-	// otherSettings choose programs, certificates, profile folders and sandboxes.
+	// otherSettings choose programs, certificates and profile folders.
 	otherSettings = strings.Fields(`PATH GH_HOST GH_CONFIG_DIR NODE_EXTRA_CA_CERTS NODE_USE_SYSTEM_CA SSL_CERT_FILE SSL_CERT_DIR
-		XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME SEATBELT_PROFILE SANDBOX_FLAGS SANDBOX_MOUNTS DO_NOT_TRACK`)
-	// switchPrefixes start variables that turn an agent's features off, or limit them.
-	switchPrefixes = strings.Fields("DISABLE_ MAX_THINKING_ MAX_MCP_ BASH_DEFAULT_ BASH_MAX_ OTEL_")
-	// perProcess start variables that an agent or an editor sets for one process. They are wrong for any other.
-	perProcess = strings.Fields(`CLAUDE_CODE_MESSAGING_ CLAUDE_CODE_SSE_PORT CLAUDE_CODE_EXECPATH CLAUDE_PROJECT_DIR CLAUDE_BG_
-		CODEX_MANAGED_ CODEX_TOOL_CALL_ID COPILOT_LOADER_PID COPILOT_CLI_BINARY_VERSION COPILOT_CLI_RESOLVED_DIST_DIR
-		GEMINI_CLI_NO_RELAUNCH GEMINI_CLI_IDE_ QWEN_CODE_NO_RELAUNCH QWEN_CODE_LAUNCHER_PID QWEN_CODE_MESSAGING_ PI_SESSION_`)
+		XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME DO_NOT_TRACK`)
+	// switchPrefixes start variables that turn any program's features off, or direct its telemetry.
+	switchPrefixes = []string{"DISABLE_", "OTEL_"}
 )
 
-func startsWithAny(name string, prefixes []string) bool {
+func isProviderOrAgentVariable(name string) bool {
+	return StartsWithAny(name, providerPrefixes) || StartsWithAny(name, registered.own)
+}
+
+// StartsWithAny reports that a name has one of these prefixes.
+func StartsWithAny(name string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
@@ -56,10 +57,12 @@ func isRoute(name string) bool {
 
 func classifyVariable(name, value string) variableKind {
 	address, err := url.Parse(value)
-	isAddress := err == nil && address.Host != "" && (strings.HasPrefix(address.Scheme, "http") || strings.HasPrefix(address.Scheme, "socks"))
-	known := isRoute(name) || startsWithAny(name, providerPrefixes) || startsWithAny(name, switchPrefixes) || slices.Contains(otherSettings, name)
+	isAddress := err == nil && address.Host != "" &&
+		(strings.HasPrefix(address.Scheme, "http") || strings.HasPrefix(address.Scheme, "socks"))
+	isSwitch := StartsWithAny(name, switchPrefixes) || StartsWithAny(name, registered.switches)
+	known := isRoute(name) || isProviderOrAgentVariable(name) || isSwitch || slices.Contains(otherSettings, name)
 	switch {
-	case startsWithAny(name, perProcess):
+	case StartsWithAny(name, registered.perProcess):
 		return discarded
 	case redact.IsCredentialName(name) && !namesAFile(name, value):
 		return secret

@@ -1,8 +1,6 @@
 package agents
 
 import (
-	"bytes"
-	"path/filepath"
 	"strings"
 
 	"agentwall/locks"
@@ -22,14 +20,6 @@ const (
 	RouteSecret
 )
 
-// ownVariables start the variables of the agents that work with few providers. Any other may use any provider's.
-var ownVariables = map[string][]string{
-	"claude":  {"ANTHROPIC_", "CLAUDE_"},
-	"codex":   {"OPENAI_", "CODEX_", "AZURE_OPENAI_"},
-	"copilot": {"COPILOT_", "GH_TOKEN", "GITHUB_TOKEN"},
-	"gemini":  {"GEMINI_", "GOOGLE_"},
-}
-
 // NeedOf says what a secret of this name is to a conversation whose environment is remembered.
 func NeedOf(c locks.Conversation, name string) Need {
 	switch {
@@ -44,16 +34,8 @@ func NeedOf(c locks.Conversation, name string) Need {
 }
 
 func readsVariable(c locks.Conversation, name string) bool {
-	prefixes, few := ownVariables[c.Agent]
-	switch {
-	case !few:
-		return startsWithAny(name, providerPrefixes) || strings.HasSuffix(name, "_API_KEY")
-	case c.Agent == "claude" && c.Env.Settings["CLAUDE_CODE_USE_BEDROCK"] != "" && strings.HasPrefix(name, "AWS_"):
-		return true
-	// A provider in Codex's config, or on its command line, can take its key from a variable of any name.
-	case c.Agent == "codex" && (bytes.Contains(locks.Slurp(filepath.Join(c.Root, "config.toml")), []byte(name)) ||
-		strings.Contains(strings.Join(c.Flags, " "), name)):
-		return true
+	if usesSecret := registered.variablesOf[c.Agent].UsesSecret; usesSecret != nil {
+		return usesSecret(c, name)
 	}
-	return startsWithAny(name, prefixes)
+	return isProviderOrAgentVariable(name) || strings.HasSuffix(name, "_API_KEY")
 }

@@ -65,7 +65,7 @@ func parseRunLock(c locks.Content) []locks.Claim {
 	claim.NeverLocked, claim.Conversation = true, locks.Conversation{SessionID: name, RunName: name, Headless: true}
 	var lock RunLock
 	if json.Unmarshal(c.Bytes, &lock) != nil {
-		return one(claim)
+		return []locks.Claim{claim}
 	}
 	claim.Start = locks.Start{Kind: locks.StartTicks, Value: lock.Start}
 	if runtime.GOOS == "darwin" {
@@ -73,19 +73,20 @@ func parseRunLock(c locks.Content) []locks.Claim {
 	}
 	claim.Origin = locks.Origin{Host: lock.Host, Boot: lock.Boot, Namespace: lock.Namespace}
 	claim.Conversation.Cwd, claim.Activity = lock.Cwd, locks.Activity{State: locks.Working, Doing: locks.Excerpt(lock.Program)}
-	return one(claim)
+	return []locks.Claim{claim}
 }
 
-// run is a plain command under `agentwall run`. Its mark is not given out by
-// Mark, where it would compete with that of the agent which the command starts.
-type run struct{ base }
-
-func (run) Name() string   { return RunAgent }
-func (run) Traits() Traits { return Traits{Marks: []string{RunVariable}} }
-
-func (run) Resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
-	return proc.Command{}, &Obstacle{
-		Reason: "a command's arguments are never recorded",
-		Hint:   "start it again: `agentwall run --name " + c.SessionID + " -- COMMAND`",
+// RunDefinition describes a plain command under `agentwall run`.
+func RunDefinition() Definition {
+	return Definition{
+		Name: RunAgent,
+		// The variable is not a mark of its own, where it would compete with that of the agent which the command starts.
+		Marks: Marks{Others: []string{RunVariable}},
+		WhyNoResume: func(c locks.Conversation) *Obstacle {
+			return &Obstacle{
+				Reason: "a command's arguments are never recorded",
+				Hint:   "start it again: `agentwall run --name " + c.SessionID + " -- COMMAND`",
+			}
+		},
 	}
 }

@@ -11,33 +11,20 @@ import (
 	"agentwall/proc"
 )
 
-// source is a tool that the config describes.
-type source struct {
-	base
-	Source
-}
-
-// WithSources lists the built-in agents, and one more for each source.
-func WithSources(sources []Source) []Agent {
-	all := All()
-	for _, s := range sources {
-		all = append(all, source{Source: s})
+// Agent makes an agent of a source, which the config has checked.
+func (s Source) Agent() Agent {
+	d := Definition{Name: s.Name, Places: s.places, WritesClaims: true}
+	if len(s.Resume) > 0 {
+		d.Resume = s.resume
+	} else {
+		d.WhyNoResume = func(locks.Conversation) *Obstacle {
+			return &Obstacle{Reason: "its source has no resume command", Hint: "add `resume` to that [[source]] in the config"}
+		}
 	}
-	return all
+	return newDefined(d)
 }
 
-// Names are the names that a source cannot have.
-func Names() []string {
-	names := []string{locks.PlainAgent}
-	for _, agent := range All() {
-		names = append(names, agent.Name())
-	}
-	return names
-}
-
-func (s source) Name() string { return s.Source.Name }
-
-func (s source) Places(Site) []locks.Place {
+func (s Source) places(Search) []locks.Place {
 	pattern, name := filepath.Dir(s.Glob), filepath.Base(s.Glob)
 	dirs := []string{pattern}
 	many := strings.ContainsAny(pattern, "*?[")
@@ -54,7 +41,7 @@ func (s source) Places(Site) []locks.Place {
 	return places
 }
 
-func (s source) parse(c locks.Content) []locks.Claim {
+func (s Source) parse(c locks.Content) []locks.Claim {
 	doc, flaw := locks.JSON(c)
 	field := func(where string) gjson.Result {
 		text, named := map[string]string{
@@ -72,23 +59,18 @@ func (s source) parse(c locks.Content) []locks.Claim {
 	case flaw != "" && !strings.HasPrefix(s.PID, "@"):
 		claim = locks.Claim{Flaw: flaw}
 	}
-	claim.NamePID, claim.Written = pidIn(field(FromName).Str), locks.Time(field(s.Time))
-	claim.Conversation = locks.Conversation{SessionID: sessionID(field(s.SessionID).String()), Cwd: folder(field(s.Folder).Str)}
+	claim.NamePID, claim.Written = AsPID(field(FromName).Str), locks.Time(field(s.Time))
+	claim.Conversation = locks.Conversation{SessionID: AsSessionID(field(s.SessionID).String()), Cwd: AsFolder(field(s.Folder).Str)}
 	claim.Activity.Name = locks.Excerpt(field(s.Title).Str)
-	return one(claim)
+	return []locks.Claim{claim}
 }
 
-func (s source) Traits() Traits { return Traits{WritesClaims: true, Resumes: len(s.Source.Resume) > 0} }
-
-// Resume puts nothing into the configured argv but a valid id and an absolute path, neither of which can pass for a flag.
-func (s source) Resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {
-	if len(s.Source.Resume) == 0 {
-		return proc.Command{}, &Obstacle{Reason: "its source has no resume command", Hint: "add `resume` to that [[source]] in the config"}
-	}
+// resume puts nothing into the configured argv but a valid id and an absolute path, neither of which can pass for a flag.
+func (s Source) resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {
 	if s.Folder == "" {
 		c.Cwd = home
 	}
-	argv := slices.Clone(s.Source.Resume)
+	argv := slices.Clone(s.Resume)
 	for i := 1; i < len(argv); i++ {
 		argv[i] = strings.NewReplacer("{session_id}", c.SessionID, "{folder}", c.Cwd).Replace(argv[i])
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentwall/locks/agents/cmdline"
 	"agentwall/proc"
 )
 
@@ -12,39 +13,35 @@ func ValidID(id string) bool {
 	if id == "" || len(id) > 128 || strings.ContainsRune("._-", rune(id[0])) {
 		return false
 	}
-	return !strings.ContainsFunc(id, func(r rune) bool { return !alphanumeric(r) && !strings.ContainsRune("._-", r) })
+	return !strings.ContainsFunc(id, func(r rune) bool { return !cmdline.Alphanumeric(r) && !strings.ContainsRune("._-", r) })
 }
 
-func alphanumeric(r rune) bool {
-	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9'
-}
-
-// sessionID passes a valid id, and turns any other into "".
-func sessionID(id string) string {
+// AsSessionID passes a valid id, and turns any other into "".
+func AsSessionID(id string) string {
 	if ValidID(id) {
 		return id
 	}
 	return ""
 }
 
-// uuid passes a UUID, and turns a name, an index or a search term into "".
-func uuid(id string) string {
+// AsUUID passes a UUID, and turns a name, an index or a search term into "".
+func AsUUID(id string) string {
 	if len(id) == 36 && strings.Count(id, "-") == 4 && strings.Trim(id, "0123456789abcdefABCDEF-") == "" {
-		return sessionID(id)
+		return AsSessionID(id)
 	}
 	return ""
 }
 
-// folder passes an absolute path, and turns any other into "".
-func folder(path string) string {
+// AsFolder passes an absolute path, and turns any other into "".
+func AsFolder(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return ""
 }
 
-// pidIn is the pid in a piece of a name or a variable, or 0.
-func pidIn(text string) int {
+// AsPID is the pid in a piece of a name or a variable, or 0.
+func AsPID(text string) int {
 	if text == "" || text == "." {
 		return 0
 	}
@@ -52,6 +49,12 @@ func pidIn(text string) int {
 	return pid
 }
 
-func suffixed(suffix string) func(string) bool {
+// Suffixed matches the names that end in a suffix and are not hidden.
+func Suffixed(suffix string) func(string) bool {
 	return func(name string) bool { return strings.HasSuffix(name, suffix) && !strings.HasPrefix(name, ".") }
+}
+
+// RunsPackage reports an interpreter whose script lies in a package's folder.
+func RunsPackage(p proc.Program, folder string) bool {
+	return strings.Contains(p.Script, "/"+folder+"/")
 }

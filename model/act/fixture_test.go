@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/config"
 	"agentwall/model/scan"
@@ -81,7 +81,7 @@ func (f *fixture) restart() *fixture {
 	next := &fixture{Home: f.Home, t: f.t}
 	scope := scan.NewScope(f.Dir, true)
 	scope.Dirs = []string{f.Path("run")}
-	next.Core = New(watch.New(signalHook{proc.Native, next}, scope, agents.All(), config.StateDir(f.Dir, nil)))
+	next.Core = New(watch.New(signalHook{proc.Native, next}, scope, builtin.All(), config.StateDir(f.Dir, nil)))
 	next.Detached, next.Starter = next, []string{proctest.Bin("starter")}
 	next.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		next.mu.Lock()

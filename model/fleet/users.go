@@ -17,6 +17,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/model/watch"
@@ -124,7 +125,7 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 // watchWithoutRoot scans as much of another user's home as the caller may read, and reports the rest as a problem.
 func (f *Fleet) watchWithoutRoot(ctx context.Context, account *user.User, p *peer) error {
 	// That user's history is private, and ours is not about that user. A store under /dev/null is always empty.
-	engine := watch.New(f.Kernel, scan.Scope{Home: account.HomeDir, UID: parseID(account.Uid)}, agents.All(), os.DevNull)
+	engine := watch.New(f.Kernel, scan.Scope{Home: account.HomeDir, UID: parseID(account.Uid)}, builtin.All(), os.DevNull)
 	for depth := scan.Full; ; depth = scan.Tick {
 		snapshot := engine.Show(engine.Look(scan.Query{Depth: depth}), depth)
 		hidden := "agents that write no file cannot be seen without root"

@@ -62,7 +62,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			inside, ours := strings.CutPrefix(imported, "agentwall/")
 			below, theirs := layerOf(inside)
-			if ours && (below <= layer && theirs != family || inside == "proc/proctest" || inside == "proc/fakekernel") {
+			if ours && (below <= layer && theirs != family || inside == "proc/proctest" || inside == "proc/fakekernel" || inside == "locks/agents/agenttest") {
 				t.Errorf("%s may not import %s", name, imported)
 			}
 		}

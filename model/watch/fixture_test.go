@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/config"
 	"agentwall/model/history"
@@ -27,7 +27,7 @@ func storeOf(h *proctest.Home) *history.Store { return history.Open(config.State
 func engineOf(h *proctest.Home) *Engine {
 	scope := scan.NewScope(h.Dir, true)
 	scope.Dirs = []string{h.Path("run")}
-	return New(proc.Native, scope, agents.All(), config.StateDir(h.Dir, nil))
+	return New(proc.Native, scope, builtin.All(), config.StateDir(h.Dir, nil))
 }
 
 func find(sessions []rows.Row, id string) rows.Row {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model/scan"
 	"agentwall/proc/fakekernel"
 	"agentwall/proc/proctest"
@@ -34,7 +34,7 @@ func FuzzShownText(f *testing.F) {
 			os.MkdirAll(sessions, 0o700), os.WriteFile(filepath.Join(sessions, "9.json"), marker, 0o600),
 			os.WriteFile(filepath.Join(home, "x.pid"), []byte(text), 0o600),
 		))
-		snapshot := New(fakekernel.New(), scope, agents.All(), filepath.Join(home, "state")).Look(scan.Query{}).Snapshot()
+		snapshot := New(fakekernel.New(), scope, builtin.All(), filepath.Join(home, "state")).Look(scan.Query{}).Snapshot()
 		shown, _ := json.Marshal(snapshot)
 		if len(snapshot.Sessions) == 0 {
 			t.Fatal("the marker has no row")

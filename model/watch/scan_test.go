@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/config"
 	"agentwall/model/scan"
@@ -53,7 +53,7 @@ func TestABadFileOrFolderIsAProblemAndSpoilsNothing(t *testing.T) {
 	h.Write(".local/state/agentwall/sessions.json", "{torn")
 	scope := scan.NewScope(h.Dir, true)
 	scope.Dirs = []string{h.Path("missing")}
-	view := New(proc.Native, scope, agents.All(), config.StateDir(h.Dir, nil)).Look(scan.Query{})
+	view := New(proc.Native, scope, builtin.All(), config.StateDir(h.Dir, nil)).Look(scan.Query{})
 	if find(view.Rows, session.RowID).Status != model.Live || find(view.Rows, "claude:"+fifo).Status != model.Inconclusive {
 		t.Errorf("%+v", view.Rows)
 	}

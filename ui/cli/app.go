@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model/act"
 	"agentwall/model/config"
 	"agentwall/model/fleet"
@@ -48,7 +48,7 @@ func (a *app) open() (*fleet.Local, error) {
 	}
 	scope.Visiting = a.visiting
 	a.configFile = config.File(ownHome(scope))
-	if a.config, err = config.Load(a.configFile, scope.Home, agents.Names()...); err != nil {
+	if a.config, err = config.Load(a.configFile, scope.Home, builtin.Names()...); err != nil {
 		return nil, usage(err.Error(), "mend that line, or move the file away to run on the defaults")
 	}
 	dirs, err := absolute("dir", a.dirs)
@@ -65,6 +65,6 @@ func (a *app) open() (*fleet.Local, error) {
 }
 
 func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
-	engine := watch.New(proc.Native, scope, agents.WithSources(settings.Sources), config.StateDir(ownHome(scope)))
+	engine := watch.New(proc.Native, scope, builtin.WithSources(settings.Sources), config.StateDir(ownHome(scope)))
 	return &fleet.Local{Core: act.New(engine), Interval: settings.Refresh.Duration}
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/alert"
 	"agentwall/model/alert/metrics"
@@ -81,7 +81,7 @@ func (w *watcher) run(ctx context.Context) error {
 	}
 	export := func(model.Snapshot, []model.Event) {}
 	if w.config.Metrics != "" {
-		names := agents.Names()
+		names := builtin.Names()
 		for _, source := range w.config.Sources {
 			names = append(names, source.Name)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentwall/locks/agents"
+	"agentwall/locks/agents/builtin"
 )
 
 var (
@@ -17,7 +17,7 @@ var (
 	yargsType = regexp.MustCompile(`\[(boolean|string|number|array)\]`)
 )
 
-// helpArities reads each flag in a help text, with how many values it takes in the notation of agents.FlagArity.
+// helpArities reads each flag in a help text, with how many values it takes in the notation of cmdline.Table.Arity.
 func helpArities(help string) map[string]string {
 	arities := map[string]string{}
 	var names []string
@@ -75,7 +75,7 @@ func TestEachFlagTableCoversTheRealHelp(t *testing.T) {
 						if other, ok := differs[where]; ok {
 							want = other
 						}
-						if got, known := agents.FlagArity(k.name, flag); !known {
+						if got, known := builtin.FlagTables()[k.name].Arity(flag); !known {
 							b.Errorf("%s is not in the flag table", where)
 						} else if got != want {
 							b.Errorf("%s takes %s values, and the flag table says %s", where, want, got)

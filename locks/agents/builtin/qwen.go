@@ -1,0 +1,117 @@
+package builtin
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/locks/agents/cmdline"
+	"agentwall/proc"
+)
+
+// qwenDefinition describes Qwen Code.
+func qwenDefinition() agents.Definition {
+	return agents.Definition{
+		Name: "qwen", Profile: qwenProfile,
+		Places: qwenPlaces, WritesClaims: true,
+		Programs: agents.Programs{Packages: []string{"@qwen-code/qwen-code"}}, Classify: qwenClassify,
+		Marks: agents.Marks{SessionID: "QWEN_CODE_SESSION_ID"},
+		Find:  qwenFind, Resume: qwenResume, Flags: qwenFlags,
+		Variables: agents.Variables{
+			Own: []string{"QWEN_"}, PerProcess: []string{"QWEN_CODE_NO_RELAUNCH", "QWEN_CODE_LAUNCHER_PID", "QWEN_CODE_MESSAGING_"},
+		},
+	}
+}
+
+var qwenProfile = agents.Profile{Variable: "QWEN_HOME", Default: ".qwen"}
+
+func qwenPlaces(site agents.Search) []locks.Place {
+	var places []locks.Place
+	for _, root := range site.Roots {
+		places = append(places, agents.IDEPlace(filepath.Join(root, "ide"), "ppid"), locks.Place{
+			Dir: filepath.Join(root, "sessions"), Kind: "session marker",
+			Match: func(name string) bool { return strings.HasSuffix(name, ".json") && qwenNamePID(name) != 0 },
+			Parse: func(c locks.Content) []locks.Claim { return []locks.Claim{parseQwenMarker(c, root)} },
+		})
+	}
+	return places
+}
+
+// qwenNamePID reads PID.json and PID-HEX.json.
+func qwenNamePID(name string) int {
+	number, _, _ := strings.Cut(strings.TrimSuffix(name, ".json"), "-")
+	return agents.AsPID(number)
+}
+
+func parseQwenMarker(c locks.Content, root string) locks.Claim {
+	claim, doc := locks.JSONClaim(c, "pid")
+	claim.NamePID, claim.NeverLocked, claim.Written = qwenNamePID(c.Name()), true, locks.Time(doc.Get("startedAt"))
+	claim.Origin.Namespace = doc.Get("pidNs").Uint()
+	if boot, ticks, ok := strings.Cut(doc.Get("procStart").Str, ":"); ok && agents.AsUUID(boot) != "" {
+		claim.Origin.OS, claim.Origin.Boot, claim.Start = "linux", boot, locks.StartOf(gjson.Result{Type: gjson.String, Str: ticks})
+	} else if doc.Get("procStart").Type != gjson.Null {
+		claim.Start.Kind = locks.StartUnknown
+	}
+	claim.Conversation = locks.Conversation{SessionID: agents.AsSessionID(doc.Get("sessionId").Str), Root: root, Cwd: agents.AsFolder(doc.Get("cwd").Str)}
+	claim.Activity.Name = locks.Excerpt(doc.Get("name").Str)
+	return claim
+}
+
+func qwenClassify(p agents.Process) (agents.Sighting, bool) {
+	args := p.Args()
+	if cmdline.OnlyInforms(args) || slices.Contains([]string{"mcp", "extensions", "sessions", "auth", "hooks"}, cmdline.First(args)) {
+		return agents.Sighting{Part: agents.Helper}, true
+	}
+	c := qwenFlags.Launch(args)
+	c.SessionID = cmp.Or(agents.AsUUID(cmdline.Option(args, "--session-id")), agents.AsUUID(cmdline.Option(args, "--resume", "-r")))
+	c.Headless = cmdline.Has(args, "-p", "--prompt")
+	return agents.Sighting{Conversation: c}, true
+}
+
+// qwenFind reads the runtime records. They outlast a clean exit, so they are no claims.
+func qwenFind(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
+	projects, _ := files.List(filepath.Join(root, "projects"))
+	for _, project := range projects {
+		dir := filepath.Join(root, "projects", project, "chats")
+		names, _ := files.List(dir)
+		for _, name := range names {
+			if id, ok := strings.CutSuffix(name, ".runtime.json"); ok && strings.HasPrefix(id, prefix) && agents.ValidID(id) {
+				cwd := gjson.GetBytes(locks.Slurp(filepath.Join(dir, name)), "work_dir").Str
+				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: agents.AsFolder(cwd)})
+			}
+		}
+	}
+	return found
+}
+
+func qwenResume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{
+		Argv: qwenFlags.Resume(c, "qwen", "--resume", c.SessionID),
+		Dir:  c.Cwd, Env: qwenProfile.Env(c.Root, home),
+	}, nil
+}
+
+// qwenFlags has all of `qwen --help`.
+var qwenFlags = cmdline.Table{Parser: cmdline.Yargs}.With(
+	cmdline.Group{Flags: `
+		--allowed-mcp-server-names=+ --approval-mode= --auth-type= --bare --channel= --chat-recording --debug,-d
+		--disabled-slash-commands=+ --experimental-lsp --extensions,-e=+ --fallback-model=+ --insecure --max-session-turns=
+		--max-subagent-depth= --model,-m= --openai-base-url= --openai-logging --output-style= --proxy= --restore-ask-user-question
+		--safe-mode --sandbox,-s --sandbox-image= --screen-reader --telemetry --telemetry-log-prompts --telemetry-otlp-endpoint=
+		--telemetry-otlp-protocol= --telemetry-target= --yolo,-y`},
+	cmdline.Group{Content: cmdline.Prose, Flags: `--allowed-tools=+ --append-system-prompt= --core-tools=+ --exclude-tools=+ --system-prompt=`},
+	cmdline.Group{Content: cmdline.Paths, Flags: `--include-directories,--add-dir=+ --mcp-config= --openai-logging-dir= --telemetry-outfile=`},
+	cmdline.Group{Fate: cmdline.MakesWorktree, Flags: `--worktree=`},
+	cmdline.Group{Fate: cmdline.PicksSession, Flags: `--continue,-c --fork-session --resume,-r= --session-id=`},
+	cmdline.Group{Fate: cmdline.CarriesPrompt, Flags: `--prompt,-p= --prompt-interactive,-i=`},
+	cmdline.Group{Fate: cmdline.HeadlessOnly, Flags: `--acp --include-partial-messages --input-format= --json-schema= --output-format,-o=`},
+	cmdline.Group{Fate: cmdline.OneOff, Flags: `--help,-h --input-file= --json-fd= --json-file= --list-extensions,-l --version,-v`},
+	cmdline.Group{Fate: cmdline.HeadlessLimit, Flags: `--max-tool-calls= --max-wall-time=`},
+	cmdline.Group{Fate: cmdline.Credential, Flags: `--openai-api-key=`},
+)

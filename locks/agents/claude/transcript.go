@@ -1,0 +1,234 @@
+package claude
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/locks/agents/cmdline"
+)
+
+// findTranscript finds a conversation's transcript. The project folder's
+// name is lossy and may be cut short, so with search every project is tried.
+func findTranscript(c locks.Conversation, files *locks.Reader, search bool) string {
+	if c.SessionID == "" || c.Root == "" {
+		return ""
+	}
+	projects := filepath.Join(c.Root, "projects")
+	names := []string{dashed(c.Cwd)}
+	if search {
+		all, _ := files.List(projects)
+		names = append(names, all...)
+	}
+	for _, name := range names {
+		path := filepath.Join(projects, name, c.SessionID+".jsonl")
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// dashed is a folder's name among the projects: a dash for each UTF-16 unit that is no ASCII letter or digit.
+func dashed(dir string) string {
+	var name strings.Builder
+	for _, r := range dir {
+		if cmdline.Alphanumeric(r) {
+			name.WriteRune(r)
+		} else {
+			name.WriteString(strings.Repeat("-", max(1, utf16.RuneLen(r))))
+		}
+	}
+	return name.String()
+}
+
+func describe(c locks.Conversation, look agents.Look) locks.Summary {
+	path := findTranscript(c, look.Files, look.Owner != nil || c.Cwd == "")
+	// A title lies further back, and a marker usually gives the name.
+	wantTitle := c.Cwd == ""
+	key := "tail"
+	if wantTitle {
+		key = "titled"
+	}
+	s, _ := look.Files.Summarise(key, path, func() locks.Summary { return readTail(path, wantTitle) })
+	return s
+}
+
+func find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
+	projects, _ := files.List(filepath.Join(root, "projects"))
+	for _, project := range projects {
+		dir := filepath.Join(root, "projects", project)
+		names, _ := files.List(dir)
+		for _, name := range names {
+			if id, ok := strings.CutSuffix(name, ".jsonl"); ok && strings.HasPrefix(id, prefix) && agents.ValidID(id) {
+				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: launchFolder(filepath.Join(dir, name))})
+			}
+		}
+	}
+	return found
+}
+
+// launchFolder is the first folder on record. Later lines follow the agent's shell around.
+func launchFolder(transcript string) string {
+	for line := range locks.Forwards(transcript, locks.MaxClaim) {
+		if cwd := agents.AsFolder(gjson.GetBytes(line, "cwd").Str); cwd != "" {
+			return cwd
+		}
+	}
+	return ""
+}
+
+// tail gathers a transcript's state, newest line first.
+type tail struct {
+	locks.Activity
+	// turnKnown is set once a line has shown whether the last turn is over, and turnRead at its start.
+	turnKnown, turnRead     bool
+	answered                []string
+	custom, made, lastAsked string
+}
+
+func readTail(path string, wantTitle bool) locks.Summary {
+	var t tail
+	for line := range locks.Backwards(path) {
+		// Bookkeeping lines are large, and say so at their start.
+		if bytes.HasPrefix(line, []byte(`{"type":"api-request`)) {
+			continue
+		}
+		entry := gjson.ParseBytes(line)
+		t.read(entry)
+		if t.OpenTurn && t.Since.IsZero() {
+			t.Since = locks.Time(entry.Get("timestamp"))
+		}
+		if t.Tokens > 0 && t.turnRead && (!wantTitle || t.custom != "") {
+			break
+		}
+	}
+	if wantTitle {
+		t.Name = locks.Excerpt(cmp.Or(t.custom, t.made, t.lastAsked))
+	}
+	return locks.Summary{Activity: t.Activity}
+}
+
+func (t *tail) read(line gjson.Result) {
+	if line.Get("isSidechain").Bool() {
+		return
+	}
+	switch line.Get("type").Str {
+	case "custom-title":
+		t.custom = cmp.Or(t.custom, line.Get("customTitle").Str)
+	case "ai-title":
+		t.made = cmp.Or(t.made, line.Get("aiTitle").Str)
+	case "last-prompt":
+		t.lastAsked = cmp.Or(t.lastAsked, line.Get("lastPrompt").Str)
+	case "system":
+		if line.Get("subtype").Str == "turn_duration" {
+			t.turn(false)
+			t.turnRead = true
+		}
+	case "call-started":
+		t.call(line.Get("toolUseId").Str, line)
+	case "assistant":
+		t.reply(line.Get("message"))
+	case "user":
+		t.input(line)
+	}
+}
+
+func (t *tail) turn(open bool) {
+	if !t.turnKnown {
+		t.OpenTurn, t.turnKnown, t.turnRead = open, true, !open
+	}
+}
+
+func (t *tail) call(id string, call gjson.Result) {
+	if !t.turnRead && !slices.Contains(t.answered, id) {
+		t.turn(true)
+		t.Doing, t.turnRead = agents.DescribeCall(call.Get("name").Str, call.Get("input")), true
+	}
+}
+
+func (t *tail) reply(message gjson.Result) {
+	calls := message.Get(`content.#(type=="tool_use")#`).Array()
+	for _, call := range calls {
+		t.call(call.Get("id").Str, call)
+	}
+	reason := message.Get("stop_reason").Str
+	t.turn(reason == "tool_use" || reason == "" && len(calls) > 0)
+	// The calls of one reply are a line each, and an older reply has none open.
+	t.turnRead = t.turnRead || len(calls) == 0
+	if usage := message.Get("usage"); t.Tokens == 0 {
+		cached := usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int()
+		t.Tokens = int(usage.Get("input_tokens").Int() + cached)
+		if t.Tokens > 0 {
+			t.Model = locks.Excerpt(message.Get("model").Str)
+			t.Window = contextWindow(t.Model, t.Tokens)
+		}
+	}
+}
+
+func (t *tail) input(line gjson.Result) {
+	content := line.Get("message.content")
+	text := cmp.Or(content.Str, content.Get(`#(type=="text").text`).Str)
+	results := content.Get(`#(type=="tool_result")#.tool_use_id`).Array()
+	for _, id := range results {
+		t.answered = append(t.answered, id.Str)
+	}
+	switch {
+	case strings.HasPrefix(text, "[Request interrupted"):
+		t.turn(false)
+	case len(results) > 0:
+		t.turn(true)
+	// Slash commands, shell escapes and compaction leave user lines that start no turn.
+	case !line.Get("isMeta").Bool() && !line.Get("isCompactSummary").Bool() && !strings.HasPrefix(text, "<"):
+		t.turn(true)
+		t.turnRead = true
+	}
+}
+
+// contextWindow is the context that Claude Code's own /context counts against. Transcripts do not record it.
+func contextWindow(name string, tokens int) int {
+	window := 400_000
+	if strings.Contains(name, "-4") || strings.Contains(name, "-3") {
+		window = 200_000
+	}
+	if tokens > window {
+		return 1_000_000
+	}
+	return window
+}
+
+// listCalls reads projects/PROJECT/ID.jsonl, and the sub-agents' records under projects/PROJECT/ID/.
+func listCalls(root string, since time.Time) (calls []agents.Call) {
+	for path, parts := range agents.RecordsSince(filepath.Join(root, "projects"), since) {
+		if len(parts) < 2 {
+			continue
+		}
+		template := agents.Call{SessionID: agents.AsSessionID(strings.TrimSuffix(parts[1], ".jsonl")), SubAgent: len(parts) > 2}
+		calls = append(calls, agents.ReadCalls(path, template, since, func(l *agents.CallLog, line gjson.Result, at time.Time) {
+			l.Template.SubAgent = template.SubAgent || line.Get("isSidechain").Bool()
+			switch line.Get("type").Str {
+			case "call-started":
+				l.Started(line.Get("toolUseId").Str, agents.DescribeCall(line.Get("name").Str, line.Get("input")), at)
+			case "assistant", "user":
+				for _, block := range line.Get("message.content").Array() {
+					if id := block.Get("tool_use_id").Str; id != "" {
+						l.Ended(id, at)
+					} else if block.Get("type").Str == "tool_use" {
+						l.Started(block.Get("id").Str, agents.DescribeCall(block.Get("name").Str, block.Get("input")), at)
+					}
+				}
+			}
+		})...)
+	}
+	return calls
+}

@@ -1,0 +1,187 @@
+// Package codex defines the Codex CLI.
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/locks/agents/cmdline"
+	"agentwall/proc"
+)
+
+// Definition describes the Codex CLI. A thread belongs to the process that holds its flock: a shared daemon
+// by default, or with --no-daemon the terminal's own process.
+func Definition() agents.Definition {
+	a := codex{daemons: &daemonCache{}, rollouts: &rolloutIndex{}}
+	return agents.Definition{
+		Name: "codex", Profile: profile,
+		Places: listPlaces, WritesClaims: true,
+		Programs: agents.Programs{Executables: programs, Packages: []string{"@openai/codex"}},
+		Classify: classify,
+		Marks:    agents.Marks{SessionID: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"}},
+		Describe: a.describe, Find: find, Calls: listCalls,
+		Stopper: a.stopper, Resume: resume, Flags: flagTable,
+		Variables: agents.Variables{
+			Own: []string{"CODEX_"}, PerProcess: []string{"CODEX_MANAGED_", "CODEX_TOOL_CALL_ID"}, UsesSecret: usesSecret,
+		},
+	}
+}
+
+// codex holds what one scanner remembers of Codex between scans.
+type codex struct {
+	daemons  *daemonCache
+	rollouts *rolloutIndex
+}
+
+var profile = agents.Profile{Variable: "CODEX_HOME", Default: ".codex"}
+
+var programs = []string{
+	"codex", "codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl",
+	"codex-x86_64-apple-darwin", "codex-aarch64-apple-darwin",
+}
+
+func listPlaces(site agents.Search) []locks.Place {
+	var places []locks.Place
+	for _, root := range site.Roots {
+		dir := filepath.Join(root, "thread-writer-locks")
+		places = append(places,
+			locks.Place{Dir: dir, Kind: "thread lock", Match: agents.Suffixed(".lock"), Parse: func(c locks.Content) []locks.Claim {
+				return []locks.Claim{{
+					LockOnly: true, Removal: locks.Removal{Coordinator: filepath.Join(dir, ".coordination.lock")},
+					Conversation: locks.Conversation{SessionID: agents.AsSessionID(strings.TrimSuffix(c.Name(), ".lock")), Root: root},
+				}}
+			}},
+			locks.Place{Dir: filepath.Join(root, "app-server-daemon"), Kind: "daemon pid file", Match: agents.Suffixed(".pid"), Parse: parseDaemon})
+	}
+	return places
+}
+
+func parseDaemon(c locks.Content) []locks.Claim {
+	claim, doc := locks.JSONClaim(c, "pid")
+	claim.Role, claim.NeverLocked = locks.Daemon, true
+	claim.Activity.Name = "codex " + strings.ReplaceAll(strings.TrimSuffix(c.Name(), ".pid"), "-", " ")
+	identity := doc.Get("processIdentity")
+	claim.Origin.Boot = identity.Get("bootId").Str
+	claim.Start = locks.StartOf(identity.Get("startTicks"))
+	if identity.Get("startSeconds").Exists() {
+		micros := identity.Get("startSeconds").Uint()*1e6 + identity.Get("startMicroseconds").Uint()
+		claim.Start = locks.Start{Kind: locks.StartMicros, Value: micros}
+	}
+	return []locks.Claim{claim}
+}
+
+// classify counts a terminal as a helper, since only the thread lock tells a client from an owner.
+// An ephemeral run takes no lock, so it is the one runner.
+func classify(p agents.Process) (agents.Sighting, bool) {
+	native := slices.Contains(programs, p.Base())
+	args := p.Args()
+	s, command := agents.Sighting{Part: agents.Helper, Conversation: flagTable.Launch(args)}, cmdline.First(flagTable.Parse(args).Commands)
+	s.Conversation.Headless = command == "exec" || command == "e" || command == "review"
+	if i := slices.Index(args, "resume"); i >= 0 {
+		for _, arg := range args[i:] {
+			s.Conversation.SessionID = cmp.Or(s.Conversation.SessionID, agents.AsUUID(arg))
+		}
+	}
+	controlsServer := cmdline.Has(args, "proxy", "stop", "start", "restart", "status", "version")
+	isAppServer := !s.Conversation.Headless && slices.Contains(args, "app-server") && !controlsServer
+	switch {
+	// The binary doubles as its sandbox and its patch tool, under their names.
+	case !native || !slices.Contains(programs, filepath.Base(cmdline.First(p.Argv))):
+	case isAppServer, cmdline.First(args) == "mcp-server":
+		s = agents.Sighting{Part: agents.Server}
+	case s.Conversation.Headless && cmdline.Has(args, "--ephemeral"):
+		s.Part = agents.Runner
+	}
+	return s, true
+}
+
+func (a codex) describe(c locks.Conversation, look agents.Look) locks.Summary {
+	if c.SessionID == "" {
+		return locks.Summary{}
+	}
+	path := a.rollouts.find(c.Root, c.SessionID, look.Files)
+	s, prompted := look.Files.Summarise("rollout", path, func() locks.Summary { return readRollout(path).Summary })
+	index := filepath.Join(c.Root, "session_index.jsonl")
+	titled, _ := look.Files.Summarise(c.SessionID, index, func() locks.Summary { return readTitle(index, c.SessionID) })
+	s.Activity.Name = cmp.Or(titled.Activity.Name, s.Activity.Name)
+	if !prompted {
+		s.Activity.State = locks.Idle
+	}
+	// In the rollout, a call that waits for approval looks like one that runs.
+	inCall := s.Activity.OpenTurn && s.Activity.Doing != ""
+	switch {
+	case look.Owner == nil:
+	case look.Shared && (inCall || !prompted && c.Cwd == ""):
+		thread := a.daemons.thread(c.Root, c.SessionID, look.Owner.PID)
+		s.Conversation.Cwd = cmp.Or(s.Conversation.Cwd, agents.AsFolder(thread.Get("cwd").Str))
+		if inCall && strings.Contains(thread.Get("status.activeFlags").Raw, "waitingOn") {
+			agents.AwaitApproval(&s.Activity)
+		}
+	case inCall && strings.Contains(look.Title(), "Action Required"):
+		agents.AwaitApproval(&s.Activity)
+	}
+	return s
+}
+
+func readTitle(index, id string) locks.Summary {
+	for line := range locks.Backwards(index) {
+		if entry := gjson.GetManyBytes(line, "id", "thread_name"); entry[0].Str == id {
+			return locks.Summary{Activity: locks.Activity{Name: locks.Excerpt(entry[1].Str)}}
+		}
+	}
+	return locks.Summary{}
+}
+
+func find(root, prefix string, files *locks.Reader) []locks.Conversation {
+	var found []locks.Conversation
+	for id, path := range listRollouts(root, files) {
+		if strings.HasPrefix(id, prefix) {
+			found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: rolloutStart(path).Cwd})
+		}
+	}
+	return found
+}
+
+func (a codex) stopper(c locks.Conversation, daemon int, _ string) (*agents.Stopper, error) {
+	// An app server that an editor or a launcher started has no control socket.
+	if daemon == 0 || !managesDaemon(c.Root, daemon) {
+		return nil, nil
+	}
+	return &agents.Stopper{
+		What: "the Codex daemon to end this thread's turn and commands", Why: "the daemon runs other threads too, so it gets no signal",
+		OwnerStays: true,
+		Request: func(ctx context.Context) error {
+			return stopThread(ctx, c.Root, c.SessionID, readRollout(a.rollouts.find(c.Root, c.SessionID, &locks.Reader{})).turn)
+		},
+	}, nil
+}
+
+func resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
+	path := new(rolloutIndex).find(c.Root, c.SessionID, files)
+	if path == "" {
+		return proc.Command{}, agents.NeverPrompted("Codex", "codex")
+	}
+	flags, notes, err := keepPolicy(c, readPolicy(path))
+	if err != nil {
+		return proc.Command{}, err
+	}
+	return proc.Command{
+		Argv: append([]string{"codex", "resume", c.SessionID}, flags...),
+		Dir:  c.Cwd, Env: profile.Env(c.Root, home), Notes: notes,
+	}, nil
+}
+
+// usesSecret also searches the config and the flags, where a provider can take its key from a variable of any name.
+func usesSecret(c locks.Conversation, name string) bool {
+	return agents.StartsWithAny(name, []string{"OPENAI_", "CODEX_", "AZURE_OPENAI_"}) ||
+		strings.Contains(strings.Join(c.Flags, " "), name) ||
+		bytes.Contains(locks.Slurp(filepath.Join(c.Root, "config.toml")), []byte(name))
+}

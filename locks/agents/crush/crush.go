@@ -1,0 +1,147 @@
+// Package crush defines the agent Crush.
+package crush
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/locks/agents/cmdline"
+	"agentwall/locks/agents/sqlite"
+	"agentwall/proc"
+)
+
+// Definition describes Crush. Only its server takes the project's lock; otherwise it is known by its process.
+func Definition() agents.Definition {
+	return agents.Definition{
+		Name: "crush", Root: findRoot, Settings: []string{"CRUSH_GLOBAL_DATA", "XDG_DATA_HOME"}, Places: listPlaces,
+		Programs: agents.Programs{Executables: []string{"crush"}}, Classify: classify,
+		Marks:    agents.Marks{Presence: "CRUSH=1"},
+		Describe: describe, Find: find,
+		Resume: resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"CRUSH_"}},
+	}
+}
+
+var helperCommands = strings.Fields("completion dirs help login logout logs models projects schema session stats update-providers")
+
+func findRoot(home string, env agents.Vars) string {
+	data := env.Folder("XDG_DATA_HOME", filepath.Join(home, ".local", "share"))
+	return env.Folder("CRUSH_GLOBAL_DATA", filepath.Join(data, "crush"))
+}
+
+// knownProject is a folder that Crush has worked in, and the folder of its lock and its database.
+type knownProject struct{ path, data string }
+
+func readProjects(root string) (projects []knownProject) {
+	doc := gjson.ParseBytes(locks.Slurp(filepath.Join(root, "projects.json")))
+	if doc.IsObject() {
+		doc = doc.Get("projects")
+	}
+	for _, entry := range doc.Array() {
+		path := agents.AsFolder(entry.Get("path").Str)
+		if data := agents.AsFolder(cmp.Or(agents.AsFolder(entry.Get("data_dir").Str), filepath.Join(path, ".crush"))); data != "" {
+			projects = append(projects, knownProject{path, data})
+		}
+	}
+	return projects
+}
+
+func listPlaces(site agents.Search) []locks.Place {
+	var places []locks.Place
+	for _, root := range site.Roots {
+		for _, project := range readProjects(root) {
+			if site.Reaches(project.data) {
+				places = append(places, lockPlace(project.data, project.path))
+			}
+		}
+	}
+	for _, project := range site.Workspaces {
+		places = append(places, lockPlace(filepath.Join(project, ".crush"), project))
+	}
+	return places
+}
+
+func lockPlace(dir, project string) locks.Place {
+	return locks.Place{Dir: dir, Name: "crush.lock", Kind: "project lock", Sparse: true, Parse: func(c locks.Content) []locks.Claim {
+		claim, doc := locks.JSONClaim(c, "pid")
+		claim.Role, claim.LockOnly, claim.Lingers, claim.Written = locks.Daemon, true, true, locks.Time(doc.Get("started_at"))
+		claim.Removal.Never = "Crush keeps it on purpose: two servers could lock two files of one name"
+		claim.Conversation.Cwd, claim.Activity.Name = project, "crush server "+filepath.Base(project)
+		return []locks.Claim{claim}
+	}}
+}
+
+func classify(p agents.Process) (agents.Sighting, bool) {
+	switch args := p.Args(); {
+	case cmdline.OnlyInforms(args), slices.Contains(helperCommands, cmdline.First(args)):
+		return agents.Sighting{Part: agents.Helper}, true
+	case cmdline.First(args) == "server":
+		return agents.Sighting{Part: agents.Server}, true
+	default:
+		c, given := flagTable.Launch(args), flagTable.Parse(args)
+		c.SessionID, c.Headless = agents.AsUUID(given.Value("--session")), cmdline.First(given.Commands) == "run"
+		return agents.Sighting{Conversation: c}, true
+	}
+}
+
+// find asks each project's database, since Crush has no list of all its sessions.
+func find(root, prefix string, _ *locks.Reader) (found []locks.Conversation) {
+	for _, project := range readProjects(root) {
+		for _, session := range project.sessions(prefix) {
+			if id := agents.AsUUID(session.Get("id").Str); id != "" {
+				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: project.path})
+			}
+		}
+	}
+	return found
+}
+
+func (p knownProject) sessions(prefix string) []gjson.Result {
+	db, err := sqlite.Open(filepath.Join(p.data, "crush.db"))
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = db.Close() }()
+	return sqlite.Column(db, `SELECT json_object('id', id, 'title', title, 'updated', updated_at) FROM sessions WHERE instr(id, ?) = 1`, prefix)
+}
+
+// describe dates a session with no owner, which tells whether a running Crush may have it open.
+func describe(c locks.Conversation, look agents.Look) (s locks.Summary) {
+	if c.SessionID == "" || look.Owner != nil {
+		return s
+	}
+	for _, project := range readProjects(c.Root) {
+		if c.Cwd != "" && c.Cwd != project.path {
+			continue
+		}
+		for _, session := range project.sessions(c.SessionID) {
+			// The database has whole seconds, so the write may be as late as the end of that second.
+			s.Activity = locks.Activity{Name: locks.Excerpt(session.Get("title").Str), LastWrite: time.Unix(session.Get("updated").Int()+1, 0)}
+		}
+	}
+	return s
+}
+
+func resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
+	return proc.Command{
+		Argv: flagTable.Resume(c, "crush", "--session", c.SessionID), Dir: c.Cwd,
+		Notes: []string{"A Crush as old as 0.46 has no --session: there, start it in that folder and pick the session with ctrl+s."},
+	}, nil
+}
+
+// flagTable has all of the help of `crush` and of `crush run`, and the session flags of later versions.
+var flagTable = cmdline.Table{Commands: []string{"run"}}.With(
+	cmdline.Group{Content: cmdline.Settings, Flags: `--debug,-d --host,-H= --yolo,-y`},
+	cmdline.Group{Content: cmdline.Paths, Flags: `--data-dir,-D=`},
+	cmdline.Group{Fate: cmdline.NamesFolder, Flags: `--cwd,-c=`},
+	cmdline.Group{Fate: cmdline.PicksSession, Flags: `--continue,-C --session,-s=`},
+	cmdline.Group{Fate: cmdline.HeadlessOnly, Flags: `--quiet,-q --verbose,-v`},
+	cmdline.Group{Fate: cmdline.OneOff, Flags: `--help,-h --version`},
+	cmdline.Group{Fate: cmdline.HeadlessLimit, Flags: `--model,-m= --small-model=`},
+)

@@ -1,0 +1,127 @@
+// Package opencode defines the agent OpenCode.
+package opencode
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/locks/agents/cmdline"
+	"agentwall/proc"
+)
+
+// Definition describes OpenCode. It writes no claim, so a process is tied to a session by its arguments
+// or by when the session was written. Its profile is its database.
+func Definition() agents.Definition {
+	return agents.Definition{
+		Name: "opencode", Root: findRoot, Settings: []string{dataHome.Variable, "OPENCODE_DB", "BUN_BE_BUN"},
+		Programs: agents.Programs{Executables: []string{"opencode", ".opencode"}, Packages: []string{"opencode-ai"}},
+		Classify: classify,
+		Marks:    agents.Marks{PID: "OPENCODE_PID", Others: []string{"OPENCODE"}},
+		Describe: describe, Find: find, Calls: listCalls,
+		WrittenSince: writtenSince, CheckRecords: checkRecords,
+		Resume: resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"OPENCODE_"}},
+	}
+}
+
+// dataHome is the folder that holds OpenCode's own.
+var dataHome = agents.Profile{Variable: "XDG_DATA_HOME", Default: ".local/share"}
+
+var helperCommands = strings.Fields(`attach completion mcp debug providers auth agent upgrade uninstall models stats export
+	import github session plugin db x`)
+
+func findRoot(home string, env agents.Vars) string {
+	name := cmp.Or(env.Get("OPENCODE_DB"), "opencode.db")
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(env.Folder(dataHome.Variable, dataHome.Under(home)), "opencode", name)
+}
+
+func classify(p agents.Process) (agents.Sighting, bool) {
+	if p.Interpreted() {
+		return agents.Sighting{Part: agents.Helper}, true
+	}
+	args := p.Args()
+	switch command := cmdline.First(args); {
+	// With that variable the binary runs a language server or an installer for its parent.
+	case p.Env.Get("BUN_BE_BUN") != "", slices.Contains(helperCommands, command), cmdline.OnlyInforms(args, "-v", "--attach"):
+		return agents.Sighting{Part: agents.Helper}, true
+	case command == "serve" || command == "web" || command == "acp":
+		return agents.Sighting{Part: agents.Server}, true
+	}
+	c := flagTable.Launch(args)
+	c.Headless = cmdline.First(flagTable.Parse(args).Commands) == "run"
+	if id := cmdline.Option(args, "--session", "-s"); strings.HasPrefix(id, "ses_") && !cmdline.Has(args, "--fork") {
+		c.SessionID = agents.AsSessionID(id)
+	}
+	return agents.Sighting{Conversation: c}, true
+}
+
+func describe(c locks.Conversation, look agents.Look) locks.Summary {
+	ask := sessionQuery{id: c.SessionID}
+	switch {
+	case ask.id != "":
+	case look.Owner == nil:
+		ask.id = c.Likely
+	// With no other OpenCode in the folder, a session written to since this one started is this one's.
+	case look.Alone:
+		ask.cwd, ask.since = c.Cwd, look.Owner.Started.Unix()*1000
+	}
+	if ask == (sessionQuery{}) {
+		return locks.Summary{}
+	}
+	var s locks.Summary
+	for _, path := range databases(c.Root, look.Files) {
+		read, _ := look.Files.Summarise(ask.key(), lastWrittenFile(path), func() locks.Summary { return readOpenCode(path, ask) })
+		if s.Conversation.Likely == "" && read.Activity.State != "" {
+			s = read
+		}
+	}
+	if look.Owner != nil {
+		agents.JudgeShellCall(&s, look)
+	}
+	return s
+}
+
+func find(root, prefix string, files *locks.Reader) (found []locks.Conversation) {
+	if !strings.HasPrefix(prefix, "ses_") {
+		return nil
+	}
+	for _, path := range databases(root, files) {
+		found = append(found, findOpenCode(path, prefix)...)
+	}
+	return found
+}
+
+func checkRecords(root, prefix string, files *locks.Reader) error {
+	if !strings.HasPrefix(prefix, "ses_") {
+		return nil
+	}
+	for _, path := range databases(root, files) {
+		if err := checkDatabase(path); err != nil {
+			return &agents.Obstacle{
+				Reason: "OpenCode's database " + path + " cannot be read: " + err.Error(),
+				Hint:   "`opencode session list` shows whether OpenCode itself can read it",
+			}
+		}
+	}
+	return nil
+}
+
+func resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
+	found := find(c.Root, c.SessionID, files)
+	if len(found) == 0 {
+		return proc.Command{}, cmp.Or(checkRecords(c.Root, c.SessionID, files), agents.NeverPrompted("OpenCode", "opencode"))
+	}
+	database := found[0].Root
+	env := agents.Env{"OPENCODE_DB": database}
+	if data, standard := strings.CutSuffix(database, "/opencode/opencode.db"); standard {
+		env = dataHome.Env(data, home)
+		env["OPENCODE_DB"] = ""
+	}
+	return proc.Command{Argv: flagTable.Resume(c, "opencode", "--session", c.SessionID), Dir: c.Cwd, Env: env}, nil
+}

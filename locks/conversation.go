@@ -68,7 +68,38 @@ type Activity struct {
 	OpenTurn bool
 	// LastWrite is when the agent last wrote its record.
 	LastWrite time.Time
+
+	// Trouble is what keeps a live agent from working. It clears at the next prompt or good reply.
+	Trouble Trouble
+	// Finished is when the last turn ended well. It is zero during a turn, and after one that failed or was interrupted.
+	Finished time.Time
+	// LastPrompt and LastReply are the start of what the person and the agent said last.
+	LastPrompt, LastReply string
+	// NoConversation says that nothing has been said in the session yet. It is set only where the agent's files prove that.
+	NoConversation bool
 }
+
+// Trouble is why an agent is not getting on with its work.
+type Trouble struct {
+	Kind TroubleKind
+	// Cause is in plain words, and never has a response's body or headers.
+	Cause string
+	// Since is when the trouble began, and ResetsAt when a limit ends. Either may be unknown.
+	Since, ResetsAt time.Time
+}
+
+// TroubleKind tells troubles apart. The zero value is no trouble.
+type TroubleKind int
+
+// The kinds of trouble.
+const (
+	// TurnFailed says that the last turn ended in an error.
+	TurnFailed TroubleKind = iota + 1
+	// Limited says that a plan or rate limit holds the agent.
+	Limited
+	// Retrying says that the turn goes on, but its request to the model keeps failing.
+	Retrying
+)
 
 // Fill takes from other whatever a does not know.
 func (a *Activity) Fill(other Activity) {
@@ -85,12 +116,22 @@ func (a *Activity) Fill(other Activity) {
 	if a.LastWrite.IsZero() {
 		a.LastWrite = other.LastWrite
 	}
+	a.Trouble, a.Finished = cmp.Or(a.Trouble, other.Trouble), cmp.Or(a.Finished, other.Finished)
+	a.LastPrompt, a.LastReply = cmp.Or(a.LastPrompt, other.LastPrompt), cmp.Or(a.LastReply, other.LastReply)
+	a.NoConversation = a.NoConversation || other.NoConversation
 }
 
 // Of is the activity of an owner that started at this time. A turn that an earlier owner left open counts as idle.
 func (a Activity) Of(started time.Time) Activity {
 	if a.OpenTurn && !a.Since.IsZero() && a.Since.Before(started) {
 		a.State, a.Doing, a.Approval, a.OpenTurn = Idle, "", false, false
+	}
+	if a.Finished.Before(started) {
+		a.Finished = time.Time{}
+	}
+	// A limit outlasts the owner that met it.
+	if t := a.Trouble; !t.Since.IsZero() && t.Since.Before(started) && t.ResetsAt.IsZero() {
+		a.Trouble = Trouble{}
 	}
 	return a
 }

@@ -16,6 +16,7 @@ const (
 	EventDown      EventKind = "down"
 	EventMassDeath EventKind = "mass-death"
 	EventDuplicate EventKind = "duplicate"
+	EventOrphan    EventKind = "orphan"
 	EventAction    EventKind = "action"
 	EventAlert     EventKind = "alert"
 	EventRun       EventKind = "run"

@@ -19,7 +19,28 @@ const (
 	Pinned    Flag = "pinned"
 	// Unreachable marks a row that is as it was last seen, because its host has fallen silent.
 	Unreachable Flag = "unreachable"
+
+	// TurnFailed marks a session whose last turn ended in an error, and Limited one that a plan or rate limit holds.
+	TurnFailed Flag = "failed"
+	Limited    Flag = "limited"
+	// Stalled marks a working session that is retrying, or has long done nothing.
+	Stalled Flag = "stalled"
+	// Runaway marks an idle or dead session whose processes keep a core busy.
+	Runaway Flag = "runaway"
+	// Finished marks a session whose turn ended well, and at which nobody has looked since.
+	Finished Flag = "finished"
 )
+
+// Troubles are the flags that come with a cause, the most pressing first.
+var Troubles = []Flag{TurnFailed, Limited, Stalled, Runaway, Finished}
+
+// Trouble is the most pressing flag of trouble that a session has, or "".
+func (s Session) Trouble() Flag {
+	if i := slices.IndexFunc(Troubles, s.Has); i >= 0 {
+		return Troubles[i]
+	}
+	return ""
+}
 
 // Member is a process of a session's tree.
 type Member struct {
@@ -92,8 +113,13 @@ type Session struct {
 	Role  Role   `json:"role,omitempty"`
 	Since Moment `json:"since,omitzero"`
 	Doing string `json:"doing,omitempty"`
-	// Cause is why the session counts as down or ended.
+	// Cause is why the session counts as down or ended, or else why it has its flag of trouble.
 	Cause string `json:"cause,omitempty"`
+	// ResetsAt is when the limit on a limited session ends, if its agent has recorded that.
+	ResetsAt Moment `json:"resets_at,omitzero"`
+	// LastPrompt and LastReply are the start of what the person and the agent said last.
+	LastPrompt string `json:"last_prompt,omitempty"`
+	LastReply  string `json:"last_reply,omitempty"`
 	// Dismissed marks a dead row that a person has put out of sight.
 	Dismissed bool `json:"dismissed,omitempty"`
 

@@ -118,6 +118,8 @@ type Look struct {
 	LatestTool time.Time
 	// Title returns the title of the owner's tmux pane, or "".
 	Title func() string
+	// Screen returns what the owner's tmux pane shows, or nil. It runs tmux, so it is for what no file can tell.
+	Screen func() []string
 }
 
 // Stopper is an agent's own way to stop a session: a command, or a request.

@@ -83,6 +83,9 @@ func (a *defined) Recognise(p proc.Program) (Sighting, bool) {
 func (a *defined) Mark(env Env) (Mark, bool) { return a.def.Marks.read(env) }
 
 func (a *defined) Describe(c locks.Conversation, look Look) locks.Summary {
+	if look.Screen == nil {
+		look.Screen = func() []string { return nil }
+	}
 	if a.def.Describe == nil {
 		return locks.Summary{}
 	}

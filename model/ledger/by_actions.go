@@ -37,6 +37,13 @@ type Unpinned struct{ Session }
 
 func (t Unpinned) apply(e *edit) { e.amend(t.Session, func(r *Record) { r.Pinned = false }) }
 
+// LookedAt notes that a person has seen a live session as it now is.
+type LookedAt struct{ Session }
+
+func (t LookedAt) apply(e *edit) {
+	e.amend(t.Session, func(r *Record) { r.LookedAt = model.At(e.now) })
+}
+
 // Dismissed takes a dead row off the wall, and its pin with it.
 type Dismissed struct{ Session }
 

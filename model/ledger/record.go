@@ -41,6 +41,8 @@ type Record struct {
 	Switched bool `json:"left,omitempty"`
 
 	Pinned bool `json:"pinned,omitempty"`
+	// LookedAt is when a person last looked at the live session.
+	LookedAt model.Moment `json:"looked_at,omitzero"`
 	// Stopped are the owners that our own stop has set out to end.
 	Stopped []proc.Identity `json:"stopped,omitempty"`
 	// Cleared is when a person dismissed or reaped the dead session.

@@ -61,7 +61,7 @@ func (d describer) describe(row *Row, q world.Question, answer world.Answer) {
 
 	switch {
 	case row.Status == model.Live:
-		d.describeLive(row)
+		d.describeLive(row, record)
 		for i, why := range answer.Orphaned {
 			d.noteOrphan(row, q.MayBeOrphans[i], why, record)
 		}
@@ -90,7 +90,7 @@ func blend(marker, transcript locks.Activity) locks.Activity {
 	return marker
 }
 
-func (d describer) describeLive(row *Row) {
+func (d describer) describeLive(row *Row, record ledger.Record) {
 	work, since := row.Activity, row.Activity.Since
 	var owner *world.Process
 	if len(row.Owners) > 0 {
@@ -106,6 +106,9 @@ func (d describer) describeLive(row *Row) {
 		since = row.lastWrite()
 	}
 	row.Since = model.At(since)
+	if !row.Lock {
+		d.noteTrouble(row, work, record)
+	}
 }
 
 // noteOrphan flags a row whose owner has lost the process that started it. Why is what the owner's output shows of that.

@@ -22,6 +22,7 @@ func (d describer) show(row *Row, recordedName string) {
 		a.Doing = "allow " + a.Doing + "?"
 	}
 	row.SessionID, row.LikelySessionID, row.Cwd = c.SessionID, c.Likely, safetext.Clean(c.Cwd)
+	row.LastPrompt, row.LastReply = d.summary(a.LastPrompt), d.summary(a.LastReply)
 	row.Model, row.Tokens, row.Window = a.Model, a.Tokens, a.Window
 	row.Host, row.User = safetext.Clean(d.Machine.Host), d.UserNames[d.uidOf(row)]
 	row.NoResume = !row.Lock && !d.Agents.Named(row.Agent).Traits().Resumes

@@ -34,6 +34,7 @@ func (s *Scanner) lookAt(w *world.World, q world.Question) agents.Look {
 		}
 		return ""
 	}
+	look.Screen = func() []string { return s.Panes.Screen(w, q.Owner) }
 	if q.Owner != nil {
 		look.Owner = &q.Owner.Process
 	}

@@ -1,16 +1,24 @@
 package scan
 
 import (
+	"maps"
 	"time"
 
 	"agentwall/locks/agents"
 	"agentwall/model/world"
+	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
 
 // Panes caches the panes of each tmux server. The zero value is ready to use.
 type Panes struct {
 	bySocket map[string]listing
+	screens  map[proc.Identity]screen
+}
+
+type screen struct {
+	at    time.Time
+	lines []string
 }
 
 type listing struct {
@@ -40,6 +48,26 @@ func (c *Panes) Around(w *world.World, p *world.Process, maxAge time.Duration) *
 		}
 	}
 	return nil
+}
+
+// screenRefresh is how long what a pane showed is trusted.
+const screenRefresh = 900 * time.Millisecond
+
+// Screen is what the pane of a process shows, or nil.
+func (c *Panes) Screen(w *world.World, p *world.Process) []string {
+	pane := c.Around(w, p, time.Minute)
+	if pane == nil {
+		return nil
+	}
+	maps.DeleteFunc(c.screens, func(_ proc.Identity, s screen) bool { return w.Time.Sub(s.at).Abs() > screenRefresh })
+	if _, known := c.screens[p.Identity]; !known {
+		if c.screens == nil {
+			c.screens = map[proc.Identity]screen{}
+		}
+		lines, _ := tmux.Server{Socket: pane.Socket}.Capture(pane.ID) // a pane that has gone shows nothing
+		c.screens[p.Identity] = screen{w.Time, lines}
+	}
+	return c.screens[p.Identity].lines
 }
 
 func (c *Panes) list(socket string, now time.Time) {

@@ -38,6 +38,7 @@ func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *pr
 // wanted is the parts of a program that any agent needs.
 func wanted(known []agents.Agent) proc.Want {
 	var marks []string
+	var byVersion agents.Traits
 	env, programs := map[string]bool{"HOME": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
 	for _, name := range slices.Concat(agents.Hosted, world.TerminalVariables) {
 		env[name] = true
@@ -47,14 +48,12 @@ func wanted(known []agents.Agent) proc.Want {
 		for _, name := range slices.Concat(traits.Settings, traits.Marks) {
 			env[name] = true
 		}
-		marks = append(marks, traits.Marks...)
+		marks, byVersion.NamedByVersion = append(marks, traits.Marks...), byVersion.NamedByVersion || traits.NamedByVersion
 		for _, name := range traits.Programs {
 			programs[name] = true
 		}
 	}
-	// Claude Code's own installer names the executable after its version.
-	isVersion := func(base string) bool { return base != "" && base[0] >= '0' && base[0] <= '9' }
-	return proc.Want{Env: env, Marks: marks, Argv: func(base string) bool { return programs[base] || isVersion(base) }}
+	return proc.Want{Env: env, Marks: marks, Argv: func(base string) bool { return programs[base] || byVersion.NeedsArgs(base) }}
 }
 
 // refresh brings the table up to date.

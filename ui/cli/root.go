@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"agentwall/model"
+	"agentwall/model/act"
 	"agentwall/proc/safetext"
 	"agentwall/proc/tmux"
 	"agentwall/ui"
@@ -97,6 +98,7 @@ func (a *app) root() *cobra.Command {
 		a.noteCommand(model.Pin, "Make even a quiet exit of a session count as down"),
 		a.noteCommand(model.Unpin, "Take a pin back"),
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
+		a.noteCommand(act.Seen, "Mark a finished turn as seen"),
 		a.statusCommand(), a.nextCommand(),
 		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
 		a.runCommand(), a.guardCommand(), starterCommand(),

@@ -40,7 +40,8 @@ func Split(line string) []string {
 
 // LookAt is a scan's view of an owner that started an hour ago, alone in its folder, in a pane with this title.
 func LookAt(title string) agents.Look {
-	return agents.Look{Files: &locks.Reader{}, Owner: &proc.Process{Started: time.Now().Add(-time.Hour)}, Alone: true, Title: func() string { return title }}
+	return agents.Look{Files: &locks.Reader{}, Owner: &proc.Process{Started: time.Now().Add(-time.Hour)}, Alone: true, Title: func() string { return title },
+		Screen: func() []string { return nil }}
 }
 
 // Brief writes a summary on one line.

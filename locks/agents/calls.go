@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"io/fs"
 	"iter"
 	"path/filepath"
@@ -22,6 +23,13 @@ type CallLog struct {
 	calls    []Call
 	index    map[string]int
 	ends     map[string]time.Time
+	outcomes map[string]Outcome
+}
+
+// Decided notes whether a call ran. The first word stands, which is the last one in the record.
+// So a reader may say Unanswered at each request for approval, and Ran or Refused at each answer.
+func (l *CallLog) Decided(id string, outcome Outcome) {
+	l.outcomes[id] = cmp.Or(l.outcomes[id], outcome)
 }
 
 // Ended notes the result of a call.
@@ -40,7 +48,7 @@ func (l *CallLog) Started(id, text string, at time.Time) {
 
 // ReadCalls passes each line of a record from a time on to read.
 func ReadCalls(path string, template Call, since time.Time, read func(l *CallLog, line gjson.Result, at time.Time)) []Call {
-	l := &CallLog{Template: template, index: map[string]int{}, ends: map[string]time.Time{}}
+	l := &CallLog{Template: template, index: map[string]int{}, ends: map[string]time.Time{}, outcomes: map[string]Outcome{}}
 	for text := range locks.BackwardsUpTo(path, maxCallSearch) {
 		line := gjson.ParseBytes(text)
 		at := locks.Time(line.Get("timestamp"))
@@ -51,6 +59,9 @@ func ReadCalls(path string, template Call, since time.Time, read func(l *CallLog
 			break
 		}
 		read(l, line, at)
+	}
+	for id, i := range l.index {
+		l.calls[i].Outcome = l.outcomes[id]
 	}
 	return l.calls
 }
@@ -78,7 +89,24 @@ type Call struct {
 	Text     string
 	// End is zero for a call with no result on record.
 	Start, End time.Time
+	Outcome    Outcome
 }
+
+// Outcome says whether a call ran. It is empty where the record does not tell.
+type Outcome string
+
+// The outcomes of a call.
+const (
+	// Ran says that the call was started. It may have failed, or may still run.
+	Ran Outcome = "ran"
+	// Refused says that a person or a rule denied the call, so it never ran.
+	Refused Outcome = "refused"
+	// Unanswered says that the call was put to a person, who gave no answer, so it never ran.
+	Unanswered Outcome = "unanswered"
+)
+
+// NeverRan reports that the record proves that the call was not started.
+func (o Outcome) NeverRan() bool { return o == Refused || o == Unanswered }
 
 // PolicyReach is how far from its end a record is searched for a session's permissions, which one long turn can bury.
 const PolicyReach = 256 << 20

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -100,3 +101,9 @@ func openOn(pid int, file File) []int {
 
 // HasOpen reports that a process has this very file open.
 func HasOpen(pid int, file File) bool { return len(openOn(pid, file)) > 0 }
+
+func bytesWritten(pid int) (n uint64) {
+	_, rest, _ := strings.Cut(firstLine(procPath(pid, "io")), "\nwrite_bytes: ")
+	_, _ = fmt.Sscan(rest, &n) // it stays 0 where the kernel does not count
+	return n
+}

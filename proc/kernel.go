@@ -47,6 +47,8 @@ type ProcessReader interface {
 	Service(pid int) string
 	// Orphaned says how a process's output shows that its launcher died.
 	Orphaned(pid int) string
+	// BytesWritten is how much a process and its finished children have written to disk.
+	BytesWritten(pid int) uint64
 	// Measure fills in memory and CPU time, where Lookup leaves them out.
 	Measure(p *Process)
 	// Ports are the TCP ports that each process listens on, and Channels all its sockets and pipes.
@@ -112,6 +114,7 @@ func (native) BootClock(pid int) BootClock                     { return BootCloc
 func (native) Stamp(pid int) time.Time                         { return Stamp(pid) }
 func (native) Service(pid int) string                          { return Service(pid) }
 func (native) Orphaned(pid int) string                         { return Orphaned(pid) }
+func (native) BytesWritten(pid int) uint64                     { return bytesWritten(pid) }
 func (native) Measure(p *Process)                              { Measure(p) }
 func (native) Ports(pids []int) map[int][]int                  { return Ports(pids) }
 func (native) Channels(pids []int) (map[int][]Channel, error)  { return Channels(pids) }

@@ -107,3 +107,6 @@ func Stamp(int) time.Time { return time.Time{} }
 
 // HasOpen is not asked on macOS, for the same reason.
 func HasOpen(int, File) bool { return false }
+
+// bytesWritten is not read on macOS.
+func bytesWritten(int) uint64 { return 0 }

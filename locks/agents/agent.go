@@ -55,6 +55,8 @@ type Traits struct {
 	Settings, Marks []string
 	// WritesClaims says that a running agent soon has a file, so a young process without one is only starting.
 	WritesClaims bool
+	// ExitTellsTerm is that of the Definition.
+	ExitTellsTerm bool
 	// Resumes says that the agent has a way to resume a session.
 	Resumes bool
 }

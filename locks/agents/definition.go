@@ -30,6 +30,8 @@ type Definition struct {
 	// Programs picks the processes that may be this agent. Classify says what such a process does, or that it is another program.
 	Programs Programs
 	Classify func(p Process) (Sighting, bool)
+	// ExitTellsTerm says that the agent never exits with 0 after TERM, so that a 0 shows a clean exit.
+	ExitTellsTerm bool
 	// Marks are the variables that the agent sets for its children.
 	Marks Marks
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"agentwall/locks"
@@ -55,7 +56,7 @@ func (p *stopPlanner) runStops(ctx context.Context) model.Result {
 	grace := cmp.Or(p.Request.Grace, model.DefaultGrace)
 	// The ledger must say so first, or a watcher would report a death.
 	_ = p.Record(p.view)
-	p.recordOwners(func(began ledger.StopBegan) ledger.Transition { return began })
+	defer p.holdStopLease()()
 	k := newKiller(p.Core, p.view, p.stops)
 	var steps []model.Step
 	for _, job := range p.stops {
@@ -65,7 +66,6 @@ func (p *stopPlanner) runStops(ctx context.Context) model.Result {
 		step := model.Step{Verb: model.Ask, What: job.stopper.What, Why: job.stopper.Why, Session: job.rows[0].ID}
 		if err := p.ask(ctx, job); err != nil {
 			step.Error = safetext.Summary(err.Error())
-			p.recordSurvivors()
 			return model.Result{
 				Outcome: model.Failed, Summary: step.What + " failed: " + step.Error, Hint: "no signal was sent", Steps: append(steps, step),
 			}
@@ -78,9 +78,6 @@ func (p *stopPlanner) runStops(ctx context.Context) model.Result {
 	k.run(ctx, grace)
 	result := k.result()
 	result.Steps = append(steps, result.Steps...)
-	if result.Outcome != model.Done {
-		p.recordSurvivors()
-	}
 	if len(k.order) == 0 {
 		result.Summary = "it had no process of its own to end"
 	}
@@ -117,7 +114,20 @@ func (p *stopPlanner) recordOwners(transition func(ledger.StopBegan) ledger.Tran
 	_, _ = p.Ledger.Write(transitions...)
 }
 
-// recordSurvivors takes the stop back in the ledger for the owners that still run.
-func (p *stopPlanner) recordSurvivors() {
-	p.recordOwners(func(began ledger.StopBegan) ledger.Transition { return ledger.StopFailed(began) })
+// holdStopLease tells the ledger of the stop, and keeps telling it until release is called.
+func (p *stopPlanner) holdStopLease() (release func()) {
+	began := func(t ledger.StopBegan) ledger.Transition { return t }
+	p.recordOwners(began)
+	ctx, cancel := context.WithCancel(context.Background())
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for pause(ctx, ledger.StopLeaseTime/3) {
+			p.recordOwners(began)
+		}
+	})
+	return func() {
+		cancel()
+		renewing.Wait()
+		p.recordOwners(func(t ledger.StopBegan) ledger.Transition { return ledger.StopEnded(t) })
+	}
 }

@@ -70,22 +70,37 @@ func (t Restored) apply(e *edit) {
 	e.put(t.ID, r)
 }
 
-// StopBegan comes before a stop's first signal, so that no watcher takes the exit for a death.
+// StopLeaseTime is how long a stop counts as running after each StopBegan.
+const StopLeaseTime = 10 * time.Second
+
+// StopBegan comes before a stop's first signal, so that no watcher takes the exit for a death. The stop repeats it while it runs.
 type StopBegan struct {
 	Session
 	Owner proc.Identity
 }
 
 func (t StopBegan) apply(e *edit) {
-	e.amend(t.Session, func(r *Record) { r.Stopped = append(without(r.Stopped, t.Owner), t.Owner) })
+	e.amendStopped(t, func(r *Record) {
+		r.Stopped, r.StopLease = append(without(r.Stopped, t.Owner), t.Owner), model.At(e.now.Add(StopLeaseTime))
+	})
 }
 
-// StopFailed takes StopBegan back for an owner that lives on.
-type StopFailed StopBegan
+// StopEnded makes StopBegan final if the owner has gone, and takes it back if the owner lives on.
+type StopEnded StopBegan
 
-func (t StopFailed) apply(e *edit) {
-	if e.anyRunning([]proc.Identity{t.Owner}) {
-		e.amend(t.Session, func(r *Record) { r.Stopped = without(r.Stopped, t.Owner) })
+func (t StopEnded) apply(e *edit) {
+	e.amendStopped(StopBegan(t), func(r *Record) {
+		r.StopLease = model.Moment{}
+		if e.anyRunning([]proc.Identity{t.Owner}) {
+			r.Stopped = without(r.Stopped, t.Owner)
+		}
+	})
+}
+
+// amendStopped leaves a record alone that a new owner has opened since the stop began.
+func (e *edit) amendStopped(t StopBegan, change func(*Record)) {
+	if r := e.records[t.ID]; r.OwnedBy(t.Owner) || e.anyRunning([]proc.Identity{t.Owner}) {
+		e.amend(t.Session, change)
 	}
 }
 

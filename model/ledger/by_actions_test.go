@@ -28,7 +28,7 @@ func TestActionsChangeOnlyWhatTheyAreAbout(t *testing.T) {
 			m.SetNextPID(gone.owner.PID)
 			m.spawn("")
 			for _, s := range []session{gone, survivor} {
-				m.write(ledger.StopFailed{Session: s.Session, Owner: s.owner.Identity})
+				m.write(ledger.StopEnded{Session: s.Session, Owner: s.owner.Identity})
 			}
 			m.end(survivor, killed)
 			m.expectFate("gone", model.Ended)

@@ -33,6 +33,9 @@ type Seen struct {
 	Children []proc.Identity
 	// Relaunched says that the owner began as a child of the last one, and OnlyLaunched that it has no claim but our resume's.
 	Relaunched, OnlyLaunched bool
+	// NoConversation says that nothing has been said yet. WhyOrphan is set if the owner's launcher has died.
+	NoConversation bool
+	WhyOrphan      string
 	// LastOwnersExit is set if the owner on record was seen to exit.
 	LastOwnersExit *proc.Death
 }
@@ -64,7 +67,17 @@ func (t Seen) apply(e *edit) {
 	if t.OnlyLaunched {
 		r.Launched = owners[0]
 	}
+	// An owner that is alive after a stop's lease has run out has outlived that stop.
+	if !r.StopLease.IsZero() && t.Time.After(r.StopLease.Time) {
+		r.Stopped, r.StopLease = nil, model.Moment{}
+	}
+	// An agent that is being stopped, or is on its way out, can lose its launcher first.
+	newOrphan := t.WhyOrphan != "" && !r.Orphaned && len(r.Stopped) == 0
+	r.NoConversation, r.Orphaned = t.NoConversation, r.Orphaned || newOrphan
 	e.put(t.ID, r)
+	if newOrphan {
+		t.log(e, model.EventOrphan, r.eventKey(model.EventOrphan, t.ID), r, t.Name+" is an orphan: "+t.WhyOrphan)
+	}
 	if joined && len(owners) > 1 {
 		t.log(e, model.EventDuplicate, r.eventKey(model.EventDuplicate, t.ID), r, fmt.Sprintf("%s has %d live owners", t.Name, len(owners)))
 	}
@@ -144,14 +157,21 @@ func (t Exited) apply(e *edit) {
 		e.forget(t.ID)
 		return
 	}
-	ending := t.Ending
+	ending, survivors := t.Ending, slices.Clone(t.Ending.Survivors)
 	if before := r.Ending; before != nil {
 		ending = ending.cutShort(before.Detail)
 		ending.Together, ending.Exit = before.Together, cmp.Or(ending.Exit, before.Exit)
+		// Each watcher knows only of the processes that it has seen itself.
+		for _, m := range before.Survivors {
+			if e.anyRunning([]proc.Identity{m.Identity}) {
+				survivors = append(survivors, m)
+			}
+		}
 	}
 	// What varies from scan to scan is left out, or every scan would be a write.
 	ending.Survivors = nil
-	for _, m := range t.Ending.Survivors {
+	slices.SortStableFunc(survivors, func(a, b model.Member) int { return a.PID - b.PID })
+	for _, m := range slices.CompactFunc(survivors, func(a, b model.Member) bool { return a.Identity == b.Identity }) {
 		ending.Survivors = append(ending.Survivors, model.Member{Identity: m.Identity, PPID: m.PPID, Name: m.Name, Leftover: true})
 	}
 	r.Ending = &ending

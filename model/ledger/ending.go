@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"syscall"
 
 	"agentwall/model"
 	"agentwall/proc"
@@ -20,6 +21,10 @@ const (
 	MarkerLeft
 	// Rebooted says that the machine restarted under the session.
 	Rebooted
+	// Quit says that the owner's own exit status shows a clean exit.
+	Quit
+	// NoConversation says that nothing was ever said in the session, so that nothing is lost with it.
+	NoConversation
 	// OwnerLivedOn is /clear, or a daemon unloading an idle thread.
 	OwnerLivedOn
 	// CutShort says that `run` ended the session, or that its resume failed. The ending's Detail says which.
@@ -45,6 +50,9 @@ type Ending struct {
 	Doing     string         `json:"doing,omitempty"`
 	Survivors []model.Member `json:"survivors,omitempty"`
 
+	// LastPrompt is the start of what the person said last.
+	LastPrompt string `json:"last_prompt,omitempty"`
+
 	// Logged says that the history has this ending, and that it changes no more.
 	Logged bool `json:"logged,omitempty"`
 
@@ -61,20 +69,30 @@ func (e Ending) cutShort(why string) Ending {
 }
 
 // stoppedByUs reports that our own stop ended every owner.
-func (r Record) stoppedByUs() bool {
-	return len(r.Stopped) > 0 && !slices.ContainsFunc(r.Owners, func(id proc.Identity) bool { return !slices.Contains(r.Stopped, id) })
+func (r Record) stoppedByUs(e Ending) bool {
+	if len(r.Stopped) == 0 || slices.ContainsFunc(r.Owners, func(id proc.Identity) bool { return !slices.Contains(r.Stopped, id) }) {
+		return false
+	}
+	if r.StopLease.IsZero() {
+		return true
+	}
+	// The stop has not reported its end, and may have been killed. It explains only what it could have caused.
+	crashed := e.Exit != nil && !slices.Contains([]syscall.Signal{0, syscall.SIGTERM, syscall.SIGKILL}, syscall.Signal(e.Exit.Signal))
+	return e.Time.Before(r.StopLease.Time) && !crashed
 }
 
 // Fate says whether a conversation that lost its owner is down or ended, and why. It is the one place that decides.
 func (r Record) Fate(e Ending) (model.State, string) {
 	exitedWell := e.Exit != nil && e.Exit.Code == 0
 	switch {
-	case r.stoppedByUs():
+	case r.stoppedByUs(e):
 		return model.Ended, "stopped by agentwall"
 	case e.Cause == CutShort:
 		return model.Down, e.Detail
 	case e.Cause == OwnerLivedOn:
 		return model.Ended, "its owner closed it and lived on"
+	case e.Cause == NoConversation:
+		return model.Ended, "ended before anything was said in it"
 	case e.Exit != nil && e.Exit.Killed():
 		return model.Down, e.Exit.String()
 	case e.Cause == Rebooted:
@@ -97,10 +115,12 @@ func (r Record) Fate(e Ending) (model.State, string) {
 
 // Signs are what a dead session's files and processes show. They also are how the state folder spells a cause.
 type Signs struct {
-	OpenTurn     bool `json:"open_turn,omitempty"`
-	MarkerLeft   bool `json:"claim_left,omitempty"`
-	Rebooted     bool `json:"rebooted,omitempty"`
-	OwnerLivedOn bool `json:"moved,omitempty"`
+	OpenTurn       bool `json:"open_turn,omitempty"`
+	MarkerLeft     bool `json:"claim_left,omitempty"`
+	Rebooted       bool `json:"rebooted,omitempty"`
+	OwnerLivedOn   bool `json:"moved,omitempty"`
+	Quit           bool `json:"quit,omitempty"`
+	NoConversation bool `json:"no_conversation,omitempty"`
 }
 
 // Cause picks the weightiest sign. A restart alone is none for a headless run, which has most likely finished long before.
@@ -108,6 +128,10 @@ func (s Signs) Cause(headless bool) Cause {
 	switch {
 	case s.OwnerLivedOn:
 		return OwnerLivedOn
+	case s.NoConversation:
+		return NoConversation
+	case s.Quit:
+		return Quit
 	case s.Rebooted && (s.MarkerLeft || s.OpenTurn || !headless):
 		return Rebooted
 	case s.MarkerLeft:

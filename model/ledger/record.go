@@ -40,11 +40,17 @@ type Record struct {
 	// Switched says that the owner has gone on to another conversation, as after /clear, so its exit is not this session's death.
 	Switched bool `json:"left,omitempty"`
 
+	// NoConversation says that nothing had been said when the session was last seen, and Orphaned that its launcher had died.
+	NoConversation bool `json:"empty,omitempty"`
+	Orphaned       bool `json:"orphaned,omitempty"`
+
 	Pinned bool `json:"pinned,omitempty"`
 	// LookedAt is when a person last looked at the live session.
 	LookedAt model.Moment `json:"looked_at,omitzero"`
 	// Stopped are the owners that our own stop has set out to end.
 	Stopped []proc.Identity `json:"stopped,omitempty"`
+	// StopLease is set while a stop runs, which keeps putting it later. A stop that was killed explains no ending after it.
+	StopLease model.Moment `json:"stop_lease,omitzero"`
 	// Cleared is when a person dismissed or reaped the dead session.
 	Cleared model.Moment `json:"cleared,omitzero"`
 	// Ending is nil until the owner is known to have gone.

@@ -21,15 +21,16 @@ type Settled struct {
 
 func (t Settled) apply(e *edit) {
 	for _, group := range e.groupEndings() {
-		if t.complete(e.records[group[0]], e.records[group[len(group)-1]]) {
+		if t.complete(e.records[group[0]], e.records[group[len(group)-1]], e.now) {
 			e.logEndings(group)
 		}
 	}
 }
 
 // complete waits out the second of a group of endings, and any owner that began to exit in it.
-func (t Settled) complete(first, last Record) bool {
-	age := t.Time.Sub(last.Ending.Time.Time).Abs()
+func (t Settled) complete(first, last Record, now time.Time) bool {
+	// An ending lies in the future after the clock was set back. One that is only later than a slow scan is still young.
+	age := max(t.Time.Sub(last.Ending.Time.Time), last.Ending.Time.Sub(now))
 	// An owner that has let go of its session, and has no other, may be about to exit.
 	if first.Ending.Cause == OwnerLivedOn && !first.Shared && !first.Switched && !t.ownsLiveSession(first) {
 		return age > ExitTime
@@ -72,7 +73,9 @@ func (e *edit) groupEndings() [][]string {
 		r := e.records[id]
 		ending := r.Ending
 		// Nothing says that an unseen ending shares its second with another, unless the watcher went too.
-		if r.stoppedByUs() || ending.Cause == OwnerLivedOn || !ending.After.IsZero() && !ending.WithWatcher {
+		unseen := !ending.After.IsZero() && !ending.WithWatcher
+		explained := r.stoppedByUs(*ending) || slices.Contains([]Cause{Quit, NoConversation, OwnerLivedOn}, ending.Cause)
+		if unseen || explained {
 			alone = append(alone, []string{id})
 			continue
 		}

@@ -54,6 +54,7 @@ func encode(r Record) *storedRecord {
 	if e := r.Ending; e != nil {
 		stored.Ending = &storedEnding{*e, Signs{
 			OpenTurn: e.Cause == OpenTurn, Rebooted: e.Cause == Rebooted, OwnerLivedOn: e.Cause == OwnerLivedOn,
+			Quit: e.Cause == Quit, NoConversation: e.Cause == NoConversation,
 			// A headless run needs a second sign for a restart to count.
 			MarkerLeft: e.Cause == MarkerLeft || e.Cause == Rebooted && r.Headless,
 		}}

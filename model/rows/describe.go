@@ -76,6 +76,7 @@ func (d describer) describe(row *Row, q world.Question, answer world.Answer) {
 	default:
 		d.describeDead(row, record)
 	}
+	d.noteRunaway(row, answer.BytesWritten)
 }
 
 // blend joins what a marker says with what the transcript says. The marker knows the state best.
@@ -120,6 +121,7 @@ func (d describer) noteOrphan(row *Row, owner proc.Identity, why string, record 
 		return
 	}
 	row.Raise(model.Orphan)
+	row.whyOrphan = why
 	for i := range row.Processes {
 		if m := &row.Processes[i]; m.Identity == owner {
 			m.Why = "its owner, an orphan: " + why

@@ -111,8 +111,12 @@ func (d *Draft) questionFor(row *Row) world.Question {
 	if row.Lock || row.Outside {
 		return q
 	}
-	// The ledger has all there is to say of a session that has ended and left nothing.
-	q.Transcript = len(row.Claims)+len(row.Processes) > 0 || d.records[row.ID].Ending == nil
+	// The ledger has all there is to say of a session whose end is logged, and that left nothing.
+	ending := d.records[row.ID].Ending
+	q.Transcript = len(row.Claims)+len(row.Processes) > 0 || ending == nil || !ending.Logged
+	if row.Has(model.Leftovers) {
+		q.Leftovers = model.Identities(row.Leftovers())
+	}
 	if len(row.Owners) == 0 {
 		return q
 	}

@@ -1,12 +1,14 @@
 package rows
 
 import (
+	"cmp"
 	"time"
 
 	"agentwall/model"
 	"agentwall/model/ledger"
 	"agentwall/model/tree"
 	"agentwall/model/world"
+	"agentwall/proc"
 )
 
 // keepAlive is how long a session's last sign of life is kept after its ending could have been logged.
@@ -16,12 +18,13 @@ const keepAlive = time.Minute
 type Memory struct {
 	origins   tree.Origins
 	lastAlive map[string]alive
+	efforts   map[string]efforts
 	// summaries has the masked form of each text that was shown, since masking is slow and texts seldom change.
 	summaries map[string]string
 }
 
 func newMemory(origins tree.Origins) Memory {
-	return Memory{origins: origins, lastAlive: map[string]alive{}, summaries: map[string]string{}}
+	return Memory{origins: origins, lastAlive: map[string]alive{}, efforts: map[string]efforts{}, summaries: map[string]string{}}
 }
 
 // keepRecent carries over the sessions that are no longer alive, until their endings are in the ledger.
@@ -42,6 +45,10 @@ type alive struct {
 	// hasMarker says that a file shows the owner. MarkerGone is when the owner was first seen running without that file.
 	hasMarker  bool
 	markerGone time.Time
+	// launcher is the parent that the owner had when it was first seen.
+	owner, launcher proc.Identity
+	// orphanSince is zero unless the owner is an orphan.
+	orphanSince time.Time
 }
 
 type work struct {
@@ -64,6 +71,16 @@ func (a alive) next(row *Row, w *world.World) alive {
 	hadMarker := a.hasMarker || a.at.IsZero() && afterSweep && row.SessionID != ""
 
 	next := alive{at: w.Time, stateSince: a.since(row.State, w.Time), work: work{row.State, row.Doing}, earlierWork: a.earlierWork, hasMarker: row.Filed()}
+	next.owner, next.launcher = a.owner, a.launcher
+	if len(row.Owners) > 0 && row.Owners[0] != a.owner {
+		next.owner, next.launcher = row.Owners[0], proc.Identity{}
+		if parent := w.Parent(w.Find(next.owner)); parent != nil {
+			next.launcher = parent.Identity
+		}
+	}
+	if row.Has(model.Orphan) {
+		next.orphanSince = cmp.Or(a.orphanSince, w.Time)
+	}
 	if a.work.state != row.State {
 		next.earlierWork = a.work
 	}

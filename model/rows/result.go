@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"cmp"
 	"slices"
 
 	"agentwall/locks/agents"
@@ -23,6 +24,19 @@ type Result struct {
 // AllRows is every session, on the wall or not.
 func (r *Result) AllRows() []Row { return slices.Concat(r.Rows, r.Hidden) }
 
+// Recent lists the conversations that are over and can be resumed, the latest first.
+func (r *Result) Recent() []model.Session {
+	recent := []model.Session{}
+	for _, row := range r.AllRows() {
+		heldConversation := row.Ending != nil && row.Ending.Cause != ledger.NoConversation && row.Agent != agents.RunAgent
+		if heldConversation && !row.Outside && cmp.Or(row.SessionID, row.LikelySessionID) != "" {
+			recent = append(recent, row.Session)
+		}
+	}
+	slices.SortFunc(recent, func(a, b model.Session) int { return cmp.Or(b.Since.Compare(a.Since.Time), cmp.Compare(a.ID, b.ID)) })
+	return recent
+}
+
 // Tracked is the pids that the next tick must reread: those of the agents, their owners and their trees.
 func (r *Result) Tracked() map[int]bool {
 	tracked := map[int]bool{}
@@ -31,6 +45,10 @@ func (r *Result) Tracked() map[int]bool {
 	}
 	for owner := range r.ByOwner {
 		tracked[owner.PID] = true
+	}
+	// When an owner exits, it matters whether its launcher went too.
+	for _, last := range r.Memory.lastAlive {
+		tracked[last.launcher.PID] = true
 	}
 	for _, t := range r.Trees {
 		for _, m := range slices.Concat(t.Members, t.Spared) {

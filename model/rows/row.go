@@ -31,6 +31,8 @@ type Row struct {
 	Activity     locks.Activity
 	// Ending is set for a conversation whose owner has gone.
 	Ending *ledger.Ending
+
+	whyOrphan string
 }
 
 // Filed reports that a file, and not just a process, shows a living owner.

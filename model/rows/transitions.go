@@ -14,6 +14,8 @@ import (
 const (
 	// maxChildren is how many of a session's processes the ledger keeps.
 	maxChildren = 64
+	// orphanPatience is how long an orphan must live on before it is logged.
+	orphanPatience = 3 * time.Second
 	// passingCommand is the age below which a watcher does not write a process to the ledger, since it remembers that itself.
 	passingCommand = 10 * time.Second
 )
@@ -55,6 +57,11 @@ func (r *Result) seen(row *Row, scan *ledger.Scan) ledger.Seen {
 	seen := ledger.Seen{
 		Session: row.ForLedger(), Scan: scan, Children: r.unmarkedChildren(row),
 		Relaunched: tookOver(r.World, record, row.Owners[0]), OnlyLaunched: row.OnlyLaunched(),
+		NoConversation: row.Activity.NoConversation,
+	}
+	// An agent whose terminal was closed has lost its launcher too, for the moment that it takes to exit.
+	if last := r.Memory.lastAlive[row.ID]; row.Has(model.Orphan) && r.Time.Sub(last.orphanSince) >= orphanPatience {
+		seen.WhyOrphan = row.whyOrphan
 	}
 	if len(record.Owners) > 0 {
 		if death, exited := r.ExitOf(record.Owners[0]); exited {

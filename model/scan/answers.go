@@ -6,6 +6,7 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model/world"
+	"agentwall/proc"
 	"agentwall/proc/tmux"
 )
 
@@ -18,6 +19,12 @@ func (s *Scanner) Answer(w *world.World, questions []world.Question) []world.Ans
 		}
 		if q.Environment {
 			answers[i].Environment, answers[i].TmuxSocket = s.readEnvironment(q.Owner)
+		}
+		if len(q.Leftovers) > 0 {
+			answers[i].BytesWritten = map[proc.Identity]float64{}
+		}
+		for _, id := range q.Leftovers {
+			answers[i].BytesWritten[id] = float64(s.kernel.BytesWritten(id.PID))
 		}
 		for _, owner := range q.MayBeOrphans {
 			answers[i].Orphaned = append(answers[i].Orphaned, s.kernel.Orphaned(owner.PID))

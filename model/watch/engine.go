@@ -29,7 +29,8 @@ type Engine struct {
 	Store  *history.Store
 	Ledger *ledger.Book
 
-	wake model.Nudge
+	wake  model.Nudge
+	pulse pulse
 
 	mu        sync.Mutex
 	scanner   *scan.Scanner
@@ -131,7 +132,7 @@ func (e *Engine) watchSoFar(now time.Time) *world.Watch {
 		return nil
 	}
 	soFar := *e.watch
-	soFar.Exits = maps.Clone(soFar.Exits)
+	soFar.Exits, soFar.Pause = maps.Clone(soFar.Exits), e.pulse.beat(false)
 	maps.DeleteFunc(e.watch.Exits, func(_ proc.Identity, death proc.Death) bool { return now.Sub(death.Time) > keepExits })
 	return &soFar
 }

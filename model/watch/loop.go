@@ -41,6 +41,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 	l := &loop{wake: e.wake, folders: locks.NewWatcher(), exits: newExitWatches(e.Kernel, e.NoteExit)}
 	defer l.folders.Close()
 	defer l.exits.close()
+	go e.pulse.run(ctx, e.Refresh)
 
 	var dormant dormantRows
 	beats := stateErr == nil

@@ -22,6 +22,8 @@ type Question struct {
 	Environment bool
 	// MayBeOrphans are the owners that are not meant to outlive their launchers.
 	MayBeOrphans []proc.Identity
+	// Leftovers are asked how much they have written.
+	Leftovers []proc.Identity
 }
 
 // Answer is what was read for a Question.
@@ -32,4 +34,6 @@ type Answer struct {
 	TmuxSocket  string
 	// Orphaned has, for each of MayBeOrphans, how its output shows that its launcher died, or "".
 	Orphaned []string
+	// BytesWritten has what each of the Leftovers has written to disk so far.
+	BytesWritten map[proc.Identity]float64
 }

@@ -67,9 +67,14 @@ type Watch struct {
 	Began time.Time
 	// Gap is the time before Began in which nobody watched.
 	Gap history.Gap
+	// Pause is the last time that the watcher was held up.
+	Pause Pause
 	// Exits are those that the kernel has reported lately.
 	Exits map[proc.Identity]proc.Death
 }
+
+// Pause is a time in which a watcher did not run. It learns of all that happened then only afterwards, and all at once.
+type Pause struct{ From, To time.Time }
 
 // ExitOf is how a process ended, if a watcher saw that.
 func (w *World) ExitOf(id proc.Identity) (proc.Death, bool) {

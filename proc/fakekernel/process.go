@@ -57,6 +57,7 @@ type Process struct {
 	// firstSeen is the wall clock when the process was first read.
 	firstSeen time.Time
 	orphaned  string
+	written   uint64
 
 	files    []openFile
 	channels []proc.Channel
@@ -148,6 +149,12 @@ func (p *Process) Chdir(dir string) {
 func (p *Process) Burn(cpu time.Duration) {
 	defer p.lockedAlive()()
 	p.cpu += cpu
+}
+
+// WriteToDisk counts bytes as written.
+func (p *Process) WriteToDisk(bytes uint64) {
+	defer p.lockedAlive()()
+	p.written += bytes
 }
 
 // OrphanOutput leaves the process with an output that nobody reads, as when its launcher has died.

@@ -131,6 +131,12 @@ func (k *Kernel) Service(pid int) string {
 	return k.living(pid).service
 }
 
+// BytesWritten implements proc.Kernel.
+func (k *Kernel) BytesWritten(pid int) uint64 {
+	defer k.locked()()
+	return k.living(pid).written
+}
+
 // Orphaned implements proc.Kernel.
 func (k *Kernel) Orphaned(pid int) string {
 	defer k.locked()()

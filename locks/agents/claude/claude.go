@@ -17,7 +17,7 @@ import (
 func Definition() agents.Definition {
 	return agents.Definition{
 		Name: "claude", Profile: profile, Settings: []string{"XDG_STATE_HOME"},
-		Places: listPlaces, WritesClaims: true,
+		Places: listPlaces, WritesClaims: true, ExitTellsTerm: true,
 		Programs: agents.Programs{
 			Executables: []string{"claude"}, VersionsFolder: "claude/versions", Packages: []string{"@anthropic-ai/claude-code"},
 		},

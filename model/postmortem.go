@@ -16,6 +16,8 @@ type Call struct {
 	End Moment `json:"end,omitzero"`
 	// Open says that it was running at the moment in question.
 	Open bool `json:"open"`
+	// Outcome is ran, refused or unanswered. It is missing where the record does not tell.
+	Outcome string `json:"outcome,omitempty"`
 }
 
 // Postmortem is what is known of one moment.
@@ -24,6 +26,8 @@ type Postmortem struct {
 	Time    Moment `json:"time"`
 	// After is set when nobody was watching: it happened between After and Time.
 	After Moment `json:"after,omitzero"`
+	// Unseen says that nobody saw the death, and that Time is the session's last sign of life.
+	Unseen bool `json:"unseen,omitempty"`
 	// Restart is when the machine started, if that was soon after.
 	Restart Moment `json:"restart,omitzero"`
 	// Died has each session's exit only if that was seen. No sender is ever known.

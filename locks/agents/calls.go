@@ -32,6 +32,9 @@ func (l *CallLog) Decided(id string, outcome Outcome) {
 	l.outcomes[id] = cmp.Or(l.outcomes[id], outcome)
 }
 
+// Ran notes proof that a call was started, which outranks whatever Decided is told.
+func (l *CallLog) Ran(id string) { l.outcomes[id] = Ran }
+
 // Ended notes the result of a call.
 func (l *CallLog) Ended(id string, at time.Time) { l.ends[id] = at }
 

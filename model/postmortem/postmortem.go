@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
@@ -33,6 +34,8 @@ func Report(engine *watch.Engine, session string, at time.Time) (model.Postmorte
 	if err != nil {
 		return model.Postmortem{}, err
 	}
+	now := engine.Look(scan.Query{Depth: scan.Full})
+	events = withDownRows(events, now)
 	death, found := lastDeathOf(events, session)
 	if !found && (session == "" || !at.IsZero()) {
 		death, found = nearestDeath(events, at)
@@ -43,13 +46,17 @@ func Report(engine *watch.Engine, session string, at time.Time) (model.Postmorte
 	if !found {
 		death.Time = model.At(at)
 	}
-	now := engine.Look(scan.Query{Depth: scan.Full})
 	from, to := death.Time.Time, death.Time.Time
 	if !death.After.IsZero() {
 		from = death.After.Time
 	}
+	unseen := death.Key == lastSignOfLife
+	if unseen {
+		// The call that was open may have been recorded in the same instant.
+		to = to.Add(model.Together)
+	}
 	report := model.Postmortem{
-		Version: model.SnapshotVersion, Time: death.Time, After: death.After,
+		Version: model.SnapshotVersion, Time: death.Time, After: death.After, Unseen: unseen,
 		Died: append([]model.EventSession{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(now.Machine.OS, from, to),
 	}
 	if boot := now.Machine.BootTime; boot.After(from) && boot.Sub(to) < longestRestart {
@@ -131,6 +138,7 @@ func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model
 			seen[scan.Resolved(root)] = true
 			for _, raw := range agent.Calls(root, moment.Add(-model.LongestCall)) {
 				call := model.Call{SessionID: raw.SessionID, SubAgent: raw.SubAgent, Text: safetext.Summary(raw.Text), Start: model.At(raw.Start), End: model.At(raw.End)}
+				call.Outcome = string(raw.Outcome)
 				id := model.RowID(agent.Name(), call.SessionID)
 				call.Agent, call.Name = agent.Name(), names[id]
 				if end, ok := endAfter(events, append(rowIDs[id], id), call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
@@ -164,8 +172,9 @@ func rankCalls(all []model.Call, from, to time.Time) []model.Call {
 	calls := []model.Call{}
 	for _, call := range all {
 		// A death is noticed a little after its cause, by when the call that caused it may have returned.
-		call.Open = !call.Start.After(to) && (call.End.IsZero() || call.End.After(from.Add(-model.Together)))
-		if call.Open || away(call.Start.Time, from, to) <= nearby || away(call.End.Time, from, to) <= nearby {
+		pending := !call.Start.After(to) && (call.End.IsZero() || call.End.After(from.Add(-model.Together)))
+		call.Open = pending && !agents.Outcome(call.Outcome).NeverRan()
+		if pending || away(call.Start.Time, from, to) <= nearby || away(call.End.Time, from, to) <= nearby {
 			calls = append(calls, call)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/postmortem"
 	"agentwall/proc"
@@ -66,6 +67,9 @@ func (a *app) printDeaths(report model.Postmortem) {
 	if !report.After.IsZero() {
 		when = fmt.Sprintf("Between %s and %s, while nobody watched", report.After.Local().Format(toTheMillisecond), report.Time.Local().Format(toTheMillisecond))
 	}
+	if report.Unseen {
+		when += " or later, while nobody watched"
+	}
 	fmt.Fprintf(a.out, "%s: %s died.\n", when, units.Count(len(report.Died), "session"))
 	for _, s := range report.Died {
 		fmt.Fprintf(a.out, "  %s  %s (%s, pid %s): %s\n", s.Time.Local().Format(timeOfDay), s.Name, s.ID, model.Numbers(s.PIDs), s.Cause)
@@ -94,10 +98,12 @@ func (a *app) printDeaths(report model.Postmortem) {
 func (a *app) printCall(call model.Call, moment time.Time) {
 	state := "done"
 	switch {
-	case call.Start.After(moment):
-		state = "later"
+	case agents.Outcome(call.Outcome).NeverRan():
+		state, call.Text = call.Outcome, call.Text+"  [never ran]"
 	case call.Open:
 		state = "open"
+	case call.Start.After(moment):
+		state = "later"
 	}
 	who := call.Agent + " " + cmp.Or(call.Name, "session") + " " + call.SessionID[:min(8, len(call.SessionID))]
 	if call.SubAgent {

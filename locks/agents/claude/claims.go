@@ -42,8 +42,17 @@ func parseMarker(c locks.Content, root string, files *locks.Reader) locks.Claim 
 		claim.Conversation.Job = cmp.Or(agents.AsSessionID(doc.Get("jobId").Str), id[:min(8, len(id))])
 	}
 	claim.Activity = markerStatus(doc)
+	claim.Activity.NoConversation = neverPrompted(doc) && claim.Conversation.SessionID != "" &&
+		findTranscript(claim.Conversation, files, true) == ""
 	claim.Removal.Companions = keyFiles(filepath.Dir(c.Path), number, doc.Get("procStart").String(), files)
 	return claim
+}
+
+// neverPrompted reports the marker of a spare worker, or of an idle session that still has the name it was born with.
+// A resumed session looks the same, but has a transcript.
+func neverPrompted(doc gjson.Result) bool {
+	unused := doc.Get("spare").Bool() || doc.Get("nameSource").Str == "derived" && doc.Get("status").Str == "idle"
+	return unused && !doc.Get("promptedAt").Exists()
 }
 
 func markerStatus(doc gjson.Result) locks.Activity {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
@@ -59,7 +58,24 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 	if wantTitle {
 		key = "titled"
 	}
-	s, _ := look.Files.Summarise(key, path, func() locks.Summary { return readTail(path, wantTitle) })
+	s, _ := look.Files.Summarise(key, path, func() locks.Summary {
+		s := readTail(path, wantTitle)
+		if wantTitle {
+			s.Conversation.Cwd = launchFolder(path)
+		}
+		return s
+	})
+	if look.Owner == nil || c.Headless {
+		return s
+	}
+	checkRetry(&s.Activity, look)
+	if c.Root != "" && s.Activity.LastWrite.Before(look.Owner.Started) {
+		if startup := readStartup(c, look); startup.State != "" {
+			a := &s.Activity
+			a.State, a.Doing, a.Since, a.OpenTurn = startup.State, startup.Doing, look.Owner.Started, false
+			a.NoConversation = startup.NoConversation
+		}
+	}
 	return s
 }
 
@@ -95,11 +111,20 @@ type tail struct {
 	turnKnown, turnRead     bool
 	answered                []string
 	custom, made, lastAsked string
+	said                    exchange
 }
+
+// maxExchange is how much of a transcript is read for the last prompt and reply alone.
+const maxExchange = 512 << 10
 
 func readTail(path string, wantTitle bool) locks.Summary {
 	var t tail
+	size := 0
 	for line := range locks.Backwards(path) {
+		size += len(line)
+		if bytes.HasPrefix(line, []byte(`{"type":"api-request"`)) {
+			t.said.readRequest(line)
+		}
 		// Bookkeeping lines are large, and say so at their start.
 		if bytes.HasPrefix(line, []byte(`{"type":"api-request`)) {
 			continue
@@ -109,13 +134,16 @@ func readTail(path string, wantTitle bool) locks.Summary {
 		if t.OpenTurn && t.Since.IsZero() {
 			t.Since = locks.Time(entry.Get("timestamp"))
 		}
-		if t.Tokens > 0 && t.turnRead && (!wantTitle || t.custom != "") {
+		saidIsRead := t.said.prompt != "" && t.said.reply != "" || size > maxExchange
+		if t.Tokens > 0 && t.turnRead && saidIsRead && (!wantTitle || t.custom != "") {
 			break
 		}
 	}
 	if wantTitle {
 		t.Name = locks.Excerpt(cmp.Or(t.custom, t.made, t.lastAsked))
 	}
+	t.Trouble, t.Finished, t.LastPrompt, t.LastReply = t.said.trouble, t.said.finished, t.said.prompt, t.said.reply
+	t.NoConversation = t.said.cleared && !t.said.spoken
 	return locks.Summary{Activity: t.Activity}
 }
 
@@ -123,6 +151,7 @@ func (t *tail) read(line gjson.Result) {
 	if line.Get("isSidechain").Bool() {
 		return
 	}
+	t.said.read(line)
 	switch line.Get("type").Str {
 	case "custom-title":
 		t.custom = cmp.Or(t.custom, line.Get("customTitle").Str)
@@ -177,8 +206,7 @@ func (t *tail) reply(message gjson.Result) {
 }
 
 func (t *tail) input(line gjson.Result) {
-	content := line.Get("message.content")
-	text := cmp.Or(content.Str, content.Get(`#(type=="text").text`).Str)
+	content, text := line.Get("message.content"), textOf(line.Get("message"))
 	results := content.Get(`#(type=="tool_result")#.tool_use_id`).Array()
 	for _, id := range results {
 		t.answered = append(t.answered, id.Str)
@@ -205,30 +233,4 @@ func contextWindow(name string, tokens int) int {
 		return 1_000_000
 	}
 	return window
-}
-
-// listCalls reads projects/PROJECT/ID.jsonl, and the sub-agents' records under projects/PROJECT/ID/.
-func listCalls(root string, since time.Time) (calls []agents.Call) {
-	for path, parts := range agents.RecordsSince(filepath.Join(root, "projects"), since) {
-		if len(parts) < 2 {
-			continue
-		}
-		template := agents.Call{SessionID: agents.AsSessionID(strings.TrimSuffix(parts[1], ".jsonl")), SubAgent: len(parts) > 2}
-		calls = append(calls, agents.ReadCalls(path, template, since, func(l *agents.CallLog, line gjson.Result, at time.Time) {
-			l.Template.SubAgent = template.SubAgent || line.Get("isSidechain").Bool()
-			switch line.Get("type").Str {
-			case "call-started":
-				l.Started(line.Get("toolUseId").Str, agents.DescribeCall(line.Get("name").Str, line.Get("input")), at)
-			case "assistant", "user":
-				for _, block := range line.Get("message.content").Array() {
-					if id := block.Get("tool_use_id").Str; id != "" {
-						l.Ended(id, at)
-					} else if block.Get("type").Str == "tool_use" {
-						l.Started(block.Get("id").Str, agents.DescribeCall(block.Get("name").Str, block.Get("input")), at)
-					}
-				}
-			}
-		})...)
-	}
-	return calls
 }

@@ -2,6 +2,8 @@ package copilot
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,10 +23,27 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 	dir := filepath.Join(c.Root, "session-state", c.SessionID)
 	events, workspace := filepath.Join(dir, "events.jsonl"), filepath.Join(dir, "workspace.yaml")
 	s, _ := look.Files.Summarise("workspace", workspace, func() locks.Summary { return readWorkspace(workspace) })
-	work, _ := look.Files.Summarise("events", events, func() locks.Summary { return readEvents(events) })
+	work, hasEvents := look.Files.Summarise("events", events, func() locks.Summary { return readEvents(events) })
 	work.Activity.Fill(s.Activity)
 	s.Activity = work.Activity
-	s.Activity.State = cmp.Or(s.Activity.State, locks.Idle)
+	a := &s.Activity
+	a.State = cmp.Or(a.State, locks.Idle)
+	if !hasEvents {
+		_, err := locks.Stat(events)
+		a.NoConversation = errors.Is(err, fs.ErrNotExist)
+	}
+	// Only in a folder that Copilot has laid out does the lack of a prompt prove anything.
+	if a.NoConversation {
+		_, err := locks.Stat(filepath.Join(dir, "checkpoints"))
+		a.NoConversation = err == nil
+	}
+	switch {
+	case look.Owner == nil:
+	case !c.Headless && !hadTurnSince(*a, look.Owner.Started):
+		noteOpeningScreen(a, look, workspace)
+	case a.State == locks.Working && a.Doing == "":
+		a.Trouble = retryInLog(c.Root, a.Since, look)
+	}
 	return s
 }
 
@@ -37,10 +56,13 @@ func readWorkspace(path string) locks.Summary {
 func readEvents(path string) locks.Summary {
 	var a locks.Activity
 	var finished []string
-	waiting := false
+	var said exchange
+	waiting, size := false, 0
 	for line := range locks.Backwards(path) {
 		event := gjson.ParseBytes(line)
 		kind, data := event.Get("type").Str, event.Get("data")
+		size += len(line)
+		said.read(kind, event)
 		switch {
 		case kind == "session.usage_record" && a.Tokens == 0:
 			a.Model = locks.Excerpt(data.Get("usage.model").Str)
@@ -59,10 +81,12 @@ func readEvents(path string) locks.Summary {
 		case slices.Contains([]string{"assistant.turn_end", "abort", "session.start", "session.resume", "session.error"}, kind):
 			a.State, a.Doing, a.Since = locks.Idle, "", locks.Time(event.Get("timestamp"))
 		}
-		if a.State != "" && a.Tokens > 0 {
+		if a.State != "" && a.Tokens > 0 && (said.prompt != "" && said.reply != "" || size > maxExchange) {
 			break
 		}
 	}
+	a.Trouble, a.Finished, a.LastPrompt, a.LastReply = said.trouble, said.finished, said.prompt, said.reply
+	a.NoConversation = said.began && !said.spoken
 	if waiting && a.OpenTurn {
 		agents.AwaitApproval(&a)
 	}
@@ -88,10 +112,36 @@ func listCalls(root string, since time.Time) (calls []agents.Call) {
 			case "tool.execution_start":
 				l.Template.SubAgent = data.Get("parentToolCallId").Str != ""
 				l.Started(data.Get("toolCallId").Str, agents.DescribeCall(data.Get("toolName").Str, data.Get("arguments")), at)
+				// This line comes before any request for approval, so it is the last to be heard.
+				l.Decided(data.Get("toolCallId").Str, agents.Ran)
 			case "tool.execution_complete":
 				l.Ended(data.Get("toolCallId").Str, at)
+				if data.Get("success").Bool() {
+					l.Ran(data.Get("toolCallId").Str)
+				}
+			case "permission.requested":
+				l.Decided(data.Get("permissionRequest.toolCallId").Str, agents.Unanswered)
+			case "permission.completed":
+				outcome := outcomeOfAnswer(data.Get("result.kind").Str)
+				l.Decided(data.Get("toolCallId").Str, outcome)
+				if outcome.NeverRan() {
+					l.Ended(data.Get("toolCallId").Str, at)
+				}
 			}
 		})...)
 	}
 	return calls
+}
+
+// outcomeOfAnswer reads how a request for approval ended.
+func outcomeOfAnswer(kind string) agents.Outcome {
+	switch {
+	case strings.HasPrefix(kind, "approved"):
+		return agents.Ran
+	case kind == "cancelled" || strings.Contains(kind, "could-not-request"):
+		return agents.Unanswered
+	case strings.HasPrefix(kind, "denied"):
+		return agents.Refused
+	}
+	return ""
 }

@@ -34,6 +34,14 @@ const (
 	AlertWaiting     AlertKind = "waiting"
 	AlertUnreachable AlertKind = "unreachable"
 	AlertTest        AlertKind = "test"
+
+	// An alert about one of these flags has the flag's name.
+	AlertOrphan   = AlertKind(Orphan)
+	AlertFailed   = AlertKind(TurnFailed)
+	AlertLimited  = AlertKind(Limited)
+	AlertStalled  = AlertKind(Stalled)
+	AlertRunaway  = AlertKind(Runaway)
+	AlertFinished = AlertKind(Finished)
 )
 
 // EventSession is a session as an event remembers it.

@@ -5,16 +5,20 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Note is the one thing to know about a row now, in a few words.
-func (s Session) Note() string {
+func (s Session) Note(now time.Time) string {
 	var notes []string
 	if s.Has(Duplicate) {
 		notes = append(notes, fmt.Sprintf("%d owners", s.ownerCount()))
 	}
 	if s.Has(Orphan) {
 		notes = append(notes, "orphan")
+	}
+	if s.Has(Runaway) && s.StateWord() != string(Runaway) {
+		notes = append(notes, "runaway")
 	}
 	if left := s.Leftovers(); len(left) > 0 {
 		note := fmt.Sprintf("%d left", len(left))
@@ -27,10 +31,16 @@ func (s Session) Note() string {
 		notes = append(notes, note)
 	}
 	const shared = "shared checkout"
-	if len(s.SharesCheckout) > 0 && s.State != Waiting {
+	// A question or a cause goes first, since the end of a note is often cut off.
+	sharedGoesLast := s.State == Waiting || s.Trouble() != ""
+	if len(s.SharesCheckout) > 0 && !sharedGoesLast {
 		notes = append(notes, shared)
 	}
 	switch {
+	case s.Status == Live && s.InTrouble():
+		notes = append(notes, s.Resets(now), s.Cause)
+	case s.Has(Finished) && s.LastReply != "":
+		notes = append(notes, `"`+s.LastReply+`"`)
 	case s.Status == Live && s.Lock:
 		notes = append(notes, s.holder())
 	case s.Status == Live:
@@ -42,11 +52,22 @@ func (s Session) Note() string {
 	default:
 		notes = append(notes, s.Reason)
 	}
-	// A question goes first, since the end of a note is often cut off.
-	if len(s.SharesCheckout) > 0 && s.State == Waiting {
+	if len(s.SharesCheckout) > 0 && sharedGoesLast {
 		notes = append(notes, shared)
 	}
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
+}
+
+// Resets says when a limit ends, in local time, or is "" if that is not known. A time over 20 hours off has its day.
+func (s Session) Resets(now time.Time) string {
+	switch at := s.ResetsAt.Local(); {
+	case s.ResetsAt.IsZero():
+		return ""
+	case at.Sub(now).Abs() > 20*time.Hour:
+		return at.Format("resets Jan 2 at 15:04")
+	default:
+		return at.Format("resets at 15:04")
+	}
 }
 
 func (s Session) ownerCount() int {

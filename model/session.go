@@ -42,6 +42,20 @@ func (s Session) Trouble() Flag {
 	return ""
 }
 
+// InTrouble reports a flag of trouble other than Finished, which is good news.
+func (s Session) InTrouble() bool {
+	trouble := s.Trouble()
+	return trouble != "" && trouble != Finished
+}
+
+// StateWord is the state as a person reads it. A flag of trouble says more than any state but down.
+func (s Session) StateWord() string {
+	if trouble := s.Trouble(); trouble != "" && s.State != Down {
+		return string(trouble)
+	}
+	return string(s.State)
+}
+
 // Member is a process of a session's tree.
 type Member struct {
 	proc.Identity

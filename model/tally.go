@@ -4,7 +4,11 @@ import "time"
 
 // Tally has the counts that a header or a status line shows.
 type Tally struct {
-	Sessions, Locks, Down, Duplicate, Waiting, Working, Leftovers int
+	Sessions, Locks, Down, Duplicate, Orphan, Waiting, Leftovers int
+	// A row counts only for its most pressing flag of trouble.
+	Failed, Limited, Stalled, Runaway, Finished int
+	// Working leaves out the rows that are in trouble, since they are not getting on.
+	Working int
 	// Unreachable rows are in no other figure.
 	Unreachable int
 	RSS         uint64
@@ -37,8 +41,15 @@ func (t *Tally) Add(row Session, now time.Time) {
 	count(&t.Locks, row.Lock)
 	count(&t.Down, row.CountsAsDown(now))
 	count(&t.Duplicate, row.Has(Duplicate))
+	count(&t.Orphan, row.Has(Orphan) && !row.Has(Duplicate))
+	trouble := row.Trouble()
+	count(&t.Failed, trouble == TurnFailed)
+	count(&t.Limited, trouble == Limited)
+	count(&t.Stalled, trouble == Stalled)
+	count(&t.Runaway, trouble == Runaway)
+	count(&t.Finished, trouble == Finished)
 	count(&t.Waiting, row.State == Waiting)
-	count(&t.Working, row.State == Working)
+	count(&t.Working, row.State == Working && !row.InTrouble())
 	count(&t.Leftovers, row.Has(Leftovers))
 	t.RSS, t.CPU = t.RSS+row.RSS, t.CPU+row.CPU
 }

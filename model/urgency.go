@@ -23,11 +23,11 @@ func (s Session) CountsAsDown(now time.Time) bool {
 	return s.State == Down && !s.Folded(now) && !s.Has(Unreachable)
 }
 
-// NeedsPerson reports a row that is down, a duplicate, an orphan, waiting, or has leftovers.
+// NeedsPerson reports a row that is down, a duplicate, an orphan, in trouble, waiting or finished, or has leftovers.
 func (s Session) NeedsPerson(now time.Time) bool { return s.Urgency(now) <= lastUrgentRank }
 
-// lastUrgentRank is the rank in Urgency of a row with leftovers.
-const lastUrgentRank = 3
+// lastUrgentRank is the rank in Urgency of a finished row.
+const lastUrgentRank = 5
 
 // Urgency ranks rows for the wall, lowest first.
 func (s Session) Urgency(now time.Time) int {
@@ -38,8 +38,10 @@ func (s Session) Urgency(now time.Time) int {
 	for rank, holds := range []bool{
 		s.CountsAsDown(now),
 		s.Has(Duplicate) || s.Has(Orphan),
+		s.InTrouble(),
 		s.State == Waiting,
 		s.Has(Leftovers),
+		s.Has(Finished),
 		s.Status == Inconclusive && !s.Lock,
 		s.State == Suspended,
 		s.State == Working,

@@ -56,7 +56,7 @@ var columns = []column{
 		title: "OWNER", from: narrow, most: 12, text: func(e entry) string { return e.Status.Label() },
 		style: func(e entry) lipgloss.Style { return statusStyle(e.Status) },
 	},
-	{title: "STATE", least: 7, most: 12, text: entry.state, style: entry.stateStyle},
+	{title: "STATE", least: 8, most: 12, text: entry.state, style: entry.stateStyle},
 	{title: "FOR", most: 5, right: true, text: entry.age},
 	{title: "MEM", from: 70, least: 4, most: 5, right: true, text: func(e entry) string { return cmp.Or(e.memory(), "-") }},
 	{

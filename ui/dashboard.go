@@ -66,7 +66,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = tea.Batch(d.nextSnapshot, d.fetch())
 	case tea.KeyPressMsg:
 		cmd = d.press(msg)
-		d.list.noteKeyPress(d.pager.page == listPage && !d.filter.editing())
+		cmd = tea.Batch(cmd, d.seeOpenDetails())
 	case tea.PasteMsg:
 		if d.filter.editing() {
 			cmd = d.editFilter(msg)

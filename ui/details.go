@@ -74,9 +74,33 @@ func lastLines(screen []string, n int) []string {
 	return lines[max(0, len(lines)-n):]
 }
 
+// leadLines are what a person must decide on: the open request, else the cause, and then the last prompt and reply.
+func leadLines(row model.Session, now time.Time, cells int) (lines []string) {
+	add := func(lead, text string) {
+		if text != "" {
+			lines = append(lines, hang(lead, text, cells)...)
+		}
+	}
+	switch trouble := row.Trouble(); {
+	case row.Status == model.Live && row.InTrouble():
+		resets := row.Resets(now)
+		if left := row.ResetsAt.Sub(now); resets != "" && left > 0 {
+			resets += ", in " + units.Span(left)
+		}
+		add(" "+troubleStyle(trouble).Render(fit(string(trouble), 8)), strings.TrimPrefix(row.Cause+prefixed("; ", resets), "; "))
+	case row.State == model.Waiting:
+		add(label("asks"), row.Doing)
+	case row.Status != model.Live:
+		add(label("cause"), row.Cause)
+	}
+	add(label("prompt"), row.LastPrompt)
+	add(label("reply"), row.LastReply)
+	return lines
+}
+
 func factLines(row model.Session, snapshot model.Snapshot, cells int) []string {
 	now := snapshot.Time.Time
-	lines := hang(label("owner"), statusStyle(row.Status).Render(row.Status.Label())+": "+row.Reason, cells)
+	var lines []string
 	add := func(word string, parts ...string) {
 		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 		if len(parts) > 0 {
@@ -85,18 +109,23 @@ func factLines(row model.Session, snapshot model.Snapshot, cells int) []string {
 	}
 	if row.Has(model.Unreachable) {
 		peer, _ := peerOf(snapshot, row.Via)
-		lines = hang(label("host"), row.Via+" is "+outage(peer, now), cells)
+		add("host", row.Via+" is "+outage(peer, now))
 		add("was", lastState(row)+" when last seen", row.Doing)
-	} else if !row.Lock {
+	} else {
+		lines = leadLines(row, now, cells)
+		add("owner", statusStyle(row.Status).Render(row.Status.Label())+": "+row.Reason)
+	}
+	if !row.Has(model.Unreachable) && !row.Lock {
 		state := stateStyle(row.State).Render(string(row.State))
 		if !row.Since.IsZero() {
 			state += " since " + timeOfDay(row.Since.Time, now)
 		}
-		add("state", state, row.Cause)
-		if row.Status == model.Live {
-			add("doing", row.Doing)
-		} else {
+		add("state", state)
+		switch {
+		case row.Status != model.Live:
 			add("was on", row.Doing)
+		case row.State != model.Waiting || row.InTrouble():
+			add("doing", row.Doing)
 		}
 	}
 	var flags []string

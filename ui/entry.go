@@ -13,8 +13,6 @@ import (
 type entry struct {
 	*model.Session
 	selected, marked bool
-	// finished is set for a row that has gone idle and has not been looked at.
-	finished bool
 	// compact is set where the owner's status has no place of its own.
 	compact bool
 	// since is when the row's state began, or when its host became unreachable.
@@ -24,19 +22,12 @@ type entry struct {
 
 func (e entry) name() string { return textIf(e.Has(model.Pinned), "^") + e.Name }
 
-func (e entry) glyph() (string, lipgloss.Style) {
-	if e.finished && !e.NeedsPerson(e.now) {
-		return finishedSign, finishedStyle
-	}
-	return glyph(*e.Session)
-}
-
 func (e entry) state() string {
 	switch {
 	case e.Has(model.Unreachable):
 		return "last seen"
-	case e.finished:
-		return "finished"
+	case e.Trouble() != "":
+		return e.StateWord()
 	case e.compact && (e.State == model.Unknown || e.State == model.Ended):
 		return e.Status.Label()
 	case e.Lock && e.State != model.Suspended:
@@ -46,9 +37,8 @@ func (e entry) state() string {
 }
 
 func (e entry) stateStyle() lipgloss.Style {
-	if e.finished {
-		_, style := e.glyph()
-		return style
+	if e.Trouble() != "" && e.State != model.Down {
+		return troubleStyle(e.Trouble())
 	}
 	return stateStyle(e.State)
 }
@@ -65,7 +55,7 @@ func (e entry) note() string {
 	if e.Has(model.Unreachable) {
 		return "unreachable, was " + lastState(*e.Session)
 	}
-	return e.Note()
+	return e.Note(e.now)
 }
 
 func (e entry) memory() string {
@@ -86,5 +76,5 @@ func lastState(row model.Session) string {
 	if row.Lock || row.State == model.Unknown {
 		return row.Status.Label()
 	}
-	return string(row.State)
+	return row.StateWord()
 }

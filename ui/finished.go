@@ -1,41 +1,68 @@
 package ui
 
-import "agentwall/model"
+import (
+	"context"
+	"slices"
 
-// finishTracker remembers the rows that went from working to idle, until a person has looked at them.
-type finishTracker struct {
-	// worked holds the rows that are working, and those that have been idle and unseen ever since.
-	worked map[string]bool
-	// justSeen is the finished row under the cursor. It keeps its place in the order until the cursor leaves.
-	justSeen string
+	tea "charm.land/bubbletea/v2"
+
+	"agentwall/model"
+	"agentwall/model/act"
+)
+
+// Actor plans and applies actions.
+type Actor interface {
+	Plan(model.Request) model.Plan
+	Apply(ctx context.Context, plan model.Plan, terminal *act.Terminal) model.Result
 }
 
-func (f *finishTracker) observe(snapshot model.Snapshot) {
-	worked := make(map[string]bool, len(f.worked))
-	for _, row := range snapshot.Sessions {
-		if ref := row.Ref(); row.State == model.Working || row.State == model.Idle && f.worked[ref] {
-			worked[ref] = true
-		}
+// MarkSeen clears the finished flag of a row that a person is being shown. If that fails the flag stays, which says enough.
+func MarkSeen(ctx context.Context, actor Actor, row model.Session) {
+	if act.Available(act.Seen, row) == nil {
+		actor.Apply(ctx, actor.Plan(model.Request{Action: act.Seen, Targets: []string{row.Ref()}}), nil)
 	}
-	f.worked = worked
 }
 
-func (f *finishTracker) unseen(row *model.Session) bool {
-	return row.State == model.Idle && !row.Has(model.Unreachable) && f.worked[row.Ref()]
-}
-
-// sortsFirst reports a row that goes ahead of the others that are as urgent.
-func (f *finishTracker) sortsFirst(row *model.Session) bool {
-	return f.unseen(row) || row.State == model.Idle && row.Ref() == f.justSeen
-}
-
-// noteKeyPress counts the selected row as seen, if the list has the focus. Without a key, nobody may be at the screen.
-func (l *list) noteKeyPress(focused bool) {
-	if l.finished.justSeen != l.cursor {
-		l.finished.justSeen = ""
+// seeing returns the work that marks a row as seen, for a command to run. A read-only dashboard marks nothing.
+func (d *dashboard) seeing(row model.Session) func() {
+	if d.options.ReadOnly || !row.Has(model.Finished) {
+		return func() {}
 	}
-	if row, ok := l.selected(); ok && focused && l.finished.unseen(&row) {
-		delete(l.finished.worked, l.cursor)
-		l.finished.justSeen = l.cursor
+	d.list.justSeen = row.Ref()
+	ctx, backend := d.jobs.ctx, d.backend
+	return func() { MarkSeen(ctx, backend, row) }
+}
+
+// seeOpenDetails marks the row whose details are open. It follows a key, since without one nobody may be at the screen.
+func (d *dashboard) seeOpenDetails() tea.Cmd {
+	row, _ := d.list.selected()
+	inView := d.details.open && d.pager.page == listPage && d.dialog == nil && !d.filter.editing()
+	if !inView || !row.Has(model.Finished) {
+		return nil
 	}
+	see := d.seeing(row)
+	return func() tea.Msg {
+		see()
+		return nil
+	}
+}
+
+// markSeenByHand is for the marked rows, or else the selected row.
+func (d *dashboard) markSeenByHand() tea.Cmd {
+	if !slices.ContainsFunc(d.list.chosen(), func(row model.Session) bool { return row.Has(model.Finished) }) {
+		d.tell(faint, "m is for a finished turn")
+		return nil
+	}
+	if row, _ := d.list.selected(); row.Has(model.Finished) {
+		d.list.justSeen = row.Ref()
+	}
+	return d.request(act.Seen)
+}
+
+// urgencyOf keeps a row that was just seen among the finished until the cursor leaves it, so that `n` goes on from there.
+func (l *list) urgencyOf(row model.Session, snapshot model.Snapshot) int {
+	if row.State == model.Idle && l.justSeen != "" && row.Ref() == l.justSeen {
+		row.Flags = append(slices.Clip(row.Flags), model.Finished)
+	}
+	return row.Urgency(snapshot.Time.Time)
 }

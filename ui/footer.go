@@ -87,6 +87,8 @@ func offerJump(s situation) string {
 	return textIf(s.row.Pane != nil && !s.row.Has(model.Unreachable), "jump")
 }
 
+func offerSeen(s situation) string { return textIf(available(act.Seen, s.row), "seen") }
+
 func offerNext(s situation) string { return textIf(s.otherNeedsPerson, "next") }
 
 func offerFilter(situation) string { return "filter" }

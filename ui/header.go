@@ -53,8 +53,11 @@ func tallyWords(t model.Tally) []string {
 		word  string
 		style lipgloss.Style
 	}{
-		{t.Down, "down", bad}, {t.Duplicate, "duplicate", bad},
-		{t.Waiting, "waiting", stateStyle(model.Waiting)}, {t.Working, "working", active},
+		{t.Down, "down", bad}, {t.Duplicate, "duplicate", bad}, {t.Orphan, "orphan", bad},
+		{t.Failed, "failed", troubleStyle(model.TurnFailed)}, {t.Limited, "limited", troubleStyle(model.Limited)},
+		{t.Stalled, "stalled", troubleStyle(model.Stalled)}, {t.Runaway, "runaway", troubleStyle(model.Runaway)},
+		{t.Waiting, "waiting", stateStyle(model.Waiting)}, {t.Finished, "finished", troubleStyle(model.Finished)},
+		{t.Working, "working", active},
 	} {
 		if part.count > 0 {
 			words = append(words, part.style.Render(fmt.Sprint(part.count, " ", part.word)))

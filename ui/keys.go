@@ -6,7 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
-	"agentwall/model/act"
 )
 
 // binding is a key with its meaning. The help, the footer and the manual are all made from these.
@@ -76,7 +75,7 @@ func bindings() []binding {
 		key("u", "undo the last reap", func(d *dashboard) tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }).acting(),
 		key("p", "pin (^): any exit counts as down", (*dashboard).togglePin).acting(),
 		actionKey("d", "dismiss a dead row", model.Dismiss),
-		actionKey("m", "mark a finished turn as seen", act.Seen),
+		key("m", "mark a finished turn as seen", (*dashboard).markSeenByHand).acting().offered(offerSeen),
 		key("v", "mark (*) for the next action", do(func(d *dashboard) { d.list.toggleMark() })),
 		key("V", "mark all, or none", do(func(d *dashboard) { d.list.toggleAllMarks() })),
 		key("/", "filter", (*dashboard).startFilter).offered(offerFilter),

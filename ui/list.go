@@ -46,8 +46,9 @@ type list struct {
 	// unfolded shows the old dead rows too.
 	unfolded bool
 	// top is the first line in view.
-	top      int
-	finished finishTracker
+	top int
+	// justSeen is the row under the cursor, if its finished turn was marked as seen there.
+	justSeen string
 	cpu      cpuHistory
 
 	// The rest is set by arrange.
@@ -64,7 +65,6 @@ func newList() list { return list{marks: map[string]bool{}} }
 // observe notes what can only be learned from one snapshot to the next.
 func (l *list) observe(snapshot model.Snapshot) {
 	l.cpu.observe(snapshot)
-	l.finished.observe(snapshot)
 }
 
 // nextOrder switches the order, and returns the words that announce it.
@@ -76,7 +76,7 @@ func (l *list) nextOrder() string {
 // ranked is a row with its sort keys, worked out once. Lower keys come first.
 type ranked struct {
 	*model.Session
-	heldPlace, urgency, finishRank int
+	heldPlace, urgency int
 }
 
 // arrange rebuilds the rows from a snapshot. With holdPlaces, the present rows keep their order and new rows go after them.
@@ -85,6 +85,9 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 	heldPlaces := map[string]int{}
 	for i := 0; holdPlaces && i < len(l.rows); i++ {
 		heldPlaces[l.rows[i].Ref()] = i - len(l.rows)
+	}
+	if l.justSeen != l.cursor {
+		l.justSeen = ""
 	}
 	l.criteria, l.folded = c, 0
 	kept := make([]ranked, 0, len(snapshot.Sessions))
@@ -97,11 +100,7 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 		case row.Folded(now) && !l.unfolded && len(words) == 0:
 			l.folded++
 		default:
-			r := ranked{Session: &snapshot.Sessions[i], heldPlace: heldPlaces[ref], urgency: row.Urgency(now)}
-			if l.finished.sortsFirst(r.Session) {
-				r.finishRank = -1
-			}
-			kept = append(kept, r)
+			kept = append(kept, ranked{Session: &snapshot.Sessions[i], heldPlace: heldPlaces[ref], urgency: l.urgencyOf(row, snapshot)})
 			if l.marks[ref] {
 				visibleMarks[ref] = true
 			}
@@ -124,7 +123,7 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 
 func (l *list) compare(a, b ranked) int {
 	byOrder := orders[l.order].compare(a.Session, b.Session)
-	if result := cmp.Or(a.heldPlace-b.heldPlace, byOrder, a.urgency-b.urgency, a.finishRank-b.finishRank); result != 0 {
+	if result := cmp.Or(a.heldPlace-b.heldPlace, byOrder, a.urgency-b.urgency); result != 0 {
 		return result
 	}
 	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Via, b.Via))
@@ -134,7 +133,7 @@ func matches(row model.Session, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	fields := []string{row.Name, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, row.Doing}
+	fields := []string{row.Name, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, row.Doing, row.Cause, row.LastPrompt}
 	fields = append(fields, row.Status.Label(), string(row.State))
 	for _, flag := range row.Flags {
 		fields = append(fields, string(flag))
@@ -160,19 +159,15 @@ func (l *list) moveTo(i int) {
 	}
 }
 
-func (l *list) needsPerson(row *model.Session, now time.Time) bool {
-	return row.NeedsPerson(now) || l.finished.unseen(row)
-}
-
 // otherNeedsPerson reports whether any row but the selected needs a person.
 func (l *list) otherNeedsPerson(now time.Time) bool {
-	return slices.ContainsFunc(l.rows, func(row model.Session) bool { return l.needsPerson(&row, now) && row.Ref() != l.cursor })
+	return slices.ContainsFunc(l.rows, func(row model.Session) bool { return row.NeedsPerson(now) && row.Ref() != l.cursor })
 }
 
 // moveToNextInNeed moves to the next row that needs a person, wrapping round the end of the list.
 func (l *list) moveToNextInNeed(now time.Time) bool {
 	for step, from := 1, l.index(); step <= len(l.rows); step++ {
-		if i := (from + step) % len(l.rows); l.needsPerson(&l.rows[i], now) {
+		if i := (from + step) % len(l.rows); l.rows[i].NeedsPerson(now) {
 			l.moveTo(i)
 			return true
 		}

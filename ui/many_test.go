@@ -74,31 +74,6 @@ func TestEventsStayWithTheirHost(t *testing.T) {
 	})
 }
 
-func TestFinishedLeadsUntilItIsSeen(t *testing.T) {
-	drive(t, three(), func(d *driver) {
-		busy := three()
-		busy.Sessions[2].State = model.Working
-		d.publish(busy)
-		d.publish(three())
-		d.publish(three())
-		d.lists("cat", "ant", "bee")
-		d.sees("finished")
-		d.keys("G n")
-		d.misses("finished")
-		d.publish(three())
-		d.sees(">○ cat")
-		d.lists("cat", "ant", "bee")
-		d.keys("j")
-		d.publish(three())
-		d.lists("ant", "bee", "cat")
-		// Under a cursor that nobody moves, it is still news.
-		busy.Sessions[0].State = model.Working
-		d.publish(busy)
-		d.publish(three())
-		d.sees(">✓ ant")
-	})
-}
-
 func TestTheWallHasTheSameKeys(t *testing.T) {
 	for keys, want := range map[string]string{
 		"w l x y":         "stop claude:bee",

@@ -170,8 +170,12 @@ func (d *dashboard) jump() tea.Cmd {
 		d.tell(caution, row.Name+" is not running"+textIf(canResume, ": R resumes it"))
 		return nil
 	}
+	see := d.seeing(row)
 	return func() tea.Msg {
 		attach, err := d.backend.Jump(row)
+		if err == nil {
+			see()
+		}
 		return jumpedMsg{row.Name, attach, err}
 	}
 }

@@ -44,7 +44,7 @@ func helpLines(readOnly bool, cells int) []string {
 		sign, style := glyph(item.sample)
 		lines = append(lines, hang(" "+style.Render(sign)+" ", item.meaning, cells)...)
 	}
-	return append(lines, hang(" "+finishedStyle.Render(finishedSign)+" ", "finished its work, and you have not looked yet", cells)...)
+	return lines
 }
 
 // eventLines are the unreachable peers, the problems and the latest events.

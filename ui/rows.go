@@ -66,7 +66,7 @@ func (l *list) entry(i int, snapshot model.Snapshot, compact bool) entry {
 	row := &l.rows[i]
 	ref := row.Ref()
 	e := entry{
-		Session: row, selected: ref == l.cursor, marked: l.marks[ref], finished: l.finished.unseen(row), compact: compact,
+		Session: row, selected: ref == l.cursor, marked: l.marks[ref], compact: compact,
 		since: row.Since.Time, now: snapshot.Time.Time, cpuSeries: l.cpu.byRef[ref],
 	}
 	if peer, ok := peerOf(snapshot, row.Via); ok && !peer.Reachable {
@@ -98,7 +98,7 @@ func (l *list) titleLine(shown []column, noteWidth, visible, cells int) string {
 }
 
 func rowLine(e entry, shown []column, noteWidth int) string {
-	sign, signStyle := e.glyph()
+	sign, signStyle := glyph(*e.Session)
 	cursor, mark := " ", " "
 	if e.selected {
 		cursor = bold.Render(">")
@@ -123,6 +123,8 @@ func rowLine(e entry, shown []column, noteWidth int) string {
 		style := faint
 		switch {
 		case e.Has(model.Unreachable):
+		case e.Trouble() == model.Finished:
+			style = plain
 		case e.NeedsPerson(e.now):
 			style = signStyle.Bold(false)
 		case len(e.SharesCheckout) > 0:

@@ -16,7 +16,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
-	"agentwall/model/act"
 	"agentwall/model/history"
 	"agentwall/model/watch"
 	"agentwall/proc"
@@ -26,8 +25,7 @@ import (
 type Backend interface {
 	Watch(ctx context.Context, kind history.WatcherKind, publish func(model.Snapshot))
 	Refresh()
-	Plan(model.Request) model.Plan
-	Apply(ctx context.Context, plan model.Plan, terminal *act.Terminal) model.Result
+	Actor
 	Events() []model.Event
 	Screen(model.Session) ([]string, error)
 	Jump(model.Session) (*proc.Command, error)

@@ -18,8 +18,6 @@ var (
 	good     = tone("29")
 	active   = tone("32")
 	doubt    = tone("133")
-
-	finishedStyle = good.Bold(true)
 )
 
 func tone(color string) lipgloss.Style { return plain.Foreground(lipgloss.Color(color)) }
@@ -54,6 +52,25 @@ func stateStyle(state model.State) lipgloss.Style {
 	}
 }
 
+func troubleStyle(trouble model.Flag) lipgloss.Style {
+	switch trouble {
+	case model.Finished:
+		return good.Bold(true)
+	case model.Limited, model.Stalled:
+		return caution.Bold(true)
+	default:
+		return bad
+	}
+}
+
+// TroubleSign is the glyph of a flag of trouble.
+func TroubleSign(trouble model.Flag) string {
+	if trouble == model.Finished {
+		return "✓"
+	}
+	return "!"
+}
+
 // glyph is a row's sign, and the style that the row is known by.
 func glyph(row model.Session) (string, lipgloss.Style) {
 	switch {
@@ -63,6 +80,8 @@ func glyph(row model.Session) (string, lipgloss.Style) {
 		return "✕", bad
 	case row.Has(model.Duplicate) || row.Has(model.Orphan):
 		return "!", bad
+	case row.Trouble() != "":
+		return TroubleSign(row.Trouble()), troubleStyle(row.Trouble())
 	case row.Status == model.Inconclusive:
 		return "?", doubt
 	case row.Status == model.Reused:
@@ -79,8 +98,7 @@ func glyph(row model.Session) (string, lipgloss.Style) {
 	return "○", good
 }
 
-// finishedSign is for a row that the dashboard saw finish, which the row itself cannot tell.
-const finishedSign = "✓"
+func flagged(flag model.Flag) model.Session { return model.Session{Flags: []model.Flag{flag}} }
 
 // legend explains the glyphs.
 var legend = []struct {
@@ -88,13 +106,18 @@ var legend = []struct {
 	meaning string
 }{
 	{model.Session{State: model.Down}, "down: it died, and waits to be resumed, reaped or dismissed"},
-	{model.Session{Flags: []model.Flag{model.Duplicate}}, "two live owners, or an orphan whose launcher died"},
+	{flagged(model.Duplicate), "two live owners, or an orphan whose launcher died"},
+	{flagged(model.TurnFailed), "failed: its last turn ended in an error, such as a lost login"},
+	{flagged(model.Limited), "limited: a plan or rate limit holds it until it resets"},
+	{flagged(model.Stalled), "stalled: it is retrying, or has done nothing for ten minutes"},
+	{flagged(model.Runaway), "runaway: it is idle or dead, yet its processes burn CPU or keep writing"},
 	{model.Session{State: model.Waiting}, "live, and waiting for you"},
+	{flagged(model.Finished), "finished: its turn ended well; enter, space or m marks it as seen"},
 	{model.Session{State: model.Working}, "live, and working"},
 	{model.Session{State: model.Idle}, "live: the owner is really there"},
 	{model.Session{State: model.Suspended}, "live, and suspended"},
 	{model.Session{Status: model.Inconclusive}, "inconclusive: it cannot be told from here, so actions are refused"},
 	{model.Session{Status: model.Reused}, "reused PID: the owner is gone, and a stranger has its number"},
 	{model.Session{Status: model.Stale}, "stale: the owner is gone"},
-	{model.Session{Flags: []model.Flag{model.Unreachable}}, "as last seen: its host is unreachable"},
+	{flagged(model.Unreachable), "as last seen: its host is unreachable"},
 }

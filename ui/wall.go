@@ -82,7 +82,7 @@ type tile struct {
 // draw frames the screen, with the name and state above it and the note and figures below.
 func (t tile) draw(snapshot model.Snapshot, area size) []string {
 	cells := area.width
-	sign, style := t.glyph()
+	sign, style := glyph(*t.Session)
 	frame, border, name := style.Bold(false), lipgloss.RoundedBorder(), bold.Render(t.name())
 	if t.Has(model.Unreachable) {
 		name = faint.Render(t.name())

@@ -29,6 +29,8 @@ type inTurns interface {
 type Traits struct {
 	// NoQuestion is set if the action touches only agentwall's own state, and so is not confirmed first.
 	NoQuestion bool
+	// Unlogged is set if the action is too slight for the history.
+	Unlogged bool
 	// TakesTerminal is set if the action runs a program in the caller's terminal, unless the request says Detach.
 	TakesTerminal bool
 	// Undoable is set if an undo can take the action back. An action with Undoes goes to the hosts of the last such one.

@@ -79,6 +79,10 @@ func (c *Core) note(about []Row, transition func(ledger.Session) ledger.Transiti
 
 // record logs a result in the history.
 func (d *draft) record(result model.Result) model.Result {
+	if TraitsOf(d.Request).Unlogged {
+		d.Refresh()
+		return result
+	}
 	event := model.Event{
 		Time: d.now(), Kind: model.EventAction, Message: result.Summary,
 		Action: d.Request.Action, Outcome: result.Outcome, Steps: LoggedSteps(result),

@@ -14,7 +14,9 @@ type seenAction struct{}
 
 func init() { register(Seen, func() action { return seenAction{} }) }
 
-func (seenAction) Traits(model.Request) Traits { return Traits{Past: "looked at", NoQuestion: true} }
+func (seenAction) Traits(model.Request) Traits {
+	return Traits{Past: "looked at", NoQuestion: true, Unlogged: true}
+}
 
 func (seenAction) Available(_ model.Request, row model.Session) *model.Refusal {
 	if row.Has(model.Finished) {

@@ -35,6 +35,8 @@ type state struct {
 	Queue  []queued `json:"queue"`
 	// Open has the alerts whose cause still holds, by their keys.
 	Open map[string]model.Event `json:"open"`
+	// Episodes has the flags that sessions carry, or carried a moment ago.
+	Episodes map[string]episode `json:"episodes,omitempty"`
 	// Routes has the serial of the last alert that each route took. Its key is a hash, as an address is a secret.
 	Routes map[string]int64 `json:"routes"`
 }

@@ -43,6 +43,7 @@ func (r *rules) apply(logged []model.Event) []model.Event {
 		r.raiseForPeer(peer)
 	}
 	r.raiseForDownRows()
+	r.raiseForFlags()
 	r.close()
 	return r.raised
 }

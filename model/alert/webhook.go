@@ -40,7 +40,7 @@ func (w webhook) send(ctx context.Context, event model.Event) error {
 		}{Text: text})
 	case config.Ntfy:
 		priority, tag := "high", "warning"
-		if event.Alert == model.AlertAllClear || event.Alert == model.AlertTest {
+		if event.Alert == model.AlertAllClear || event.Alert == model.AlertTest || event.Alert == model.AlertFinished {
 			priority, tag = "default", "white_check_mark"
 		}
 		body = []byte(event.Message)

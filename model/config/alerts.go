@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"agentwall/model"
 )
 
 // DefaultDownAfter is how long a session is down before a notice is sent.
@@ -21,6 +23,8 @@ type Alerts struct {
 	Bell         bool     `toml:"bell"`
 	Tmux         bool     `toml:"tmux"`
 	Heartbeat    string   `toml:"heartbeat"`
+	// Flags is nil for the default: see AlertingFlags.
+	Flags *[]model.Flag `toml:"flags"`
 	// Commands lets whole commands and titles, still masked, go to webhooks and to Command.
 	Commands bool `toml:"commands"`
 }
@@ -58,6 +62,7 @@ func ParseURL(text string) (*url.URL, WebhookForm, error) {
 }
 
 func (c *checker) alerts(a Alerts) {
+	c.alertFlags(a)
 	address := func(key, text string) {
 		if _, _, err := ParseURL(text); err != nil {
 			c.require(false, key, err.Error())

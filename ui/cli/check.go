@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +77,7 @@ func (a *app) printVerdict(row model.Session) {
 		if strings.HasPrefix(row.Cause, state) {
 			state = "" // it would be said twice
 		}
-		fmt.Fprintf(a.out, "  state: %s\n", joinWords(state, row.Cause, row.Doing))
+		fmt.Fprintf(a.out, "  state: %s\n", joinWords(state, row.Cause, row.Resets(time.Now()), row.Doing))
 	}
 	if len(row.Flags) > 0 {
 		fmt.Fprintf(a.out, "  flags: %s\n", joinWords(row.Flags...))

@@ -10,6 +10,7 @@ import (
 	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/tmux"
+	"agentwall/ui"
 )
 
 func (a *app) nextCommand() *cobra.Command {
@@ -17,7 +18,8 @@ func (a *app) nextCommand() *cobra.Command {
 		Use:   "next",
 		Short: "Jump to the tmux pane of the session that needs you",
 		Long: "next shows the pane of the session on this machine that most needs you. From that pane it goes on\n" +
-			"to the one after, and so round them all. Outside tmux it attaches to the first.",
+			"to the one after, and so round them all. Outside tmux it attaches to the first.\n" +
+			"A finished turn that it shows counts as seen.",
 		Example: "  agentwall next\n  tmux bind-key N run-shell 'agentwall next'",
 		Args:    noArguments,
 		RunE:    func(*cobra.Command, []string) error { return a.next() },
@@ -40,6 +42,10 @@ func (a *app) next() error {
 		return nil
 	}
 	attach, err := local.Jump(row)
+	// An attach lasts until the person leaves, so the turn is marked before it.
+	if _, byKey := a.keyServer(); err == nil && (attach == nil || byKey || isTerminal(a.in)) {
+		ui.MarkSeen(context.Background(), local, row)
+	}
 	if err == nil && attach != nil {
 		err = a.attachTo(*attach)
 	}

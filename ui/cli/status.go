@@ -26,6 +26,13 @@ type status struct {
 	Working   int `json:"working"`
 	// First is the name of the session that most needs a person.
 	First string `json:"first,omitempty"`
+
+	Orphan   int `json:"orphan"`
+	Failed   int `json:"failed"`
+	Limited  int `json:"limited"`
+	Stalled  int `json:"stalled"`
+	Runaway  int `json:"runaway"`
+	Finished int `json:"finished"`
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -68,6 +75,7 @@ func statusOf(snapshot model.Snapshot) status {
 	s := status{
 		Version: model.SnapshotVersion, Sessions: t.Sessions,
 		Down: t.Down, Duplicate: t.Duplicate, Waiting: t.Waiting, Leftovers: t.Leftovers, Working: t.Working,
+		Orphan: t.Orphan, Failed: t.Failed, Limited: t.Limited, Stalled: t.Stalled, Runaway: t.Runaway, Finished: t.Finished,
 	}
 	if rows := needing(snapshot); len(rows) > 0 {
 		s.First = rows[0].Name
@@ -81,8 +89,9 @@ func (s status) line(plain bool) string {
 		count      int
 		word, tone string
 	}{
-		{s.Down, "down", "167"}, {s.Duplicate, "duplicate", "167"}, {s.Waiting, "waiting", "166"},
-		{s.Leftovers, "with leftovers", "166"}, {s.Working, "working", "32"},
+		{s.Down, "down", "167"}, {s.Duplicate, "duplicate", "167"}, {s.Orphan, "orphan", "167"},
+		{s.Failed, "failed", "167"}, {s.Limited, "limited", "166"}, {s.Stalled, "stalled", "166"}, {s.Runaway, "runaway", "167"},
+		{s.Waiting, "waiting", "166"}, {s.Leftovers, "with leftovers", "166"}, {s.Finished, "finished", "29"}, {s.Working, "working", "32"},
 	} {
 		switch {
 		case part.count == 0:

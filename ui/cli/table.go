@@ -32,12 +32,15 @@ func table(snapshot model.Snapshot, cells int) string {
 		if cells > 0 {
 			targets[i] = ui.Tilde(targets[i])
 		}
-		state := string(row.State)
-		if row.Lock && row.State == model.Unknown {
+		state, note := row.StateWord(), row.Note(snapshot.Time.Time)
+		if row.Trouble() != "" {
+			note = ui.TroubleSign(row.Trouble()) + " " + note
+		}
+		if row.Lock && state == string(model.Unknown) {
 			state = "-"
 		}
 		lines = append(lines, []string{
-			ansi.Truncate(row.Name, nameWidth, "…"), row.Agent, row.Status.Label(), state, age, memory, targets[i], row.Note(),
+			ansi.Truncate(row.Name, nameWidth, "…"), row.Agent, row.Status.Label(), state, age, memory, targets[i], note,
 		})
 	}
 	if len(snapshot.Peers) > 0 {

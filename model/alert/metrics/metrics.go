@@ -31,9 +31,10 @@ var (
 	reachable  = describe("peer_reachable", "Whether another host or user is being heard from.", "peer")
 	problems   = describe("problems", "Files, folders and peers that cannot be read or watched.")
 	lastScan   = describe("last_scan_timestamp_seconds", "When the watcher last looked.")
-	flags      = []model.Flag{model.Duplicate, model.Orphan, model.Leftovers, model.Expired, model.Pinned}
+	flags      = append([]model.Flag{model.Duplicate, model.Orphan, model.Leftovers, model.Expired, model.Pinned}, model.Troubles...)
 	eventKinds = []model.EventKind{
-		model.EventStart, model.EventEnd, model.EventDown, model.EventMassDeath, model.EventDuplicate, model.EventAction, model.EventAlert,
+		model.EventStart, model.EventEnd, model.EventDown, model.EventMassDeath, model.EventDuplicate, model.EventOrphan,
+		model.EventAction, model.EventAlert,
 	}
 )
 

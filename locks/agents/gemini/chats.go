@@ -111,41 +111,6 @@ func callOver(call gjson.Result) bool {
 	return slices.Contains([]string{"success", "error", "cancelled"}, call.Get("status").Str)
 }
 
-func readTail(path string) locks.Summary {
-	var s locks.Summary
-	a := &s.Activity
-	for line := range locks.Backwards(path) {
-		entry := gjson.ParseBytes(line)
-		kind, calls := entry.Get("type").Str, entry.Get("toolCalls").Array()
-		if kind == "gemini" && a.Tokens == 0 {
-			a.Tokens, a.Model = int(entry.Get("tokens.input").Int()), locks.Excerpt(entry.Get("model").Str)
-		}
-		if a.State == "" && (kind == "gemini" || kind == "user") {
-			a.Since = locks.Time(entry.Get("timestamp"))
-			a.OpenTurn = promptOf(entry) != "" || entry.Get("content.0.functionResponse").Exists()
-			for _, call := range calls {
-				a.OpenTurn = call.Get("status").Str != "cancelled"
-				if !callOver(call) {
-					a.Doing = agents.DescribeCall(call.Get("name").Str, call.Get("args"))
-					if call.Get("name").Str == "run_shell_command" {
-						s.ShellCall = locks.Time(call.Get("timestamp"))
-					}
-					break
-				}
-			}
-			a.State = locks.Idle
-			if a.OpenTurn {
-				a.State = locks.Working
-			}
-		}
-		if a.State != "" && a.Tokens > 0 {
-			break
-		}
-	}
-	a.State = cmp.Or(a.State, locks.Idle)
-	return s
-}
-
 // listCalls takes a call's end from the line that repeats it with its outcome.
 func listCalls(root string, since time.Time) []agents.Call {
 	return append(callsIn(root, since), callsIn(sandboxRecords(root), since)...)
@@ -160,6 +125,7 @@ func callsIn(records string, since time.Time) (calls []agents.Call) {
 		calls = append(calls, agents.ReadCalls(path, template, since, func(l *agents.CallLog, line gjson.Result, at time.Time) {
 			for _, call := range line.Get("toolCalls").Array() {
 				if callOver(call) {
+					l.Decided(call.Get("id").Str, outcomeOf(call))
 					l.Ended(call.Get("id").Str, locks.Time(call.Get("timestamp")))
 				}
 				l.Started(call.Get("id").Str, agents.DescribeCall(call.Get("name").Str, call.Get("args")), at)

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -71,9 +71,19 @@ func parseIDE(c locks.Content) []locks.Claim {
 	return []locks.Claim{claim}
 }
 
+// subcommands has each subcommand and each alias. None of them holds a conversation.
+var subcommands = strings.Fields("mcp extensions extension skills skill hooks hook gemma models help")
+
+// namesSubcommand looks past the flags that come first.
+func namesSubcommand(args []string) bool {
+	table := flagTable
+	table.Commands = subcommands
+	return len(table.Parse(args).Commands) > 0
+}
+
 func classify(p agents.Process) (agents.Sighting, bool) {
 	args := p.Args()
-	if slices.Contains(strings.Fields("mcp extensions skills hooks gemma models"), cmdline.First(args)) ||
+	if namesSubcommand(args) ||
 		cmdline.OnlyInforms(args, "-v", "--list-sessions", "--delete-session", "--list-models", "--list-extensions", "-l") {
 		return agents.Sighting{Part: agents.Helper}, true
 	}
@@ -91,21 +101,50 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 		s.Activity.Name, s.Conversation.Cwd = head.Activity.Name, chat.Cwd
 		s.Conversation.Likely = chat.SessionID
 	}
-	if look.Owner == nil || found && !s.Activity.OpenTurn {
+	a := &s.Activity
+	a.NoConversation = a.Name == "" && a.LastPrompt == "" && wasNeverPrompted(c, chat, look)
+	if look.Owner == nil {
 		return s
 	}
-	// The record shows a call that waits and one that runs alike. The terminal's title does not.
-	switch title := look.Title(); {
-	case strings.Contains(title, "Action Required"):
-		agents.AwaitApproval(&s.Activity)
-	case strings.Contains(title, "Working"):
-		s.Activity.State = locks.Working
-	case strings.Contains(title, "Ready ("):
-		s.Activity.State, s.Activity.OpenTurn, s.Activity.Doing = locks.Idle, false, ""
-	default:
-		agents.JudgeShellCall(&s, look)
+	promptedHere := a.LastPrompt != "" && a.Since.After(look.Owner.Started)
+	if !found || a.OpenTurn {
+		readTitle(&s, look)
+	}
+	switch {
+	case c.Headless:
+	case a.State == locks.Working && a.Doing == "":
+		noteHeldRequest(a, look.Screen())
+	case !promptedHere && (a.State == locks.Idle || a.State == ""):
+		noteStartDialog(a, c.Root, look)
 	}
 	return s
+}
+
+// wasNeverPrompted is for a session whose own chat, if it has one, holds no prompt. Gemini can switch to an older chat,
+// so no other in its folder may have had a message since it started.
+func wasNeverPrompted(c locks.Conversation, chat chatFile, look agents.Look) bool {
+	since := chat.started
+	if look.Owner != nil && (c.SessionID == "" || chat.path != "") {
+		since = look.Owner.Started
+	}
+	return !since.IsZero() && !c.Headless && c.Cwd != "" && len(writtenSince(c.Root, c.Cwd, since, look.Files)) == 0
+}
+
+// titleState matches the start of the title. The rest is the folder's name or the model's thought, which may say anything.
+var titleState = regexp.MustCompile(`^(?:✦|[✋⏲◇]?\s*(Action Required|Working|Ready \())`)
+
+// readTitle tells a call that waits from one that runs, which the record shows alike.
+func readTitle(s *locks.Summary, look agents.Look) {
+	switch match := titleState.FindStringSubmatch(look.Title()); {
+	case match == nil:
+		agents.JudgeShellCall(s, look)
+	case match[1] == "Action Required":
+		agents.AwaitApproval(&s.Activity)
+	case match[1] == "Ready (":
+		s.Activity.State, s.Activity.OpenTurn, s.Activity.Doing = locks.Idle, false, ""
+	default:
+		s.Activity.State = locks.Working
+	}
 }
 
 func resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {

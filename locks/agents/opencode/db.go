@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
@@ -60,7 +59,7 @@ func readOpenCode(path string, q sessionQuery) locks.Summary {
 	if err != nil {
 		// A session has no row before its first prompt.
 		if errors.Is(err, sql.ErrNoRows) {
-			s.Activity.State = locks.Idle
+			s.Activity.State, s.Activity.NoConversation = locks.Idle, q.id == "" && !usedNear(db, q)
 		}
 		return s
 	}
@@ -74,31 +73,18 @@ func readOpenCode(path string, q sessionQuery) locks.Summary {
 		}
 	}
 	if len(messages) > 0 {
-		readTurn(db, messages[0], &s)
+		readTurn(db, id, messages, &s)
+		s.Activity.LastPrompt, s.Activity.LastReply = lastSaid(db, id, "user"), lastSaid(db, id, "assistant")
 	}
 	return s
 }
 
-func readTurn(db *sql.DB, last gjson.Result, s *locks.Summary) {
-	a := &s.Activity
-	if completed := last.Get("time.completed"); completed.Exists() && (last.Get("finish").Str != "tool-calls" || last.Get("error").Exists()) {
-		a.Since = locks.Time(completed)
-		return
-	}
-	a.State, a.OpenTurn, a.Since = locks.Working, true, locks.Time(last.Get("time.created"))
-	for _, part := range sqlite.Column(db, `SELECT data FROM part WHERE message_id = ? ORDER BY id DESC LIMIT 20`, last.Get("id").Str) {
-		if part.Get("state.status").Str != "running" {
-			continue
-		}
-		a.Doing = agents.DescribeCall(part.Get("tool").Str, part.Get("state.input"))
-		switch part.Get("tool").Str {
-		case "bash":
-			s.ShellCall = locks.Time(part.Get("state.time.start"))
-		case "question":
-			a.State = locks.Waiting
-		}
-		return
-	}
+// usedNear reports a session of a query's time in its folder, or in one above or below. OpenCode offers a whole project's sessions.
+func usedNear(db *sql.DB, q sessionQuery) bool {
+	const query = `SELECT count(*) FROM session
+		WHERE time_updated >= ?2 AND (instr(directory || '/', ?1 || '/') = 1 OR instr(?1, directory || '/') = 1)`
+	var count int
+	return db.QueryRow(query, q.cwd, q.since).Scan(&count) != nil || count > 0
 }
 
 func findOpenCode(path, prefix string) []locks.Conversation {
@@ -129,14 +115,20 @@ func callsIn(path string, since time.Time) (calls []agents.Call) {
 		return nil
 	}
 	defer func() { _ = db.Close() }()
-	const query = `SELECT json_set(json_remove(part.data, '$.state.output', '$.state.metadata'), '$.session', session.id, '$.parent', session.parent_id)
+	const query = `SELECT json_set(json_remove(part.data, '$.state.output', '$.state.metadata'),
+			'$.session', session.id, '$.parent', session.parent_id, '$.outputType', json_type(part.data, '$.state.metadata.output'))
 		FROM part JOIN session ON session.id = part.session_id
 		WHERE part.time_updated >= CAST(? AS INTEGER) AND part.data ->> 'type' = 'tool'`
+	requests := permissionRequests(logOf(path), since)
+	wasAsked := func(start time.Time) bool {
+		return slices.ContainsFunc(requests, func(at time.Time) bool { return at.Sub(start).Abs() < 2*time.Second })
+	}
 	for _, part := range sqlite.Column(db, query, strconv.FormatInt(since.UnixMilli(), 10)) {
 		calls = append(calls, agents.Call{
 			SessionID: agents.AsSessionID(cmp.Or(part.Get("parent").Str, part.Get("session").Str)), SubAgent: part.Get("parent").Str != "",
 			Text:  agents.DescribeCall(part.Get("tool").Str, part.Get("state.input")),
 			Start: locks.Time(part.Get("state.time.start")), End: locks.Time(part.Get("state.time.end")),
+			Outcome: outcomeOf(part, wasAsked),
 		})
 	}
 	return calls

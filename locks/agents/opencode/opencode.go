@@ -31,7 +31,14 @@ func Definition() agents.Definition {
 var dataHome = agents.Profile{Variable: "XDG_DATA_HOME", Default: ".local/share"}
 
 var helperCommands = strings.Fields(`attach completion mcp debug providers auth agent upgrade uninstall models stats export
-	import github session plugin db x`)
+	import github pr session plugin plug db generate console help x`)
+
+// subcommand is the first word that is neither a flag nor a flag's value, if it names a subcommand.
+func subcommand(args []string) string {
+	table := flagTable
+	table.Commands = slices.Concat(helperCommands, []string{"run", "serve", "web", "acp"})
+	return cmdline.First(table.Parse(args).Commands)
+}
 
 func findRoot(home string, env agents.Vars) string {
 	name := cmp.Or(env.Get("OPENCODE_DB"), "opencode.db")
@@ -46,7 +53,7 @@ func classify(p agents.Process) (agents.Sighting, bool) {
 		return agents.Sighting{Part: agents.Helper}, true
 	}
 	args := p.Args()
-	switch command := cmdline.First(args); {
+	switch command := subcommand(args); {
 	// With that variable the binary runs a language server or an installer for its parent.
 	case p.Env.Get("BUN_BE_BUN") != "", slices.Contains(helperCommands, command), cmdline.OnlyInforms(args, "-v", "--attach"):
 		return agents.Sighting{Part: agents.Helper}, true
@@ -68,23 +75,43 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 	case look.Owner == nil:
 		ask.id = c.Likely
 	// With no other OpenCode in the folder, a session written to since this one started is this one's.
-	case look.Alone:
+	default:
 		ask.cwd, ask.since = c.Cwd, look.Owner.Started.Unix()*1000
 	}
 	if ask == (sessionQuery{}) {
 		return locks.Summary{}
 	}
 	var s locks.Summary
-	for _, path := range databases(c.Root, look.Files) {
+	paths := databases(c.Root, look.Files)
+	unused := len(paths) > 0
+	for _, path := range paths {
 		read, _ := look.Files.Summarise(ask.key(), lastWrittenFile(path), func() locks.Summary { return readOpenCode(path, ask) })
 		if s.Conversation.Likely == "" && read.Activity.State != "" {
 			s = read
 		}
+		unused = unused && read.Activity.NoConversation
 	}
-	if look.Owner != nil {
-		agents.JudgeShellCall(&s, look)
+	if ask.id == "" && !look.Alone {
+		s = locks.Summary{}
+	}
+	s.Activity.NoConversation = unused
+	if look.Owner != nil && s.Activity.State == locks.Working && s.Activity.Of(look.Owner.Started).OpenTurn {
+		describeWork(&s, c.Root, look)
 	}
 	return s
+}
+
+// describeWork tells work from the waits that the database shows as work: for the model after a failure, and for a permission.
+func describeWork(s *locks.Summary, root string, look agents.Look) {
+	toolStarted := !s.ShellCall.IsZero() && look.LatestTool.After(s.ShellCall)
+	switch {
+	case s.Activity.Doing == "":
+		noteRetry(s, root, look)
+	case !toolStarted && asksPermission(look.Screen()):
+		agents.AwaitApproval(&s.Activity)
+	default:
+		agents.JudgeShellCall(s, look)
+	}
 }
 
 func find(root, prefix string, files *locks.Reader) (found []locks.Conversation) {

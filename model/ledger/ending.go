@@ -15,7 +15,7 @@ type Cause int
 // The causes. Where several hold, the later one in this list counts.
 const (
 	NoSign Cause = iota
-	// OpenTurn says that the agent's record stops in the middle of a turn.
+	// OpenTurn says that the agent's transcript stops in the middle of a turn.
 	OpenTurn
 	// MarkerLeft says that a file is still there which a clean exit removes.
 	MarkerLeft

@@ -49,7 +49,7 @@ type Record struct {
 	LookedAt model.Moment `json:"looked_at,omitzero"`
 	// Stopped are the owners that our own stop has set out to end.
 	Stopped []proc.Identity `json:"stopped,omitempty"`
-	// StopLease is set while a stop runs, which keeps putting it later. A stop that was killed explains no ending after it.
+	// StopLease is a deadline that a running stop keeps renewing. If the stop is killed, an exit after it is not put down to the stop.
 	StopLease model.Moment `json:"stop_lease,omitzero"`
 	// Cleared is when a person dismissed or reaped the dead session.
 	Cleared model.Moment `json:"cleared,omitzero"`

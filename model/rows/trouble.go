@@ -1,7 +1,7 @@
 package rows
 
 import (
-	"cmp"
+	"strings"
 	"time"
 
 	"agentwall/locks"
@@ -35,8 +35,8 @@ func (d describer) noteTrouble(row *Row, work locks.Activity, record ledger.Reco
 	}
 }
 
-// flag raises a flag of trouble. The first cause stays.
+// flag raises a flag of trouble, and adds its cause to any that the row has.
 func (r *Row) flag(trouble model.Flag, cause string) {
 	r.Raise(trouble)
-	r.Cause = cmp.Or(r.Cause, cause)
+	r.Cause = strings.TrimPrefix(r.Cause+"; "+cause, "; ")
 }

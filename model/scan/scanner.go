@@ -92,7 +92,7 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	s.processes.confirm(query.PIDs, earlier.Records, w.Machine.Boot)
 	s.processes.publish(w)
 	s.readRuns(w)
-	s.readWritten(w)
+	s.readRecentConversations(w)
 	w.UserNames = s.users.in(w, query.PIDs)
 	return w
 }
@@ -108,8 +108,8 @@ func (s *Scanner) readRuns(w *world.World) {
 	}
 }
 
-// readWritten reads what has been written in the folder of each agent that writes no claim.
-func (s *Scanner) readWritten(w *world.World) {
+// readRecentConversations reads what has been written in the folder of each agent that writes no claim.
+func (s *Scanner) readRecentConversations(w *world.World) {
 	w.Written = map[int][]locks.Written{}
 	for _, p := range w.AgentProcesses {
 		if keeper, ok := p.Agent.(agents.RecordKeeper); ok && p.Ours && p.Plays(agents.Runner) {

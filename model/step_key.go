@@ -18,6 +18,8 @@ const (
 	// CopyKey names a copy that an undo puts back, and DamagedKey a reap whose record cannot be read.
 	CopyKey    KeyKind = "copy"
 	DamagedKey KeyKind = "damaged"
+	// DismissalKey names one dismissal of a row, which an undo takes back.
+	DismissalKey KeyKind = "dismissal"
 	// StaysDownKey marks a session that `resume --down` had to refuse. It has no subject.
 	StaysDownKey KeyKind = "stays down"
 )

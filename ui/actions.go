@@ -57,6 +57,8 @@ func (d *dashboard) resumeDown() tea.Cmd {
 	return d.plan(model.Request{Action: model.Resume, All: true, Detach: true, Via: row.Via})
 }
 
+func (d *dashboard) undo() tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }
+
 func (d *dashboard) togglePin() tea.Cmd {
 	if slices.ContainsFunc(d.list.chosen(), func(row model.Session) bool { return !row.Has(model.Pinned) }) {
 		return d.request(model.Pin)
@@ -140,11 +142,10 @@ func (d *dashboard) applied(ended *job) {
 		d.list.awaited = request.Targets[0]
 		d.arrange()
 	}
-	removes := slices.ContainsFunc(ended.plan.Steps, func(s model.Step) bool { return s.Verb == model.Remove })
 	switch {
 	case result.Outcome == model.Done && result.Hint != "":
 		d.tell(caution, "✓ "+result.Summary+"; "+result.Hint)
-	case result.Outcome == model.Done && act.TraitsOf(request).Undoable && removes:
+	case result.Outcome == model.Done && act.TraitsOf(request).Undoable && !ended.plan.Empty():
 		d.tell(good, "✓ "+result.Summary+" (u undoes)")
 	case result.Outcome == model.Done:
 		d.tell(good, "✓ "+result.Summary+prefixed("; ", result.Next))

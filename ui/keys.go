@@ -72,7 +72,7 @@ func bindings() []binding {
 		actionKey("x", "stop it, or its leftovers", model.Stop).offered(offerStop),
 		actionKey("c", "reap its dead claims", model.Reap),
 		key("C", "reap all stale and reused claims", (*dashboard).reapAll).acting(),
-		key("u", "undo the last reap", func(d *dashboard) tea.Cmd { return d.plan(model.Request{Action: model.Undo}) }).acting(),
+		key("u", "undo the last reap or dismissal", (*dashboard).undo).acting(),
 		key("p", "pin (^): any exit counts as down", (*dashboard).togglePin).acting(),
 		actionKey("d", "dismiss a dead row", model.Dismiss),
 		key("m", "mark a finished turn as seen", (*dashboard).markSeenByHand).acting().offered(offerSeen),

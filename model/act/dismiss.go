@@ -12,7 +12,9 @@ type dismissAction struct{}
 
 func init() { register(model.Dismiss, func() action { return dismissAction{} }) }
 
-func (dismissAction) Traits(model.Request) Traits { return Traits{Past: "dismissed", NoQuestion: true} }
+func (dismissAction) Traits(model.Request) Traits {
+	return Traits{Past: "dismissed", NoQuestion: true, Undoable: true}
+}
 
 func (dismissAction) Available(_ model.Request, row model.Session) *model.Refusal {
 	if row.Status.Gone() {

@@ -165,7 +165,12 @@ func (p *reapPlanner) clearRows(planned []Row, errs []error) error {
 		}
 	}
 	maps.DeleteFunc(rows, func(id string, _ Row) bool { return left[id] > 0 })
-	return p.note(slices.Collect(maps.Values(rows)), reaped)
+	return p.note(slices.Collect(maps.Values(rows)), func(s ledger.Session) ledger.Transition {
+		if len(rows[s.ID].Claims) == 0 {
+			return ledger.ReapedWithNoFiles{Session: s}
+		}
+		return reaped(s)
+	})
 }
 
 func reaped(s ledger.Session) ledger.Transition { return ledger.Reaped{Session: s} }

@@ -80,6 +80,24 @@ func (p *reapPlanner) planAll() {
 	}
 	p.Title = "reap " + units.Count(len(p.reaps), "dead claim")
 	slices.SortStableFunc(p.Steps, func(a, b model.Step) int { return cmp.Compare(b.Verb, a.Verb) })
+	p.Steps = append(p.warnOfDownRows(), p.Steps...)
+}
+
+// warnOfDownRows names the crashed sessions that a sweep takes off the wall, since the person has not named them.
+func (p *reapPlanner) warnOfDownRows() (warnings []model.Step) {
+	taken := map[string]int{}
+	for _, job := range p.reaps {
+		taken[job.row.ID]++
+	}
+	for _, row := range p.rows {
+		if !row.Lock && row.CountsAsDown(p.view.Time) && taken[row.ID] == len(row.Claims) {
+			warnings = append(warnings, model.Step{
+				Verb: model.Warn, What: row.Name + " will no longer count as down", Session: row.ID,
+				Why: "resume --down, the dashboard's A, will skip it; it stays among the recent",
+			})
+		}
+	}
+	return warnings
 }
 
 func (p *reapPlanner) planTargets() error {

@@ -65,9 +65,16 @@ func (t target) session() model.Session {
 	return session
 }
 
-// Check judges one target. For a path, the verdict is that file's own.
+// Locate is Check's error alone. It changes nothing, so a plan may ask it.
+func (c *Core) Locate(text string) error {
+	_, err := resolve(c.Look(queryFor(model.Request{Targets: []string{text}})), text)
+	return err
+}
+
+// Check judges one target, and records the live sessions that it saw. For a path, the verdict is that file's own.
 func (c *Core) Check(text string) (model.Session, error) {
 	view := c.Look(queryFor(model.Request{Targets: []string{text}}))
+	_ = c.Record(view) // the verdict does not depend on the state folder
 	t, err := resolve(view, text)
 	if err != nil {
 		return model.Session{}, AsRefusal(err)
@@ -176,7 +183,12 @@ func resolvePath(view *rows.Result, path string) (target, error) {
 	if slices.Contains(view.Problems, locks.SkippedProblem(filepath.Dir(path))) {
 		return target{}, refuse(model.CodeUnseen, "name the file by its real path", path+": "+locks.ErrLinkOut.Error())
 	}
-	return target{}, notFound("for a folder of pid files, use --dir", path+" is not a lock or pid file")
+	hint := "`agentwall ls` shows the targets"
+	// A file is read because it is named, so --dir can add only a folder that is not read yet.
+	if folder, err := locks.Stat(path + "/"); err == nil && folder.Mode.IsDir() && !slices.Contains(view.Looked, path) {
+		hint = "for a folder of pid files, use --dir"
+	}
+	return target{}, notFound(hint, path+" is not a lock or pid file")
 }
 
 func notFound(hint, reason string) error {

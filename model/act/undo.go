@@ -17,14 +17,14 @@ import (
 	"agentwall/proc/units"
 )
 
-// undoAction puts back the files of the last reap.
-type undoAction struct{}
+// undoAction puts back the files of the last reap, or the rows of the last dismissal if that came later.
+type undoAction struct{ ofDismissal bool }
 
 func init() { register(model.Undo, func() action { return &undoAction{} }) }
 
 func (*undoAction) Traits(model.Request) Traits { return Traits{Past: "put back", Undoes: true} }
 
-// Available has no objection, since an undo is about the last reap and not about a row.
+// Available has no objection, since an undo is about the last reap or dismissal, and not about a row.
 func (*undoAction) Available(model.Request, model.Session) *model.Refusal { return nil }
 
 // reachable lists the reaps that one undo deals with, newest first: the newest that has a
@@ -38,12 +38,16 @@ func (d *draft) reachable() ([]history.Batch, error) {
 		if len(batch.Copies) > 0 || batch.Damaged != "" {
 			batches = append(batches, batch)
 		}
-		// A copy that failed before is tried again, but must not stand in the way for ever.
-		if slices.ContainsFunc(batch.Copies, func(saved history.Copy) bool { return !saved.Failed && d.obstacle(saved) == nil }) {
+		if d.canGoBack(batch) {
 			break
 		}
 	}
 	return batches, nil
+}
+
+// canGoBack overlooks a copy that failed before. That is tried again, but must not stand in the way for ever.
+func (d *draft) canGoBack(batch history.Batch) bool {
+	return slices.ContainsFunc(batch.Copies, func(saved history.Copy) bool { return !saved.Failed && d.obstacle(saved) == nil })
 }
 
 func contentOf(saved history.Copy) locks.Content {
@@ -56,11 +60,14 @@ func (d *draft) obstacle(saved history.Copy) error {
 	return locks.Obstacle(contentOf(saved), d.bounds())
 }
 
-func (*undoAction) Plan(d *draft) error {
+func (a *undoAction) Plan(d *draft) error {
 	batches, err := d.reachable()
 	d.Title = "undo the last reap"
-	if err != nil || len(batches) == 0 {
+	if err != nil {
 		return err
+	}
+	if a.ofDismissal = d.planUndismiss(batches); a.ofDismissal || len(batches) == 0 {
+		return nil
 	}
 	d.Steps = d.undoSteps(batches)
 	if d.Empty() {
@@ -119,7 +126,10 @@ type undoing struct {
 	troubles         []string
 }
 
-func (*undoAction) Apply(_ context.Context, d *draft, approved model.Plan, _ *Terminal) model.Result {
+func (a *undoAction) Apply(_ context.Context, d *draft, approved model.Plan, _ *Terminal) model.Result {
+	if a.ofDismissal {
+		return d.applyUndismiss(approved)
+	}
 	failed := func(err error) model.Result {
 		return model.Result{Outcome: model.Failed, Summary: err.Error(), Hint: "the copies are kept"}
 	}

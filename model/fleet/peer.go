@@ -252,3 +252,8 @@ func (p *peer) Check(target string) (model.Session, error) {
 	defer p.mu.Unlock()
 	return p.adopt(*m.Row), nil
 }
+
+func (p *peer) Locate(target string) error {
+	_, err := p.Check(target)
+	return err
+}

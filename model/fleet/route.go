@@ -20,6 +20,7 @@ type core interface {
 	Plan(model.Request) model.Plan
 	Apply(context.Context, model.Plan, *act.Terminal) model.Result
 	Check(target string) (model.Session, error)
+	Locate(target string) error
 }
 
 func (f *Fleet) coreOf(via string) (core, error) {
@@ -67,8 +68,7 @@ func (f *Fleet) locate(target string) (via, there string, err error) {
 	var found []string
 	for _, via := range vias {
 		c, _ := f.coreOf(via)
-		_, err := c.Check(target)
-		switch {
+		switch err := c.Locate(target); {
 		case err == nil:
 			found = append(found, via)
 		// A host that cannot be asked may have it too.

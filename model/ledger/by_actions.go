@@ -48,7 +48,10 @@ func (t LookedAt) apply(e *edit) {
 type Dismissed struct{ Session }
 
 func (t Dismissed) apply(e *edit) {
-	e.amend(t.Session, func(r *Record) { r.Pinned, r.Cleared = false, model.At(e.now) })
+	e.amend(t.Session, func(r *Record) {
+		r.noteDismissal(model.At(e.now))
+		r.Pinned = false
+	})
 }
 
 // Reaped takes a dead row off the wall once its last claim has gone. The record keeps it resumable.
@@ -62,11 +65,11 @@ type Restored struct{ ID string }
 func (t Restored) apply(e *edit) {
 	r, known := e.records[t.ID]
 	// A record with no owner was made by the reap itself.
-	if !known || len(r.Owners) == 0 && !r.Pinned {
+	if !known || len(r.Owners) == 0 && !r.Pinned && r.Dismissal == nil {
 		e.forget(t.ID)
 		return
 	}
-	r.Cleared = model.Moment{}
+	r.Cleared = cmp.Or(r.Dismissal, &Dismissal{}).Time
 	e.put(t.ID, r)
 }
 

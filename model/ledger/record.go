@@ -53,6 +53,8 @@ type Record struct {
 	StopLease model.Moment `json:"stop_lease,omitzero"`
 	// Cleared is when a person dismissed or reaped the dead session.
 	Cleared model.Moment `json:"cleared,omitzero"`
+	// Dismissal is set while a dismissal can be undone.
+	Dismissal *Dismissal `json:"dismissal,omitempty"`
 	// Ending is nil until the owner is known to have gone.
 	Ending *Ending `json:"-"`
 }

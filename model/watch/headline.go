@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -11,9 +12,9 @@ import (
 
 // headline finds the last mass death of which a session is still down.
 type headline struct {
-	// downs changes when another row goes down, and only then is the history read.
-	downs int
-	event *model.Event
+	// The history is read only when diedAt changes, which has the rows that are down.
+	diedAt map[string]time.Time
+	event  *model.Event
 }
 
 func (h *headline) of(result *rows.Result, store *history.Store) *model.Event {
@@ -24,10 +25,10 @@ func (h *headline) of(result *rows.Result, store *history.Store) *model.Event {
 			diedAt[row.ID] = ending.Time.Time
 		}
 	}
-	if h.downs == len(diedAt) {
+	if maps.EqualFunc(h.diedAt, diedAt, time.Time.Equal) {
 		return h.event
 	}
-	h.downs, h.event = len(diedAt), nil
+	h.diedAt, h.event = diedAt, nil
 	stillDown := func(s model.EventSession) bool { return !s.Time.IsZero() && diedAt[s.ID].Equal(s.Time.Time) }
 	for _, event := range store.Recent() {
 		if event.Kind == model.EventMassDeath && slices.ContainsFunc(event.Sessions, stillDown) {

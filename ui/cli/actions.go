@@ -87,9 +87,10 @@ func needsTargetsOr(flag string, request *model.Request) string {
 
 func (a *app) undoCommand() *cobra.Command {
 	return a.actionCommand(&cobra.Command{
-		Use:     "undo",
-		Short:   "Put back the files of the last reap",
-		Long:    "Put back the files of the last reap, with their modes and times. It never overwrites a file.",
+		Use:   "undo",
+		Short: "Take back the last reap or dismissal",
+		Long: "Take back the last reap or dismissal, whichever came later. A reap's files come back with their modes and times,\n" +
+			"and never overwrite a file. A dismissed row comes back with its pin.",
 		Example: "  agentwall undo",
 		Args:    noArguments,
 	}, &model.Request{Action: model.Undo}, func() error { return nil })
@@ -108,7 +109,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}, request, func() error {
 		if request.All == (len(request.Targets) > 0) {
 			return usage(needsTargetsOr("--down", request),
-				"`agentwall resume --down --dry-run` shows what is down, and `agentwall log` the ids of what has ended")
+				"`agentwall resume --down --dry-run` shows what is down, and `agentwall ls --recent` what has ended")
 		}
 		if request.All && request.Force {
 			return usage("--force does not go with --down", "name each session that may come back with less than it had")
@@ -127,7 +128,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	return cmd
 }
 
-// noteCommand is pin, unpin or dismiss. They touch only agentwall's own state, so they do not ask.
+// noteCommand is pin, unpin, dismiss or seen. They touch only agentwall's own state, so they do not ask.
 func (a *app) noteCommand(action model.Action, short string) *cobra.Command {
 	cmd := a.actionCommand(&cobra.Command{
 		Use:     string(action) + " TARGET...",

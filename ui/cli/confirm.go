@@ -14,6 +14,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/model/scan"
 	"agentwall/proc/safetext"
 	"agentwall/proc/units"
 	"agentwall/ui"
@@ -77,6 +78,10 @@ func (a *app) act(ctx context.Context, request model.Request, how consent) error
 		}
 		report.Result = new(backend.Apply(ctx, report.Plan, &terminal))
 		takeBack()
+	}
+	// Whatever became of the action, the live sessions are recorded, as by every command that scans.
+	if !how.dryRun {
+		_ = a.local.Record(a.local.Look(scan.Query{})) // an action that needs the state folder has reported its trouble
 	}
 	return a.conclude(report)
 }

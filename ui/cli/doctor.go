@@ -71,6 +71,7 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (a *app) diagnose(local *fleet.Local) diagnosis {
 	view := local.Look(scan.Query{Depth: scan.Fresh})
+	_ = local.Record(view) // a state folder in trouble has its own finding
 	d := diagnosis{Version: model.SnapshotVersion, Problems: view.Snapshot().Problems, Places: []placeReport{}, Skipped: skipped(view)}
 	var watched []locks.Place
 	for _, visited := range view.Places {

@@ -139,6 +139,7 @@ func (d *dashboard) applied(ended *job) {
 	// A guessed session comes back in another row than the row that was chosen, so the cursor follows it.
 	resumedOne := request.Action == model.Resume && len(request.Targets) == 1 && result.Outcome == model.Done
 	if resumedOne && !d.jobs.keySinceStart {
+		d.leaveRecent()
 		d.list.awaited = request.Targets[0]
 		d.arrange()
 	}

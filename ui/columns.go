@@ -41,17 +41,21 @@ type column struct {
 
 func quiet(entry) lipgloss.Style { return faint }
 
-var columns = []column{
-	{title: "SESSION", most: 32, text: entry.name},
-	{
+var (
+	nameColumn = column{title: "SESSION", most: 32, text: entry.name}
+	hostColumn = column{
 		title: "HOST", from: 40, most: 12, text: func(e entry) string { return e.Host },
 		wanted: func(l *list) bool { return l.hasOtherHosts && l.grouping != byHost },
-	},
-	{
+	}
+	userColumn = column{
 		title: "USER", from: narrow, most: 8, text: func(e entry) string { return e.User },
 		wanted: func(l *list) bool { return l.hasOtherUsers && l.grouping != byUser },
-	},
-	{title: "AGENT", from: narrow, most: 15, text: func(e entry) string { return e.Agent }},
+	}
+	agentColumn = column{title: "AGENT", from: narrow, most: 15, text: func(e entry) string { return e.Agent }}
+)
+
+var columns = []column{
+	nameColumn, hostColumn, userColumn, agentColumn,
 	{
 		title: "OWNER", from: narrow, most: 12, text: func(e entry) string { return e.Status.Label() },
 		style: func(e entry) lipgloss.Style { return statusStyle(e.Status) },
@@ -76,7 +80,7 @@ var columns = []column{
 	},
 	{
 		title: "FOLDER", from: 140, most: folderWidth, optional: true, style: quiet,
-		text:   func(e entry) string { return clipLeft(Tilde(e.Cwd), folderWidth) },
+		text:   func(e entry) string { return ShortPath(e.Cwd, folderWidth) },
 		wanted: func(l *list) bool { return l.grouping != byProject },
 	},
 }
@@ -99,7 +103,11 @@ func ports(numbers []int) string {
 // layOutColumns picks the columns and their widths for some entries, and returns the room that is left for the note.
 func (l *list) layOutColumns(entries []entry, cells int) (shown []column, noteWidth int) {
 	noteWidth = cells - len("> x")
-	for _, c := range columns {
+	candidates := columns
+	if l.criteria.recent {
+		candidates = recentColumns(cells)
+	}
+	for _, c := range candidates {
 		if c.whenSorted != nil && l.order == c.sortedBy && cells < c.from {
 			c.from, c.optional, c.text = narrow, false, c.whenSorted
 		}

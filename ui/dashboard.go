@@ -31,6 +31,7 @@ type dashboard struct {
 
 	panes    paneCache
 	history  eventCache
+	recent   recent
 	jobs     jobs
 	terminal terminal
 
@@ -63,7 +64,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		d.snapshot, d.loaded = msg, true
 		d.list.observe(msg)
 		d.arrange()
-		cmd = tea.Batch(d.nextSnapshot, d.fetch())
+		cmd = tea.Batch(d.nextSnapshot, d.fetch(), d.recent.refresh(d.backend, d.clock()))
 	case tea.KeyPressMsg:
 		cmd = d.press(msg)
 		cmd = tea.Batch(cmd, d.seeOpenDetails())
@@ -81,6 +82,9 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = d.terminal.continued()
 	case paneMsg:
 		changed = msg.pane.store(msg.lines)
+	case recentMsg:
+		d.recent.store(msg)
+		d.arrange()
 	case eventsMsg:
 		changed = d.history.store(msg)
 	}
@@ -116,7 +120,11 @@ func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 
 // arrange rebuilds the list. While a dialog is open, the rows keep their places.
 func (d *dashboard) arrange() {
-	d.list.arrange(d.snapshot, criteria{filter: d.filter.text(), agentsOnly: d.wall.on}, d.dialog != nil)
+	source := d.snapshot
+	if d.recent.on {
+		source.Sessions = d.recent.snapshot.Sessions
+	}
+	d.list.arrange(source, criteria{filter: d.filter.text(), agentsOnly: d.wall.on, recent: d.recent.on}, d.dialog != nil)
 }
 
 // fetch starts reading the panes and events that are in view. No other pane is captured.

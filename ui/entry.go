@@ -15,6 +15,8 @@ type entry struct {
 	selected, marked bool
 	// compact is set where the owner's status has no place of its own.
 	compact bool
+	// recent is set in the list of conversations that are over.
+	recent bool
 	// since is when the row's state began, or when its host became unreachable.
 	since, now time.Time
 	cpuSeries  []float64
@@ -52,6 +54,9 @@ func (e entry) age() string {
 
 // note is the last column. For a row on an unreachable host, it speaks in the past tense.
 func (e entry) note() string {
+	if e.recent {
+		return e.LastPrompt
+	}
 	if e.Has(model.Unreachable) {
 		return "unreachable, was " + lastState(*e.Session)
 	}

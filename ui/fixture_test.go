@@ -101,11 +101,14 @@ type fakeBackend struct {
 	planned  []model.Request
 	captured []string
 	applied  []model.Request
+	recent   []model.Session
 }
 
 func (*fakeBackend) Watch(context.Context, history.WatcherKind, func(model.Snapshot)) {}
 func (*fakeBackend) Refresh()                                                         {}
 func (*fakeBackend) Jump(model.Session) (*proc.Command, error)                        { return nil, os.ErrNotExist }
+
+func (b *fakeBackend) Recent() model.Snapshot { return snapshotOf(b.recent...) }
 
 func (b *fakeBackend) Screen(row model.Session) ([]string, error) {
 	b.captured = append(b.captured, row.Name)

@@ -17,8 +17,8 @@ type situation struct {
 	filter string
 	marks  int
 
-	readOnly, detailsOpen, onWall bool
-	otherNeedsPerson, massDeath   bool
+	readOnly, detailsOpen, onWall, onRecent bool
+	otherNeedsPerson, massDeath             bool
 }
 
 func hint(key, word string) string { return bold.Render(key) + " " + faint.Render(word) }
@@ -87,7 +87,13 @@ func offerJump(s situation) string {
 	return textIf(s.row.Pane != nil && !s.row.Has(model.Unreachable), "jump")
 }
 
+func offerDismiss(s situation) string {
+	return textIf(!s.onRecent && available(model.Dismiss, s.row), "dismiss")
+}
+
 func offerSeen(s situation) string { return textIf(available(act.Seen, s.row), "seen") }
+
+func offerRecent(s situation) string { return textIf(!s.onRecent, "recent") }
 
 func offerNext(s situation) string { return textIf(s.otherNeedsPerson, "next") }
 

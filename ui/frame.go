@@ -3,6 +3,8 @@ package ui
 import (
 	"slices"
 	"strings"
+
+	"agentwall/model"
 )
 
 // size is the room for the screen or a part of it, in cells.
@@ -29,7 +31,15 @@ func (d *dashboard) draw() string {
 }
 
 func (d *dashboard) bannerLines() []string {
-	lines := d.banner.lines(d.snapshot, d.jobs.progress(), d.clock(), d.size)
+	snapshot := d.snapshot
+	if d.recent.on {
+		// The warnings about the sessions of now give way to the list's title, or to what is missing from it.
+		snapshot = model.Snapshot{Time: snapshot.Time, Problems: d.recent.snapshot.Problems}
+	}
+	lines := d.banner.lines(snapshot, d.jobs.progress(), d.clock(), d.size)
+	if d.recent.on && len(lines) == 0 {
+		return []string{d.recent.title(d.size.width)}
+	}
 	// An empty line is kept while there is room, so that a message does not push the list down.
 	if hasRoom := d.onWall() || d.size.height > d.list.height()+3; len(lines) == 0 && hasRoom {
 		return []string{""}
@@ -49,6 +59,8 @@ func (d *dashboard) drawBody(area size) []string {
 	case d.dialog != nil && d.dialog.ready:
 		box := d.dialog.draw(area)
 		return append(d.drawRows(size{area.width, area.height - len(box)}), box...)
+	case d.pager.page == listPage && d.recent.on && !d.recent.loaded:
+		return nil
 	case d.pager.page == helpPage:
 		return d.pager.draw(helpLines(d.options.ReadOnly, area.width), area.height)
 	case d.pager.page == eventsPage:
@@ -102,7 +114,7 @@ func (d *dashboard) situation() situation {
 	row, hasRow := d.list.selected()
 	return situation{
 		row: row, hasRow: hasRow, filter: d.filter.text(), marks: len(d.list.marks),
-		readOnly: d.options.ReadOnly, detailsOpen: d.details.open, onWall: d.onWall(),
+		readOnly: d.options.ReadOnly, detailsOpen: d.details.open, onWall: d.onWall(), onRecent: d.recent.on,
 		otherNeedsPerson: d.list.otherNeedsPerson(d.snapshot.Time.Time), massDeath: d.snapshot.Headline != nil,
 	}
 }

@@ -34,6 +34,8 @@ type criteria struct {
 	filter string
 	// agentsOnly leaves out plain locks, which have no screen for the wall.
 	agentsOnly bool
+	// recent says that the rows are the conversations that are over. None is folded, and the newest is first.
+	recent bool
 }
 
 // list is the rows in the order shown. The cursor and the marks hold each row's Ref, so they follow a row that moves.
@@ -97,7 +99,7 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 	for i, row := range snapshot.Sessions {
 		switch ref := row.Ref(); {
 		case !matches(row, words), c.agentsOnly && row.Lock:
-		case row.Folded(now) && !l.unfolded && len(words) == 0:
+		case row.Folded(now) && !l.unfolded && !c.recent && len(words) == 0:
 			l.folded++
 		default:
 			kept = append(kept, ranked{Session: &snapshot.Sessions[i], heldPlace: heldPlaces[ref], urgency: l.urgencyOf(row, snapshot)})
@@ -122,7 +124,11 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 }
 
 func (l *list) compare(a, b ranked) int {
-	byOrder := orders[l.order].compare(a.Session, b.Session)
+	order := l.order
+	if l.criteria.recent && order == byNeed {
+		order = byNewest
+	}
+	byOrder := orders[order].compare(a.Session, b.Session)
 	if result := cmp.Or(a.heldPlace-b.heldPlace, byOrder, a.urgency-b.urgency); result != 0 {
 		return result
 	}

@@ -52,6 +52,7 @@ func (d *dashboard) turnPage(direction int) {
 }
 
 func (d *dashboard) next() {
+	d.leaveRecent()
 	d.pager.scroll.toTop()
 	d.details.scroll.toTop()
 	if !d.list.moveToNextInNeed(d.snapshot.Time.Time) {
@@ -77,6 +78,7 @@ func (d *dashboard) toggleDetails() {
 }
 
 func (d *dashboard) toggleWall() {
+	d.leaveRecent()
 	d.wall.on = !d.onWall()
 	d.details.open = false
 	d.showPage(listPage)
@@ -102,6 +104,8 @@ func (d *dashboard) back() {
 		d.details.open = false
 	case len(d.list.marks) > 0:
 		clear(d.list.marks)
+	case d.recent.on && d.filter.text() == "":
+		d.leaveRecent()
 	case d.wall.on && d.filter.text() == "":
 		d.toggleWall()
 	default:

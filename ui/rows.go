@@ -66,7 +66,7 @@ func (l *list) entry(i int, snapshot model.Snapshot, compact bool) entry {
 	row := &l.rows[i]
 	ref := row.Ref()
 	e := entry{
-		Session: row, selected: ref == l.cursor, marked: l.marks[ref], compact: compact,
+		Session: row, selected: ref == l.cursor, marked: l.marks[ref], compact: compact, recent: l.criteria.recent,
 		since: row.Since.Time, now: snapshot.Time.Time, cpuSeries: l.cpu.byRef[ref],
 	}
 	if peer, ok := peerOf(snapshot, row.Via); ok && !peer.Reachable {
@@ -83,7 +83,11 @@ func (l *list) titleLine(shown []column, noteWidth, visible, cells int) string {
 	for _, c := range shown {
 		titles += " " + c.cell(c.title)
 	}
-	titles += textIf(noteWidth > len("NOW"), " NOW")
+	noteTitle := "NOW"
+	if l.criteria.recent {
+		noteTitle = "LAST PROMPT"
+	}
+	titles += textIf(noteWidth > len(noteTitle), " "+noteTitle)
 	var notes []string
 	if l.grouping != ungrouped {
 		notes = append(notes, "per "+groupings[l.grouping].name)
@@ -123,7 +127,7 @@ func rowLine(e entry, shown []column, noteWidth int) string {
 		style := faint
 		switch {
 		case e.Has(model.Unreachable):
-		case e.Trouble() == model.Finished:
+		case e.recent || e.Trouble() == model.Finished:
 			style = plain
 		case e.NeedsPerson(e.now):
 			style = signStyle.Bold(false)
@@ -142,6 +146,8 @@ func emptyLines(c criteria, snapshot model.Snapshot, cells int) []string {
 	switch {
 	case c.filter != "":
 		return []string{"", "  Nothing matches the filter. Esc clears it."}
+	case c.recent:
+		return []string{"", "  " + NoRecent}
 	case c.agentsOnly && len(snapshot.Sessions) > 0:
 		return []string{"", "  No agent to put on the wall. w shows the list."}
 	}

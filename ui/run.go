@@ -27,6 +27,7 @@ type Backend interface {
 	Refresh()
 	Actor
 	Events() []model.Event
+	Recent() model.Snapshot
 	Screen(model.Session) ([]string, error)
 	Jump(model.Session) (*proc.Command, error)
 }

@@ -105,6 +105,9 @@ func Tilde(path string) string {
 	return path
 }
 
+// ShortPath fits a path into a width, and keeps its end.
+func ShortPath(path string, cells int) string { return clipLeft(Tilde(path), cells) }
+
 // Places lists folders.
 func Places(paths []string) string {
 	var short []string

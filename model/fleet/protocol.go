@@ -24,6 +24,7 @@ type question struct {
 	Apply   *model.Plan    `json:"apply,omitempty"`
 	Check   *string        `json:"check,omitempty"`
 	Screen  *model.Session `json:"screen,omitempty"`
+	Recent  bool           `json:"recent,omitempty"`
 	Refresh bool           `json:"refresh,omitempty"`
 }
 
@@ -32,12 +33,13 @@ type message struct {
 	Protocol int     `json:"agentwall,omitempty"`
 	Update   *update `json:"update,omitempty"`
 
-	ID      int            `json:"id,omitempty"`
-	Plan    *model.Plan    `json:"plan,omitempty"`
-	Result  *model.Result  `json:"result,omitempty"`
-	Row     *model.Session `json:"row,omitempty"`
-	Screen  []string       `json:"screen,omitempty"`
-	Refusal *model.Refusal `json:"refusal,omitempty"`
+	ID      int             `json:"id,omitempty"`
+	Plan    *model.Plan     `json:"plan,omitempty"`
+	Result  *model.Result   `json:"result,omitempty"`
+	Row     *model.Session  `json:"row,omitempty"`
+	Recent  []model.Session `json:"recent,omitempty"`
+	Screen  []string        `json:"screen,omitempty"`
+	Refusal *model.Refusal  `json:"refusal,omitempty"`
 	// NotFound repeats a refusal's code for the first release, which knows no codes.
 	NotFound bool `json:"not_found,omitempty"`
 }

@@ -96,6 +96,8 @@ func (s *server) answer(ctx context.Context, q question) message {
 		m.Row, m.NotFound = &row, model.CodeOf(err) == model.CodeNotFound
 	case q.Screen != nil:
 		m.Screen, err = s.Screen(*q.Screen)
+	case q.Recent:
+		m.Recent = s.Recent().Sessions
 	case q.Refresh:
 		s.Refresh()
 	default:

@@ -35,6 +35,7 @@ func Report(engine *watch.Engine, session string, at time.Time) (model.Postmorte
 		return model.Postmortem{}, err
 	}
 	now := engine.Look(scan.Query{Depth: scan.Full})
+	_ = engine.Record(now) // as every command that scans does; the report does not depend on it
 	events = withDownRows(events, now)
 	death, found := lastDeathOf(events, session)
 	if !found && (session == "" || !at.IsZero()) {

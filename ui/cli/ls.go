@@ -12,14 +12,21 @@ import (
 )
 
 func (a *app) lsCommand() *cobra.Command {
+	var recent bool
 	cmd := &cobra.Command{
 		Use:        "ls",
 		SuggestFor: []string{"list", "ps"},
 		Short:      "List every session and lock",
-		Example:    "  agentwall ls\n  agentwall ls --dir /run/myapp --json",
+		Example:    "  agentwall ls\n  agentwall ls --dir /run/myapp --json\n  agentwall ls --recent",
 		Args:       noArguments,
-		RunE:       func(*cobra.Command, []string) error { return a.list() },
+		RunE: func(*cobra.Command, []string) error {
+			if recent {
+				return a.listRecent()
+			}
+			return a.list()
+		},
 	}
+	cmd.Flags().BoolVar(&recent, "recent", false, "list the conversations that are over and can be resumed, newest first")
 	a.jsonFlag(cmd)
 	a.reachFlags(cmd)
 	return cmd

@@ -1,11 +1,13 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +22,11 @@ import (
 type part struct {
 	id, name, project, branch string
 	status, command           string
-	tokens                    int
-	age                       time.Duration
+	prompt, reply             string
+	// errorStatus is the HTTP status with which its last turn failed, if it did.
+	errorStatus int
+	tokens      int
+	age         time.Duration
 	// tools are the children that it starts. A "server" listens on loopback.
 	tools []string
 	fate  fate
@@ -40,13 +45,40 @@ const (
 )
 
 var cast = []part{
-	{"7be1c2d4", "billing-retry", "billing", "retry-backoff", "busy", "npm run dev", 244_000, 12 * time.Minute, []string{"server", "jest", "mcp-postgres"}, crashes},
-	{"3f9a07be", "search-index", "search", "main", "busy", "make index", 176_000, 47 * time.Minute, nil, pidReused},
-	{"c41d8e55", "auth-refactor", "auth", "split-tokens", "busy", "cargo check", 288_000, 11 * time.Minute, []string{"cargo"}, duplicated},
-	{"91e6b3a8", "db-migrate", "db", "add-indexes", "waiting", "make migrate", 152_000, 9 * time.Minute, []string{"mcp-postgres"}, lives},
-	{"5d20f7c9", "ci-sandbox", "ci", "main", "busy", "", 0, 3 * time.Hour, nil, otherNamespace},
-	{"a87c4f12", "api-v2", "api", "v2", "busy", "go test ./...", 324_000, 40 * time.Second, []string{"go", "server"}, lives},
-	{"e2b95d63", "deps-bump", "web", "renovate", "idle", "", 60_000, 2 * time.Hour, nil, lives},
+	{
+		id: "7be1c2d4", name: "billing-retry", project: "billing", branch: "retry-backoff", status: "busy", command: "npm run dev",
+		prompt: "Retry failed charges with a back-off", tokens: 244_000, age: 12 * time.Minute,
+		tools: []string{"server", "jest", "mcp-postgres"}, fate: crashes,
+	},
+	{
+		id: "3f9a07be", name: "search-index", project: "search", branch: "main", status: "busy", command: "make index",
+		prompt: "Rebuild the index with the new analyzer", tokens: 176_000, age: 47 * time.Minute, fate: pidReused,
+	},
+	{
+		id: "c41d8e55", name: "auth-refactor", project: "auth", branch: "split-tokens", status: "busy", command: "cargo check",
+		prompt: "Split access and refresh tokens", tokens: 288_000, age: 11 * time.Minute, tools: []string{"cargo"}, fate: duplicated,
+	},
+	{
+		id: "b60c7d19", name: "mobile-login", project: "mobile", branch: "passkeys", status: "idle",
+		prompt: "Add passkeys to the login screen", tokens: 92_000, age: 25 * time.Minute, errorStatus: http.StatusUnauthorized,
+	},
+	{
+		id: "08d3e6fa", name: "docs-site", project: "docs", branch: "search-box", status: "idle",
+		prompt: "Give the manual a search box", tokens: 131_000, age: 18 * time.Minute, errorStatus: http.StatusTooManyRequests,
+	},
+	{
+		id: "91e6b3a8", name: "db-migrate", project: "db", branch: "add-indexes", status: "waiting", command: "make migrate",
+		prompt: "Add indexes for the slow queries", tokens: 152_000, age: 9 * time.Minute, tools: []string{"mcp-postgres"},
+	},
+	{id: "5d20f7c9", name: "ci-sandbox", project: "ci", branch: "main", status: "busy", age: 3 * time.Hour, fate: otherNamespace},
+	{
+		id: "a87c4f12", name: "api-v2", project: "api", branch: "v2", status: "busy", command: "go test ./...",
+		prompt: "Port the handlers to the v2 router", tokens: 324_000, age: 40 * time.Second, tools: []string{"go", "server"},
+	},
+	{
+		id: "e2b95d63", name: "deps-bump", project: "web", branch: "renovate", status: "idle",
+		prompt: "Update the dependencies and run the tests", reply: "All 14 updates pass.", tokens: 60_000, age: 2 * time.Hour,
+	},
 }
 
 func partOf(id string) (part, bool) {
@@ -153,7 +185,7 @@ func (a part) writeMarker(home, dir string, owner proc.Identity, domain string) 
 }
 
 func (a part) writeTranscript(home, dir string) error {
-	content, reason := `{"type":"text","text":"Done."}`, "end_turn"
+	content, reason := fmt.Sprintf(`{"type":"text","text":%q}`, cmp.Or(a.reply, "Done.")), "end_turn"
 	if a.command != "" {
 		content, reason = fmt.Sprintf(`{"type":"tool_use","id":"call","name":"Bash","input":{"command":%q}}`, a.command), "tool_use"
 	}
@@ -165,7 +197,23 @@ func (a part) writeTranscript(home, dir string) error {
 		return '-'
 	}, dir)
 	path := filepath.Join(home, ".claude", "projects", project, a.id+".jsonl")
-	line := fmt.Sprintf(`{"type":"assistant","cwd":%s,"timestamp":%q,"message":{"model":"stand-in","stop_reason":%q,"content":[%s],"usage":{"input_tokens":%d}}}`,
-		cwd, time.Now().Add(-a.age).Format(time.RFC3339), reason, content, a.tokens)
-	return errors.Join(write(path, line+"\n"), backdate(path, a.age))
+	common := fmt.Sprintf(`"cwd":%s,"timestamp":%q`, cwd, time.Now().Add(-a.age).Format(time.RFC3339))
+	lines := fmt.Sprintf(`{"type":"user",%s,"message":{"content":%q}}`+"\n", common, a.prompt)
+	lines += fmt.Sprintf(`{"type":"assistant",%s,%s"message":{"model":"stand-in","stop_reason":%q,"content":[%s],`,
+		common, a.errorFields(), reason, content)
+	lines += fmt.Sprintf(`"usage":{"input_tokens":%d}}}`+"\n", a.tokens)
+	return errors.Join(write(path, lines), backdate(path, a.age))
+}
+
+// errorFields are what Claude Code adds to the line with which it gives up a turn.
+func (a part) errorFields() string {
+	if a.errorStatus == 0 {
+		return ""
+	}
+	fields := fmt.Sprintf(`"isApiErrorMessage":true,"apiErrorStatus":%d,`, a.errorStatus)
+	if a.errorStatus == http.StatusTooManyRequests {
+		resets := time.Now().Add(3 * time.Hour).Truncate(time.Hour)
+		fields += fmt.Sprintf(`"quotaLimits":{"status":"rejected","rateLimitType":"five_hour","resetsAt":%d},`, resets.Unix())
+	}
+	return fields
 }

@@ -122,7 +122,7 @@ func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 func (d *dashboard) arrange() {
 	source := d.snapshot
 	if d.recent.on {
-		source.Sessions = d.recent.snapshot.Sessions
+		source.Sessions = d.recent.rows(d.snapshot)
 	}
 	d.list.arrange(source, criteria{filter: d.filter.text(), agentsOnly: d.wall.on, recent: d.recent.on}, d.dialog != nil)
 }

@@ -37,7 +37,7 @@ func (d *dashboard) bannerLines() []string {
 		snapshot = model.Snapshot{Time: snapshot.Time, Problems: d.recent.snapshot.Problems}
 	}
 	lines := d.banner.lines(snapshot, d.jobs.progress(), d.clock(), d.size)
-	if d.recent.on && len(lines) == 0 {
+	if d.recent.on && d.pager.page == listPage && len(lines) == 0 {
 		return []string{d.recent.title(d.size.width)}
 	}
 	// An empty line is kept while there is room, so that a message does not push the list down.

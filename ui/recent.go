@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,6 +37,20 @@ func (r *recent) refresh(backend Backend, now time.Time) tea.Cmd {
 
 func (r *recent) store(msg recentMsg) {
 	r.snapshot, r.loaded, r.pending = model.Snapshot(msg), true, false
+}
+
+// rows takes a row with leftovers from the snapshot of now, which has their memory, CPU and ports.
+func (r *recent) rows(now model.Snapshot) []model.Session {
+	rows := slices.Clone(r.snapshot.Sessions)
+	for i, row := range rows {
+		if len(row.Processes) == 0 {
+			continue
+		}
+		if at := slices.IndexFunc(now.Sessions, func(other model.Session) bool { return other.Ref() == row.Ref() }); at >= 0 {
+			rows[i] = now.Sessions[at]
+		}
+	}
+	return rows
 }
 
 func (r *recent) title(cells int) string {

@@ -13,6 +13,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Two agents share a conversation on {{ $labels.host }}"
+      - alert: AgentInTrouble
+        expr: agentwall_flagged_sessions{flag=~"failed|limited|stalled|runaway|orphan"} > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Sessions flagged {{ $labels.flag }} on {{ $labels.host }}: {{ $value }}"
       - alert: AgentwallWatcherGone
         expr: up{job="agentwall"} == 0 or absent(up{job="agentwall"}) or time() - agentwall_last_scan_timestamp_seconds > 120
         for: 2m

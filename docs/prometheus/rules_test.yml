@@ -6,6 +6,7 @@ tests:
       - {series: 'agentwall_down_sessions{host="box"}', values: "0 2x15 0x5"}
       - {series: 'agentwall_flagged_sessions{host="box",flag="duplicate"}', values: "0 0 1 0x20"}
       - {series: 'agentwall_flagged_sessions{host="box",flag="orphan"}', values: "1x22"}
+      - {series: 'agentwall_flagged_sessions{host="box",flag="finished"}', values: "1x22"}
       - {series: 'agentwall_peer_reachable{peer="far"}', values: "1 0x20"}
       - {series: 'up{job="agentwall",instance="box"}', values: "1x10 0x10"}
     alert_rule_test:
@@ -22,6 +23,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, host: box, flag: duplicate}
             exp_annotations: {summary: "Two agents share a conversation on box"}
+      - {eval_time: 0m, alertname: AgentInTrouble}
+      - eval_time: 2m
+        alertname: AgentInTrouble
+        exp_alerts:
+          - exp_labels: {severity: warning, host: box, flag: orphan}
+            exp_annotations: {summary: "Sessions flagged orphan on box: 1"}
       - {eval_time: 12m, alertname: AgentwallWatcherGone}
       - eval_time: 13m
         alertname: AgentwallWatcherGone

@@ -48,6 +48,11 @@ func TestDemoShowsEveryStatusAndNothingElse(t *testing.T) {
 				t.Errorf("no session is %s", status)
 			}
 		}
+		for _, flag := range []model.Flag{model.TurnFailed, model.Limited, model.Finished} {
+			if !slices.ContainsFunc(rows, func(row model.Session) bool { return row.Has(flag) }) {
+				t.Errorf("no session is %s", flag)
+			}
+		}
 		if slices.ContainsFunc(rows, func(row model.Session) bool { return row.ID == outsider.RowID }) {
 			t.Error("the demo shows a session that is not its own")
 		}

@@ -20,7 +20,7 @@ func (a *app) watchCommand() *cobra.Command {
 		Use:   "watch",
 		Short: "Watch without a screen: print events as JSON lines, and send alerts",
 		Long: "Watch without a screen. It records the history, prints each event as a JSON line, and sends alerts: at once for\n" +
-			"a mass death or a duplicate, and for a session that stays down one notice and one all-clear.",
+			"a mass death, a duplicate, an orphan or a session in trouble, and for one that stays down a notice and an all-clear.",
 		Example: "  agentwall watch --desktop\n  agentwall watch --webhook ntfy+http://127.0.0.1:8080/agents --down-after 5m\n" +
 			"  agentwall watch --test-alert",
 		Args: noArguments,

@@ -60,11 +60,11 @@ var cast = []part{
 	},
 	{
 		id: "b60c7d19", name: "mobile-login", project: "mobile", branch: "passkeys", status: "idle",
-		prompt: "Add passkeys to the login screen", tokens: 92_000, age: 25 * time.Minute, errorStatus: http.StatusUnauthorized,
+		prompt: "Add passkeys to the login screen", tokens: 92_000, errorStatus: http.StatusUnauthorized,
 	},
 	{
 		id: "08d3e6fa", name: "docs-site", project: "docs", branch: "search-box", status: "idle",
-		prompt: "Give the manual a search box", tokens: 131_000, age: 18 * time.Minute, errorStatus: http.StatusTooManyRequests,
+		prompt: "Give the manual a search box", tokens: 131_000, errorStatus: http.StatusTooManyRequests,
 	},
 	{
 		id: "91e6b3a8", name: "db-migrate", project: "db", branch: "add-indexes", status: "waiting", command: "make migrate",
@@ -77,7 +77,7 @@ var cast = []part{
 	},
 	{
 		id: "e2b95d63", name: "deps-bump", project: "web", branch: "renovate", status: "idle",
-		prompt: "Update the dependencies and run the tests", reply: "All 14 updates pass.", tokens: 60_000, age: 2 * time.Hour,
+		prompt: "Update the dependencies and run the tests", reply: "All 14 updates pass.", tokens: 60_000,
 	},
 }
 
@@ -197,7 +197,7 @@ func (a part) writeTranscript(home, dir string) error {
 		return '-'
 	}, dir)
 	path := filepath.Join(home, ".claude", "projects", project, a.id+".jsonl")
-	common := fmt.Sprintf(`"cwd":%s,"timestamp":%q`, cwd, time.Now().Add(-a.age).Format(time.RFC3339))
+	common := fmt.Sprintf(`"cwd":%s,"timestamp":%q`, cwd, time.Now().Add(-a.age).Format(time.RFC3339Nano))
 	lines := fmt.Sprintf(`{"type":"user",%s,"message":{"content":%q}}`+"\n", common, a.prompt)
 	lines += fmt.Sprintf(`{"type":"assistant",%s,%s"message":{"model":"stand-in","stop_reason":%q,"content":[%s],`,
 		common, a.errorFields(), reason, content)

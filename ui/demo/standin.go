@@ -79,6 +79,10 @@ func playAgent(ctx context.Context, id string, resumed bool) error {
 		err = errors.Join(err, tool.Start())
 	}
 	dir, _ := os.Getwd()
+	// A turn that ended before its owner started is no news, so an idle agent ends its turn now.
+	if !resumed && actor.status == "idle" {
+		err = errors.Join(err, actor.writeTranscript(home, dir))
+	}
 	if err = errors.Join(err, actor.writeMarker(home, dir, self.Identity, ownDomain())); err != nil || actor.fate == crashes {
 		return err
 	}

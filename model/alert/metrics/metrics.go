@@ -25,7 +25,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	sessions   = describe("sessions", "Sessions and locks, by their owner's status and their state.", "host", "agent", "status", "state")
 	flagged    = describe("flagged_sessions", "Sessions that carry a flag.", "host", "flag")
-	down       = describe("down_sessions", "Sessions that died in the last day and have not been resumed, reaped or dismissed.", "host")
+	down       = describe("down_sessions", "Sessions on reachable hosts that died in the last day and are not resumed, reaped or dismissed.", "host")
 	memory     = describe("memory_bytes", "Resident memory of the sessions' process trees and leftovers.", "host", "agent")
 	cpu        = describe("cpu_cores", "CPU use of the sessions' process trees and leftovers.", "host", "agent")
 	reachable  = describe("peer_reachable", "Whether another host or user is being heard from.", "peer")
@@ -161,6 +161,6 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 func (g gauges) addRow(row model.Session, host string, now time.Time) {
 	g.add(down, count(row.CountsAsDown(now)), host)
 	for _, flag := range flags {
-		g.add(flagged, count(row.Has(flag)), host, string(flag))
+		g.add(flagged, count(row.Has(flag) && !row.Has(model.Unreachable)), host, string(flag))
 	}
 }

@@ -24,7 +24,7 @@ func (a *app) postmortemCommand() *cobra.Command {
 		Short: "Show who died, what survived, and every agent's tool calls of that moment",
 		Long: "Show who died, what each was doing, what survived, and the tool calls of all agents around that moment, the open\n" +
 			"and nearest first. It takes the death nearest to a TIME, the last of a SESSION, or else the last of all.\n" +
-			"It names no signal that it did not see, and never a sender.",
+			"A call that is refused or unanswered never ran. It names no signal that it did not see, and never a sender.",
 		Example: "  agentwall postmortem\n  agentwall postmortem 22:22:58\n  agentwall postmortem 7be1",
 		RunE:    func(_ *cobra.Command, args []string) error { return a.postmortem(strings.Join(args, " ")) },
 	}
@@ -72,7 +72,11 @@ func (a *app) printDeaths(report model.Postmortem) {
 	}
 	fmt.Fprintf(a.out, "%s: %s died.\n", when, units.Count(len(report.Died), "session"))
 	for _, s := range report.Died {
-		fmt.Fprintf(a.out, "  %s  %s (%s, pid %s): %s\n", s.Time.Local().Format(timeOfDay), s.Name, s.ID, model.Numbers(s.PIDs), s.Cause)
+		who := s.ID
+		if len(s.PIDs) > 0 {
+			who += ", pid " + model.Numbers(s.PIDs)
+		}
+		fmt.Fprintf(a.out, "  %s  %s (%s): %s\n", s.Time.Local().Format(timeOfDay), s.Name, who, s.Cause)
 		if s.State != "" || s.Doing != "" {
 			fmt.Fprintf(a.out, "      was: %s\n", joinWords(string(s.State), s.Doing))
 		}
@@ -99,7 +103,7 @@ func (a *app) printCall(call model.Call, moment time.Time) {
 	state := "done"
 	switch {
 	case agents.Outcome(call.Outcome).NeverRan():
-		state, call.Text = call.Outcome, call.Text+"  [never ran]"
+		state = call.Outcome
 	case call.Open:
 		state = "open"
 	case call.Start.After(moment):
@@ -109,5 +113,5 @@ func (a *app) printCall(call model.Call, moment time.Time) {
 	if call.SubAgent {
 		who += ", sub-agent"
 	}
-	fmt.Fprintf(a.out, "  %s  %+9.3fs  %-5s  %s  (%s)\n", call.Start.Local().Format(timeOfDay), call.Start.Sub(moment).Seconds(), state, call.Text, who)
+	fmt.Fprintf(a.out, "  %s  %+9.3fs  %-10s  %s  (%s)\n", call.Start.Local().Format(timeOfDay), call.Start.Sub(moment).Seconds(), state, call.Text, who)
 }

@@ -39,6 +39,8 @@ type mockModel struct {
 	mu     sync.Mutex
 	tasks  []*task
 	serial atomic.Int64
+	// fault answers in the model's place while it is set.
+	fault atomic.Pointer[http.HandlerFunc]
 }
 
 func (m *mockModel) task(tool string) *task {
@@ -96,6 +98,11 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}[method]
 	if !known {
 		http.NotFound(w, r)
+		return
+	}
+	if fault := m.fault.Load(); fault != nil {
+		m.decide(r, request)
+		(*fault)(w, r)
 		return
 	}
 	whole, events := protocol(m.decide(r, request))

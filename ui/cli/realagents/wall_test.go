@@ -44,7 +44,10 @@ func (b *box) row(k kind, dir, want string) (row model.Session) {
 func reading(s model.Session) string {
 	words := []string{string(s.Status), string(s.State)}
 	for _, flag := range slices.Sorted(slices.Values(s.Flags)) {
-		words = append(words, string(flag))
+		// Nobody looks at the terminals here, so nearly every idle session has this one.
+		if flag != model.Finished {
+			words = append(words, string(flag))
+		}
 	}
 	return strings.Join(words, " ")
 }

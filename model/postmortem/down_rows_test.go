@@ -1,0 +1,43 @@
+package postmortem
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"agentwall/locks/agents/agenttest"
+	"agentwall/model"
+	"agentwall/model/scan"
+	"agentwall/model/watch"
+	"agentwall/proc/fakekernel"
+	"agentwall/proc/proctest"
+)
+
+func TestADeathThatNobodyLoggedHasAPostmortem(t *testing.T) {
+	t.Parallel()
+	home, kernel := t.TempDir(), fakekernel.New()
+	died := kernel.Now().Add(-time.Minute)
+	stamp := `"timestamp":"` + died.Format(time.RFC3339) + `",`
+	for path, line := range map[string]string{
+		"sessions/4321.json":                           `{"pid":4321,"sessionId":"` + agenttest.SomeID + `","cwd":"/src","status":"busy"}`,
+		"projects/-src/" + agenttest.SomeID + ".jsonl": `{"type":"call-started",` + stamp + `"toolUseId":"a","input":{"command":"make"}}`,
+	} {
+		proctest.Must(t, os.Chtimes(agenttest.Put(t, filepath.Join(home, ".claude", path), line), died, died))
+	}
+	report, err := Report(watch.New(kernel, scan.NewScope(home, true), nil, filepath.Join(home, "state")), "", time.Time{})
+	if err != nil || !report.Unseen || len(report.Died) != 1 || len(report.Calls) != 1 || !report.Calls[0].Open {
+		t.Errorf("%+v, %v", report, err)
+	}
+}
+
+func TestACallThatNeverRanIsListedButNotOpen(t *testing.T) {
+	moment := time.Unix(10_000, 0)
+	calls := rankCalls([]model.Call{
+		{Text: "asked", Start: model.At(moment.Add(-time.Hour)), Outcome: "unanswered"},
+		{Text: "running", Start: model.At(moment.Add(-2 * time.Hour)), Outcome: "ran"},
+	}, moment, moment)
+	if len(calls) != 2 || calls[0].Text != "running" || !calls[0].Open || calls[1].Open {
+		t.Errorf("%+v", calls)
+	}
+}

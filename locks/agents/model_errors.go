@@ -30,7 +30,7 @@ var modelErrors = []modelError{
 	{locks.TurnFailed, "the provider denied access", []int{403}, regexp.MustCompile(`(?i)permission.denied|forbidden`)},
 	{locks.TurnFailed, "the model is overloaded", []int{503, 529}, regexp.MustCompile(`(?i)overloaded|high demand|capacity`)},
 	{locks.TurnFailed, "the connection to the model failed", nil,
-		regexp.MustCompile(`(?i)cannot connect|fetch failed|socket|ECONN|ENOTFOUND|timed? ?out|terminated`)},
+		regexp.MustCompile(`(?i)(cannot|unable to) connect|connection|fetch failed|socket|ECONN|ENOTFOUND|timed? ?out|terminated`)},
 }
 
 // ExplainModelError names the trouble behind an HTTP status, which may be 0, and an error's text. The text is never quoted.
@@ -47,4 +47,9 @@ func ExplainModelError(status int, text string) locks.Trouble {
 		return locks.Trouble{Kind: locks.TurnFailed, Cause: fmt.Sprintf("the provider answered with error %d", status)}
 	}
 	return locks.Trouble{Kind: locks.TurnFailed, Cause: "the request to the model failed"}
+}
+
+// RetryOf is the trouble of an agent that tries a failed request again.
+func RetryOf(failure locks.Trouble) locks.Trouble {
+	return locks.Trouble{Kind: locks.Retrying, Cause: "it is retrying: " + failure.Cause, Since: failure.Since}
 }

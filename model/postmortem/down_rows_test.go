@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentwall/locks/agents/agenttest"
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/model/watch"
@@ -25,7 +26,8 @@ func TestADeathThatNobodyLoggedHasAPostmortem(t *testing.T) {
 	} {
 		proctest.Must(t, os.Chtimes(agenttest.Put(t, filepath.Join(home, ".claude", path), line), died, died))
 	}
-	report, err := Report(watch.New(kernel, scan.NewScope(home, true), nil, filepath.Join(home, "state")), "", time.Time{})
+	engine := watch.New(kernel, scan.NewScope(home, true), builtin.All(), filepath.Join(home, "state"))
+	report, err := Report(engine, "", time.Time{})
 	if err != nil || !report.Unseen || len(report.Died) != 1 || len(report.Calls) != 1 || !report.Calls[0].Open {
 		t.Errorf("%+v, %v", report, err)
 	}

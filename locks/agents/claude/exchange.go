@@ -32,7 +32,7 @@ func (e *exchange) read(line gjson.Result) {
 	case "system":
 		// Older versions write a line for each try that failed.
 		if !e.settled && line.Get("subtype").Str == "api_error" && !isCopied(line) {
-			e.settled, e.trouble = true, agents.RetryOf(agents.RequestFailure(int(line.Get("error.status").Int()), line.Get("error").Raw))
+			e.settled, e.trouble = true, agents.RetryOf(agents.ExplainModelError(int(line.Get("error.status").Int()), line.Get("error").Raw))
 			e.trouble.Since = locks.Time(line.Get("timestamp"))
 		}
 	case "assistant":
@@ -102,7 +102,7 @@ func (e *exchange) readInput(line gjson.Result) {
 		return
 	}
 	if _, requests := e.settle(line); len(requests) > 1 && !isCopied(line) {
-		e.trouble = agents.RetryOf(agents.RequestFailure(0, ""))
+		e.trouble = agents.RetryOf(agents.ExplainModelError(0, ""))
 		e.trouble.Since = requests[len(requests)-1]
 	}
 }

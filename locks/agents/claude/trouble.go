@@ -40,7 +40,7 @@ var limitNames = map[string]string{"five_hour": "five-hour", "seven_day": "weekl
 
 // failureOf reads the line with which Claude Code gave up a turn.
 func failureOf(line gjson.Result, text string, at time.Time) locks.Trouble {
-	trouble := agents.RequestFailure(cmp.Or(int(line.Get("apiErrorStatus").Int()), statusOfError[line.Get("error").Str], statusIn(text)), text)
+	trouble := agents.ExplainModelError(cmp.Or(int(line.Get("apiErrorStatus").Int()), statusOfError[line.Get("error").Str], statusIn(text)), text)
 	quota := line.Get("quotaLimits")
 	switch kind := line.Get("apiError").Str; {
 	case kind == "usage_limit_reached" || quota.Get("status").Str == "rejected" || planLimit.MatchString(text):
@@ -51,7 +51,7 @@ func failureOf(line gjson.Result, text string, at time.Time) locks.Trouble {
 	case kind == "no_credential" || strings.HasPrefix(text, "Not logged in"):
 		trouble.Cause = "authentication failed: it is not logged in"
 	case strings.HasPrefix(text, "Invalid API key"):
-		trouble = agents.RequestFailure(http.StatusUnauthorized, "")
+		trouble = agents.ExplainModelError(http.StatusUnauthorized, "")
 	case line.Get("error").Str == "max_output_tokens":
 		trouble.Cause = "the reply was longer than the model may write"
 	}
@@ -101,7 +101,7 @@ func checkRetry(a *locks.Activity, look agents.Look) {
 	for _, line := range slices.Backward(lines) {
 		if found := retryLine.FindStringSubmatch(line); found != nil {
 			since := cmp.Or(a.Trouble.Since, a.LastWrite)
-			a.Trouble = agents.RetryOf(agents.RequestFailure(statusIn(found[1]), found[1]))
+			a.Trouble = agents.RetryOf(agents.ExplainModelError(statusIn(found[1]), found[1]))
 			a.Trouble.Since = since
 			return
 		}

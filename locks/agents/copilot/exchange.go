@@ -75,5 +75,5 @@ func failureOf(data gjson.Result) locks.Trouble {
 	if kind == "quota" {
 		return locks.Trouble{Kind: locks.Limited, Cause: "the plan's quota is used up"}
 	}
-	return agents.RequestFailure(cmp.Or(statusOfError[kind], int(data.Get("statusCode").Int())), data.Get("message").Str)
+	return agents.ExplainModelError(cmp.Or(statusOfError[kind], int(data.Get("statusCode").Int())), data.Get("message").Str)
 }

@@ -78,7 +78,7 @@ func lastFailure(path string) locks.Trouble {
 		if fields.Get("failure_kind").Str == "transport" {
 			message = "connection"
 		}
-		failure := agents.RequestFailure(int(fields.Get("http_status").Int()), message)
+		failure := agents.ExplainModelError(int(fields.Get("http_status").Int()), message)
 		failure.Since, _ = time.Parse(time.RFC3339, stamp) // a line with no time is older than any event
 		failure.ResetsAt = failure.Since.Add(time.Duration(fields.Get("retry_after_ms").Int()) * time.Millisecond)
 		return failure

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -25,6 +26,12 @@ func DescribeCall(tool string, input gjson.Result) string {
 	}
 	subject := cmp.Or(input.Get("pattern").Str, input.Get("description").Str, input.Get("questions.0.question").Str)
 	return locks.Excerpt(tool + " " + subject)
+}
+
+// Continues reports that a session was launched with one of these flags, which load an earlier conversation.
+func Continues(c locks.Conversation, flags ...string) bool {
+	isOne := func(flag locks.Omission) bool { return slices.Contains(flags, flag.What) }
+	return c.CommandLine != nil && slices.ContainsFunc(c.CommandLine.Omitted, isOne)
 }
 
 // AwaitApproval marks an activity as waiting for a person to allow its open call.

@@ -24,7 +24,7 @@ func Definition() agents.Definition {
 		Name: "gemini", Root: findRoot, Settings: []string{geminiHome.Variable},
 		Places:   listPlaces,
 		Programs: agents.Programs{Packages: []string{"@google/gemini-cli"}},
-		Classify: classify,
+		Classify: classify, ExitTellsTerm: true,
 		Marks:    agents.Marks{Presence: "GEMINI_CLI=1", Others: []string{"GEMINI_CLI_IN_SHELL"}},
 		Describe: describe, Find: find, Calls: listCalls, WrittenSince: writtenSince,
 		Resume: resume, Flags: flagTable,
@@ -127,7 +127,10 @@ func wasNeverPrompted(c locks.Conversation, chat chatFile, look agents.Look) boo
 	if look.Owner != nil && (c.SessionID == "" || chat.path != "") {
 		since = look.Owner.Started
 	}
-	return !since.IsZero() && !c.Headless && c.Cwd != "" && len(writtenSince(c.Root, c.Cwd, since, look.Files)) == 0
+	if since.IsZero() || c.Headless || c.Cwd == "" || agents.Continues(c, "--resume", "-r", "--session-file") {
+		return false
+	}
+	return len(writtenSince(c.Root, c.Cwd, since, look.Files)) == 0
 }
 
 // titleState matches the start of the title. The rest is the folder's name or the model's thought, which may say anything.

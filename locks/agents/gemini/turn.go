@@ -31,7 +31,7 @@ func readTail(path string) locks.Summary {
 		if a.LastReply == "" {
 			a.LastReply = locks.Excerpt(replyOf(entry))
 		}
-		if a.State != "" && a.Tokens > 0 && a.LastPrompt != "" {
+		if a.State != "" && a.Tokens > 0 && a.LastPrompt != "" && a.LastReply != "" {
 			break
 		}
 	}
@@ -122,6 +122,6 @@ func outcomeOf(call gjson.Result) agents.Outcome {
 	return ""
 }
 
-// refusal is the result of a call that a person or a policy denied, or that was queued behind such a call.
+// refusal is the result of a call that a person or a policy denied. An interruption proves nothing: the call may have begun.
 var refusal = regexp.MustCompile(
-	`^(\[Operation Cancelled\] Reason: User (denied execution|cancelled operation)|Tool execution (for "[^"]*" )?denied by policy)`)
+	`^(\[Operation Cancelled\] Reason: User denied execution|Tool execution (for "[^"]*" )?denied by policy)`)

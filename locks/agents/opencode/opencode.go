@@ -83,7 +83,7 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 	}
 	var s locks.Summary
 	paths := databases(c.Root, look.Files)
-	unused := len(paths) > 0
+	unused := len(paths) > 0 && !agents.Continues(c, "--continue", "-c", "--session", "-s")
 	for _, path := range paths {
 		read, _ := look.Files.Summarise(ask.key(), lastWrittenFile(path), func() locks.Summary { return readOpenCode(path, ask) })
 		if s.Conversation.Likely == "" && read.Activity.State != "" {

@@ -129,12 +129,16 @@ func readTail(path string, wantTitle bool) locks.Summary {
 		if bytes.HasPrefix(line, []byte(`{"type":"api-request`)) {
 			continue
 		}
+		// Tool results are most of a transcript, and only those of the last call matter.
+		if t.turnRead && t.Tokens > 0 && size <= maxExchange && bytes.Contains(line, []byte(`"type":"tool_result"`)) {
+			continue
+		}
 		entry := gjson.ParseBytes(line)
 		t.read(entry)
 		if t.OpenTurn && t.Since.IsZero() {
 			t.Since = locks.Time(entry.Get("timestamp"))
 		}
-		saidIsRead := t.said.prompt != "" && t.said.reply != "" || size > maxExchange
+		saidIsRead := t.said.prompt != "" && (t.said.reply != "" || t.OpenTurn) || size > maxExchange
 		if t.Tokens > 0 && t.turnRead && saidIsRead && (!wantTitle || t.custom != "") {
 			break
 		}

@@ -14,7 +14,11 @@ import (
 	"agentwall/proc"
 )
 
-// startingTime is how long an agent that writes claims may run without one before it is shown by its process.
+// claimTime is how long an agent that writes claims may run without one before it is shown by its process.
+// It is short, since the agent may stand at a start-up dialog.
+const claimTime = 2 * time.Second
+
+// startingTime is how long a daemon, or the command of a run, may take to write its claim.
 const startingTime = 3 * time.Second
 
 // grouping gathers claims into sessions.

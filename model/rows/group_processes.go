@@ -32,7 +32,7 @@ func (g grouping) claimAgentProcesses(nameless []*world.Claim) {
 			id = g.namelessRowID(p)
 		}
 		_, remembered := g.records[id]
-		awaitsClaim := c.SessionID == "" && p.Agent.Traits().WritesClaims && g.Time.Sub(p.Started) < startingTime
+		awaitsClaim := c.SessionID == "" && p.Agent.Traits().WritesClaims && g.Time.Sub(p.Started) < claimTime
 		// Resuming a background worker, or a daemon's thread, only attaches to it.
 		s := g.ByID[id]
 		isClient := s != nil && len(s.Owners) > 0 && (s.Shared || s.Conversation.Job != "")

@@ -192,10 +192,15 @@ func (s Server) Say(text string) error {
 func message(text string) string { return strings.ReplaceAll(Literal(safetext.Clean(text)), "%", "%%") }
 
 // Tell shows a message in the status line of every attached client.
+// In tmux 3.2a, display-message cannot be given a client, so there the message goes to the one that was last used.
 func (s Server) Tell(text string) error {
 	clients, err := s.run([]string{"list-clients", "-F", "#{client_name}"})
 	for client := range strings.FieldsSeq(clients) {
 		_, shown := s.run([]string{"display-message", "-d", "10000", "-c", client, "--", message(text)})
+		if shown != nil && strings.Contains(shown.Error(), "usage: display-message") {
+			_, shown = s.run([]string{"display-message", "-d", "10000", "--", message(text)})
+			return shown
+		}
 		err = errors.Join(err, shown)
 	}
 	return err

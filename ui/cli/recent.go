@@ -52,7 +52,8 @@ func recentTable(recent model.Snapshot, cells int) string {
 		}
 		if cells > 0 {
 			room := min(max(12, cells/6), widestColumn)
-			name, folder, ending = ansi.Truncate(name, room, "…"), ui.ShortPath(folder, room), ansi.Truncate(ending, room, "…")
+			name, folder = ansi.Truncate(name, room, "…"), ui.ShortPath(folder, room)
+			ending = ansi.Truncate(ending, min(room+4, widestColumn), "…")
 		}
 		lines = append(lines, []string{name, row.Agent, age, targets[i], folder, ending, row.LastPrompt})
 	}

@@ -38,3 +38,11 @@ func TestEveryCommandThatScansRecordsTheLiveSessions(t *testing.T) {
 		t.Error("a dry run wrote the ledger")
 	}
 }
+
+func TestRecentReachesOtherHosts(t *testing.T) {
+	h := newHome(t)
+	far := h.remotes("far")[0]
+	id, _ := far.dead("billing", 1)
+	far.run("reap", id, "--yes").exits(0)
+	h.ssh("ls", "--recent", "--host", "far").exits(0).prints(`^billing +\S+@far +claude `)
+}

@@ -10,7 +10,7 @@ func MarkSharedCheckouts(rows []Session) {
 	const mostSharers = 32
 	sharers := map[[2]string][]int{}
 	for i := range rows {
-		if row := &rows[i]; row.Status == Live && !row.Lock && row.Checkout != "" {
+		if row := &rows[i]; row.Status == Live && !row.Lock && row.Checkout != "" && (!row.Background || row.State != Idle) {
 			place := [2]string{row.Host, row.Checkout}
 			sharers[place] = append(sharers[place], i)
 		}

@@ -149,6 +149,10 @@ type Session struct {
 	// SharesCheckout are the ids of the other live agents in that work tree.
 	SharesCheckout []string   `json:"shares_checkout,omitempty"`
 	Pane           *tmux.Pane `json:"pane,omitempty"`
+	// PaneUnknown says that a pane may show the session, but that it cannot be told which.
+	PaneUnknown bool `json:"pane_unknown,omitempty"`
+	// Background says that the session is still loaded, but that its terminal has closed or moved on to another.
+	Background bool `json:"background,omitempty"`
 }
 
 // Ref names the row on a wall of several hosts and users, where two can have one id.

@@ -95,6 +95,10 @@ const (
 // Sighting is what a recognised process does for its agent, and for which conversation.
 type Sighting struct {
 	Part Part
+	// Private marks a Server that an app or a person started for their own use. It is not meant to outlive them.
+	Private bool
+	// Client marks a Helper that shows a session in its terminal. See TerminalReader.
+	Client bool
 	// Conversation has what the arguments and environment say. A claim file overrules its SessionID.
 	Conversation locks.Conversation
 }

@@ -42,6 +42,10 @@ type Definition struct {
 	WrittenSince func(root, cwd string, since time.Time, files *locks.Reader) []locks.Written
 	CheckRecords func(root, prefix string, files *locks.Reader) error
 
+	// These are for an agent whose terminals are clients. See the methods of TerminalReader with the same names.
+	StartDialog func(t Terminal) string
+	Locate      func(sessions []Loaded, terminals []Terminal, files *locks.Reader) []Location
+
 	// These stop and resume a session. See the methods of Agent with the same names.
 	Stopper func(c locks.Conversation, daemon int, home string) (*Stopper, error)
 	Resume  func(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error)

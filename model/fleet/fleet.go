@@ -234,7 +234,7 @@ func (f *Fleet) Jump(row model.Session) (*proc.Command, error) {
 	case p == nil:
 		return f.Local.Jump(row)
 	case row.Pane == nil:
-		return nil, ErrNoPane
+		return nil, whyNoPane(row)
 	case p.host == "" || onward != "":
 		// A tmux server can make its client run commands.
 		return nil, errors.New("it is in " + row.User + "'s tmux: attach to it as that user")

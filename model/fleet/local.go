@@ -17,6 +17,17 @@ import (
 // ErrNoPane says that a session is shown in no tmux pane.
 var ErrNoPane = errors.New("it is in no tmux pane")
 
+// whyNoPane is the error for a session whose pane cannot be shown.
+func whyNoPane(row model.Session) error {
+	switch {
+	case row.PaneUnknown:
+		return errors.New("it cannot be told which tmux pane shows it")
+	case row.Background:
+		return errors.New("no terminal shows it: `" + row.Agent + " resume " + row.SessionID + "` opens it")
+	}
+	return ErrNoPane
+}
+
 // Local is the caller's own scope on this machine.
 type Local struct {
 	*act.Core
@@ -47,7 +58,7 @@ func (l *Local) Events() []model.Event { return l.Store.Recent() }
 // Screen is what a session's pane shows.
 func (l *Local) Screen(row model.Session) ([]string, error) {
 	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
-		return nil, ErrNoPane
+		return nil, whyNoPane(row)
 	}
 	return tmux.Server{Socket: row.Pane.Socket}.Capture(row.Pane.ID)
 }
@@ -55,7 +66,7 @@ func (l *Local) Screen(row model.Session) ([]string, error) {
 // Jump shows a session's pane. If that is not on the server that we run in, it returns the command that attaches to it.
 func (l *Local) Jump(row model.Session) (*proc.Command, error) {
 	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
-		return nil, ErrNoPane
+		return nil, whyNoPane(row)
 	}
 	server := tmux.Server{Socket: row.Pane.Socket}
 	if current, _ := tmux.Current(); current.Socket == server.Socket {

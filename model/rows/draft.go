@@ -108,6 +108,9 @@ func (r *Row) hadLaterOwner(record ledger.Record) bool {
 
 func (d *Draft) questionFor(row *Row) world.Question {
 	q := world.Question{Conversation: row.Conversation, Shared: row.Shared}
+	if !row.Outside && d.isPrivateServer(row) {
+		q.MayBeOrphans = row.Owners
+	}
 	if row.Lock || row.Outside {
 		return q
 	}

@@ -55,6 +55,7 @@ func Group(w *world.World, records ledger.Records, memory Memory) *tree.Forest {
 		g.attach(s, c.Claim)
 	}
 	g.claimDaemons()
+	g.claimDialogs()
 	g.claimLaunches()
 	for id, record := range records {
 		if len(record.Owners) > 0 || record.SessionID != "" {

@@ -51,6 +51,9 @@ func (g grouping) claimDaemons() {
 		}
 		claim := processClaim(p, locks.Conversation{Agent: p.Agent.Name()})
 		claim.Activity.Name = claim.Agent + " daemon"
+		if p.Sighting.Private {
+			claim.Activity.Name = claim.Agent + " server"
+		}
 		s := g.session(model.PIDRowID(claim.Agent, p.PID), claim.Conversation, !p.InScope)
 		s.Lock, s.Role = true, model.Daemon
 		g.attach(s, claim)

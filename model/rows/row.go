@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"agentwall/locks"
+	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/ledger"
 	"agentwall/proc"
@@ -29,6 +30,8 @@ type Row struct {
 	// Conversation holds text as the agent wrote it, which is not safe to show.
 	Conversation locks.Conversation
 	Activity     locks.Activity
+	// Location is where the session is shown, for an agent whose terminals are clients.
+	Location agents.Location
 	// Ending is set for a conversation whose owner has gone.
 	Ending *ledger.Ending
 

@@ -30,6 +30,7 @@ func (s *Scanner) Answer(w *world.World, questions []world.Question) []world.Ans
 			answers[i].Orphaned = append(answers[i].Orphaned, s.kernel.Orphaned(owner.PID))
 		}
 	}
+	s.locate(w, questions, answers)
 	return answers
 }
 

@@ -62,6 +62,7 @@ type Scanner struct {
 	processes *processReader
 	judge     *judge
 	users     userNames
+	terminals terminals
 	// Panes is shared with whoever else needs them, so that tmux is asked once.
 	Panes Panes
 }
@@ -93,6 +94,7 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	s.processes.publish(w)
 	s.readRuns(w)
 	s.readRecentConversations(w)
+	w.Dialogs = s.readDialogs(w)
 	w.UserNames = s.users.in(w, query.PIDs)
 	return w
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"agentwall/locks"
+	"agentwall/locks/agents"
 	"agentwall/proc"
 )
 
@@ -34,6 +35,8 @@ type Answer struct {
 	TmuxSocket  string
 	// Orphaned has, for each of MayBeOrphans, how its output shows that its launcher died, or "".
 	Orphaned []string
+	// Location is where the session is shown, for an agent whose terminals are clients.
+	Location agents.Location
 	// BytesWritten has what each of the Leftovers has written to disk so far.
 	BytesWritten map[proc.Identity]float64
 }

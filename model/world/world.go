@@ -29,6 +29,8 @@ type World struct {
 	// Cwd is the folder of each agent process, and Written what was written there since it started, for an agent with no claims.
 	Cwd     map[int]string
 	Written map[int][]locks.Written
+	// Dialogs has what each client terminal at a start-up dialog asks.
+	Dialogs map[proc.Identity]string
 
 	Claims []Claim
 	// Runs has the content of each run's lock, by its path.

@@ -37,6 +37,9 @@ func (a *app) next() error {
 	case len(rows) == 0:
 		a.remark("nothing needs you")
 		return nil
+	case !ok && rows[0].PaneUnknown:
+		a.remark(rows[0].Name + " needs you, but it cannot be told which tmux pane shows it: open agentwall")
+		return nil
 	case !ok:
 		a.remark(rows[0].Name + " needs you, but is in no tmux pane: open agentwall")
 		return nil

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +30,7 @@ func Definition() agents.Definition {
 		Classify: classify,
 		Marks:    agents.Marks{SessionID: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"}},
 		Describe: a.describe, Find: find, Calls: listCalls,
+		StartDialog: startDialog, Locate: a.locate,
 		Stopper: a.stopper, Resume: resume, Flags: flagTable,
 		Variables: agents.Variables{
 			Own: []string{"CODEX_"}, PerProcess: []string{"CODEX_MANAGED_", "CODEX_TOOL_CALL_ID"}, UsesSecret: usesSecret,
@@ -96,16 +99,30 @@ func classify(p agents.Process) (agents.Sighting, bool) {
 	// The binary doubles as its sandbox and its patch tool, under their names.
 	case !native || !slices.Contains(programs, filepath.Base(cmdline.First(p.Argv))):
 	case isAppServer, cmdline.First(args) == "mcp-server":
-		s = agents.Sighting{Part: agents.Server}
+		s = agents.Sighting{Part: agents.Server, Private: !isSharedDaemon(args)}
 	case s.Conversation.Headless && cmdline.Has(args, "--ephemeral"):
 		s.Part = agents.Runner
+	default:
+		s.Client = !s.Conversation.Headless && !slices.Contains(otherCommands, cmdline.First(args)) && !cmdline.OnlyInforms(args, "-V")
 	}
 	return s, true
 }
 
+// otherCommands run in a terminal, and show no thread there.
+var otherCommands = []string{
+	"app-server", "apply", "cloud", "completion", "debug", "doctor", "features", "help", "login", "logout", "mcp", "plugin", "queue",
+	"sandbox", "update",
+}
+
+// isSharedDaemon tells the server on Codex's own socket, and its updater, from a server that an app started for itself.
+func isSharedDaemon(args []string) bool {
+	return cmdline.Has(args, "--managed-daemon", "daemon") || cmdline.Option(args, "--listen") == "unix://"
+}
+
 func (a codex) describe(c locks.Conversation, look agents.Look) locks.Summary {
 	if c.SessionID == "" {
-		return locks.Summary{}
+		// Only an ephemeral run holds a conversation without a thread.
+		return locks.Summary{Activity: locks.Activity{NoConversation: !c.Headless}}
 	}
 	path := a.rollouts.find(c.Root, c.SessionID, look.Files)
 	s, prompted := look.Files.Summarise("rollout", path, func() locks.Summary { return readRollout(path).Summary })
@@ -114,21 +131,54 @@ func (a codex) describe(c locks.Conversation, look agents.Look) locks.Summary {
 	s.Activity.Name = cmp.Or(titled.Activity.Name, s.Activity.Name)
 	if !prompted {
 		s.Activity.State = locks.Idle
+		s.Activity.NoConversation = path == "" && s.Activity.Name == "" && leftNoTrace(c, look.Files)
 	}
-	// In the rollout, a call that waits for approval looks like one that runs.
-	inCall := s.Activity.OpenTurn && s.Activity.Doing != ""
 	switch {
 	case look.Owner == nil:
-	case look.Shared && (inCall || !prompted && c.Cwd == ""):
-		thread := a.daemons.thread(c.Root, c.SessionID, look.Owner.PID)
-		s.Conversation.Cwd = cmp.Or(s.Conversation.Cwd, agents.AsFolder(thread.Get("cwd").Str))
-		if inCall && strings.Contains(thread.Get("status.activeFlags").Raw, "waitingOn") {
-			agents.AwaitApproval(&s.Activity)
-		}
-	case inCall && strings.Contains(look.Title(), "Action Required"):
-		agents.AwaitApproval(&s.Activity)
+	case !prompted && look.Shared && c.Cwd == "":
+		s.Conversation.Cwd = agents.AsFolder(a.daemons.thread(c.Root, c.SessionID, look.Owner.PID).Get("cwd").Str)
+	case !s.Activity.OpenTurn:
+	case s.Activity.Doing != "":
+		a.judgeCall(c, look, &s.Activity)
+	case !c.Headless:
+		s.Activity.Trouble = retryOn(look.Screen())
 	}
 	return s
+}
+
+// judgeCall asks the daemon, or else the terminal's title. In the rollout, a call that waits for a person looks like one that runs.
+func (a codex) judgeCall(c locks.Conversation, look agents.Look, activity *locks.Activity) {
+	var status gjson.Result
+	if look.Shared {
+		status = a.daemons.thread(c.Root, c.SessionID, look.Owner.PID).Get("status")
+	}
+	switch flags := status.Get("activeFlags").Raw; {
+	case strings.Contains(flags, "waitingOnUserInput"):
+		activity.State = locks.Waiting
+	case strings.Contains(flags, "waitingOn"), !status.Exists() && strings.Contains(look.Title(), asksTitle):
+		agents.AwaitApproval(activity)
+	}
+}
+
+// leftNoTrace reports that a thread with no rollout never had one: it is not archived, and no prompt of it is in the history.
+func leftNoTrace(c locks.Conversation, files *locks.Reader) bool {
+	if _, err := files.List(filepath.Join(c.Root, "sessions")); c.Root == "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	archived, _ := files.List(filepath.Join(c.Root, "archived_sessions"))
+	if slices.ContainsFunc(archived, func(name string) bool { return strings.Contains(name, c.SessionID) }) {
+		return false
+	}
+	path := filepath.Join(c.Root, "history.jsonl")
+	history, exists := files.Summarise(c.SessionID, path, func() locks.Summary {
+		for line := range locks.Backwards(path) {
+			if bytes.Contains(line, []byte(c.SessionID)) {
+				return locks.Summary{}
+			}
+		}
+		return locks.Summary{Activity: locks.Activity{NoConversation: true}}
+	})
+	return !exists || history.Activity.NoConversation
 }
 
 func readTitle(index, id string) locks.Summary {
@@ -144,7 +194,7 @@ func find(root, prefix string, files *locks.Reader) []locks.Conversation {
 	var found []locks.Conversation
 	for id, path := range listRollouts(root, files) {
 		if strings.HasPrefix(id, prefix) {
-			found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: rolloutStart(path).Cwd})
+			found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: readStart(path).cwd})
 		}
 	}
 	return found

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -72,11 +73,30 @@ func (x *rolloutIndex) find(root, id string, files *locks.Reader) string {
 	return path
 }
 
-func rolloutStart(path string) locks.Conversation {
+// start is what the first line of a rollout says.
+type start struct {
+	cwd                            string
+	forked, subAgent, fromTerminal bool
+}
+
+func readStart(path string) start {
 	for line := range locks.Forwards(path, locks.MaxClaim) {
-		return locks.Conversation{Cwd: agents.AsFolder(gjson.GetBytes(line, "payload.cwd").Str)}
+		meta := gjson.GetBytes(line, "payload")
+		return start{
+			cwd: agents.AsFolder(meta.Get("cwd").Str), forked: meta.Get("forked_from_id").Str != "",
+			subAgent: meta.Get("source.subagent").Exists(), fromTerminal: meta.Get("originator").Str == "codex-tui",
+		}
 	}
-	return locks.Conversation{}
+	return start{}
+}
+
+// timeOfID is when a thread or a turn was made, which a version 7 UUID starts with. It is zero for any other id.
+func timeOfID(id string) time.Time {
+	if agents.AsUUID(id) == "" || id[14] != '7' {
+		return time.Time{}
+	}
+	millis, _ := strconv.ParseInt(id[:8]+id[9:13], 16, 64) // a UUID has only hexadecimal digits there
+	return time.UnixMilli(millis)
 }
 
 // rollout is the end of a thread's record.
@@ -85,20 +105,38 @@ type rollout struct {
 	// turn is the open turn's id.
 	turn     string
 	answered []string
+	// forked is when the thread was forked from another, or zero.
+	forked time.Time
+	// turns counts the turns that have been read to their start.
+	turns int
+	// limits are the newest figures of the plan's quota.
+	limits gjson.Result
 }
 
 func readRollout(path string) rollout {
-	r := rollout{Summary: locks.Summary{Conversation: rolloutStart(path)}}
+	start := readStart(path)
+	r := rollout{Summary: locks.Summary{Conversation: locks.Conversation{Cwd: start.cwd}}}
+	if start.forked {
+		r.forked = timeOfID(rolloutID(path))
+	}
 	a := &r.Activity
 	for line := range locks.Backwards(path) {
 		r.read(gjson.ParseBytes(line))
-		if a.State != "" && a.Model != "" && a.Window > 0 {
+		// The last reply is looked for in two turns, so that a long record with none is not read whole.
+		if a.State != "" && a.Model != "" && a.Window > 0 && (a.LastPrompt != "" && a.LastReply != "" && r.turns > 0 || r.turns > 1) {
 			break
 		}
 	}
-	if a.State == "" && (a.Doing != "" || len(r.answered) > 0) {
+	if reset := resetOf(r.limits); a.Trouble.Kind == locks.Limited && reset.After(a.Trouble.Since) {
+		a.Trouble.ResetsAt = reset
+	}
+	switch {
+	case a.State != "":
+	case a.Doing != "" || len(r.answered) > 0:
 		// The turn began before the part that was read.
 		a.State, a.OpenTurn = locks.Working, true
+	case start.forked:
+		a.State = locks.Idle
 	}
 	return r
 }
@@ -107,16 +145,26 @@ func (r *rollout) read(line gjson.Result) {
 	a, payload := &r.Activity, line.Get("payload")
 	kind := cmp.Or(payload.Get("type").Str, line.Get("type").Str)
 	a.Window = cmp.Or(a.Window, int(payload.Get("model_context_window").Int()), int(payload.Get("info.model_context_window").Int()))
+	r.readWords(kind, payload)
+	if kind == "task_started" {
+		r.turns++
+	}
 	switch {
 	case kind == "turn_context":
 		a.Model = cmp.Or(a.Model, locks.Excerpt(payload.Get("model").Str))
 	case kind == "token_count", kind == "token_usage_record":
 		a.Tokens = cmp.Or(a.Tokens, int(payload.Get("info.last_token_usage.total_tokens").Int()), int(payload.Get("usage.total_tokens").Int()))
+		if !r.limits.IsObject() {
+			r.limits = payload.Get("rate_limits")
+		}
 	case a.State != "":
 	case kind == "task_started":
 		a.State, a.OpenTurn, a.Since, r.turn = locks.Working, true, locks.Time(line.Get("timestamp")), payload.Get("turn_id").Str
 	case kind == "task_complete", kind == "turn_aborted":
 		a.State, a.Doing, a.Since = locks.Idle, "", locks.Time(line.Get("timestamp"))
+		if kind == "task_complete" && !r.isCopied(line) {
+			r.readResult(payload.Get("error"))
+		}
 	case strings.HasSuffix(kind, "_call_output"):
 		r.answered = append(r.answered, payload.Get("call_id").Str)
 	case isCall(kind) && a.Doing == "" && !slices.Contains(r.answered, payload.Get("call_id").Str):
@@ -124,22 +172,31 @@ func (r *rollout) read(line gjson.Result) {
 	}
 }
 
-func isCall(kind string) bool { return kind == "function_call" || kind == "custom_tool_call" }
-
-func describeCall(payload gjson.Result) string {
-	return agents.DescribeCall(payload.Get("name").Str, gjson.Parse(payload.Get("arguments").Str))
+func (r *rollout) readResult(failure gjson.Result) {
+	if a := &r.Activity; failure.IsObject() {
+		a.Trouble = troubleOf(failure, a.Since)
+	} else {
+		a.Finished = a.Since
+	}
 }
 
-// listCalls covers sub-agents too, since each is a thread with a rollout of its own.
-func listCalls(root string, since time.Time) (calls []agents.Call) {
-	for path := range agents.RecordsSince(filepath.Join(root, "sessions"), since) {
-		calls = append(calls, agents.ReadCalls(path, agents.Call{SessionID: rolloutID(path)}, since, func(l *agents.CallLog, line gjson.Result, at time.Time) {
-			if payload := line.Get("payload"); isCall(payload.Get("type").Str) {
-				l.Started(payload.Get("call_id").Str, describeCall(payload), at)
-			} else if strings.HasSuffix(payload.Get("type").Str, "_call_output") {
-				l.Ended(payload.Get("call_id").Str, at)
-			}
-		})...)
+// isCopied reports the end of a turn that a fork took over from its parent. The copy's own timestamp may be that of the fork.
+func (r *rollout) isCopied(end gjson.Result) bool {
+	return cmp.Or(timeOfID(end.Get("payload.turn_id").Str), locks.Time(end.Get("timestamp"))).Before(r.forked)
+}
+
+// readWords takes prompts and replies from events. The messages sent to the model also hold text that Codex adds.
+func (r *rollout) readWords(kind string, payload gjson.Result) {
+	a, text := &r.Activity, "message"
+	if kind == "item_completed" {
+		kind, text = payload.Get("item.type").Str, "item.content.#(text).text"
 	}
-	return calls
+	switch {
+	case a.LastPrompt == "" && (kind == "UserMessage" || kind == "user_message"):
+		a.LastPrompt = locks.Excerpt(payload.Get(text).Str)
+	case a.LastReply == "" && (kind == "AgentMessage" || kind == "agent_message"):
+		a.LastReply = locks.Excerpt(payload.Get(text).Str)
+	case a.LastReply == "" && kind == "task_complete":
+		a.LastReply = locks.Excerpt(payload.Get("last_agent_message").Str)
+	}
 }

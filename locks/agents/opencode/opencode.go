@@ -58,7 +58,7 @@ func classify(p agents.Process) (agents.Sighting, bool) {
 	case p.Env.Get("BUN_BE_BUN") != "", slices.Contains(helperCommands, command), cmdline.OnlyInforms(args, "-v", "--attach"):
 		return agents.Sighting{Part: agents.Helper}, true
 	case command == "serve" || command == "web" || command == "acp":
-		return agents.Sighting{Part: agents.Server}, true
+		return agents.Sighting{Part: agents.Server, Private: true}, true
 	}
 	c := flagTable.Launch(args)
 	c.Headless = cmdline.First(flagTable.Parse(args).Commands) == "run"

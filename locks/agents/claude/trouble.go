@@ -19,7 +19,7 @@ import (
 const usualWait = 10 * time.Second
 
 var (
-	planLimit = regexp.MustCompile(`(?i)^(Claude AI usage limit reached|You've hit your .*limit|[\w -]*(hour|weekly|session) limit reached)`)
+	planLimit = regexp.MustCompile(`(?i)^(You've hit your .*limit|[\w -]*(usage|hour|weekly|session) limit reached)`)
 	// Older versions have the end of a limit only in the text: as epoch seconds, or as a time of day.
 	resetEpoch = regexp.MustCompile(`\|(\d{10})\s*$`)
 	resetClock = regexp.MustCompile(`resets (\d{1,2})(:\d\d)?([ap]m) \(([\w/+-]+)\)`)
@@ -40,7 +40,8 @@ var limitNames = map[string]string{"five_hour": "five-hour", "seven_day": "weekl
 
 // failureOf reads the line with which Claude Code gave up a turn.
 func failureOf(line gjson.Result, text string, at time.Time) locks.Trouble {
-	trouble := agents.ExplainModelError(cmp.Or(int(line.Get("apiErrorStatus").Int()), statusOfError[line.Get("error").Str], statusIn(text)), text)
+	status := cmp.Or(int(line.Get("apiErrorStatus").Int()), statusOfError[line.Get("error").Str], statusIn(text))
+	trouble := agents.ExplainModelError(status, text)
 	quota := line.Get("quotaLimits")
 	switch kind := line.Get("apiError").Str; {
 	case kind == "usage_limit_reached" || quota.Get("status").Str == "rejected" || planLimit.MatchString(text):
@@ -83,7 +84,8 @@ func resetTime(quota gjson.Result, text string, met time.Time) time.Time {
 	if err != nil {
 		return time.Time{}
 	}
-	reset, err := time.ParseInLocation("2006-01-02 3:04pm", met.In(zone).Format("2006-01-02 ")+found[1]+cmp.Or(found[2], ":00")+found[3], zone)
+	day, clock := met.In(zone).Format(time.DateOnly), found[1]+cmp.Or(found[2], ":00")+found[3]
+	reset, err := time.ParseInLocation("2006-01-02 3:04pm", day+" "+clock, zone)
 	if err == nil && reset.Before(met) {
 		return reset.AddDate(0, 0, 1)
 	}

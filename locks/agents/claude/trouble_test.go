@@ -29,7 +29,8 @@ func replied(second int) string {
 }
 
 func gaveUp(text, fields string) string {
-	return entry("assistant", 5, fmt.Sprintf(`"isApiErrorMessage":true,%s"message":{"content":[{"type":"text","text":%q}]}`, fields, text))
+	return entry("assistant", 5,
+		fmt.Sprintf(`"isApiErrorMessage":true,%s"message":{"content":[{"type":"text","text":%q}]}`, fields, text))
 }
 
 func requested(second int) string {
@@ -111,7 +112,8 @@ func TestTheScreenSaysWhyARequestIsRetriedAndWhenItGotThrough(t *testing.T) {
 	if a := describeLines(t, showing("  "+retrying), said(1, "go"), requested(2)); a.Trouble.Kind != 0 {
 		t.Errorf("quoted in a reply: %+v", a.Trouble)
 	}
-	if a := describeLines(t, showing("✻ Thinking…", "esc to interrupt"), said(1, "go"), requested(2), requested(3)); a.Trouble.Kind != 0 {
+	if a := describeLines(t, showing("✻ Thinking…", "esc to interrupt"), said(1, "go"), requested(2),
+		requested(3)); a.Trouble.Kind != 0 {
 		t.Errorf("got through: %+v", a.Trouble)
 	}
 }
@@ -150,7 +152,8 @@ func TestOnlyProofMakesASessionEmpty(t *testing.T) {
 		root := t.TempDir()
 		path := agenttest.Put(t, filepath.Join(root, "sessions", "7.json"), `{"pid":7,"sessionId":"`+agenttest.SomeID+`",`+fields+`}`)
 		isEmpty := func() bool {
-			return parseMarker(locks.Content{File: proc.File{Path: path}, Bytes: locks.Slurp(path)}, root, &locks.Reader{}).Activity.NoConversation
+			marker := locks.Content{File: proc.File{Path: path}, Bytes: locks.Slurp(path)}
+			return parseMarker(marker, root, &locks.Reader{}).Activity.NoConversation
 		}
 		if isEmpty() != want {
 			t.Errorf("%s: want %v", fields, want)
@@ -160,7 +163,8 @@ func TestOnlyProofMakesASessionEmpty(t *testing.T) {
 		}
 	}
 	cleared := said(1, "<command-name>/clear</command-name>")
-	if !describeLines(t, agents.Look{}, cleared).NoConversation || describeLines(t, agents.Look{}, cleared, said(2, "go")).NoConversation {
+	if !describeLines(t, agents.Look{}, cleared).NoConversation ||
+		describeLines(t, agents.Look{}, cleared, said(2, "go")).NoConversation {
 		t.Error("a session is empty from /clear until its first prompt")
 	}
 }
@@ -168,7 +172,8 @@ func TestOnlyProofMakesASessionEmpty(t *testing.T) {
 func TestATranscriptGivesTheFolderOfASessionWithNoMarker(t *testing.T) {
 	root := t.TempDir()
 	agenttest.Put(t, filepath.Join(root, "projects", "-src", agenttest.SomeID+".jsonl"), `{"cwd":"/src"}`, `{"cwd":"/src/below"}`)
-	s := agents.New(Definition()).Describe(locks.Conversation{Root: root, SessionID: agenttest.SomeID}, agents.Look{Files: &locks.Reader{}})
+	c := locks.Conversation{Root: root, SessionID: agenttest.SomeID}
+	s := agents.New(Definition()).Describe(c, agents.Look{Files: &locks.Reader{}})
 	if s.Conversation.Cwd != "/src" {
 		t.Errorf("%+v", s.Conversation)
 	}

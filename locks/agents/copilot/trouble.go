@@ -57,7 +57,9 @@ func retryInLog(root string, stepStart time.Time, look agents.Look) locks.Troubl
 			continue
 		}
 		path := filepath.Join(dir, name)
-		s, _ := look.Files.Summarise("retry", path, func() locks.Summary { return locks.Summary{Activity: locks.Activity{Trouble: lastFailure(path)}} })
+		s, _ := look.Files.Summarise("retry", path, func() locks.Summary {
+			return locks.Summary{Activity: locks.Activity{Trouble: lastFailure(path)}}
+		})
 		if failure := s.Activity.Trouble; failure.Since.After(stepStart) && look.Now.Before(failure.ResetsAt.Add(retryTime)) {
 			return agents.RetryOf(failure)
 		}

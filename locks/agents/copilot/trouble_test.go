@@ -73,7 +73,8 @@ func TestEventsSayHowTheLastTurnWent(t *testing.T) {
 
 func TestBeforeTheFirstPromptOnlyTheScreenTells(t *testing.T) {
 	root := session(t)
-	if a := seen(root, "│ Do you trust the files │", "│ in this folder? │", "enter to select"); a.State != locks.Waiting || !a.NoConversation {
+	dialog := []string{"│ Do you trust the files │", "│ in this folder? │", "enter to select"}
+	if a := seen(root, dialog...); a.State != locks.Waiting || !a.NoConversation {
 		t.Errorf("at the dialog: %+v", a)
 	}
 	if a := seen(root, "Please use /login to sign in to use Copilot"); a.Trouble.Kind != locks.TurnFailed {
@@ -99,7 +100,9 @@ func TestTheOwnersLogShowsARetry(t *testing.T) {
 }
 
 func TestTheAnswerToARequestSaysWhetherACallRan(t *testing.T) {
-	start, request := happened("tool.execution_start", `"toolCallId":"a"`), happened("permission.requested", `"permissionRequest":{"toolCallId":"a"}`)
+	start := happened("tool.execution_start", `"toolCallId":"a"`)
+	complete := happened("tool.execution_complete", `"toolCallId":"a"`)
+	request := happened("permission.requested", `"permissionRequest":{"toolCallId":"a"}`)
 	answer := func(kind string) string {
 		return happened("permission.completed", `"toolCallId":"a","result":{"kind":"`+kind+`"}`)
 	}
@@ -110,7 +113,7 @@ func TestTheAnswerToARequestSaysWhetherACallRan(t *testing.T) {
 		{[]string{start}, agents.Ran},
 		{[]string{start, request}, agents.Unanswered},
 		{[]string{start, request, answer("approved")}, agents.Ran},
-		{[]string{start, request, answer("denied-interactively-by-user"), happened("tool.execution_complete", `"toolCallId":"a"`)}, agents.Refused},
+		{[]string{start, request, answer("denied-interactively-by-user"), complete}, agents.Refused},
 	} {
 		if calls := listCalls(session(t, c.events...), noon); len(calls) != 1 || calls[0].Outcome != c.want {
 			t.Errorf("%s: %+v", c.events, calls)

@@ -46,9 +46,13 @@ func (t Seen) apply(e *edit) {
 	if known && t.outdated(r, sameOwner, e.here) {
 		return
 	}
-	begins := !sameOwner || r.Ending != nil
+	// An agent's second process carries on when the first one dies, if only for a moment. The two make one death.
+	carriesOn := known && t.Relaunched && r.Ending == nil
+	begins := !sameOwner && !carriesOn || r.Ending != nil
 	if begins {
 		r = t.begin(e)
+	} else if !sameOwner {
+		r.Relaunched = t.Owners[:1]
 	}
 	if (begins || r.Switched) && !t.Shared {
 		r.Switched = false

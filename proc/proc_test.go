@@ -57,7 +57,7 @@ func TestTickFollowsBirthsAndDeaths(t *testing.T) {
 		return e != nil && e.Program.Env["HOME"] == h.Dir
 	})
 	e := table.Find(c.Identity)
-	if len(e.Program.Env) != 1 || e.Started.Before(before.Add(-time.Second)) || e.Started.After(time.Now()) || !slices.Contains(table.Children(table.Get(os.Getpid())), e) {
+	if len(e.Program.Env) != 1 || e.Started.Before(before.Add(-time.Second)) || e.Started.After(time.Now()) || table.Parent(e) != table.Get(os.Getpid()) {
 		t.Errorf("%+v", e)
 	}
 	c.Kill()

@@ -5,6 +5,7 @@
 package proc
 
 import (
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -41,10 +42,10 @@ type Want struct {
 
 // Table is the machine's processes, kept up to date cheaply. It is not safe for concurrent use.
 type Table struct {
-	kernel   Kernel
-	want     Want
-	entries  map[int]*Entry
-	children map[int][]*Entry
+	kernel  Kernel
+	want    Want
+	entries map[int]*Entry
+	changed []int
 	// inside indexes processes by their inner numbers. It is nil until it is needed.
 	inside map[int][]*Entry
 	cursor cursor
@@ -64,12 +65,14 @@ func (t *Table) Scan(reread bool) error {
 		return err
 	}
 	old := t.entries
-	t.entries, t.children, t.inside = make(map[int]*Entry, len(processes)), nil, nil
+	t.entries, t.inside = make(map[int]*Entry, len(processes)), nil
+	t.changed = slices.AppendSeq(t.changed, maps.Keys(old))
 	var unread []*Entry
 	now := t.kernel.Now()
 	for _, p := range processes {
 		e := merge(old[p.PID], p)
-		if t.entries[p.PID] = e; e != old[p.PID] || reread || e.mayHaveExeced(now) {
+		t.entries[p.PID], t.changed = e, append(t.changed, p.PID)
+		if e != old[p.PID] || reread || e.mayHaveExeced(now) {
 			unread = append(unread, e)
 		}
 	}
@@ -105,19 +108,13 @@ func (t *Table) Lookup(pid int) (*Entry, Presence) { return t.lookup(pid, false)
 func (t *Table) lookup(pid int, reread bool) (*Entry, Presence) {
 	p, presence := t.kernel.Lookup(pid)
 	old := t.entries[pid]
+	t.changed = append(t.changed, pid)
 	if presence != Present {
-		t.unlink(old)
 		delete(t.entries, pid)
 		return nil, presence
 	}
-	moved := old == nil || old.Identity != p.Identity || old.PPID != p.PPID
-	if moved {
-		t.unlink(old)
-	}
 	entry := merge(old, p)
-	if t.entries[pid] = entry; moved && t.children != nil {
-		t.children[p.PPID] = append(t.children[p.PPID], entry)
-	}
+	t.entries[pid] = entry
 	if entry != old || reread && entry.mayHaveExeced(t.kernel.Now()) {
 		t.readProgram(entry)
 		if entry != old && t.inside != nil {
@@ -189,25 +186,11 @@ func (t *Table) Ancestors(e *Entry) []*Entry {
 	return line
 }
 
-// Children lists a process's children, in no order.
-func (t *Table) Children(e *Entry) []*Entry {
-	if t.children == nil {
-		t.children = map[int][]*Entry{}
-		for _, child := range t.entries {
-			t.children[child.PPID] = append(t.children[child.PPID], child)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(t.children[e.PID]), func(child *Entry) bool { return t.Parent(child) != e })
-}
-
-// unlink takes an entry, if there is one, out of its parent's children.
-func (t *Table) unlink(e *Entry) {
-	if e == nil || t.children == nil {
-		return
-	}
-	if t.children[e.PPID] = slices.DeleteFunc(t.children[e.PPID], func(other *Entry) bool { return other == e }); len(t.children[e.PPID]) == 0 {
-		delete(t.children, e.PPID)
-	}
+// TakeChanged lists the pids that have been read since the last call, those that have gone included. A pid may come twice.
+func (t *Table) TakeChanged() []int {
+	changed := t.changed
+	t.changed = nil
+	return changed
 }
 
 // buffer is scratch space for reading one kernel file.

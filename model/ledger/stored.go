@@ -67,6 +67,13 @@ func encode(r Record) *storedRecord {
 
 // sameWhenStored overlooks what the file does not keep, such as an empty list against none, or a time's zone.
 func sameWhenStored(a, b Record) bool {
+	// A live session's record is compared at every scan, and these are the parts that are slow to encode.
+	if a.Env == b.Env {
+		a.Env, b.Env = nil, nil
+	}
+	if len(a.Flags)+len(b.Flags) == 0 {
+		a.Flags, b.Flags = nil, nil
+	}
 	if reflect.DeepEqual(a, b) {
 		return true
 	}

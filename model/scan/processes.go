@@ -16,19 +16,18 @@ type processReader struct {
 	scope  Scope
 	agents world.Agents
 	table  *proc.Table
-	// described is worked out once for each exec. Earlier worlds share these values, so one is replaced and never changed.
-	described map[int]description
+	// described has what the agents make of each process. Earlier worlds share these values, so each is replaced and never changed.
+	described map[int]*world.Process
+	// revisions has the revision of the program that each was described from, and hasOwnership those whose ownership was read.
+	revisions    map[int]int
+	hasOwnership map[int]bool
+	// ofInterest are the pids that an agent recognises or that carry any agent's variable.
+	ofInterest map[int]bool
 
 	// The rest is about the scan that is under way. Reread has the pids that it has read already, if it is a tick.
 	reread     map[int]bool
 	unreadable map[int]proc.Presence
 	cwd        map[int]string
-}
-
-type description struct {
-	*world.Process
-	revision     int
-	hasOwnership bool
 }
 
 func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *processReader {
@@ -60,10 +59,11 @@ func wanted(known []agents.Agent) proc.Want {
 func (r *processReader) refresh(depth Depth, tracked map[int]bool) error {
 	r.reread, r.unreadable, r.cwd = nil, map[int]proc.Presence{}, map[int]string{}
 	if r.described == nil || depth == Fresh {
-		r.described = map[int]description{}
+		r.described, r.revisions, r.hasOwnership, r.ofInterest = map[int]*world.Process{}, map[int]int{}, map[int]bool{}, map[int]bool{}
 	}
 	if depth == Tick {
-		r.reread = tracked
+		r.reread = maps.Clone(tracked)
+		maps.DeleteFunc(r.reread, func(pid int, _ bool) bool { return r.table.Get(pid) == nil })
 		return r.table.Tick(tracked)
 	}
 	return r.table.Scan(depth == Fresh)
@@ -78,20 +78,40 @@ func (r *processReader) lookup(pid int) (*proc.Entry, proc.Presence) {
 	return e, presence
 }
 
-// describe is a process with what the agents make of it.
+// describe is a process with what the agents make of it, which is worked out once for each exec.
 func (r *processReader) describe(e *proc.Entry) *world.Process {
-	d := r.described[e.PID]
+	p := r.described[e.PID]
 	switch {
-	case d.Process == nil || d.Identity != e.Identity || d.revision != e.Revision:
-		d = description{Process: r.recognise(e), revision: e.Revision}
-	case d.Process.Process != e.Process:
-		d.Process = new(*d.Process)
-		d.Process.Process = e.Process
-	default:
-		return d.Process
+	case p == nil || p.Identity != e.Identity || r.revisions[e.PID] != e.Revision:
+		r.forget(e.PID)
+		p, r.revisions[e.PID] = r.recognise(e), e.Revision
+		if p.Agent != nil || e.Marked {
+			r.ofInterest[e.PID] = true
+		}
+	case p.Process != e.Process:
+		p = new(*p)
+		p.Process = e.Process
 	}
-	r.described[e.PID] = d
-	return d.Process
+	r.described[e.PID] = p
+	return p
+}
+
+func (r *processReader) forget(pid int) {
+	delete(r.described, pid)
+	delete(r.revisions, pid)
+	delete(r.hasOwnership, pid)
+	delete(r.ofInterest, pid)
+}
+
+// describeChanged follows all that the table has read since the last call.
+func (r *processReader) describeChanged() {
+	for _, pid := range r.table.TakeChanged() {
+		if e := r.table.Get(pid); e != nil {
+			r.describe(e)
+		} else {
+			r.forget(pid)
+		}
+	}
 }
 
 func (r *processReader) recognise(e *proc.Entry) *world.Process {
@@ -103,7 +123,7 @@ func (r *processReader) recognise(e *proc.Entry) *world.Process {
 	for _, agent := range r.agents {
 		if p.Agent == nil && len(e.Program.Argv) > 0 {
 			if sighting, ok := agent.Recognise(e.Program); ok {
-				p.Agent, p.Sighting = agent, sighting
+				p.Agent, p.Sighting = agent, &sighting
 			}
 		}
 		if mark, ok := agent.Mark(e.Program.Env); ok {
@@ -116,7 +136,7 @@ func (r *processReader) recognise(e *proc.Entry) *world.Process {
 // withOwnership is describe with the further reads that tell whose a process is.
 func (r *processReader) withOwnership(e *proc.Entry) *world.Process {
 	p := r.describe(e)
-	if r.described[e.PID].hasOwnership {
+	if r.hasOwnership[e.PID] {
 		return p
 	}
 	p = new(*p)
@@ -125,17 +145,15 @@ func (r *processReader) withOwnership(e *proc.Entry) *world.Process {
 		// The process has just gone. It must leave the table, or it would pass for a stranger's.
 		r.lookup(e.PID)
 	}
-	r.described[e.PID] = description{Process: p, revision: e.Revision, hasOwnership: true}
+	r.described[e.PID], r.hasOwnership[e.PID] = p, true
 	return p
 }
 
 // ofAgents lists, oldest first, the processes that an agent recognises, and those that carry an agent's mark.
 func (r *processReader) ofAgents() (recognised, marked []*world.Process) {
-	for _, e := range r.table.Entries() {
-		if e.Zombie || len(e.Program.Argv) == 0 && !e.Marked || !e.Marked && r.describe(e).Agent == nil {
-			continue
-		}
-		p := r.withOwnership(e)
+	r.describeChanged()
+	for pid := range r.ofInterest {
+		p := r.withOwnership(r.table.Get(pid))
 		if r.table.Find(p.Identity) == nil {
 			continue
 		}
@@ -180,10 +198,10 @@ func (r *processReader) confirm(named []int, records ledger.Records, boot string
 	}
 	slices.Sort(pids)
 	for _, pid := range slices.Compact(pids) {
-		if pid <= 0 {
-			continue
+		if pid > 0 && !r.reread[pid] {
+			r.lookup(pid)
 		}
-		if e, _ := r.lookup(pid); e != nil {
+		if e := r.table.Get(pid); e != nil {
 			r.withOwnership(e)
 		}
 	}
@@ -195,10 +213,6 @@ func (r *processReader) publish(w *world.World) {
 	for _, p := range w.AgentProcesses {
 		r.cwdOf(p.PID)
 	}
-	byPID := make(map[int]*world.Process, len(r.table.Entries()))
-	for pid, e := range r.table.Entries() {
-		byPID[pid] = r.describe(e)
-	}
-	maps.DeleteFunc(r.described, func(pid int, _ description) bool { return byPID[pid] == nil })
-	w.Processes, w.Cwd = world.NewProcesses(byPID, r.unreadable), r.cwd
+	r.describeChanged()
+	w.Processes, w.Cwd = world.NewProcesses(maps.Clone(r.described), r.unreadable), r.cwd
 }

@@ -73,7 +73,7 @@ func (s *Scanner) locate(w *world.World, questions []world.Question, answers []w
 		if !q.Transcript || q.Owner == nil || !q.Shared && !q.Owner.Sighting.Client {
 			continue
 		}
-		loaded := agents.Loaded{Summary: answers[i].Transcript, Owner: q.Owner.Identity, Sighting: q.Owner.Sighting}
+		loaded := agents.Loaded{Summary: answers[i].Transcript, Owner: q.Owner.Identity, Sighting: *q.Owner.Sighting}
 		loaded.Conversation = q.Conversation
 		loaded.Conversation.Fill(answers[i].Transcript.Conversation)
 		sessions[q.Conversation.Agent] = append(sessions[q.Conversation.Agent], loaded)

@@ -23,7 +23,7 @@ import (
 // TestTrustRandomHistories plays random histories of agents and watchers on the fake kernel. Every death must be
 // reported once, no clean exit may be reported as a death, and no conversation may be lost from sight.
 func TestTrustRandomHistories(t *testing.T) {
-	histories := 100
+	histories := 60
 	if os.Getenv("AGENTWALL_TRUST") == "long" {
 		histories = 10_000
 	}

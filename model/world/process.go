@@ -18,7 +18,7 @@ type Process struct {
 
 	// Agent is set if an agent recognises the program as its own. Sighting then says more.
 	Agent    agents.Agent
-	Sighting agents.Sighting
+	Sighting *agents.Sighting
 	// Marks are the variables by which agents say that they started this process.
 	Marks []Mark
 	// Boundary is set for a program at which a session's tree ends.

@@ -114,8 +114,11 @@ func (r *processReader) describeChanged() {
 	}
 }
 
+// noSighting is shared by the thousands of processes that are no agent's.
+var noSighting agents.Sighting
+
 func (r *processReader) recognise(e *proc.Entry) *world.Process {
-	p := &world.Process{Process: e.Process, Program: e.Program, Boundary: agents.BoundaryOf(e.Comm, e.Program)}
+	p := &world.Process{Process: e.Process, Program: e.Program, Sighting: &noSighting, Boundary: agents.BoundaryOf(e.Comm, e.Program)}
 	// Nearly every process has neither arguments nor variables that an agent would know.
 	if len(e.Program.Argv) == 0 && !e.Marked {
 		return p

@@ -16,7 +16,7 @@ type Process struct {
 	proc.Process
 	Program proc.Program
 
-	// Agent is set if an agent recognises the program as its own. Sighting then says more.
+	// Agent is set if an agent recognises the program as its own. Sighting then says more. It is never nil.
 	Agent    agents.Agent
 	Sighting *agents.Sighting
 	// Marks are the variables by which agents say that they started this process.

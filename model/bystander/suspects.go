@@ -70,7 +70,9 @@ func (f Finder) Suspects(sessions []rows.Row) (suspects []Suspect) {
 	calls, named := f.readCalls(since), map[proc.Identity]bool{}
 	for i, row := range sessions {
 		id := cmp.Or(row.SessionID, row.Conversation.Likely)
-		lives[i].calls = slices.DeleteFunc(slices.Clone(calls[profileOf(row)]), func(c agents.Call) bool { return c.SessionID != id })
+		lives[i].calls = slices.DeleteFunc(slices.Clone(calls[profileOf(row)]), func(c agents.Call) bool {
+			return c.SessionID != id || c.Outcome.NeverRan()
+		})
 		for _, p := range found[i] {
 			if !named[p.Identity] && lives[i].inCall(p.Started) && !f.servesAll(p) && !f.inOtherService(p, row) {
 				named[p.Identity], suspects = true, append(suspects, Suspect{p.Member(""), row})

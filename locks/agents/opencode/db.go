@@ -40,9 +40,11 @@ func checkDatabase(path string) error {
 type sessionQuery struct {
 	id, cwd string
 	since   int64
+	// ownerGone says that the session has no living owner.
+	ownerGone bool
 }
 
-func (q sessionQuery) key() string { return fmt.Sprint(q.id, q.cwd, q.since) }
+func (q sessionQuery) key() string { return fmt.Sprint(q.id, q.cwd, q.since, q.ownerGone) }
 
 func readOpenCode(path string, q sessionQuery) locks.Summary {
 	var s locks.Summary
@@ -74,6 +76,9 @@ func readOpenCode(path string, q sessionQuery) locks.Summary {
 	}
 	if len(messages) > 0 {
 		readTurn(db, id, messages, &s)
+		if last := messages[0]; q.ownerGone && wasAborted(last) && abortedByExit(logOf(path), id, locks.Time(last.Get("time.created"))) {
+			s.Activity.State, s.Activity.OpenTurn = locks.Working, true
+		}
 		s.Activity.LastPrompt, s.Activity.LastReply = lastSaid(db, id, "user"), lastSaid(db, id, "assistant")
 	}
 	return s

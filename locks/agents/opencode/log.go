@@ -58,6 +58,18 @@ func permissionRequests(log string, since time.Time) (times []time.Time) {
 	return times
 }
 
+// abortedByExit reports that the log has a reply's start, but no interruption by a person.
+// On its way out, OpenCode closes an open reply in the database just as it does for Escape.
+func abortedByExit(log, sessionID string, began time.Time) (logged bool) {
+	for _, entry := range logSince(log, began.Add(-time.Second)) {
+		if bytes.Contains(entry, []byte(" message=cancel session.id="+sessionID)) {
+			return false
+		}
+		logged = logged || bytes.HasPrefix(entry, []byte("level=INFO ")) && bytes.Contains(entry, []byte(" session.id="+sessionID))
+	}
+	return logged
+}
+
 // longWait is the pause after a rate limit from which the limit counts as holding the session.
 const longWait = time.Minute
 

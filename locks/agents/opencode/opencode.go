@@ -69,7 +69,7 @@ func classify(p agents.Process) (agents.Sighting, bool) {
 }
 
 func describe(c locks.Conversation, look agents.Look) locks.Summary {
-	ask := sessionQuery{id: c.SessionID}
+	ask := sessionQuery{id: c.SessionID, ownerGone: look.Owner == nil}
 	switch {
 	case ask.id != "":
 	case look.Owner == nil:
@@ -78,7 +78,7 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 	default:
 		ask.cwd, ask.since = c.Cwd, look.Owner.Started.Unix()*1000
 	}
-	if ask == (sessionQuery{}) {
+	if ask.id == "" && ask.cwd == "" {
 		return locks.Summary{}
 	}
 	var s locks.Summary

@@ -155,3 +155,16 @@ func TestSubcommandsAndTheirAliasesAreNoSessions(t *testing.T) {
 		}
 	}
 }
+
+func TestATurnThatTheExitCutOffStaysOpen(t *testing.T) {
+	for _, reply := range []string{done, done + `,"error":{"name":"MessageAbortedError"}`} {
+		for entry, want := range map[string]bool{"process session.id=ses_a": true, "cancel session.id=ses_a": false, "other": false} {
+			path := writeSession(t, replied, reply)
+			writeLog(t, path, replied, "level=INFO run=1 message="+entry)
+			c := locks.Conversation{Root: path, SessionID: "ses_a"}
+			if a := describe(c, agents.Look{Files: &locks.Reader{}}).Activity; a.OpenTurn != want {
+				t.Errorf("%s, after %q: %+v", reply, entry, a)
+			}
+		}
+	}
+}

@@ -42,6 +42,12 @@ func readTurn(db *sql.DB, sessionID string, messages []gjson.Result, s *locks.Su
 	}
 }
 
+// wasAborted reports a reply that was cut off. One that was between two attempts is closed with no error and no reason.
+func wasAborted(message gjson.Result) bool {
+	failure := message.Get("error.name").Str
+	return failure == "MessageAbortedError" || failure == "" && message.Get("time.completed").Exists() && !message.Get("finish").Exists()
+}
+
 func isReply(message gjson.Result) bool { return message.Get("role").Str == "assistant" }
 
 // endsTurn reports a call that a person rejected with no word on what to do instead, or a question that they dismissed.

@@ -50,7 +50,9 @@ func (a codex) locate(sessions []agents.Loaded, clients []agents.Terminal, files
 	for i, s := range sessions {
 		c := s.Conversation
 		if start := readStart(a.rollouts.find(c.Root, c.SessionID, files)); c.SessionID != "" && !start.subAgent {
-			threads = append(threads, &thread{s, &locations[i], timeOfID(c.SessionID), start.fromTerminal})
+			th := &thread{s, &locations[i], timeOfID(c.SessionID), start.fromTerminal}
+			th.inherit(start.forkedFrom, sessions)
+			threads = append(threads, th)
 		}
 	}
 	terminals := make([]*terminal, len(clients))
@@ -67,6 +69,17 @@ func (a codex) locate(sessions []agents.Loaded, clients []agents.Terminal, files
 		}
 	}
 	return locations
+}
+
+// inherit gives a fork that has had no prompt the words of its parent, since those are what its terminal shows.
+func (th *thread) inherit(parent string, sessions []agents.Loaded) {
+	if parent == "" || !th.isBlank() {
+		return
+	}
+	if i := slices.IndexFunc(sessions, func(s agents.Loaded) bool { return s.Conversation.SessionID == parent }); i >= 0 {
+		from, to := sessions[i].Activity, &th.Activity
+		to.Name, to.LastPrompt, to.LastReply = cmp.Or(to.Name, from.Name), from.LastPrompt, from.LastReply
+	}
 }
 
 // reachable lists the threads that a terminal can open: those that it runs itself, or else those of its server.

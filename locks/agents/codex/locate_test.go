@@ -23,6 +23,9 @@ type (
 	}
 )
 
+// forkOfFirst, as a thread's name, makes it a nameless fork of the scene's first thread.
+const forkOfFirst = "fork"
+
 const blankScreen = ">_ OpenAI Codex (v1)\n› Ask Codex to do anything"
 
 func chat(prompt string) string {
@@ -35,7 +38,10 @@ func play(t *testing.T, threads []sceneThread, terminals []sceneTerminal) string
 	var sessions []agents.Loaded
 	for _, th := range threads {
 		id := fmt.Sprintf("%08x-%04x-7000-8000-000000000000", th.created*1000>>16, th.created*1000&0xffff)
-		if th.prompt != "" {
+		if th.name == forkOfFirst {
+			th.name = ""
+			putRollout(t, root, id, `{"payload":{"forked_from_id":"`+sessions[0].Conversation.SessionID+`"}}`)
+		} else if th.prompt != "" {
 			putRollout(t, root, id, plainStart)
 		}
 		sessions = append(sessions, agents.Loaded{Sighting: agents.Sighting{Part: agents.Server}, Summary: locks.Summary{
@@ -94,6 +100,13 @@ func TestEachThreadIsFoundInItsTerminalOrNotAtAll(t *testing.T) {
 		},
 		"resumed from another folder": {
 			[]sceneThread{{11, "T", "a"}}, []sceneTerminal{{20, "T | src", chat("a"), "/sub"}}, "1",
+		},
+		"after /fork": {
+			[]sceneThread{{11, "T", "a"}, {21, forkOfFirst, ""}}, []sceneTerminal{{10, "T | src", chat("a"), ""}}, "?background ?",
+		},
+		"a fork in a second terminal": {
+			[]sceneThread{{11, "T", "a"}, {21, forkOfFirst, ""}},
+			[]sceneTerminal{{10, "T | src", chat("a"), ""}, {20, "T | src", chat("a"), ""}}, "1 2",
 		},
 		"two that look the same": {
 			[]sceneThread{{20, "T", "a"}, {21, "T", "a"}},

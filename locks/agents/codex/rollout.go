@@ -75,15 +75,15 @@ func (x *rolloutIndex) find(root, id string, files *locks.Reader) string {
 
 // start is what the first line of a rollout says.
 type start struct {
-	cwd                            string
-	forked, subAgent, fromTerminal bool
+	cwd, forkedFrom        string
+	subAgent, fromTerminal bool
 }
 
 func readStart(path string) start {
 	for line := range locks.Forwards(path, locks.MaxClaim) {
 		meta := gjson.GetBytes(line, "payload")
 		return start{
-			cwd: agents.AsFolder(meta.Get("cwd").Str), forked: meta.Get("forked_from_id").Str != "",
+			cwd: agents.AsFolder(meta.Get("cwd").Str), forkedFrom: meta.Get("forked_from_id").Str,
 			subAgent: meta.Get("source.subagent").Exists(), fromTerminal: meta.Get("originator").Str == "codex-tui",
 		}
 	}
@@ -116,7 +116,7 @@ type rollout struct {
 func readRollout(path string) rollout {
 	start := readStart(path)
 	r := rollout{Summary: locks.Summary{Conversation: locks.Conversation{Cwd: start.cwd}}}
-	if start.forked {
+	if start.forkedFrom != "" {
 		r.forked = timeOfID(rolloutID(path))
 	}
 	a := &r.Activity
@@ -135,7 +135,7 @@ func readRollout(path string) rollout {
 	case a.Doing != "" || len(r.answered) > 0:
 		// The turn began before the part that was read.
 		a.State, a.OpenTurn = locks.Working, true
-	case start.forked:
+	case start.forkedFrom != "":
 		a.State = locks.Idle
 	}
 	return r

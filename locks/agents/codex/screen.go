@@ -29,6 +29,7 @@ var startDialogs = []struct{ words, question string }{
 	{"Do you trust the contents of this directory?", "asks whether to trust this folder"},
 	{"Sign in with ChatGPT", "asks you to sign in"},
 	{"Update available", "asks whether to update"},
+	{"Use session directory", "asks in which folder to go on"},
 	{"Welcome to Codex", "asks you to sign in"},
 }
 

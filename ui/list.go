@@ -102,7 +102,8 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 		case row.Folded(now) && !l.unfolded && !c.recent && len(words) == 0:
 			l.folded++
 		default:
-			kept = append(kept, ranked{Session: &snapshot.Sessions[i], heldPlace: heldPlaces[ref], urgency: l.urgencyOf(row, snapshot)})
+			urgency := l.urgencyOf(row, snapshot)
+			kept = append(kept, ranked{Session: &snapshot.Sessions[i], heldPlace: heldPlaces[ref], urgency: urgency})
 			if l.marks[ref] {
 				visibleMarks[ref] = true
 			}

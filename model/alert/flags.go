@@ -65,7 +65,8 @@ func (r *rules) raiseForFlags() {
 
 // canSee reports that the snapshot has the present rows of this machine, or of a peer.
 func (r *rules) canSee(via string) bool {
-	return via == "" || r.snapshot.CanReach(via) && slices.ContainsFunc(r.snapshot.Peers, func(p model.Peer) bool { return p.Carries(via) })
+	watched := slices.ContainsFunc(r.snapshot.Peers, func(p model.Peer) bool { return p.Carries(via) })
+	return via == "" || watched && r.snapshot.CanReach(via)
 }
 
 func (r *rules) followEpisode(key string, flag model.Flag, row model.Session) {

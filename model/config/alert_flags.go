@@ -19,6 +19,7 @@ func (a Alerts) AlertingFlags() []model.Flag {
 
 func (c *checker) alertFlags(a Alerts) {
 	for _, flag := range a.AlertingFlags() {
-		c.require(slices.Contains(alertableFlags, flag), "alerts.flags", "want any of orphan, failed, limited, stalled, runaway and finished")
+		c.require(slices.Contains(alertableFlags, flag), "alerts.flags",
+			"want any of orphan, failed, limited, stalled, runaway and finished")
 	}
 }

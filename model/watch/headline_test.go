@@ -23,7 +23,9 @@ func TestAMassDeathIsTheHeadlineUntilItsSessionsAreDismissed(t *testing.T) {
 	for i, session := range sessions {
 		_, err := engine.Ledger.Write(ledger.Dismissed{Session: find(engine.Look(scan.Query{}).Rows, session.RowID).ForLedger()})
 		proctest.Must(t, err)
-		proctest.Eventually(t, "it is dismissed", func() bool { return findSession(w.snapshot().Sessions, session.RowID).State == model.Ended })
+		proctest.Eventually(t, "it is dismissed", func() bool {
+			return findSession(w.snapshot().Sessions, session.RowID).State == model.Ended
+		})
 		if stays := w.snapshot().Headline != nil; stays != (i == 0) {
 			t.Errorf("after %d of 2 dismissals the headline is %v", i+1, w.snapshot().Headline)
 		}

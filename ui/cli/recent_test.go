@@ -27,7 +27,8 @@ func TestEveryCommandThatScansRecordsTheLiveSessions(t *testing.T) {
 	h.Claude(proctest.Claude{Name: "api"})
 	ledger := h.Path(".local/state/agentwall/sessions.json")
 	for _, args := range [][]string{
-		{"status"}, {"next"}, {"check", "nothing"}, {"doctor"}, {"ls", "--recent"}, {"postmortem"}, {"reap", "--all"}, {"stop", "nothing"},
+		{"status"}, {"next"}, {"check", "nothing"}, {"doctor"}, {"ls", "--recent"}, {"postmortem"},
+		{"reap", "--all"}, {"stop", "nothing"},
 	} {
 		h.run(args...)
 		if err := os.Remove(ledger); err != nil {

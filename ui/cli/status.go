@@ -91,7 +91,8 @@ func (s status) line(plain bool) string {
 	}{
 		{s.Down, "down", "167"}, {s.Duplicate, "duplicate", "167"}, {s.Orphan, "orphan", "167"},
 		{s.Failed, "failed", "167"}, {s.Limited, "limited", "166"}, {s.Stalled, "stalled", "166"}, {s.Runaway, "runaway", "167"},
-		{s.Waiting, "waiting", "166"}, {s.Leftovers, "with leftovers", "166"}, {s.Finished, "finished", "29"}, {s.Working, "working", "32"},
+		{s.Waiting, "waiting", "166"}, {s.Leftovers, "with leftovers", "166"},
+		{s.Finished, "finished", "29"}, {s.Working, "working", "32"},
 	} {
 		switch {
 		case part.count == 0:

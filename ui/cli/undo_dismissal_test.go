@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"syscall"
 	"testing"
 
 	"agentwall/proc/proctest"
@@ -46,4 +47,17 @@ func TestDirIsSuggestedOnlyForAFolderThatIsNotRead(t *testing.T) {
 		refused := h.run("check", path).exits(13)
 		refused.match("stderr", refused.stderr, "^hint: .*"+hint)
 	}
+}
+
+func TestTheReapOfADownRowWithNoFileIsUndone(t *testing.T) {
+	h := newHome(t)
+	session := h.Claude(proctest.Claude{Name: "api"})
+	h.endTurn(session.ID, h.Path("proj"), "")
+	h.run("pin", session.ID).exits(0)
+	session.Signal(syscall.SIGTERM)
+	session.Wait()
+	h.run("reap", session.ID, "--yes").exits(0).prints("left no file")
+	h.run("status", "--json").prints(`"down":0`)
+	h.run("undo", "--yes").exits(0).prints("put api back on the wall")
+	h.run("status", "--json").prints(`"down":1`)
 }

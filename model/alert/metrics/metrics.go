@@ -25,7 +25,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	sessions   = describe("sessions", "Sessions and locks, by their owner's status and their state.", "host", "agent", "status", "state")
 	flagged    = describe("flagged_sessions", "Sessions that carry a flag.", "host", "flag")
-	down       = describe("down_sessions", "Sessions on reachable hosts that died in the last day and are not resumed, reaped or dismissed.", "host")
+	down       = describe("down_sessions", "Sessions on reachable hosts that died in the last day and are still down.", "host")
 	memory     = describe("memory_bytes", "Resident memory of the sessions' process trees and leftovers.", "host", "agent")
 	cpu        = describe("cpu_cores", "CPU use of the sessions' process trees and leftovers.", "host", "agent")
 	reachable  = describe("peer_reachable", "Whether another host or user is being heard from.", "peer")

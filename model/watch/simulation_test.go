@@ -91,7 +91,7 @@ func (s *simulation) check() {
 	events, err := engine.Store.Events(time.Time{})
 	proctest.Must(s.t, err)
 	result := engine.Look(scan.Query{})
-	inSight := append(result.Snapshot().Sessions, result.Recent()...)
+	inSight := slices.Concat(result.Snapshot().Sessions, result.Recent())
 	for _, l := range s.lives {
 		deaths := 0
 		for _, e := range events {

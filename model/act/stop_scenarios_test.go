@@ -58,7 +58,9 @@ func TestAStopPlansOnlyWhatItsTargetNames(t *testing.T) {
 			m.expectSteps(m.plan(stopPID(stranger)), model.Signal, stranger)
 			m.expectSteps(m.plan(stopPID(child)), model.Signal, child)
 			m.refuses(stopPID(named), model.CodeReused)
-			m.refuses(request(model.Stop, filepath.Join(m.home, "run/b.pid")), model.CodeReused)
+			byFile := request(model.Stop, filepath.Join(m.home, "run/b.pid"))
+			m.refuses(byFile, model.CodeReused)
+			m.expectText(m.core.Plan(byFile).Refusal.Hint, "stranger")
 		},
 		"the holder of a version lock, as a process of no session": func(m *machine) {
 			holder := m.shell.Spawn(sleep)

@@ -140,6 +140,7 @@ func TestFateAtTheEdgesOfItsRules(t *testing.T) {
 	for signs, want := range map[ledger.Signs]ledger.Cause{
 		{Rebooted: true, MarkerLeft: true}: ledger.Rebooted, {Rebooted: true, OpenTurn: true}: ledger.Rebooted,
 		{OpenTurn: true}: ledger.OpenTurn, {}: ledger.NoSign,
+		{Quit: true, MarkerLeft: true}: ledger.Quit, {NoConversation: true, Quit: true}: ledger.NoConversation,
 	} {
 		if got := signs.Cause(true); got != want {
 			t.Errorf("%+v gives a headless run the cause %d, want %d", signs, got, want)

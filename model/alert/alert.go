@@ -57,7 +57,9 @@ type Alerter struct {
 	mu sync.Mutex
 	// unsaved is the state while the disk will not take it. A full disk is when alerts matter most.
 	unsaved *state
-	wakes   []model.Nudge
+	// last is the state as it was last read or written, which takes the place of a file that is lost.
+	last  *state
+	wakes []model.Nudge
 }
 
 // New returns an alerter. A route that is new to the state folder gets only what is raised from now on.
@@ -99,6 +101,14 @@ func (a *Alerter) read() *state {
 		return a.unsaved.clone()
 	}
 	s, _ := history.Read[state](a.store, stateFile) // amend deals with a file that cannot be read
+	// A file that was written has its routes, and its serial only grows.
+	if a.last != nil && (s.Routes == nil || s.Serial < a.last.Serial) {
+		a.unsaved = a.last
+		return a.unsaved.clone()
+	}
+	if s.Routes != nil {
+		a.last = s.clone()
+	}
 	return s.withMaps()
 }
 
@@ -114,7 +124,7 @@ func (a *Alerter) amend(change func(*state) []model.Event) {
 	}
 	err := history.Amend(a.store, stateFile, func(s *state) []model.Event {
 		if a.unsaved == nil {
-			return change(s.withMaps())
+			draft, events = s, change(s.withMaps())
 		}
 		*s = *draft
 		return events
@@ -122,9 +132,10 @@ func (a *Alerter) amend(change func(*state) []model.Event) {
 	if err != nil && a.unsaved == nil {
 		a.report("alerts are kept in memory only: " + err.Error())
 	}
-	a.unsaved = nil
+	a.last, a.unsaved = draft, nil
 	if err != nil {
 		a.unsaved = draft
+		a.store.LogLater(events...)
 	}
 }
 

@@ -2,7 +2,6 @@ package history
 
 import (
 	"errors"
-	"os"
 
 	"agentwall/model"
 )
@@ -19,15 +18,14 @@ func Read[T any](s *Store, name string) (value T, err error) {
 // that the change returns. The events go first: if we die in between, the change
 // is made again, and their keys keep them from being logged twice.
 func Amend[T any](s *Store, name string, change func(*T) []model.Event) error {
-	unlock, err := s.Lock("write", lockPatience)
+	unlock, err := s.lockWriting()
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	value, err := Read[T](s, name)
 	if errors.Is(err, errDamaged) {
-		// It is kept for a person to look at, and the document starts again.
-		value, err = *new(T), os.Rename(s.path(name), s.path(name+".damaged"))
+		value, err = *new(T), setAside(s.path(name))
 	}
 	if err != nil {
 		return err

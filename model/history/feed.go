@@ -15,17 +15,30 @@ type Feed struct {
 	store   *Store
 	file    *os.File
 	partial []byte
+	// given are the events that were handed out from the store's memory, and must not be again from the file.
+	given map[string]bool
 }
 
 // Feed starts at the oldest event.
 func (s *Store) Feed() *Feed { return &Feed{store: s} }
 
-// Next returns the events logged since the last call.
+// Next returns the events since the last call. Even with an error, it returns those that wait in the store's memory.
 func (f *Feed) Next() ([]model.Event, error) {
+	waiting := f.store.unloggedEvents()
+	events, err := f.readFiles()
+	given := identities(waiting)
+	if len(waiting) > 0 {
+		events = append(events, without(waiting, identities(events))...)
+	}
+	events, f.given = without(events, f.given), given
+	return events, err
+}
+
+func (f *Feed) readFiles() ([]model.Event, error) {
 	if err := f.store.Check(); err != nil {
 		return nil, err
 	}
-	current, err := os.Open(f.store.path(logFile))
+	current, err := openRegular(f.store.path(logFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -35,7 +48,7 @@ func (f *Feed) Next() ([]model.Event, error) {
 		return events, nil
 	}
 	// A whole log may have been written and rotated since the last call.
-	old, _ := os.Open(f.store.path(oldLogFile))
+	old, _ := openRegular(f.store.path(oldLogFile))
 	for _, file := range []*os.File{old, current} {
 		switch {
 		case file == nil:

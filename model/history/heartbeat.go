@@ -28,7 +28,10 @@ const (
 // Heartbeat is a running watcher's file. Its lock says that the watcher lives, and its mtime when it last looked.
 type Heartbeat struct {
 	store *Store
-	file  *os.File
+	kind  WatcherKind
+	// file is nil while the state folder does not take one.
+	file     *os.File
+	withdraw func()
 }
 
 // Gap is the time in which nobody watched.
@@ -79,15 +82,24 @@ func (s *Store) readWatchers() (gap Gap, dead []string) {
 }
 
 // StartHeartbeat announces a watcher, and says how the one before it ended.
+// The heartbeat can be used even with an error, since each beat tries again.
 func (s *Store) StartHeartbeat(kind WatcherKind) (*Heartbeat, Gap, error) {
+	h := &Heartbeat{store: s, kind: kind}
+	h.withdraw, _ = s.Announce(string(kind))
+	gap, err := h.createFile()
+	return h, gap, err
+}
+
+func (h *Heartbeat) createFile() (Gap, error) {
+	s := h.store
 	// Under this lock, no other starter can take our file for a dead one before we have locked it.
-	unlock, err := s.Lock("write", lockPatience)
+	unlock, err := s.lockWriting()
 	if err != nil {
-		return nil, Gap{}, err
+		return Gap{}, err
 	}
 	defer unlock()
 	if err := s.prepare(watchersDir); err != nil {
-		return nil, Gap{}, err
+		return Gap{}, err
 	}
 	gap, dead := s.readWatchers()
 	for _, path := range dead {
@@ -95,24 +107,36 @@ func (s *Store) StartHeartbeat(kind WatcherKind) (*Heartbeat, Gap, error) {
 	}
 	for {
 		// Busy is a reader's glance at the new file.
-		file, err := lockFile(s.path(watchersDir, string(kind)+"-"+rand.Text()))
+		h.file, err = lockFile(s.path(watchersDir, string(h.kind)+"-"+rand.Text()))
 		if !errors.Is(err, ErrBusy) {
-			return &Heartbeat{store: s, file: file}, gap, err
+			return gap, err
 		}
 	}
 }
 
-// Beat notes that the watcher has just looked.
+// Beat notes that the watcher has just looked. If its file has gone, or could never be made, it makes one.
 func (h *Heartbeat) Beat() {
-	now := time.Now()
-	_ = os.Chtimes(h.file.Name(), now, now)
+	if h.file != nil {
+		now := time.Now()
+		if err := os.Chtimes(h.file.Name(), now, now); !errors.Is(err, os.ErrNotExist) {
+			return
+		}
+		_ = h.file.Close()
+		h.file = nil
+	}
+	_, _ = h.createFile() // the ledger reports a state folder that cannot be written
 }
 
 // Stop ends the heartbeat. A watcher that was told to go by a signal is not
 // clean: whatever ended it may have ended the agents too.
 func (h *Heartbeat) Stop(clean bool) {
+	defer h.withdraw()
+	if h.file == nil {
+		return
+	}
 	if clean {
-		h.Beat()
+		now := time.Now()
+		_ = os.Chtimes(h.file.Name(), now, now)
 		_ = os.Rename(h.file.Name(), h.store.path(watchersDir, leftFile))
 	}
 	_ = h.file.Close()
@@ -126,11 +150,11 @@ func (s *Store) Watching() bool {
 			return true
 		}
 	}
-	return false
+	return s.announced(string(Headless))
 }
 
 func held(path string) bool {
-	file, err := os.Open(path)
+	file, err := openRegular(path)
 	if err != nil {
 		return false
 	}

@@ -9,8 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lockPatience bounds the wait for another writer, which may be suspended.
-const lockPatience = 5 * time.Second
+const (
+	// lockPatience bounds the wait for another writer, which may be suspended.
+	lockPatience = 5 * time.Second
+	// stuckPatience is the wait for a writer that has outlasted lockPatience before.
+	stuckPatience = 100 * time.Millisecond
+)
 
 // ErrBusy says that another process holds a lock.
 var ErrBusy = errors.New("another agentwall holds the lock")
@@ -30,6 +34,17 @@ func (s *Store) Lock(name string, patience time.Duration) (unlock func(), err er
 			return nil, err
 		}
 	}
+}
+
+// lockWriting takes the writers' lock. A holder that is suspended costs the full wait only once.
+func (s *Store) lockWriting() (unlock func(), err error) {
+	patience := lockPatience
+	if s.writerStuck.Load() {
+		patience = stuckPatience
+	}
+	unlock, err = s.Lock("write", patience)
+	s.writerStuck.Store(errors.Is(err, ErrBusy))
+	return unlock, err
 }
 
 // lockFile creates and locks a file. Holders unlink theirs, so the lock counts only if the name still leads to it.

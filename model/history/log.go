@@ -24,7 +24,7 @@ const (
 
 // Append logs events. When it returns nil they are on the disk.
 func (s *Store) Append(events ...model.Event) error {
-	unlock, err := s.Lock("write", lockPatience)
+	unlock, err := s.lockWriting()
 	if err != nil {
 		return err
 	}
@@ -32,15 +32,31 @@ func (s *Store) Append(events ...model.Event) error {
 	return s.append(events)
 }
 
+// append logs the events that have waited in memory, and then these.
 func (s *Store) append(events []model.Event) error {
+	waiting := s.unloggedEvents()
+	err := s.writeLines(slices.Concat(waiting, events))
+	if err == nil {
+		s.forgetUnlogged(waiting)
+	}
+	return err
+}
+
+func (s *Store) writeLines(events []model.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
 	path := s.path(logFile)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
-		if err := os.Rename(path, s.path(oldLogFile)); err != nil {
-			return err
-		}
+	var err error
+	switch info, _ := os.Stat(path); {
+	case info == nil:
+	case !info.Mode().IsRegular():
+		err = setAside(path)
+	case info.Size() > maxLog:
+		err = os.Rename(path, s.path(oldLogFile))
+	}
+	if err != nil {
+		return err
 	}
 	recent := tail(path, keyWindow)
 	var lines []byte
@@ -59,7 +75,7 @@ func (s *Store) append(events []model.Event) error {
 		}
 		lines = append(append(lines, line...), '\n')
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return err
 	}
@@ -83,7 +99,7 @@ func hasKey(log []byte, key string) bool {
 }
 
 func tail(path string, size int64) []byte {
-	file, err := os.Open(path)
+	file, err := openRegular(path)
 	if err != nil {
 		return nil
 	}
@@ -114,6 +130,9 @@ func (s *Store) Recent() []model.Event {
 	defer s.mu.Unlock()
 	if info, _ := os.Stat(s.path(logFile)); !unchanged(s.recent.info, info) {
 		s.recent = cached[[]model.Event]{info, s.readRecent()}
+	}
+	if waiting := s.unloggedEvents(); len(waiting) > 0 {
+		return slices.Concat(s.recent.value, without(waiting, identities(s.recent.value)))
 	}
 	return s.recent.value
 }

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -22,11 +24,22 @@ import (
 // Format is the version of the folder's layout and of every file in it.
 const Format = 1
 
+// ErrLaterFormat says that a later agentwall wrote the folder.
+var ErrLaterFormat = errors.New("upgrade agentwall")
+
 // Store is one state folder. It is created at the first write.
 type Store struct {
 	dir string
 	// Guard, if set, can refuse the use of the folder or of one inside it. It is asked before each read and write.
 	Guard func(dir string) error
+	// Home, if set, is a folder that outlasts the state folder. See Announce.
+	Home string
+
+	// writerStuck says that the last wait for the writers' lock was in vain.
+	writerStuck atomic.Bool
+
+	unloggedMu sync.Mutex
+	unlogged   []model.Event
 
 	mu     sync.Mutex
 	recent cached[[]model.Event]
@@ -64,17 +77,31 @@ func (s *Store) format(parts ...string) (stamped bool, err error) {
 			return false, err
 		}
 	}
-	text, err := os.ReadFile(s.path("format"))
-	if errors.Is(err, fs.ErrNotExist) {
+	content, err := readRegular(s.path("format"))
+	text := strings.Trim(string(content), " \t\r\n\x00")
+	// A crash or a full disk can leave the file empty. That names no other format, so the next write replaces it.
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) || err == nil && text == "" {
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version != Format {
-		return false, fmt.Errorf("%s is not in format %d, the one that this agentwall reads: upgrade agentwall", s.dir, Format)
+	switch version, _ := strconv.Atoi(text); {
+	case version > Format:
+		return false, fmt.Errorf("%s is not in format %d, the one that this agentwall reads: %w", s.dir, Format, ErrLaterFormat)
+	case version < Format:
+		return false, fmt.Errorf("%s holds no format number: remove that file, and it is written anew", s.path("format"))
 	}
 	return true, nil
+}
+
+// Made is when the folder was first written to. It changes if the folder is deleted and made again.
+func (s *Store) Made() time.Time {
+	info, err := os.Stat(s.path("format"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // prepare makes the folder, or one inside it, ready for writing.
@@ -113,7 +140,7 @@ func writeJSON[T any](path string, value T) error {
 
 // readJSON leaves value alone if the file is missing.
 func readJSON[T any](path string, value *T) error {
-	content, err := os.ReadFile(path)
+	content, err := readRegular(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -125,5 +152,3 @@ func readJSON[T any](path string, value *T) error {
 	}
 	return nil
 }
-
-var errDamaged = errors.New("damaged")

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"agentwall/model"
@@ -17,6 +18,10 @@ type Book struct {
 	store  *history.Store
 	kernel proc.Kernel
 	file   *history.Cached[storedFile, Records]
+
+	mu sync.Mutex
+	// memory is nil unless KeepInMemory was called.
+	memory *memory
 }
 
 // Open touches nothing.
@@ -24,9 +29,31 @@ func Open(store *history.Store, kernel proc.Kernel) *Book {
 	return &Book{store: store, kernel: kernel, file: history.NewCached(store, fileName, storedFile.decode)}
 }
 
-// Read returns this machine's records. With an error there are none.
+// KeepInMemory is for a watcher. From now on the book remembers its records, so that they outlast the file.
+func (b *Book) KeepInMemory() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.memory = &memory{}
+}
+
+// readAll returns the records of every machine, and whether the file lacks some of what is known.
+func (b *Book) readAll() (all Records, unsaved bool, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	stored, err := b.file.Read()
+	switch {
+	case b.memory == nil:
+		return stored, false, err
+	case err != nil:
+		return b.memory.records, len(b.memory.records) > 0, err
+	}
+	all = b.memory.merge(stored, b.store.Made())
+	return all, b.memory.unsaved, nil
+}
+
+// Read returns this machine's records. With an error there are only those that are kept in memory.
 func (b *Book) Read() (Records, error) {
-	all, err := b.file.Read()
+	all, _, err := b.readAll()
 	here := b.kernel.Machine()
 	for _, r := range all {
 		if r.foreign(here) {
@@ -46,19 +73,69 @@ type Transition interface {
 // Write applies some transitions in order and under one lock, and logs the events that they make.
 // It reports whether anything changed. Nearly always nothing does, so the transitions are tried on what was last read first.
 func (b *Book) Write(transitions ...Transition) (changed bool, err error) {
-	current, _ := b.file.Read() // Amend deals with a file that cannot be read
-	if trial := b.edit(current, transitions); !trial.changed && len(trial.events) == 0 {
+	current, _, _ := b.readAll() // save deals with a file that cannot be read
+	if !b.edit(current, transitions).hasNews() {
 		return false, nil
 	}
-	err = history.Amend(b.store, fileName, func(file *storedFile) []model.Event {
-		done := b.edit(file.decode(), transitions)
+	err = b.save(transitions)
+	return err == nil, err
+}
+
+// WriteOrKeep is Write for what a watcher has seen. If the book is kept in memory, the transitions take effect even
+// with an error: the records and the events wait there, and each later call tries to save them.
+func (b *Book) WriteOrKeep(transitions ...Transition) (changed bool, err error) {
+	current, unsaved, _ := b.readAll() // save deals with a file that cannot be read
+	if changed = b.edit(current, transitions).hasNews(); !changed && !unsaved {
+		return false, nil
+	}
+	if err = b.save(transitions); err == nil {
+		return changed, nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.memory == nil {
+		return false, err
+	}
+	done := b.edit(b.memory.records, transitions)
+	b.memory.records, b.memory.unsaved = done.records, true
+	if done.changed {
+		b.memory.records = toStore(done.records, done.now).decode()
+	}
+	b.store.LogLater(done.events...)
+	return changed, err
+}
+
+// save applies the transitions to the file, together with what has waited in memory.
+func (b *Book) save(transitions []Transition) error {
+	var saved storedFile
+	err := history.Amend(b.store, fileName, func(file *storedFile) []model.Event {
+		done := b.edit(b.withMemory(*file), transitions)
 		*file = toStore(done.records, done.now)
+		saved = *file
 		for _, name := range done.effective {
 			slog.Debug("transition", "name", name)
 		}
 		return done.events
 	})
-	return err == nil, err
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err == nil && b.memory != nil {
+		records := saved.decode()
+		*b.memory = memory{records: records, stored: records, folderMade: b.memory.folderMade}
+	}
+	return err
+}
+
+func (b *Book) withMemory(file storedFile) Records {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case b.memory == nil:
+		return file.decode()
+	case file == nil:
+		return b.memory.merge(nil, b.store.Made())
+	}
+	return b.memory.merge(file.decode(), b.store.Made())
 }
 
 func (b *Book) edit(records Records, transitions []Transition) *edit {
@@ -82,6 +159,8 @@ type edit struct {
 	current   Transition
 	effective []string
 }
+
+func (e *edit) hasNews() bool { return e.changed || len(e.events) > 0 }
 
 func (e *edit) put(id string, r Record) {
 	if old, known := e.records[id]; !known || !sameWhenStored(old, r) {

@@ -35,7 +35,7 @@ func (r *Runner) takeName(name string) (*runName, error) {
 	local := old.Boot == here.Boot && old.Namespace == here.Namespace
 	alive := func(id proc.Identity) bool { return local && proc.CheckPID(int64(id.PID)) == nil && r.running(id) }
 	if err == nil && !alive(old.Identity) && !alive(old.Run) {
-		return &runName{path: path, token: rand.Text(), unlock: unlock}, nil
+		return r.announce(name, path, unlock)
 	}
 	if err == nil {
 		unlock()
@@ -52,6 +52,23 @@ func (r *Runner) takeName(name string) (*runName, error) {
 	}
 }
 
+// announce completes the taking of a name whose lock is held. It finds a run whose files were deleted under it.
+func (r *Runner) announce(name, path string, unlock func()) (*runName, error) {
+	withdraw, taken := r.Store.Announce("run-" + name)
+	release := func() {
+		withdraw()
+		unlock()
+	}
+	if taken {
+		release()
+		return nil, &model.Refusal{
+			Code: model.CodeLive, Reason: name + " is running already, although its file in the state folder was deleted",
+			Hint: "choose another name, or end that run first",
+		}
+	}
+	return &runName{path: path, token: rand.Text(), unlock: release}, nil
+}
+
 // publish replaces a dead owner's file whole. It need not outlast the machine, so it is not synced.
 func (n *runName) publish(lock agents.RunLock) error {
 	here := proc.ThisMachine()
@@ -65,6 +82,7 @@ func (n *runName) publish(lock agents.RunLock) error {
 		return err
 	}
 	draft := n.path + ".new"
+	_ = os.Remove(draft) // writing to a FIFO of that name would never end
 	if err := errors.Join(os.MkdirAll(filepath.Dir(n.path), 0o700), os.WriteFile(draft, append(content, '\n'), 0o600)); err != nil {
 		return err
 	}

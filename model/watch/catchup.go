@@ -31,7 +31,7 @@ func (e *Engine) recordLost(gap history.Gap) {
 	e.BeginWatching(gap)
 	defer e.endWatching()
 	for deadline := time.Now().Add(2 * model.Settle); time.Now().Before(deadline); time.Sleep(settlePoll) {
-		if unsettled, _ := e.record(e.Look(scan.Query{Depth: scan.Full})); !unsettled { // the command reports a state folder in trouble
+		if unsettled, err := e.record(e.Look(scan.Query{Depth: scan.Full})); err != nil || !unsettled {
 			return
 		}
 	}

@@ -47,7 +47,7 @@ type Engine struct {
 // New is the one constructor, for the program and the tests. It touches nothing yet. State is the state folder.
 func New(kernel proc.Kernel, scope scan.Scope, known []agents.Agent, state string) *Engine {
 	store, scanner := history.Open(state), scan.New(kernel, scope, known, state)
-	store.Guard = scope.Bounds().Check
+	store.Guard, store.Home = scope.Bounds().Check, scope.Home
 	return &Engine{
 		Kernel: kernel, Scope: scope, Agents: known, Store: store, Ledger: ledger.Open(store, kernel),
 		wake: model.NewNudge(), scanner: scanner, figures: figures.Reader{Kernel: kernel, Panes: &scanner.Panes},
@@ -83,8 +83,8 @@ func (e *Engine) Record(result *rows.Result) error {
 
 // record also reports that another scan is due soon: there is news to show, or an ending waits to be logged.
 func (e *Engine) record(result *rows.Result) (unsettled bool, err error) {
-	changed, err := e.Ledger.Write(result.Transitions()...)
-	return err == nil && (changed || result.Records.Unsettled()), err
+	changed, err := e.Ledger.WriteOrKeep(result.Transitions()...)
+	return changed || result.Records.Unsettled(), err
 }
 
 // Show is a result as a snapshot, with its figures. Depth is that of the result's scan.

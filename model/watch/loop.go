@@ -34,9 +34,8 @@ func (e *Engine) Refresh() { e.wake.Send() }
 // or an owner exits. It records what it sees, and returns when ctx ends.
 func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh time.Duration, publish func(model.Snapshot)) {
 	heartbeat, gap, stateErr := e.Store.StartHeartbeat(kind)
-	if stateErr == nil {
-		defer func() { heartbeat.Stop(errors.Is(context.Cause(ctx), ErrQuit)) }()
-	}
+	defer func() { heartbeat.Stop(errors.Is(context.Cause(ctx), ErrQuit)) }()
+	e.Ledger.KeepInMemory()
 	e.BeginWatching(gap)
 	l := &loop{wake: e.wake, folders: locks.NewWatcher(), exits: newExitWatches(e.Kernel, e.NoteExit)}
 	defer l.folders.Close()
@@ -44,7 +43,6 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 	go e.pulse.run(ctx, e.Refresh)
 
 	var dormant dormantRows
-	beats := stateErr == nil
 	for nextFull := time.Now(); ctx.Err() == nil; {
 		began, depth := time.Now(), scan.Tick
 		if !began.Before(nextFull) {
@@ -55,7 +53,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		snapshot.Sessions = append(snapshot.Sessions, dormant.update(result, depth)...)
 		problems := l.followFolders(result)
 		if stateErr != nil {
-			problems = append(slices.Clip(problems), model.Problem{Message: "nothing is being recorded: " + stateErr.Error()})
+			problems = append(slices.Clip(problems), e.recordingProblem(stateErr))
 		}
 		snapshot.Problems = append(snapshot.Problems, rows.CleanProblems(problems)...)
 		l.exits.follow(result)
@@ -64,9 +62,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 
 		var unsettled bool
 		unsettled, stateErr = e.record(result)
-		if beats {
-			heartbeat.Beat()
-		}
+		heartbeat.Beat()
 		wait := refresh
 		if unsettled {
 			wait = min(refresh, settlePoll)
@@ -74,6 +70,13 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		if wantsFull := l.pause(ctx, wait, rest); wantsFull {
 			nextFull = time.Now()
 		}
+	}
+}
+
+// recordingProblem leaves out the name of the file that failed, which is a new temporary one at each try.
+func (e *Engine) recordingProblem(err error) model.Problem {
+	return model.Problem{
+		Message: "nothing is being recorded in " + e.Store.Dir() + " (" + locks.Cause(err) + "); the history waits in memory",
 	}
 }
 

@@ -32,4 +32,10 @@ func (m *memo[T]) get(key string, file proc.File, compute func() T) T {
 	return old.value
 }
 
+// forget makes the next get compute its value again.
+func (m *memo[T]) forget(key string) {
+	delete(m.now, key)
+	delete(m.before, key)
+}
+
 func (m *memo[T]) turn() { m.before, m.now = m.now, make(map[string]remembered[T], len(m.now)) }

@@ -1,9 +1,12 @@
 package locks
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"agentwall/proc"
 )
@@ -22,7 +25,7 @@ var dependencyFiles = []string{
 
 // PlainDir is a folder of plain pid and lock files.
 func PlainDir(dir string) Place {
-	return Place{Dir: dir, Kind: "pid file", Match: plainName, Parse: parsePlain, Links: true, Required: true}
+	return Place{Dir: dir, Kind: "pid file", Match: plainName, Parse: parsePlain, Check: checkJSON, Links: true, Required: true}
 }
 
 // PlainFile is one file that a person named, so its name need not look like a lock's.
@@ -63,6 +66,20 @@ func parsePlain(c Content) []Claim {
 	}
 	claim.Lingers = true
 	return []Claim{claim}
+}
+
+// checkJSON tells a broken JSON file, which may have been meant as a lock, from one that holds other data.
+func checkJSON(c Content) error {
+	if !c.Mode.IsRegular() || !strings.HasSuffix(c.Name(), ".json") {
+		return nil
+	}
+	if !gjson.Valid(c.Text()) {
+		return errors.New("skipped: it is not valid JSON")
+	}
+	if claim, doc := JSONClaim(c, "pid"); doc.Get("pid").Exists() && claim.Flaw != "" {
+		return errors.New("skipped: its pid cannot be used")
+	}
+	return nil
 }
 
 func gitLock(path string) bool {

@@ -37,6 +37,8 @@ type Place struct {
 	// It is also asked about a file that could not be read, with no bytes, for what its name tells.
 	// Without Parse, the place is only watched.
 	Parse func(Content) []Claim
+	// Check, if set, is asked about a file that gave no claim. Its error is reported as a problem.
+	Check func(Content) error
 	// Links lets Parse see symlinks, whose bytes are their target.
 	Links bool
 	// Sparse is for one of very many folders: it is watched only while it holds a claim.
@@ -113,6 +115,9 @@ func (r *Reader) List(dir string) ([]string, error) {
 		slices.Sort(names)
 		return listing{names, err}
 	})
+	if passing(l.err) {
+		r.listings.forget(dir)
+	}
 	r.skips(dir, l.err)
 	if r.listed != nil {
 		r.listed[dir] = l
@@ -173,6 +178,9 @@ func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 		if err == nil {
 			p = r.claims.get(place.Kind+path, file, func() parsed { return readSettled(place, &dir, path) })
 		}
+		if passing(p.err) {
+			r.claims.forget(place.Kind + path)
+		}
 		if r.skips(place.Dir, p.err) {
 			continue
 		}
@@ -198,6 +206,12 @@ func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 
 func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// passing reports an error of the system, such as a lack of descriptors. It may be gone while the file stays the same.
+func passing(err error) bool {
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	return fromSystem && !errors.Is(err, fs.ErrPermission)
 }
 
 func problem(path string, err error) Problem {
@@ -251,6 +265,9 @@ func readOnce(place Place, dir folder, path string) parsed {
 		content.Bytes = nil
 	}
 	claims := place.Parse(content)
+	if readable && len(claims) == 0 && place.Check != nil {
+		err = place.Check(content)
+	}
 	for i := range claims {
 		c := &claims[i]
 		c.File = content.File

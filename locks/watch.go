@@ -1,6 +1,7 @@
 package locks
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -165,5 +167,17 @@ func (w *Watcher) add(dir string) error {
 }
 
 func polling(err error) []Problem {
-	return []Problem{{Message: "cannot watch every folder (" + Cause(err) + "), so some changes show only at the next refresh"}}
+	return []Problem{{Message: "cannot watch every folder (" + limitOf(err) + "), so some changes show only at the next refresh"}}
+}
+
+// limitOf names the limit that was hit. The errors of inotify speak of a full disk and of open files instead.
+func limitOf(err error) string {
+	switch {
+	case runtime.GOOS != "linux":
+	case errors.Is(err, syscall.ENOSPC):
+		return "this user's inotify watches are used up: raise the sysctl fs.inotify.max_user_watches"
+	case errors.Is(err, syscall.EMFILE):
+		return "this user's inotify instances are used up: raise the sysctl fs.inotify.max_user_instances, or else `ulimit -n`"
+	}
+	return Cause(err)
 }

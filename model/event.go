@@ -33,6 +33,7 @@ const (
 	AlertDuplicate   AlertKind = "duplicate"
 	AlertWaiting     AlertKind = "waiting"
 	AlertUnreachable AlertKind = "unreachable"
+	AlertStuck       AlertKind = "stuck"
 	AlertTest        AlertKind = "test"
 
 	// An alert about one of these flags has the flag's name.

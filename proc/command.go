@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"agentwall/proc/safetext"
@@ -48,6 +49,31 @@ func RunToEnd(cmd *exec.Cmd) error {
 	}
 	if words := safetext.SummaryOfEnd(string(out), lastWords); words != "" {
 		return fmt.Errorf("%w: %s", err, words)
+	}
+	return err
+}
+
+// KillChild kills a child of ours that has run for too long, with its descendants. A shell that was killed alone would
+// leave the command that hangs behind. It does nothing to a process that is not our child.
+func KillChild(pid int) error {
+	child, presence := Lookup(pid)
+	if presence != Present || child.PPID != os.Getpid() {
+		return os.ErrProcessDone
+	}
+	all, err := listProcesses()
+	children := map[int][]Process{}
+	for _, p := range all {
+		children[p.PPID] = append(children[p.PPID], p)
+	}
+	for tree := []Process{child}; len(tree) > 0; tree = tree[1:] {
+		parent := tree[0]
+		_ = Signal(parent.Identity, syscall.SIGKILL) // it may have just ended
+		for _, p := range children[parent.PID] {
+			if p.Start >= parent.Start {
+				tree = append(tree, p)
+			}
+		}
+		delete(children, parent.PID)
 	}
 	return err
 }

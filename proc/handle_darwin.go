@@ -43,3 +43,6 @@ func exitOf(queue int, _ Identity) (exit *Exit, ended bool) {
 
 // KeepsExitStatus is true: the status comes with the event.
 func KeepsExitStatus() bool { return true }
+
+// Emulated reports a kernel that only imitates Linux, which this is not.
+func Emulated() bool { return false }

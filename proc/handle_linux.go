@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -39,12 +40,17 @@ func exitOf(handle int, id Identity) (exit *Exit, ended bool) {
 	if pollNow(handle, unix.POLLIN) == 0 {
 		return nil, false
 	}
-	// Another user's zombie shows 0 whatever its status was.
-	if s, err := readStat(id.PID); err == nil && s.Identity == id && (s.wait != 0 || mayInspect(id.PID)) {
+	// Another user's zombie shows 0 whatever its status was, and under gVisor every zombie does.
+	if s, err := readStat(id.PID); err == nil && s.Identity == id && (s.wait != 0 || mayInspect(id.PID) && !Emulated()) {
 		return new(ExitFromWait(s.wait)), true
 	}
 	return collectedExit(handle), true
 }
+
+// Emulated reports a kernel that only imitates Linux, as gVisor does. It is known by its lack of /proc/locks.
+func Emulated() bool { return lacksLockTable() }
+
+var lacksLockTable = sync.OnceValue(func() bool { return unix.Access("/proc/locks", unix.F_OK) != nil })
 
 func collectedExit(handle int) *Exit {
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}

@@ -84,6 +84,7 @@ func command(ctx context.Context, script string, event model.Event) error {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
 	cmd.Stdin = bytes.NewReader(append(body, '\n'))
 	cmd.Env = append(os.Environ(), "AGENTWALL_ALERT="+string(event.Alert), "AGENTWALL_HOST="+event.Host, "AGENTWALL_MESSAGE="+event.Message)
+	cmd.Cancel = func() error { return proc.KillChild(cmd.Process.Pid) }
 	return proc.RunToEnd(cmd)
 }
 
@@ -102,11 +103,13 @@ func desktopArgv(system string, event model.Event) []string {
 	return []string{"notify-send", "--app-name=agentwall", "--", title(event), escapeMarkup(event.Message)}
 }
 
-func bell(context.Context, model.Event) error {
+func bell(ctx context.Context, _ model.Event) error {
 	terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0)
 	if err != nil {
 		return errors.New("there is no terminal to ring")
 	}
+	// A terminal that was paused with Ctrl-S takes nothing.
+	defer context.AfterFunc(ctx, func() { _ = terminal.SetWriteDeadline(time.Now()) })()
 	_, err = terminal.WriteString("\a")
 	return errors.Join(err, terminal.Close())
 }

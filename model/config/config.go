@@ -82,9 +82,14 @@ func read(path string) (string, error) {
 	return string(text), err
 }
 
+// Defaults is the config when there is no file.
+func Defaults() Config {
+	return Config{Refresh: Duration{DefaultRefresh}, Alerts: Alerts{DownAfter: Duration{DefaultDownAfter}}}
+}
+
 // Parse reads a config's text.
 func Parse(text, home string, taken ...string) (Config, error) {
-	config := Config{Refresh: Duration{DefaultRefresh}, Alerts: Alerts{DownAfter: Duration{DefaultDownAfter}}}
+	config := Defaults()
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&config); err != nil {
 		return config, located(err, text)
 	}

@@ -79,7 +79,7 @@ func (r *Reader) fill(s *model.Session, row *rows.Row, result *rows.Result) {
 	}
 	s.CPU, s.Ports = math.Round(s.CPU*10)/10, slices.Compact(slices.Sorted(slices.Values(s.Ports)))
 	s.Pane, s.PaneUnknown = r.paneOf(row, result)
-	if cwd := row.Conversation.Cwd; cwd != "" && !s.Folded(result.Time) {
+	if cwd := row.Conversation.Cwd; cwd != "" && !s.Folded(result.Time) && !locks.InAny(cwd, result.Silent) {
 		if _, known := r.checkouts[cwd]; !known {
 			r.checkouts[cwd] = findCheckout(cwd)
 		}

@@ -136,7 +136,7 @@ func (f *Fleet) peerOf(via string) (p *peer, onward string) {
 // Close ends every peer's process.
 func (f *Fleet) Close() {
 	f.stop()
-	f.running.Wait()
+	model.RunOrAbandon(f.ctx, f.running.Wait)
 }
 
 // merge adds every peer's rows and problems to the local snapshot.

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"agentwall/model"
 	"agentwall/proc/safetext"
 )
 
@@ -20,8 +21,8 @@ const (
 	// greetingTimeout covers a login, and silenceTimeout four missed updates.
 	greetingTimeout = 15 * time.Second
 	silenceTimeout  = 8 * time.Second
-	// exitTimeout is how long the peer has to exit by itself once its input is closed.
-	exitTimeout = 2 * time.Second
+	// exitTimeout is how long the peer has to exit by itself once its input is closed. It is killed before Close gives up.
+	exitTimeout = model.ExitPatience * 3 / 4
 )
 
 var errSilent = errors.New("it has fallen silent")

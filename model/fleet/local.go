@@ -46,10 +46,12 @@ func (l *Local) Snapshot() model.Snapshot {
 	return snapshot
 }
 
-// Watch publishes snapshots until ctx ends.
+// Watch publishes snapshots until ctx ends. It returns then even if a scan hangs.
 func (l *Local) Watch(ctx context.Context, kind history.WatcherKind, publish func(model.Snapshot)) {
-	_, _ = l.Recover() // a failure shows again, with its cause, at the next reap
-	l.Engine.Watch(ctx, kind, l.Interval, publish)
+	model.RunOrAbandon(ctx, func() {
+		_, _ = l.Recover() // a failure shows again, with its cause, at the next reap
+		l.Engine.Watch(ctx, kind, l.Interval, publish)
+	})
 }
 
 // Events are the latest of the history.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"agentwall/model"
 	"agentwall/model/act"
@@ -48,7 +49,10 @@ func (f *Fleet) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 		case <-ctx.Done():
 			return
 		case snapshot := <-latest:
-			s.send(message{Update: s.changes(snapshot)})
+			// While our own scan hangs, news of other users must not pass for a sign of life.
+			if time.Since(f.Progress.LastEnded()) < silenceTimeout {
+				s.send(message{Update: s.changes(snapshot)})
+			}
 		case q := <-questions:
 			work.Go(func() { s.send(s.answer(context.WithoutCancel(ctx), q)) })
 		}

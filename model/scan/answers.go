@@ -14,7 +14,7 @@ import (
 func (s *Scanner) Answer(w *world.World, questions []world.Question) []world.Answer {
 	answers := make([]world.Answer, len(questions))
 	for i, q := range questions {
-		if q.Transcript {
+		if q.Transcript && !locks.Overlaps(q.Conversation.Root, w.Silent) {
 			answers[i].Transcript = w.Agents.Named(q.Conversation.Agent).Describe(q.Conversation, s.lookAt(w, q))
 		}
 		if q.Environment {

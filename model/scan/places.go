@@ -43,6 +43,8 @@ type search struct {
 	files   *locks.Reader
 	sharing sharing
 	skip    func(path string) bool
+	// prober is nil in a scan for a plan, which must wait for a folder rather than overlook an owner in it.
+	prober *locks.Prober
 
 	roots      map[string]folders
 	workspaces folders
@@ -62,6 +64,10 @@ func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records
 	g := &search{
 		world: w, scope: s.scope, files: &s.files, sharing: s.judge.sharing, skip: query.Skip,
 		roots: map[string]folders{}, workspaces: folders{}, visited: map[[3]string]bool{}, counted: map[fileKey]bool{},
+	}
+	if query.Depth != Fresh {
+		g.prober = &s.prober
+		g.prober.Turn()
 	}
 	w.Roots = map[string][]string{}
 	g.findFolders(s.processes, records)
@@ -84,7 +90,22 @@ func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records
 		g.visitNamed(locks.PlainFile(path))
 	}
 	w.Problems = append(w.Problems, s.files.Skipped()...)
+	g.reportSilent()
 	return g.claims
+}
+
+// silent reports a folder on a dead mount, which must not be read.
+func (g *search) silent(dir string) bool { return g.prober != nil && !g.prober.Answers(dir) }
+
+func (g *search) reportSilent() {
+	if g.prober == nil {
+		return
+	}
+	g.world.Silent = g.prober.Silent()
+	for _, dir := range g.world.Silent {
+		problem := locks.Problem{Path: dir, Message: "its file system does not answer, so sessions and locks there are not shown"}
+		g.world.Problems = append(g.world.Problems, problem)
+	}
 }
 
 // findFolders collects profiles and projects from the caller, running agents, their leftovers and the ledger.
@@ -149,7 +170,8 @@ func (g *search) addWorkspace(dir string) {
 
 func (g *search) visitAgents(inScope bool) {
 	site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Env: g.scope.Env, Files: g.files, Workspaces: g.workspaces.list(inScope)}
-	if !g.scope.Confined {
+	site.Workspaces = slices.DeleteFunc(site.Workspaces, g.silent)
+	if !g.scope.Confined && !g.silent(os.TempDir()) {
 		site.Temp = os.TempDir()
 	}
 	for _, agent := range g.world.Agents {
@@ -165,6 +187,7 @@ func (g *search) visitAgents(inScope bool) {
 				g.world.Looked = append(g.world.Looked, root)
 			}
 		}
+		site.Roots = slices.DeleteFunc(slices.Clone(site.Roots), g.silent)
 		for _, place := range agent.Places(site) {
 			g.visit(agent.Name(), place, site.Roots, !inScope)
 		}
@@ -174,6 +197,9 @@ func (g *search) visitAgents(inScope bool) {
 // visitNamed reads a folder or file that a person named. Inside an agent's
 // profile or project folder it gets that agent's rules, so that an editor's bare pid is still never signalled.
 func (g *search) visitNamed(named locks.Place) {
+	if g.silent(named.Dir) {
+		return
+	}
 	for root := named.Dir; root != filepath.Dir(root); root = filepath.Dir(root) {
 		// Profiles, and agents' folders in a project, all start with a dot.
 		if filepath.Base(root)[0] != '.' {
@@ -196,7 +222,7 @@ func (g *search) visitNamed(named locks.Place) {
 
 func (g *search) visit(agent string, place locks.Place, roots []string, outside bool) {
 	key := [3]string{place.Dir, place.Name, agent + place.Kind}
-	if g.visited[key] {
+	if g.visited[key] || !place.Sparse && g.silent(place.Dir) {
 		return
 	}
 	g.visited[key] = true

@@ -59,6 +59,7 @@ type Scanner struct {
 
 	scanned   bool
 	files     locks.Reader
+	prober    locks.Prober
 	processes *processReader
 	judge     *judge
 	users     userNames
@@ -115,8 +116,9 @@ func (s *Scanner) readRecentConversations(w *world.World) {
 	w.Written = map[int][]locks.Written{}
 	for _, p := range w.AgentProcesses {
 		if keeper, ok := p.Agent.(agents.RecordKeeper); ok && p.Ours && p.Plays(agents.Runner) {
-			c := w.LaunchOf(p)
-			w.Written[p.PID] = keeper.WrittenSince(c.Root, c.Cwd, p.Started, &s.files)
+			if c := w.LaunchOf(p); !locks.Overlaps(c.Root, w.Silent) && !locks.InAny(c.Cwd, w.Silent) {
+				w.Written[p.PID] = keeper.WrittenSince(c.Root, c.Cwd, p.Started, &s.files)
+			}
 		}
 	}
 }

@@ -28,6 +28,8 @@ type Engine struct {
 	Agents world.Agents
 	Store  *history.Store
 	Ledger *ledger.Book
+	// Progress is that of a running Watch.
+	Progress Progress
 
 	wake  model.Nudge
 	pulse pulse
@@ -77,13 +79,13 @@ func (e *Engine) Look(query scan.Query) *rows.Result {
 
 // Record writes what is new in a result to the ledger and the history.
 func (e *Engine) Record(result *rows.Result) error {
-	_, err := e.Ledger.Write(result.Transitions()...)
+	_, err := e.Ledger.Write(transitions(result)...)
 	return err
 }
 
 // record also reports that another scan is due soon: there is news to show, or an ending waits to be logged.
 func (e *Engine) record(result *rows.Result) (unsettled bool, err error) {
-	changed, err := e.Ledger.WriteOrKeep(result.Transitions()...)
+	changed, err := e.Ledger.WriteOrKeep(transitions(result)...)
 	return changed || result.Records.Unsettled(), err
 }
 

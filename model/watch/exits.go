@@ -22,13 +22,21 @@ func newExitWatches(kernel proc.Kernel, note func(proc.Death)) *exitWatches {
 	return &exitWatches{kernel: kernel, byOwner: map[proc.Identity]proc.ExitWatch{}, note: note, died: model.NewNudge()}
 }
 
-func (w *exitWatches) follow(result *rows.Result) {
-	owners := map[proc.Identity]bool{}
+// follow watches the owners in a result. It has a problem if there are too many.
+func (w *exitWatches) follow(result *rows.Result) (problems []model.Problem) {
+	owners, limit := map[proc.Identity]bool{}, maxExitWatches()
 	for i := range result.Rows {
 		for _, owner := range result.Rows[i].Owners {
-			owners[owner] = true
-			w.start(owner)
+			if owners[owner] = true; len(w.byOwner) < limit {
+				w.start(owner)
+			}
 		}
+	}
+	if len(owners) > limit {
+		problems = append(problems, model.Problem{
+			Message: "too few files may be open to watch every owner, so some deaths show later and without an exit status: " +
+				"raise `ulimit -n`",
+		})
 	}
 	for owner, watch := range w.byOwner {
 		// An owner that has let go of its claim may be about to exit, and how it does is worth knowing.
@@ -38,6 +46,14 @@ func (w *exitWatches) follow(result *rows.Result) {
 			delete(w.byOwner, owner)
 		}
 	}
+	return problems
+}
+
+// makeRoom gives up every watch, and reports whether that has freed enough descriptors for a scan.
+func (w *exitWatches) makeRoom() bool {
+	w.close()
+	clear(w.byOwner)
+	return !outOfDescriptors()
 }
 
 func (w *exitWatches) start(owner proc.Identity) {

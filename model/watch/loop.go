@@ -44,6 +44,11 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 
 	var dormant dormantRows
 	for nextFull := time.Now(); ctx.Err() == nil; {
+		if outOfDescriptors() && !l.exits.makeRoom() {
+			e.Progress.blocked("it cannot open any more files; raise `ulimit -n`")
+			l.pause(ctx, min(refresh, maxRest), maxRest)
+			continue
+		}
 		began, depth := time.Now(), scan.Tick
 		if !began.Before(nextFull) {
 			depth, nextFull, l.hinted = scan.Full, began.Add(fullEvery), true
@@ -55,8 +60,8 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		if stateErr != nil {
 			problems = append(slices.Clip(problems), e.recordingProblem(stateErr))
 		}
-		snapshot.Problems = append(snapshot.Problems, rows.CleanProblems(problems)...)
-		l.exits.follow(result)
+		snapshot.Problems = append(snapshot.Problems, rows.CleanProblems(slices.Concat(problems, l.exits.follow(result)))...)
+		e.Progress.scanned(e.obstacle(result))
 		publish(snapshot)
 		rest := min(maxRest, restFactor*time.Since(began))
 

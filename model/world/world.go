@@ -43,6 +43,8 @@ type World struct {
 	Roots    map[string][]string
 	Looked   []string
 	Problems []model.Problem
+	// Silent are the folders that were left out because their file system does not answer. Nothing in them may be touched.
+	Silent []string
 
 	// Watch is nil unless the scan is one of a series.
 	Watch *Watch

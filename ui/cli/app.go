@@ -29,8 +29,10 @@ type app struct {
 	visiting   bool
 	configFile string
 	config     config.Config
-	local      *fleet.Local
-	fleet      *fleet.Fleet
+	// configMistake is why the defaults hold in place of the config file. Only openDespiteConfig goes on with one.
+	configMistake error
+	local         *fleet.Local
+	fleet         *fleet.Fleet
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) {
@@ -39,6 +41,15 @@ func (a *app) jsonFlag(cmd *cobra.Command) {
 
 // open assembles the services for the caller's scope, once.
 func (a *app) open() (*fleet.Local, error) {
+	local, err := a.openDespiteConfig()
+	if a.configMistake != nil {
+		return nil, usage(a.configMistake.Error(), "mend that line, or move the file away to run on the defaults")
+	}
+	return local, err
+}
+
+// openDespiteConfig is open for the commands that must work even with a mistake in the config. They get the defaults.
+func (a *app) openDespiteConfig() (*fleet.Local, error) {
 	if a.local != nil {
 		return a.local, nil
 	}
@@ -48,8 +59,8 @@ func (a *app) open() (*fleet.Local, error) {
 	}
 	scope.Visiting = a.visiting
 	a.configFile = config.File(ownHome(scope))
-	if a.config, err = config.Load(a.configFile, scope.Home, builtin.Names()...); err != nil {
-		return nil, usage(err.Error(), "mend that line, or move the file away to run on the defaults")
+	if a.config, a.configMistake = config.Load(a.configFile, scope.Home, builtin.Names()...); a.configMistake != nil {
+		a.config = config.Defaults()
 	}
 	dirs, err := absolute("dir", a.dirs)
 	if err != nil {

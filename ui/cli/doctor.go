@@ -53,7 +53,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Example: "  agentwall doctor\n  agentwall doctor --dir /run/myapp",
 		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
-			local, err := a.open()
+			local, err := a.openDespiteConfig()
 			if err != nil {
 				return err
 			}
@@ -70,7 +70,7 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) diagnose(local *fleet.Local) diagnosis {
-	view := local.Look(scan.Query{Depth: scan.Fresh})
+	view := local.Look(scan.Query{Depth: scan.Full})
 	_ = local.Record(view) // a state folder in trouble has its own finding
 	d := diagnosis{Version: model.SnapshotVersion, Problems: view.Snapshot().Problems, Places: []placeReport{}, Skipped: skipped(view)}
 	var watched []locks.Place
@@ -88,8 +88,14 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 		scopeFinding(local.Scope), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
 		watcherFinding(local),
 	}
+	if proc.Emulated() {
+		d.Checks = append(d.Checks, finding{"kernel", false, emulatedKernel})
+	}
 	return d
 }
+
+const emulatedKernel = "there is no /proc/locks, as under gVisor: a claim that rests on a kernel lock alone is inconclusive, " +
+	"and an exit status of 0 is taken as unknown"
 
 func scopeFinding(scope scan.Scope) finding {
 	if scope.Confined {
@@ -99,6 +105,9 @@ func scopeFinding(scope scan.Scope) finding {
 }
 
 func (a *app) configFinding() finding {
+	if a.configMistake != nil {
+		return finding{"config", false, a.configMistake.Error() + "; until that is mended, only doctor and run work, on the defaults"}
+	}
 	if _, err := os.Stat(a.configFile); err != nil {
 		return finding{"config", true, "none at " + a.configFile + ", so the defaults hold"}
 	}
@@ -116,6 +125,9 @@ func stateFinding(local *fleet.Local) finding {
 	}
 	if err := unix.Access(existing, unix.W_OK); err != nil {
 		return finding{"state", false, fmt.Sprintf("%s cannot be written (%v), so reap and resume are refused", dir, err)}
+	}
+	if disk := new(unix.Statfs_t); unix.Statfs(existing, disk) == nil && disk.Blocks > 0 && disk.Bavail == 0 {
+		return finding{"state", false, dir + " is on a full disk, so a watcher keeps its history in memory only"}
 	}
 	if local.Store.Interrupted() {
 		return finding{"state", false, dir + " holds an unfinished reap; the next action or dashboard puts its files back"}
@@ -139,6 +151,9 @@ func exitFinding() finding {
 		return finding{"exits", false, "the kernel gives no process handles (" + err.Error() + "), so deaths show at the next refresh"}
 	}
 	watch.Close()
+	if proc.Emulated() {
+		return finding{"exits", false, "deaths are noticed at once, but without their status: pin an idle session to hear of its end"}
+	}
 	if !proc.KeepsExitStatus() {
 		return finding{"exits", false, "deaths are noticed at once, but before Linux 6.15 their status is often lost: pin an idle session to hear of its end"}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"unicode"
@@ -11,9 +12,9 @@ import (
 // printJSON indents for a person, and not for a pipe.
 func printJSON[T any](out *os.File, value T) error { return writeJSON(out, value, isTerminal(out)) }
 
-func printJSONLine[T any](out *os.File, value T) error { return writeJSON(out, value, false) }
+func printJSONLine[T any](out io.Writer, value T) error { return writeJSON(out, value, false) }
 
-func writeJSON[T any](out *os.File, value T, indent bool) error {
+func writeJSON[T any](out io.Writer, value T, indent bool) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -22,7 +23,7 @@ func writeJSON[T any](out *os.File, value T, indent bool) error {
 	}
 	err := encoder.Encode(value)
 	if err == nil {
-		_, err = out.WriteString(escapeControls(text.String()))
+		_, err = io.WriteString(out, escapeControls(text.String()))
 	}
 	if err != nil {
 		return failed(err, "")

@@ -63,9 +63,12 @@ func (a *app) launcher() (proc.Identity, error) {
 }
 
 func (a *app) runTethered(request run.Request) error {
-	local, err := a.open()
+	local, err := a.openDespiteConfig()
 	if err != nil {
 		return err
+	}
+	if a.configMistake != nil {
+		fmt.Fprintln(a.errOut, "agentwall: the config is ignored for this run:", safetext.Clean(a.configMistake.Error()))
 	}
 	request.GuardArgs = []string{guardVerb}
 	if scope := local.Scope; scope.Confined {
@@ -99,7 +102,7 @@ func (a *app) guardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			local, err := a.open()
+			local, err := a.openDespiteConfig()
 			if err != nil {
 				return err
 			}

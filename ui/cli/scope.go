@@ -70,12 +70,21 @@ func absolute(flag string, dirs []string) ([]string, error) {
 		if dir == "" || err != nil {
 			return nil, usage("--"+flag+" needs a folder", "an unset variable, perhaps?")
 		}
-		if file, err := locks.Stat(path); err == nil && file.Mode.IsRegular() {
+		if isFile(path) {
 			return nil, usage(fmt.Sprintf("--%s %s is a file", flag, dir), "give its folder, or name the file as a target: `agentwall check "+dir+"`")
 		}
 		all = append(all, path)
 	}
 	return all, nil
+}
+
+// isFile does not hang on a dead mount, which the scan reports.
+func isFile(path string) bool {
+	if !new(locks.Prober).Answers(path) {
+		return false
+	}
+	file, err := locks.Stat(path)
+	return err == nil && file.Mode.IsRegular()
 }
 
 // scopeArgs repeats the scope's flags for another agentwall on this machine.

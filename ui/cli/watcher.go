@@ -2,20 +2,26 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
+	"agentwall/locks"
 	"agentwall/locks/agents/builtin"
 	"agentwall/model"
 	"agentwall/model/alert"
 	"agentwall/model/alert/metrics"
 	"agentwall/model/config"
+	"agentwall/model/fleet"
 	"agentwall/model/history"
 	"agentwall/proc/safetext"
+	"agentwall/proc/units"
 )
 
 // watcher is a run of watch.
@@ -25,6 +31,10 @@ type watcher struct {
 	routes   []alert.Route
 	// heartbeat has at most one route.
 	heartbeat []alert.Route
+	// events and warnings are the standard output and error while the watcher runs.
+	events, warnings *outlet
+	// printedEarly has the keys of the events that were printed before they were logged.
+	printedEarly sync.Map
 }
 
 func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
@@ -38,7 +48,9 @@ func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
 	return w, err
 }
 
-func (w *watcher) warn(message string) { fmt.Fprintln(w.errOut, "agentwall:", safetext.Clean(message)) }
+func (w *watcher) warn(message string) {
+	fmt.Fprintln(w.warnings, "agentwall:", safetext.Clean(message))
+}
 
 func (w *watcher) test(ctx context.Context) error {
 	routes := slices.Concat(w.routes, w.heartbeat)
@@ -76,7 +88,8 @@ func (w *watcher) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.local.Store.Check(); err != nil {
+	// With any other trouble in the state folder, the watcher goes on in memory.
+	if err := w.local.Store.Check(); errors.Is(err, history.ErrLaterFormat) || errors.Is(err, locks.ErrLinkOut) {
 		return failed(err, "")
 	}
 	export := func(model.Snapshot, []model.Event) {}
@@ -91,18 +104,43 @@ func (w *watcher) run(ctx context.Context) error {
 				"give --metrics a port that is free, as :PORT; another watcher may have this one")
 		}
 		defer exporter.Close()
-		export = exporter.Observe
+		export = func(snapshot model.Snapshot, logged []model.Event) {
+			scanned, _ := w.local.Progress.LastComplete()
+			exporter.ObserveScan(scanned)
+			exporter.Observe(snapshot, logged)
+		}
 	}
 	ctx, cancel := untilSignal(ctx)
 	defer cancel()
+	// A watcher that sends alerts has work to do even when the reader of its output has gone.
+	if len(w.routes) > 0 || len(w.heartbeat) > 0 || w.config.Metrics != "" {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	}
+	w.warnings = newOutlet(w.errOut, func(int) {})
+	defer w.warnings.Close()
+	w.events = newOutlet(w.out, func(lines int) {
+		w.warn("the output was blocked, so it lacks " + units.Count(lines, "event") + "; see `agentwall log`")
+	})
+	defer w.events.Close()
+	model.RunOrAbandon(ctx, func() { w.watch(ctx, backend, export) })
+	return nil
+}
+
+// watch alerts, prints and exports until ctx ends.
+func (w *watcher) watch(ctx context.Context, backend *fleet.Fleet, export func(model.Snapshot, []model.Event)) {
+	var all sync.WaitGroup
+	defer all.Wait()
+	// This starts first, because all that follows can hang on the state folder.
+	watchdog := &alert.Watchdog{
+		LastScan: w.local.Progress.LastComplete, Refresh: w.local.Interval, Routes: w.routes, Raised: w.logOwnAlert, Report: w.warn,
+	}
+	all.Go(func() { watchdog.Run(ctx) })
 	alerter := alert.New(w.local.Store, w.settings, w.routes, w.warn)
 	feed := w.local.Store.Feed()
 	defer feed.Close()
 	_, _ = feed.Next() // only what is logged from now on is printed
 
 	snapshots, beats := model.NewLatest(), model.NewNudge()
-	var all sync.WaitGroup
-	defer all.Wait()
 	all.Go(func() { backend.Watch(ctx, history.Headless, snapshots.Put) })
 	all.Go(func() { alerter.Deliver(ctx) })
 	all.Go(func() { w.beat(ctx, beats) })
@@ -111,7 +149,7 @@ func (w *watcher) run(ctx context.Context) error {
 	for {
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case snapshot := <-snapshots:
 			logged, _ := feed.Next()
 			alerter.Observe(snapshot, logged)
@@ -122,7 +160,7 @@ func (w *watcher) run(ctx context.Context) error {
 			}
 			logged = slices.Concat(logged, raised)
 			export(snapshot, logged)
-			w.print(logged)
+			w.printLogged(logged)
 			for _, problem := range snapshot.Problems {
 				if !slices.Contains(known, problem) {
 					w.warn(problem.String())
@@ -130,6 +168,25 @@ func (w *watcher) run(ctx context.Context) error {
 			}
 			known = snapshot.Problems
 			beats.Send()
+		}
+	}
+}
+
+// logOwnAlert prints an alert of the watchdog at once, and logs it whenever the state folder allows.
+func (w *watcher) logOwnAlert(event model.Event) {
+	w.printedEarly.Store(event.Key, true)
+	_ = printJSONLine(w.events, event) // an outlet takes every line
+	go func() {
+		if err := w.local.Store.Append(event); err != nil {
+			w.local.Store.LogLater(event)
+		}
+	}()
+}
+
+func (w *watcher) printLogged(events []model.Event) {
+	for _, event := range events {
+		if _, printed := w.printedEarly.LoadAndDelete(event.Key); !printed {
+			_ = printJSONLine(w.events, event) // an outlet takes every line
 		}
 	}
 }
@@ -149,16 +206,17 @@ func (w *watcher) greet() {
 	}
 }
 
-// beat calls the heartbeat only after a scan, so that a watcher that hangs falls silent too.
+// beat calls the heartbeat only after a complete scan of this machine, so that a watcher that no longer sees falls silent.
+// News from another host makes a snapshot too, and does not count.
 func (w *watcher) beat(ctx context.Context, scanned model.Nudge) {
 	for _, route := range w.heartbeat {
-		for due := time.Now(); ; {
+		for due := (time.Time{}); ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-scanned:
 			}
-			if time.Now().After(due) {
+			if at, _ := w.local.Progress.LastComplete(); at.After(due) {
 				due = time.Now().Add(alert.HeartbeatEvery)
 				if err := route.Send(ctx, model.Event{}); err != nil && ctx.Err() == nil {
 					w.warn(route.Name + " failed: " + err.Error())

@@ -30,7 +30,7 @@ var (
 	cpu        = describe("cpu_cores", "CPU use of the sessions' process trees and leftovers.", "host", "agent")
 	reachable  = describe("peer_reachable", "Whether another host or user is being heard from.", "peer")
 	problems   = describe("problems", "Files, folders and peers that cannot be read or watched.")
-	lastScan   = describe("last_scan_timestamp_seconds", "When the watcher last looked.")
+	lastScan   = describe("last_scan_timestamp_seconds", "When the watcher last completed a scan of this host.")
 	flags      = append([]model.Flag{model.Duplicate, model.Orphan, model.Leftovers, model.Expired, model.Pinned}, model.Troubles...)
 	eventKinds = []model.EventKind{
 		model.EventStart, model.EventEnd, model.EventDown, model.EventMassDeath, model.EventDuplicate, model.EventOrphan,
@@ -42,8 +42,10 @@ var (
 type Exporter struct {
 	agents []string
 	latest atomic.Pointer[model.Snapshot]
-	events *prometheus.CounterVec
-	server *http.Server
+	// scanned is the time of the last complete scan of this host, in Unix milliseconds.
+	scanned atomic.Int64
+	events  *prometheus.CounterVec
+	server  *http.Server
 }
 
 // New returns an exporter that does not listen yet. Agents are the names that may be labels.
@@ -94,6 +96,9 @@ func (e *Exporter) Observe(snapshot model.Snapshot, logged []model.Event) {
 	}
 }
 
+// ObserveScan takes the time of the last complete scan. A snapshot's time will not do, since any peer's news advances it.
+func (e *Exporter) ObserveScan(at time.Time) { e.scanned.Store(max(0, at.UnixMilli())) }
+
 // Describe implements prometheus.Collector.
 func (e *Exporter) Describe(out chan<- *prometheus.Desc) {
 	e.events.Describe(out)
@@ -136,7 +141,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	}
 	g, hosts := gauges{}, []string{s.Host}
 	g.add(problems, float64(len(s.Problems)))
-	g.add(lastScan, float64(s.Time.UnixMilli())/1000)
+	g.add(lastScan, float64(e.scanned.Load())/1000)
 	for _, peer := range s.Peers {
 		g.add(reachable, count(peer.Reachable), peer.Via)
 		if peer.IsHost() {

@@ -68,7 +68,6 @@ func TestADeadMountStopsTheHeartbeatAndHidesNoOtherFolder(t *testing.T) {
 		return
 	}
 	h, k, beat := newHome(t), newHook(t), newHook(t)
-	sessions := h.threeSessions()
 	h.stalePIDFile()
 	revive := deadMount(t, h.Path("run"))
 	doctor := h.Start(append([]string{"sh", "-c", `"$@" >~/report`, "sh"}, h.command("doctor").Args...)...)
@@ -79,6 +78,7 @@ func TestADeadMountStopsTheHeartbeatAndHidesNoOtherFolder(t *testing.T) {
 	proctest.Must(t, os.Chmod(h.Write("bin/ssh", "#!/bin/sh\nexit 255\n"), 0o700))
 	cmd := h.command("watch", "--webhook", k.URL, "--heartbeat", beat.URL, "--host", "far.invalid")
 	cmd.Env = append(cmd.Env, "PATH="+h.Path("bin"))
+	sessions := h.threeSessions()
 	watcher := h.Launch(cmd)
 	h.awaitHistory(3, model.EventStart)
 	sweepIsAlerted(t, k, sessions)

@@ -16,21 +16,21 @@ func (h home) threeSessions() []proctest.Session {
 	return []proctest.Session{h.Claude(proctest.Claude{}), h.Claude(proctest.Claude{}), h.Claude(proctest.Claude{})}
 }
 
-// awaitPrinted waits until a watcher's output has so many events of a kind.
-func (h home) awaitPrinted(output string, n int, kind model.EventKind) {
+// awaitPrinted waits until the file "out" has so many events of a kind.
+func (h home) awaitPrinted(n int, kind model.EventKind) {
 	h.t.Helper()
 	proctest.Eventually(h.t, "the watcher has printed "+string(kind), func() bool {
-		return strings.Count(h.Read(output), `"kind":"`+string(kind)+`"`) >= n
+		return strings.Count(h.Read("out"), `"kind":"`+string(kind)+`"`) >= n
 	})
 }
 
 // sweepIsAlerted ends sessions with TERM, at which each removes its marker, and expects an alert that names them all.
-func sweepIsAlerted(t *testing.T, k *hook, sessions []proctest.Session, earlier ...model.AlertKind) {
+func sweepIsAlerted(t *testing.T, k *hook, sessions []proctest.Session) {
 	t.Helper()
 	for _, s := range sessions {
 		s.Signal(syscall.SIGTERM)
 	}
-	if alert := k.await(t, append(earlier, model.AlertMassDeath)...)[len(earlier)]; len(alert.Sessions) != len(sessions) {
+	if alert := k.await(t, model.AlertMassDeath)[0]; len(alert.Sessions) != len(sessions) {
 		t.Errorf("%+v", alert)
 	}
 }
@@ -48,16 +48,16 @@ func TestAWatcherAlertsWithNoStateFolderToWriteAndCatchesUpLater(t *testing.T) {
 	sessions := h.threeSessions()
 	watcher := h.watch("out", "--webhook", k.URL)
 	h.run("doctor").prints(`^ok +watcher`)
-	h.awaitPrinted("out", 3, model.EventStart)
+	h.awaitPrinted(3, model.EventStart)
 	sweepIsAlerted(t, k, sessions)
-	h.awaitPrinted("out", 1, model.EventAlert)
+	h.awaitPrinted(1, model.EventAlert)
 
 	proctest.Must(t, os.Remove(obstacle))
 	h.awaitHistory(5, model.EventStart, model.EventMassDeath, model.EventAlert)
 	proctest.Eventually(t, "the ledger is written", func() bool { return proctest.Exists(filepath.Join(h.runState(), "sessions.json")) })
 	h.run("ls").prints(`(?s)down.*down.*down`)
 	h.Claude(proctest.Claude{})
-	h.awaitPrinted("out", 4, model.EventStart)
+	h.awaitPrinted(4, model.EventStart)
 	endsOnTerm(t, watcher)
 	k.await(t, model.AlertMassDeath)
 	if out := h.Read("out"); len(parseEvents(out)) != 6 || strings.Count(out, "nothing is being recorded") != 1 {

@@ -55,7 +55,7 @@ func TestAWatcherAlertsOnAFullDisk(t *testing.T) {
 	}
 	h.run("doctor").prints(`^note +state .*full disk`)
 	sessions := h.threeSessions()
-	h.awaitPrinted("out", 3, model.EventStart)
+	h.awaitPrinted(3, model.EventStart)
 	sweepIsAlerted(t, k, sessions)
 	proctest.Must(t, os.Remove(disk+"/fill"))
 	h.awaitHistory(5, model.EventStart, model.EventMassDeath, model.EventAlert)
@@ -122,6 +122,6 @@ func TestAWatcherThatHangsOnItsStateFolderSaysSoAndEndsOnTerm(t *testing.T) {
 	deadMount(t, h.runState())
 	proctest.Within(time.Minute, func() bool { return k.calls() > 0 })
 	k.await(t, model.AlertStuck)
-	h.awaitPrinted("out", 1, model.EventAlert)
+	h.awaitPrinted(1, model.EventAlert)
 	endsOnTerm(t, watcher)
 }

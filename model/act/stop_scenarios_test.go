@@ -73,7 +73,7 @@ func TestAStopPlansOnlyWhatItsTargetNames(t *testing.T) {
 			other := daemon.Spawn(sleep)
 			m.write("run/other.pid", strconv.Itoa(other.PID))
 			plan := m.plan(stopPID(daemon))
-			m.expectText(plan.Title, "codex daemon")
+			m.expectText(plan.Title, " of codex ")
 			m.expectSteps(plan, model.Spare, editor, other)
 		},
 		"a session that has another of its agent under it": func(m *machine) {

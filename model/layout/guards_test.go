@@ -126,18 +126,18 @@ var guards = []guard{
 	// The ledger's transitions.
 	in("model/ledger", survivors{
 		"begin": 0, "markSwitched": 0, "Exited.apply": 0, "foreign": 0, "AwaitsLog": 0,
-		"Seen.apply":   2, // a missing record is foreign too, and a new one has no owner's news yet
+		"Seen.apply":   7, // a relaunched owner, and checks that others repeat
 		"outdated":     1, // another owner's record is not current either
 		"stillCurrent": 1, // a missing record has no owners either
 	}, "TestSeenOpensARecordForEachNewOwner", "TestASlowScannerDoesNotUndoNewerNews",
 		"TestAnOwnerThatSwitchesLeavesOnlyItsOwnSessions", "TestExitedNotesAnEndingUntilItIsLogged",
-		"TestAStopThatNeverEndedExplainsOnlyWhatItCouldHaveCaused", "TestAnOrphanIsLoggedOnceAndOnlyIfItLivesOn",
-		"TestWatchersPoolTheSurvivorsThatEachHasSeen"),
+		"TestAStopThatNeverEndedExplainsOnlyWhatItCouldHaveCaused", "TestWatchersPoolTheSurvivorsThatEachHasSeen"),
 	in("model/ledger", survivors{
-		"StopEnded.apply": 0, "amendStopped": 0, "Undismissed.apply": 0, "noteDismissal": 0, "dismissed": 0, "without": 0,
-		"ResumeBegan.apply": 0, "Launched.apply": 0, "ResumeFailed.apply": 0,
-		"amend":          1, // a missing record is foreign too
-		"Restored.apply": 1, // a missing record has no owners either
+		"StopEnded.apply": 0, "amendStopped": 0, "noteDismissal": 0, "dismissed": 0, "without": 0, "ResumeBegan.apply": 0,
+		"Launched.apply": 0, "ResumeFailed.apply": 0,
+		"amend":             1, // a missing record is foreign too
+		"Restored.apply":    1, // a missing record has no owners either
+		"Undismissed.apply": 3, // a pin set after the dismissal, and a nameless row that has an owner or a pin
 	}, "TestActionsChangeOnlyWhatTheyAreAbout", "TestAResumeKeepsASessionDownUntilItIsBack",
 		"TestAStopThatNeverEndedExplainsOnlyWhatItCouldHaveCaused", "TestUndoTakesBackADismissalAndNoLaterReap"),
 	in("model/ledger", survivors{
@@ -161,7 +161,7 @@ var guards = []guard{
 	in("model/act", survivors{
 		"draft.targets": 0, "checkAvailable": 0,
 		"resolve":     2, // a path with a masked name
-		"resolvePath": 5, // two claims with one name in one row; masked names; a link that leads out of the home
+		"resolvePath": 9, // two claims with one name in one row; masked names; a link out of the home; the hint
 	}, "TestATargetIsOneThingInThisHome", "TestAReapTakesOnlyWhatItsPlanNamed", "TestTargetsAreNeverNamesOrLoosePrefixes",
 		"TestPidsThatMeanEverythingAreRefused", "TestStopRefusesWhatIsNotOurs", "TestARegistryIsNoTarget",
 		"TestALiveSessionWithNoFileIsNotReaped"),
@@ -196,7 +196,7 @@ var guards = []guard{
 		"killer.look":                5, // an owner is enlisted already; a run's own finder; how often the killer looks
 	}, "TestAStopFollowsItsTreeAndNoOther", "TestApplyRefusesANewOwnerOfTheSameSession"),
 	in("model/act", survivors{
-		"runStops":      6, // the summary; a wait, and a note in the ledger, that change no outcome
+		"runStops":      5, // the summary, and a wait that changes no outcome
 		"killer.result": 5, // the wording of steps and summary
 	}, "TestAStopFollowsItsTreeAndNoOther", "TestABackgroundWorkerIsStoppedItsOwnWay", "TestASurvivorIsReported"),
 
@@ -224,8 +224,8 @@ var guards = []guard{
 	}, "TestAFileThatChangedWhileItWasCopiedStays", "TestAFullStateFolderRefusesTheReap",
 		"TestWithNoLockToTakeNothingIsReapedOrResumed", "TestAReapTakesOnlyWhatItsPlanNamed"),
 	in("model/act", survivors{
-		"undoAction.Plan":  7, // the title, and a state folder that cannot be read
-		"undoAction.Apply": 4, // a state folder that fails midway, and the summary
+		"undoAction.Plan":  8, // the title, a state folder that cannot be read, and a dismissal with a reap before it
+		"undoAction.Apply": 5, // a state folder that fails midway, the summary, and the undo of a dismissal
 	}, "TestAReapTakesOnlyWhatItsPlanNamed", "TestUndoNeverOverwrites", "TestUndoRefusesAnotherReapThanItsPlanNamed",
 		"TestUndoStepsPastACopyThatCannotGoBack", "TestADamagedRecordOfAReapBlocksNothing"),
 

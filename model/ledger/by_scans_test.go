@@ -79,6 +79,17 @@ func TestSeenOpensARecordForEachNewOwner(t *testing.T) {
 			m.see(a)
 			m.expectEvents()
 		},
+		"an orphan is news once, and not while we stop it": func(m *machine) {
+			a, stopped := m.start("a"), m.start("stopped")
+			m.write(ledger.StopBegan{Session: stopped.Session, Owner: stopped.owner.Identity})
+			for _, s := range []session{a, stopped} {
+				news := m.seen(s)
+				news.WhyOrphan = "its launcher died"
+				m.write(news)
+				m.expect(!m.write(news) && !m.see(s), "later looks write nothing")
+			}
+			m.expectEvents("orphan: a")
+		},
 		"a launch and a relaunch are noted": func(m *machine) {
 			a := m.spawn("a")
 			news := m.seen(a)
@@ -251,6 +262,13 @@ func TestExitedNotesAnEndingUntilItIsLogged(t *testing.T) {
 			row := deadRow("a", model.Down, m.Now())
 			m.write(ledger.Pinned{Session: row})
 			m.expect(!m.write(m.exited(session{Session: row}, killed)), "nothing is written")
+		},
+		"each watcher adds the survivors that still run": func(m *machine) {
+			a, gone, mine, theirs := m.start("a"), m.spawn(""), m.spawn(""), m.spawn("")
+			m.end(a, ledger.Ending{Survivors: []model.Member{{Identity: gone.owner.Identity}, {Identity: theirs.owner.Identity}}})
+			gone.owner.Exit(0)
+			m.write(m.exited(a, ledger.Ending{Survivors: []model.Member{{Identity: mine.owner.Identity}}}))
+			m.expect(len(m.record("a").Ending.Survivors) == 2, "both living survivors are on record")
 		},
 		"a logged ending changes no more": func(m *machine) {
 			a := m.start("a")

@@ -137,6 +137,9 @@ func TestFateAtTheEdgesOfItsRules(t *testing.T) {
 			t.Errorf("%s is %s: %s", name, state, cause)
 		}
 	}
+	if state, cause := pinned.Fate(ledger.Ending{Cause: ledger.NoConversation}); state != model.Ended {
+		t.Errorf("a session in which nothing was said is %s: %s", state, cause)
+	}
 	for signs, want := range map[ledger.Signs]ledger.Cause{
 		{Rebooted: true, MarkerLeft: true}: ledger.Rebooted, {Rebooted: true, OpenTurn: true}: ledger.Rebooted,
 		{OpenTurn: true}: ledger.OpenTurn, {}: ledger.NoSign,

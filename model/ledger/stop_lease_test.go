@@ -38,6 +38,15 @@ func TestAStopThatNeverEndedExplainsOnlyWhatItCouldHaveCaused(t *testing.T) {
 			m.see(a)
 			m.expect(m.record("a").Stopped == nil, "the stop is forgotten")
 		},
+		"a stop that ends explains an exit that is noted much later": func(m *machine) {
+			a := m.spawn("a")
+			m.write(ledger.StopBegan{Session: a.Session, Owner: a.owner.Identity})
+			a.owner.Exit(0)
+			m.write(ledger.StopEnded{Session: a.Session, Owner: a.owner.Identity})
+			m.Advance(2 * ledger.StopLeaseTime)
+			m.write(m.exited(a, killed))
+			m.expectFate("a", model.Ended)
+		},
 		"a stop that ends late leaves a new owner's record alone": func(m *machine) {
 			a := stopping(m)
 			a.owner.Exit(0)

@@ -136,6 +136,14 @@ func (c Claim) Time() time.Time {
 	return c.File.ModTime
 }
 
+// NamedIdentity is the process that a claim names, with its start if the claim has that in the kernel's own units.
+func (c Claim) NamedIdentity() proc.Identity {
+	if c.Start.Kind == StartTicks || c.Start.Kind == StartMicros {
+		return proc.Identity{PID: c.PID, Start: c.Start.Value}
+	}
+	return proc.Identity{PID: c.PID}
+}
+
 // IsFile tells a file from a recognised process.
 func (c Claim) IsFile() bool { return c.File.Path != "" }
 

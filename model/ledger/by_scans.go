@@ -148,6 +148,8 @@ func (t Seen) log(e *edit, kind model.EventKind, key string, r Record, message s
 type Exited struct {
 	ID     string
 	Ending Ending
+	// LaterOwner is set if the ending is not that of the owner on record, but of one that came and went unseen.
+	LaterOwner proc.Identity
 	*Scan
 }
 
@@ -160,6 +162,12 @@ func (t Exited) apply(e *edit) {
 	if t.Ending.Cause == OwnerLivedOn && r.SessionID == "" {
 		e.forget(t.ID)
 		return
+	}
+	if !t.LaterOwner.IsZero() {
+		later := Session{Name: r.Name, Conversation: r.WithoutLaunch(), Owners: []proc.Identity{t.LaterOwner}}
+		pinned := r.Pinned
+		r = newRecord(later, t.Time, e.here)
+		r.Pinned = pinned
 	}
 	ending, survivors := t.Ending, slices.Clone(t.Ending.Survivors)
 	if before := r.Ending; before != nil {

@@ -246,6 +246,14 @@ func (k elsewhere) Machine() proc.Machine {
 
 func TestExitedNotesAnEndingUntilItIsLogged(t *testing.T) {
 	scenarios(t, map[string]func(*machine){
+		"a stop does not explain the death of a later owner": func(m *machine) {
+			a := m.start("a")
+			m.write(ledger.StopBegan{Session: a.Session, Owner: a.owner.Identity})
+			later := m.exited(a, killed)
+			later.LaterOwner = m.spawn("a").owner.Identity
+			m.write(later)
+			m.expectFate("a", model.Down)
+		},
 		"a second watcher that missed the status keeps it": func(m *machine) {
 			a := m.start("a")
 			m.end(a, killed)

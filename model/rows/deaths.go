@@ -14,7 +14,7 @@ import (
 
 // describeDead is where a row becomes down or ended: it works out the ending, and asks the ledger's Fate what that means.
 func (d describer) describeDead(row *Row, record ledger.Record) {
-	if record.Agent == "" || row.hadLaterOwner(record) {
+	if record.Agent == "" || !row.laterOwner(record).IsZero() {
 		record = ledger.Record{Conversation: row.Conversation, Pinned: record.Pinned}
 	}
 	row.Ending = new(d.endingOf(row, record))

@@ -90,7 +90,7 @@ func (r *Row) recall(record ledger.Record) {
 		return record.OwnedBy(id) || slices.Contains(record.Children, id)
 	})
 	known := record.Conversation
-	if r.Status == model.Live && !sameLaunch || r.Status.Gone() && len(record.Owners) > 0 && r.hadLaterOwner(record) {
+	if r.Status == model.Live && !sameLaunch || r.Status.Gone() && len(record.Owners) > 0 && !r.laterOwner(record).IsZero() {
 		known = known.WithoutLaunch()
 	}
 	r.Conversation.Fill(known)
@@ -99,11 +99,15 @@ func (r *Row) recall(record ledger.Record) {
 	}
 }
 
-// hadLaterOwner reports a claim of an owner that came after all that the record knows of.
-func (r *Row) hadLaterOwner(record ledger.Record) bool {
-	return slices.ContainsFunc(r.Claims, func(c locks.Claim) bool {
-		return c.PID != 0 && !record.HadPID(c.PID) && c.File.ModTime.After(record.Seen.Time) && c.File.ModTime.After(record.Cleared.Time)
-	})
+// laterOwner is the owner, if any, that left a claim after all that the record knows of. Its start may be unknown.
+func (r *Row) laterOwner(record ledger.Record) proc.Identity {
+	for i := range r.Claims {
+		c := &r.Claims[i]
+		if c.PID != 0 && !record.HadPID(c.PID) && c.File.ModTime.After(record.Seen.Time) && c.File.ModTime.After(record.Cleared.Time) {
+			return c.NamedIdentity()
+		}
+	}
+	return proc.Identity{}
 }
 
 func (d *Draft) questionFor(row *Row) world.Question {

@@ -45,7 +45,7 @@ func (r *Result) Transitions() (news []ledger.Transition) {
 	for _, rows := range [][]Row{r.Rows, r.Hidden} {
 		for i := range rows {
 			if row := &rows[i]; row.Ending != nil && r.Records[row.ID].AwaitsLog() {
-				news = append(news, ledger.Exited{ID: row.ID, Ending: *row.Ending, Scan: scan})
+				news = append(news, ledger.Exited{ID: row.ID, Ending: *row.Ending, LaterOwner: row.laterOwner(r.Records[row.ID]), Scan: scan})
 			}
 		}
 	}

@@ -95,12 +95,8 @@ func (g *grower) deadOwnersByClaim(mark world.Mark) (found []origin) {
 		if c.PID != mark.PID || c.Agent != mark.Agent.Name() || !c.Status.Gone() || !c.File.ModTime.After(g.Machine.BootTime) {
 			continue
 		}
-		owner := proc.Identity{PID: c.PID}
-		if c.Start.Kind == locks.StartTicks || c.Start.Kind == locks.StartMicros {
-			owner.Start = c.Start.Value
-		}
 		if s := g.ByID[ScopedID(model.RowID(c.Agent, c.Conversation.SessionID), c.Outside)]; s != nil {
-			found = append(found, originIn(s, owner))
+			found = append(found, originIn(s, c.NamedIdentity()))
 		}
 	}
 	return found

@@ -166,6 +166,20 @@ func TestAKilledStopExplainsNoLaterCrash(t *testing.T) {
 	}
 }
 
+func TestADeathIsThatOfTheOwnerThatCameAndWentUnseen(t *testing.T) {
+	s := watching(t)
+	first := s.start("one-session")
+	s.pause(s.watchers[0])
+	s.stop(first)
+	second := s.start("one-session")
+	s.kill(second)
+	s.wake(s.watchers[0])
+	s.settle()
+	if death := s.expectEvents(model.EventDown); len(death) == 1 && !slices.Equal(death[0].Sessions[0].PIDs, []int{second.owner.PID}) {
+		t.Errorf("the death is that of %v", death[0].Sessions[0].PIDs)
+	}
+}
+
 func TestAnOrphanIsLoggedOnceAndOnlyIfItLivesOn(t *testing.T) {
 	s := watching(t)
 	stays, leaves := s.start("one-session"), s.start("two-session")

@@ -159,6 +159,6 @@ type Verdict struct {
 
 	// Owner is the living owner, where one can be seen.
 	Owner proc.Identity
-	// Distrust is why the pid in a live claim must not be signalled.
-	Distrust string
+	// NoSignal is why the pid in a live claim must not be signalled.
+	NoSignal string
 }

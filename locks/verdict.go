@@ -42,10 +42,10 @@ type Observation struct {
 	NameRunning bool
 
 	// The contrary signs of rule 12.
-	HasOpen    bool
-	SeenOwning bool
-	ProcStamp  time.Time
-	Expected   bool
+	HasOpen       bool
+	SeenOwning    bool
+	ProcEntryTime time.Time
+	Expected      bool
 }
 
 // rules is the verdict table. The first that decides wins, and its place is its number.
@@ -305,7 +305,7 @@ func contrarySign(c Claim, o Observation) (Verdict, bool) {
 		return alive(o.Process.Identity, late+"has it open")
 	case o.SeenOwning:
 		return alive(o.Process.Identity, late+"was seen owning it; the clock may have moved")
-	case !o.ProcStamp.IsZero() && o.ProcStamp.Before(c.Time()):
+	case !o.ProcEntryTime.IsZero() && o.ProcEntryTime.Before(c.Time()):
 		return alive(o.Process.Identity, late+"its /proc entry is older; the clock may have moved")
 	case o.Expected:
 		return decide(Inconclusive, late+"is the program that writes such files; the clock may have moved")

@@ -44,7 +44,7 @@ func late(d time.Duration) change {
 func clock(off time.Duration) change {
 	return func(s *scene) { s.c.Start = Start{StartClock, uint64(s.o.Process.Started.Add(off).Unix())} }
 }
-func stamp(d time.Duration) change { return func(s *scene) { s.o.ProcStamp = s.c.Time().Add(d) } }
+func stamp(d time.Duration) change { return func(s *scene) { s.o.ProcEntryTime = s.c.Time().Add(d) } }
 func mac(s *scene)                 { s.o.Machine.OS = "darwin" }
 func nfs(s *scene)                 { s.o.Shared = "it lies on a network mount" }
 func empty(s *scene)               { s.c.PID, s.c.Flaw = 0, "the file is empty" }

@@ -62,8 +62,8 @@ func UID(pid int) (uid int, ok bool) {
 	return uid, err == nil
 }
 
-// Stamp is the time on a process's /proc entry: the wall clock when it was first looked at.
-func Stamp(pid int) time.Time {
+// EntryTime is the time on a process's /proc entry: the wall clock when it was first looked at.
+func EntryTime(pid int) time.Time {
 	info, err := os.Stat(procPath(pid, ""))
 	if err != nil {
 		return time.Time{}

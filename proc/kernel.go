@@ -41,8 +41,8 @@ type ProcessReader interface {
 	Namespace(pid int) uint64
 	InnerPIDs(pid int) []int
 	BootClock(pid int) BootClock
-	// Stamp is the wall clock at the time that a process was first looked at.
-	Stamp(pid int) time.Time
+	// EntryTime is the wall clock at the time that a process was first looked at.
+	EntryTime(pid int) time.Time
 	// Service names the service or container that a process runs in.
 	Service(pid int) string
 	// Orphaned says how a process's output shows that its launcher died.
@@ -111,7 +111,7 @@ func (native) Cwd(pid int) string                              { return Cwd(pid)
 func (native) UID(pid int) (int, bool)                         { return UID(pid) }
 func (native) Namespace(pid int) uint64                        { return Namespace(pid) }
 func (native) BootClock(pid int) BootClock                     { return BootClockOf(pid) }
-func (native) Stamp(pid int) time.Time                         { return Stamp(pid) }
+func (native) EntryTime(pid int) time.Time                     { return EntryTime(pid) }
 func (native) Service(pid int) string                          { return Service(pid) }
 func (native) Orphaned(pid int) string                         { return Orphaned(pid) }
 func (native) BytesWritten(pid int) uint64                     { return bytesWritten(pid) }

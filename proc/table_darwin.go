@@ -102,8 +102,8 @@ func UID(pid int) (uid int, ok bool) {
 	return int(k.Eproc.Pcred.P_ruid), true
 }
 
-// Stamp is unknown on macOS, whose start times do not move with the clock.
-func Stamp(int) time.Time { return time.Time{} }
+// EntryTime is unknown on macOS, whose start times do not move with the clock.
+func EntryTime(int) time.Time { return time.Time{} }
 
 // HasOpen is not asked on macOS, for the same reason.
 func HasOpen(int, File) bool { return false }

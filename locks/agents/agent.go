@@ -24,7 +24,7 @@ type Agent interface {
 	// Places are the folders that hold its claims.
 	Places(site Site) []locks.Place
 	// Recognise says whether a process is this agent, by its executable or script and never by a substring.
-	Recognise(p proc.Program) (Sighting, bool)
+	Recognise(p proc.Program) (Recognition, bool)
 	// Mark reads what the agent puts in its children's environment.
 	Mark(env Env) (Mark, bool)
 	// Describe reads a conversation's own record.
@@ -92,8 +92,8 @@ const (
 	Helper
 )
 
-// Sighting is what a recognised process does for its agent, and for which conversation.
-type Sighting struct {
+// Recognition is what a recognised process does for its agent, and for which conversation.
+type Recognition struct {
 	Part Part
 	// Private marks a Server that an app or a person started for their own use. It is not meant to outlive them.
 	Private bool

@@ -21,11 +21,11 @@ type ByArguments struct {
 }
 
 // Classify is for Definition.Classify.
-func (a ByArguments) Classify(p Process) (s Sighting, ok bool) {
+func (a ByArguments) Classify(p Process) (s Recognition, ok bool) {
 	args := p.Args()
 	twoWords := strings.Join(args[:min(2, len(args))], " ")
 	if cmdline.OnlyInforms(args) || slices.Contains(a.HelperCommands, cmdline.First(args)) || slices.Contains(a.HelperCommands, twoWords) {
-		return Sighting{Part: Helper}, true
+		return Recognition{Part: Helper}, true
 	}
 	// A process title that has replaced the arguments says nothing of the launch.
 	retitled := p.Interpreted() && p.ScriptIndex() <= 0

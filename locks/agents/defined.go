@@ -74,9 +74,9 @@ func (a *defined) Places(site Site) []locks.Place {
 	return a.def.Places(Search{site, Vars{a, site.Env}})
 }
 
-func (a *defined) Recognise(p proc.Program) (Sighting, bool) {
+func (a *defined) Recognise(p proc.Program) (Recognition, bool) {
 	if !a.def.Programs.match(p) {
-		return Sighting{}, false
+		return Recognition{}, false
 	}
 	return a.def.Classify(Process{p, Vars{a, p.Env}})
 }

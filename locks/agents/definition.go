@@ -29,7 +29,7 @@ type Definition struct {
 
 	// Programs picks the processes that may be this agent. Classify says what such a process does, or that it is another program.
 	Programs Programs
-	Classify func(p Process) (Sighting, bool)
+	Classify func(p Process) (Recognition, bool)
 	// ExitTellsTerm says that the agent never exits with 0 after TERM, so that a 0 shows a clean exit.
 	ExitTellsTerm bool
 	// Marks are the variables that the agent sets for its children.
@@ -99,7 +99,7 @@ type Search struct {
 }
 
 // AlwaysHelper is Classify for a program whose processes own only what their claim files say.
-func AlwaysHelper(Process) (Sighting, bool) { return Sighting{Part: Helper}, true }
+func AlwaysHelper(Process) (Recognition, bool) { return Recognition{Part: Helper}, true }
 
 // check refuses a definition with one half of a pair, where the other half would silently find nothing.
 func (d Definition) check() error {

@@ -20,7 +20,7 @@ func TestAHalfWrittenDefinitionIsRefused(t *testing.T) {
 		"no Profile or Root":    {Programs: tool, Classify: AlwaysHelper, Calls: Plain{}.Calls},
 		"reads IN_ROOT":         {Programs: tool, Classify: AlwaysHelper, Root: func(_ string, env Vars) string { return env.Get("IN_ROOT") }},
 		"reads IN_PLACES":       {Places: func(site Search) []locks.Place { return []locks.Place{{Dir: site.Env.Get("IN_PLACES")}} }},
-		"reads IN_CLASSIFY":     {Programs: tool, Classify: func(p Process) (Sighting, bool) { return Sighting{}, p.Env.Get("IN_CLASSIFY") != "" }},
+		"reads IN_CLASSIFY":     {Programs: tool, Classify: func(p Process) (Recognition, bool) { return Recognition{}, p.Env.Get("IN_CLASSIFY") != "" }},
 	} {
 		t.Run(want, func(t *testing.T) {
 			defer func() {

@@ -23,7 +23,7 @@ func (Plain) Root(string, Env) string { return "" }
 func (Plain) Places(Site) []locks.Place { return nil }
 
 // Recognise implements Agent.
-func (Plain) Recognise(proc.Program) (Sighting, bool) { return Sighting{}, false }
+func (Plain) Recognise(proc.Program) (Recognition, bool) { return Recognition{}, false }
 
 // Mark implements Agent.
 func (Plain) Mark(Env) (Mark, bool) { return Mark{}, false }

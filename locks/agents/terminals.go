@@ -13,7 +13,7 @@ type TerminalReader interface {
 	Locate(sessions []Loaded, terminals []Terminal, files *locks.Reader) []Location
 }
 
-// Terminal is a running process whose Sighting has Client set.
+// Terminal is a running process whose Recognition has Client set.
 type Terminal struct {
 	Process *proc.Process
 	Args    []string
@@ -27,9 +27,9 @@ type Terminal struct {
 // Loaded is a live session that a terminal may show.
 type Loaded struct {
 	locks.Summary
-	// Owner is the process that runs it, and Sighting what that process is.
-	Owner    proc.Identity
-	Sighting Sighting
+	// Owner is the process that runs it, and Recognition what that process is.
+	Owner       proc.Identity
+	Recognition Recognition
 }
 
 // Location is where a session is shown. The zero value says that the session is not one that terminals show.

@@ -109,6 +109,6 @@ func codeFor(status model.Status) model.Code {
 func publicFacts(c locks.Claim) model.Claim {
 	return model.Claim{
 		Path: c.Path, PID: c.PID, Kind: c.Kind, Status: c.Status, Reason: c.Reason, Expired: c.Expired,
-		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.Distrust,
+		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.NoSignal,
 	}
 }

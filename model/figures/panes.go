@@ -32,7 +32,7 @@ func (r *Reader) paneOf(row *rows.Row, result *rows.Result) (pane *tmux.Pane, un
 	}
 	// A terminal that attached to a background worker names the session in its arguments.
 	for _, p := range result.AgentProcesses {
-		if p.Is(row.Agent) && !p.Plays(agents.Server) && p.Sighting.Conversation.SessionID == row.SessionID {
+		if p.Is(row.Agent) && !p.Plays(agents.Server) && p.Recognition.Conversation.SessionID == row.SessionID {
 			return r.paneAround(result, p), false
 		}
 	}

@@ -109,7 +109,7 @@ func (g grouping) attach(s *tree.Session, c locks.Claim) {
 	if owner.Is(s.Agent()) {
 		s.Shared = !s.Lock && owner.Plays(agents.Server)
 		// The arguments keep an old session id after /clear, so only a claim gives one.
-		launch := owner.Sighting.Conversation
+		launch := owner.Recognition.Conversation
 		launch.SessionID = ""
 		s.Conversation.Fill(launch)
 	}

@@ -51,7 +51,7 @@ func (g grouping) claimDaemons() {
 		}
 		claim := processClaim(p, locks.Conversation{Agent: p.Agent.Name()})
 		claim.Activity.Name = claim.Agent + " daemon"
-		if p.Sighting.Private {
+		if p.Recognition.Private {
 			claim.Activity.Name = claim.Agent + " server"
 		}
 		s := g.session(model.PIDRowID(claim.Agent, p.PID), claim.Conversation, !p.InScope)

@@ -54,7 +54,7 @@ func (g grouping) runningRivals(p *world.Process, c locks.Conversation) (rivals 
 		}
 		// A server works in any folder.
 		if g.RootOf(other) == c.Root && (other.Plays(agents.Server) || g.Cwd[other.PID] == c.Cwd) {
-			rivals = append(rivals, rival{from: other.Started, sessionID: cmp.Or(g.rememberedID(other), other.Sighting.Conversation.SessionID)})
+			rivals = append(rivals, rival{from: other.Started, sessionID: cmp.Or(g.rememberedID(other), other.Recognition.Conversation.SessionID)})
 		}
 	}
 	return rivals

@@ -39,14 +39,14 @@ func (d describer) show(row *Row, recordedName string) {
 
 // showClaim also cleans the claim itself, since plans quote it.
 func (d describer) showClaim(c *locks.Claim) model.Claim {
-	c.Path, c.Reason, c.Distrust = safetext.Clean(c.Path), safetext.Clean(c.Reason), safetext.Clean(c.Distrust)
+	c.Path, c.Reason, c.NoSignal = safetext.Clean(c.Path), safetext.Clean(c.Reason), safetext.Clean(c.NoSignal)
 	if c.Rule == elsewhereRule {
 		c.Reason = d.summary(c.Reason)
 	}
 	c.Evidence = cleanAll(c.Evidence)
 	return model.Claim{
 		Path: c.Path, PID: c.PID, Kind: c.Kind, Status: c.Status, Reason: c.Reason, Rule: c.Rule, Expired: c.Expired, Evidence: c.Evidence,
-		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.Distrust,
+		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.NoSignal,
 	}
 }
 

@@ -31,7 +31,7 @@ func (g grouping) claimDialogs() {
 // isPrivateServer reports that a row's owner is a server which an app started for itself, and that the row speaks for it.
 // The server's own row does so only while it has no session.
 func (d *Draft) isPrivateServer(row *Row) bool {
-	if row.Status != model.Live || len(row.Owners) == 0 || !d.forest.Find(row.Owners[0]).Sighting.Private {
+	if row.Status != model.Live || len(row.Owners) == 0 || !d.forest.Find(row.Owners[0]).Recognition.Private {
 		return false
 	}
 	return !row.Lock || row.Role == model.Daemon && !slices.ContainsFunc(d.forest.ByOwner[row.Owners[0]], (*tree.Session).IsConversation)

@@ -60,7 +60,7 @@ func (j *judge) all(read []unjudged) []world.Claim {
 		c.Verdict = j.verdict(c.Claim, o, j.seenOwning[version])
 		if !c.Owner.IsZero() {
 			owning[version] = c.Owner
-			c.PID, c.Distrust = c.Owner.PID, j.whyNoSignal(c.Claim)
+			c.PID, c.NoSignal = c.Owner.PID, j.whyNoSignal(c.Claim)
 		}
 		byPath[c.File.Path] = c.Verdict
 		claims = append(claims, c)
@@ -104,7 +104,7 @@ func (j *judge) verdict(c locks.Claim, o locks.Observation, seenOwner proc.Ident
 	}
 	doubted := e != nil && v.Rule >= firstStartRule && v.Status != model.Live
 	if doubted {
-		o.HasOpen, o.ProcStamp, o.Expected = j.kernel.HasOpen(e.PID, c.File), j.kernel.Stamp(e.PID), writesSuchClaims(j.processes.describe(e), c)
+		o.HasOpen, o.ProcEntryTime, o.Expected = j.kernel.HasOpen(e.PID, c.File), j.kernel.EntryTime(e.PID), writesSuchClaims(j.processes.describe(e), c)
 	}
 	if doubted || o.Lock != (proc.KernelLock{}) {
 		return locks.Judge(c, o)

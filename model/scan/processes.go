@@ -114,19 +114,19 @@ func (r *processReader) describeChanged() {
 	}
 }
 
-// noSighting is shared by the thousands of processes that are no agent's.
-var noSighting agents.Sighting
+// unrecognised is shared by the thousands of processes that are no agent's.
+var unrecognised agents.Recognition
 
 func (r *processReader) recognise(e *proc.Entry) *world.Process {
-	p := &world.Process{Process: e.Process, Program: e.Program, Sighting: &noSighting, Boundary: agents.BoundaryOf(e.Comm, e.Program)}
+	p := &world.Process{Process: e.Process, Program: e.Program, Recognition: &unrecognised, Boundary: agents.BoundaryOf(e.Comm, e.Program)}
 	// Nearly every process has neither arguments nor variables that an agent would know.
 	if len(e.Program.Argv) == 0 && !e.Marked {
 		return p
 	}
 	for _, agent := range r.agents {
 		if p.Agent == nil && len(e.Program.Argv) > 0 {
-			if sighting, ok := agent.Recognise(e.Program); ok {
-				p.Agent, p.Sighting = agent, &sighting
+			if recognition, ok := agent.Recognise(e.Program); ok {
+				p.Agent, p.Recognition = agent, &recognition
 			}
 		}
 		if mark, ok := agent.Mark(e.Program.Env); ok {

@@ -32,7 +32,7 @@ type terminals struct {
 }
 
 func isClient(p *world.Process) bool {
-	return p.Sighting.Client && p.TTY != 0 && p.InScope && !p.Zombie
+	return p.Recognition.Client && p.TTY != 0 && p.InScope && !p.Zombie
 }
 
 func (s *Scanner) terminalOf(w *world.World, p *world.Process) agents.Terminal {
@@ -70,10 +70,10 @@ func (s *Scanner) locate(w *world.World, questions []world.Question, answers []w
 	var signature strings.Builder
 	sessions, clients := map[string][]agents.Loaded{}, map[string][]agents.Terminal{}
 	for i, q := range questions {
-		if !q.Transcript || q.Owner == nil || !q.Shared && !q.Owner.Sighting.Client {
+		if !q.Transcript || q.Owner == nil || !q.Shared && !q.Owner.Recognition.Client {
 			continue
 		}
-		loaded := agents.Loaded{Summary: answers[i].Transcript, Owner: q.Owner.Identity, Sighting: *q.Owner.Sighting}
+		loaded := agents.Loaded{Summary: answers[i].Transcript, Owner: q.Owner.Identity, Recognition: *q.Owner.Recognition}
 		loaded.Conversation = q.Conversation
 		loaded.Conversation.Fill(answers[i].Transcript.Conversation)
 		sessions[q.Conversation.Agent] = append(sessions[q.Conversation.Agent], loaded)

@@ -142,7 +142,7 @@ func (g *grower) growOwners(s *Session) {
 // mayBeStoppedThrough is false for an owner that no stop of this session may touch.
 // What is under such an owner must not become the session's leftovers, which a stop could.
 func mayBeStoppedThrough(s *Session, owner *world.Process) bool {
-	trusted := slices.ContainsFunc(s.Claims, func(c locks.Claim) bool { return c.Owner == owner.Identity && c.Distrust == "" })
+	trusted := slices.ContainsFunc(s.Claims, func(c locks.Claim) bool { return c.Owner == owner.Identity && c.NoSignal == "" })
 	return trusted && owner.PID != 1 && owner.Boundary == "" && (s.Outside || owner.InScope)
 }
 

@@ -16,9 +16,9 @@ type Process struct {
 	proc.Process
 	Program proc.Program
 
-	// Agent is set if an agent recognises the program as its own. Sighting then says more. It is never nil.
-	Agent    agents.Agent
-	Sighting *agents.Sighting
+	// Agent is set if an agent recognises the program as its own. Recognition then says more. It is never nil.
+	Agent       agents.Agent
+	Recognition *agents.Recognition
 	// Marks are the variables by which agents say that they started this process.
 	Marks []Mark
 	// Boundary is set for a program at which a session's tree ends.
@@ -47,7 +47,7 @@ type Ownership struct {
 func (p *Process) Is(agent string) bool { return p.Agent != nil && p.Agent.Name() == agent }
 
 // Plays reports that the process is an agent's, and does this for it.
-func (p *Process) Plays(part agents.Part) bool { return p.Agent != nil && p.Sighting.Part == part }
+func (p *Process) Plays(part agents.Part) bool { return p.Agent != nil && p.Recognition.Part == part }
 
 // Carries reports that the process has this mark too.
 func (p *Process) Carries(mark Mark) bool {

@@ -101,7 +101,7 @@ func (w *World) RootOf(p *Process) string {
 
 // LaunchOf is what an agent's process shows of its conversation, by its arguments, folder and profile.
 func (w *World) LaunchOf(p *Process) locks.Conversation {
-	c := p.Sighting.Conversation
+	c := p.Recognition.Conversation
 	c.Fill(locks.Conversation{Agent: p.Agent.Name(), Cwd: w.Cwd[p.PID], Root: w.RootOf(p)})
 	return c
 }

@@ -97,7 +97,7 @@ func TestClocks(t *testing.T) {
 	equal(t, "identity", lookup(k, p).Identity, before.Identity)
 	equal(t, "start", lookup(k, p).Started.Sub(before.Started), time.Hour)
 	equal(t, "start by the machine", k.Machine().StartOf(p.Identity), lookup(k, p).Started)
-	equal(t, "first look", k.Stamp(p.PID), now)
+	equal(t, "first look", k.EntryTime(p.PID), now)
 
 	watch, _ := k.WatchExit(p.Identity)
 	now = k.Now()

@@ -114,8 +114,8 @@ func (*Kernel) InnerPIDs(int) []int { return nil }
 // BootClock implements proc.Kernel. There is one time namespace.
 func (*Kernel) BootClock(int) proc.BootClock { return proc.BootClock{} }
 
-// Stamp implements proc.Kernel. A later step of the clock does not move it.
-func (k *Kernel) Stamp(pid int) time.Time {
+// EntryTime implements proc.Kernel. A later step of the clock does not move it.
+func (k *Kernel) EntryTime(pid int) time.Time {
 	defer k.locked()()
 	p := k.processes[pid]
 	if p == nil {

@@ -23,12 +23,12 @@ func ampDefinition() agents.Definition {
 	return agents.Definition{
 		Name: "amp", Settings: []string{"BUN_BE_BUN"},
 		Programs: agents.Programs{Executables: []string{"amp"}, Packages: []string{"@ampcode/cli", "@sourcegraph/amp"}},
-		Classify: func(p agents.Process) (agents.Sighting, bool) {
+		Classify: func(p agents.Process) (agents.Recognition, bool) {
 			// Amp's plugins run in its own binary, as bun. A text editor is named amp too, but lies in another folder.
 			isPlugin, dir := p.Env.Get("BUN_BE_BUN") != "", filepath.Dir(p.Exe)+"/"
 			isEditor := !p.Interpreted() && !strings.HasSuffix(dir, "/.amp/bin/") && !strings.Contains(dir, "/@ampcode/")
 			if isPlugin || isEditor {
-				return agents.Sighting{}, false
+				return agents.Recognition{}, false
 			}
 			return arguments.Classify(p)
 		},

@@ -22,10 +22,10 @@ func gooseDefinition() agents.Definition {
 	return agents.Definition{
 		Name:     "goose",
 		Programs: agents.Programs{Executables: []string{"goose"}},
-		Classify: func(p agents.Process) (agents.Sighting, bool) {
+		Classify: func(p agents.Process) (agents.Recognition, bool) {
 			// The SQL migrator has the same name, and none of these commands.
 			if !slices.Contains(gooseFlags.Commands, cmdline.First(p.Args())) {
-				return agents.Sighting{}, false
+				return agents.Recognition{}, false
 			}
 			return arguments.Classify(p)
 		},

@@ -48,11 +48,11 @@ func kiroPlaces(site agents.Search) []locks.Place {
 }
 
 // kiroClassify takes the acp process for the agent. Those above it draw the screen.
-func kiroClassify(p agents.Process) (agents.Sighting, bool) {
+func kiroClassify(p agents.Process) (agents.Recognition, bool) {
 	if p.Base() == "kiro-cli-chat" && cmdline.First(p.Args()) == "acp" {
-		return agents.Sighting{}, true
+		return agents.Recognition{}, true
 	}
-	return agents.Sighting{Part: agents.Helper}, true
+	return agents.Recognition{Part: agents.Helper}, true
 }
 
 // kiroDescribe gives the folder of a session whose record was written after its lock.

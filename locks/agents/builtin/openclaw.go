@@ -20,11 +20,11 @@ func openClawDefinition() agents.Definition {
 		Programs: agents.Programs{Packages: []string{"node_modules/openclaw"}, Interpreted: func(p proc.Program) bool {
 			return slices.Contains([]string{"openclaw", "openclaw-gateway"}, strings.TrimSpace(cmdline.First(p.Argv)))
 		}},
-		Classify: func(p agents.Process) (agents.Sighting, bool) {
+		Classify: func(p agents.Process) (agents.Recognition, bool) {
 			if strings.TrimSpace(cmdline.First(p.Argv)) == "openclaw-gateway" {
-				return agents.Sighting{Part: agents.Server}, true
+				return agents.Recognition{Part: agents.Server}, true
 			}
-			return agents.Sighting{Part: agents.Helper}, true
+			return agents.Recognition{Part: agents.Helper}, true
 		},
 	}
 }

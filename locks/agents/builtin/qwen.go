@@ -62,15 +62,15 @@ func parseQwenMarker(c locks.Content, root string) locks.Claim {
 	return claim
 }
 
-func qwenClassify(p agents.Process) (agents.Sighting, bool) {
+func qwenClassify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
 	if cmdline.OnlyInforms(args) || slices.Contains([]string{"mcp", "extensions", "sessions", "auth", "hooks"}, cmdline.First(args)) {
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	}
 	c := qwenFlags.Launch(args)
 	c.SessionID = cmp.Or(agents.AsUUID(cmdline.Option(args, "--session-id")), agents.AsUUID(cmdline.Option(args, "--resume", "-r")))
 	c.Headless = cmdline.Has(args, "-p", "--prompt")
-	return agents.Sighting{Conversation: c}, true
+	return agents.Recognition{Conversation: c}, true
 }
 
 // qwenFind reads the runtime records. They outlast a clean exit, so they are no claims.

@@ -63,17 +63,17 @@ func listPlaces(site agents.Search) []locks.Place {
 	return places
 }
 
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
 	switch {
 	case cmdline.First(args) == "daemon":
-		return agents.Sighting{Part: agents.Server}, true
+		return agents.Recognition{Part: agents.Server}, true
 	// The binary doubles as its own search tools, under their names.
 	case slices.Contains([]string{"rg", "ugrep", "bfs", "grep", "find"}, filepath.Base(cmdline.First(p.Argv))),
 		strings.Contains(cmdline.First(p.Argv), " bg-"),
 		slices.Contains(helperCommands, cmdline.First(args)),
 		cmdline.OnlyInforms(args, "-v", "--bg", "--background"):
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	}
 	c := flagTable.Launch(args)
 	c.Headless = flagTable.Parse(args).Has("--print")
@@ -81,7 +81,7 @@ func classify(p agents.Process) (agents.Sighting, bool) {
 	if !cmdline.Has(args, "--fork-session") {
 		c.SessionID = cmp.Or(c.SessionID, agents.AsUUID(cmdline.Option(args, "--resume", "-r")))
 	}
-	return agents.Sighting{Conversation: c}, true
+	return agents.Recognition{Conversation: c}, true
 }
 
 func stopper(c locks.Conversation, _ int, home string) (*agents.Stopper, error) {

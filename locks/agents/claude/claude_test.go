@@ -75,9 +75,9 @@ func TestClaudeComesBackInTheNarrowerOfItsLaunchAndItsLastMode(t *testing.T) {
 			lines += `{"type":"user","permissionMode":"` + mode + `"}` + "\n"
 		}
 		agenttest.Put(t, filepath.Join(root, "projects", "p", agenttest.SomeID+".jsonl"), lines)
-		sighting, _ := agents.New(Definition()).Recognise(proc.Program{Exe: "/bin/claude", Argv: agenttest.Split("claude " + c.launch)})
-		sighting.Conversation.Fill(locks.Conversation{SessionID: agenttest.SomeID, Root: root})
-		command, err := agents.New(Definition()).Resume(sighting.Conversation, root, &locks.Reader{})
+		recognition, _ := agents.New(Definition()).Recognise(proc.Program{Exe: "/bin/claude", Argv: agenttest.Split("claude " + c.launch)})
+		recognition.Conversation.Fill(locks.Conversation{SessionID: agenttest.SomeID, Root: root})
+		command, err := agents.New(Definition()).Resume(recognition.Conversation, root, &locks.Reader{})
 		if want := agenttest.Split("claude --resume " + agenttest.SomeID + " " + c.want); err != nil || !slices.Equal(command.Argv, want) {
 			t.Errorf("%q in the modes %s: %q, %v", c.launch, c.modes, command.Argv, err)
 		}

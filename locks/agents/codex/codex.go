@@ -83,10 +83,10 @@ func parseDaemon(c locks.Content) []locks.Claim {
 
 // classify counts a terminal as a helper, since only the thread lock tells a client from an owner.
 // An ephemeral run takes no lock, so it is the one runner.
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	native := slices.Contains(programs, p.Base())
 	args := p.Args()
-	s, command := agents.Sighting{Part: agents.Helper, Conversation: flagTable.Launch(args)}, cmdline.First(flagTable.Parse(args).Commands)
+	s, command := agents.Recognition{Part: agents.Helper, Conversation: flagTable.Launch(args)}, cmdline.First(flagTable.Parse(args).Commands)
 	s.Conversation.Headless = command == "exec" || command == "e" || command == "review"
 	if i := slices.Index(args, "resume"); i >= 0 {
 		for _, arg := range args[i:] {
@@ -99,7 +99,7 @@ func classify(p agents.Process) (agents.Sighting, bool) {
 	// The binary doubles as its sandbox and its patch tool, under their names.
 	case !native || !slices.Contains(programs, filepath.Base(cmdline.First(p.Argv))):
 	case isAppServer, cmdline.First(args) == "mcp-server":
-		s = agents.Sighting{Part: agents.Server, Private: !isSharedDaemon(args)}
+		s = agents.Recognition{Part: agents.Server, Private: !isSharedDaemon(args)}
 	case s.Conversation.Headless && cmdline.Has(args, "--ephemeral"):
 		s.Part = agents.Runner
 	default:

@@ -91,7 +91,7 @@ func (t *terminal) reachable(threads []*thread) []*thread {
 }
 
 func (t *terminal) connectsTo(th *thread) bool {
-	return th.Sighting.Part == agents.Server && (t.remote || !th.Sighting.Private && th.Conversation.Root == t.Conversation.Root)
+	return th.Recognition.Part == agents.Server && (t.remote || !th.Recognition.Private && th.Conversation.Root == t.Conversation.Root)
 }
 
 // narrow finds the terminal's candidates.
@@ -194,8 +194,8 @@ func (th *thread) weigh(terminals []*terminal) {
 	switch len(possible) {
 	case 0:
 		// An app's threads have no terminal, and are in use all the same.
-		th.location.Background = th.fromTerminal || th.Activity.NoConversation && !th.Sighting.Private
-		th.location.Deserted = th.fromTerminal && th.Sighting.Part == agents.Server
+		th.location.Background = th.fromTerminal || th.Activity.NoConversation && !th.Recognition.Private
+		th.location.Deserted = th.fromTerminal && th.Recognition.Part == agents.Server
 	case 1:
 		th.location.Background = slices.ContainsFunc(possible[0].candidates, func(other *thread) bool {
 			return lastUsed(other).After(lastUsed(th))

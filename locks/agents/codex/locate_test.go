@@ -44,7 +44,7 @@ func play(t *testing.T, threads []sceneThread, terminals []sceneTerminal) string
 		} else if th.prompt != "" {
 			putRollout(t, root, id, plainStart)
 		}
-		sessions = append(sessions, agents.Loaded{Sighting: agents.Sighting{Part: agents.Server}, Summary: locks.Summary{
+		sessions = append(sessions, agents.Loaded{Recognition: agents.Recognition{Part: agents.Server}, Summary: locks.Summary{
 			Conversation: locks.Conversation{SessionID: id, Root: root, Cwd: "/src"},
 			Activity:     locks.Activity{State: locks.Idle, Name: th.name, LastPrompt: th.prompt, NoConversation: th.prompt == ""},
 		}})

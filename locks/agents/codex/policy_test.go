@@ -55,8 +55,8 @@ func TestACodexThreadComesBackWithNoMoreThanItWasAllowed(t *testing.T) {
 		agenttest.Put(t, filepath.Join(root, "config.toml"), c.config)
 		thread := locks.Conversation{SessionID: agenttest.SomeID, Root: root}
 		if c.launch != daemon {
-			sighting, _ := agents.New(Definition()).Recognise(proc.Program{Exe: "/bin/codex", Argv: agenttest.Split("codex " + c.launch)})
-			thread.Fill(sighting.Conversation)
+			recognition, _ := agents.New(Definition()).Recognise(proc.Program{Exe: "/bin/codex", Argv: agenttest.Split("codex " + c.launch)})
+			thread.Fill(recognition.Conversation)
 		}
 		command, err := agents.New(Definition()).Resume(thread, root, &locks.Reader{})
 		if refusal := new(agents.Obstacle); errors.As(err, &refusal) != (c.want == refused) {

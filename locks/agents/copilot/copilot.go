@@ -70,23 +70,23 @@ func parseLock(c locks.Content, root, id string) locks.Claim {
 }
 
 // classify wants a second sign, since AWS has a copilot too.
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
 	id := cmp.Or(agents.AsUUID(cmdline.Option(args, "--resume", "-r")), agents.AsUUID(cmdline.Option(args, "--session-id")))
 	packaged := strings.Contains(p.Exe, "/@github/copilot-") || strings.Contains(p.Exe, "/copilot-cli/")
 	if native := p.Base() == "copilot" && (packaged || id != ""); !native {
-		return agents.Sighting{Part: agents.Helper}, p.Interpreted()
+		return agents.Recognition{Part: agents.Helper}, p.Interpreted()
 	}
 	switch {
 	case slices.Contains(helperCommands, cmdline.First(args)) || cmdline.OnlyInforms(args, "-v"):
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	// A server owns what its locks say, and nothing besides.
 	case cmdline.Has(args, "--acp", "--server", "--headless"):
-		return agents.Sighting{Part: agents.Helper, Conversation: locks.Conversation{Headless: true}}, true
+		return agents.Recognition{Part: agents.Helper, Conversation: locks.Conversation{Headless: true}}, true
 	}
 	c := flagTable.Launch(args)
 	c.SessionID, c.Headless = id, cmdline.Has(args, "-p", "--prompt")
-	return agents.Sighting{Conversation: c}, true
+	return agents.Recognition{Conversation: c}, true
 }
 
 func resume(c locks.Conversation, home string, _ *locks.Reader) (proc.Command, error) {

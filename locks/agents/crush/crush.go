@@ -77,16 +77,16 @@ func lockPlace(dir, project string) locks.Place {
 	}}
 }
 
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	switch args := p.Args(); {
 	case cmdline.OnlyInforms(args), slices.Contains(helperCommands, cmdline.First(args)):
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	case cmdline.First(args) == "server":
-		return agents.Sighting{Part: agents.Server}, true
+		return agents.Recognition{Part: agents.Server}, true
 	default:
 		c, given := flagTable.Launch(args), flagTable.Parse(args)
 		c.SessionID, c.Headless = agents.AsUUID(given.Value("--session")), cmdline.First(given.Commands) == "run"
-		return agents.Sighting{Conversation: c}, true
+		return agents.Recognition{Conversation: c}, true
 	}
 }
 

@@ -81,15 +81,15 @@ func namesSubcommand(args []string) bool {
 	return len(table.Parse(args).Commands) > 0
 }
 
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
 	if namesSubcommand(args) ||
 		cmdline.OnlyInforms(args, "-v", "--list-sessions", "--delete-session", "--list-models", "--list-extensions", "-l") {
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	}
 	c := flagTable.Launch(args)
 	c.SessionID, c.Headless = agents.AsUUID(cmdline.Option(args, "--resume", "-r", "--session-id")), cmdline.Has(args, "-p", "--prompt")
-	return agents.Sighting{Conversation: c}, true
+	return agents.Recognition{Conversation: c}, true
 }
 
 func describe(c locks.Conversation, look agents.Look) locks.Summary {

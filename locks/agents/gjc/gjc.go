@@ -78,22 +78,22 @@ func profileOf(id string, site agents.Search) string {
 	return findRoot(site.Home, site.Env)
 }
 
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	entry := strings.TrimSuffix(filepath.Base(p.Script), filepath.Ext(p.Script))
 	if p.Interpreted() && entry != "cli" && entry != "gjc" {
-		return agents.Sighting{}, false
+		return agents.Recognition{}, false
 	}
 	args := p.Args()
 	switch command := strings.Join(args[:min(3, len(args))], " ") + " "; {
 	case strings.HasPrefix(command, "sdk session-host-internal "):
 		// Only a host's variable is its own. Any other gjc has inherited it.
-		return agents.Sighting{Conversation: locks.Conversation{SessionID: agents.AsSessionID(p.Env.Get(sessionVariable))}}, true
+		return agents.Recognition{Conversation: locks.Conversation{SessionID: agents.AsSessionID(p.Env.Get(sessionVariable))}}, true
 	case strings.HasPrefix(command, "sdk broker-internal "), command == "sdk broker run ":
-		return agents.Sighting{Part: agents.Server}, true
+		return agents.Recognition{Part: agents.Server}, true
 	case cmdline.First(args) == "sdk", cmdline.OnlyInforms(args):
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	}
-	return agents.Sighting{Conversation: launch(args)}, true
+	return agents.Recognition{Conversation: launch(args)}, true
 }
 
 // launch keeps no flag, since the broker that resumes a session takes none.

@@ -48,24 +48,24 @@ func findRoot(home string, env agents.Vars) string {
 	return filepath.Join(env.Folder(dataHome.Variable, dataHome.Under(home)), "opencode", name)
 }
 
-func classify(p agents.Process) (agents.Sighting, bool) {
+func classify(p agents.Process) (agents.Recognition, bool) {
 	if p.Interpreted() {
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	}
 	args := p.Args()
 	switch command := subcommand(args); {
 	// With that variable the binary runs a language server or an installer for its parent.
 	case p.Env.Get("BUN_BE_BUN") != "", slices.Contains(helperCommands, command), cmdline.OnlyInforms(args, "-v", "--attach"):
-		return agents.Sighting{Part: agents.Helper}, true
+		return agents.Recognition{Part: agents.Helper}, true
 	case command == "serve" || command == "web" || command == "acp":
-		return agents.Sighting{Part: agents.Server, Private: true}, true
+		return agents.Recognition{Part: agents.Server, Private: true}, true
 	}
 	c := flagTable.Launch(args)
 	c.Headless = cmdline.First(flagTable.Parse(args).Commands) == "run"
 	if id := cmdline.Option(args, "--session", "-s"); strings.HasPrefix(id, "ses_") && !cmdline.Has(args, "--fork") {
 		c.SessionID = agents.AsSessionID(id)
 	}
-	return agents.Sighting{Conversation: c}, true
+	return agents.Recognition{Conversation: c}, true
 }
 
 func describe(c locks.Conversation, look agents.Look) locks.Summary {

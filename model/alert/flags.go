@@ -110,6 +110,9 @@ func (r *rules) flagAlert(flag model.Flag, row model.Session, key string) model.
 	if resets := row.Resets(r.snapshot.Time.Time); flag == model.Limited && resets != "" {
 		message += ", which " + resets
 	}
+	if row.Trouble() == model.Finished && flag != model.Finished {
+		s.Cause = ""
+	}
 	// The row's cause is that of its death, or else of its most pressing trouble.
 	if row.Status == model.Live && row.InTrouble() && row.Trouble() == flag && s.Cause != "" {
 		message += ": " + s.Cause

@@ -92,3 +92,12 @@ func TestAnAgentsOwnWordsInACauseStayOnTheMachine(t *testing.T) {
 		t.Errorf("raised %q, and sent %+v", event.Message, sent)
 	}
 }
+
+func TestAFinishedTurnIsNotTheCauseOfAnOrphan(t *testing.T) {
+	wall := wallWith(model.Finished, "its turn has ended")
+	wall.Sessions[0].Raise(model.Orphan)
+	r := rules{snapshot: wall}
+	if cause := r.flagAlert(model.Orphan, wall.Sessions[0], "").Sessions[0].Cause; cause != "" {
+		t.Errorf("the cause is %q", cause)
+	}
+}

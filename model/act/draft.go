@@ -51,6 +51,11 @@ func (d *draft) planLedgerChange(why string) error {
 	}
 	verb := string(d.Request.Action)
 	for _, t := range targets {
+		// Any other objection has refused the plan already.
+		if nothingToDo := AvailableWith(d.Request, t.session()); nothingToDo != nil {
+			d.add(model.Step{Verb: model.Keep, What: t.row.Name, Why: nothingToDo.Reason, Session: t.row.ID})
+			continue
+		}
 		d.rows = append(d.rows, t.row)
 		d.add(model.Step{Verb: model.Note, What: verb + " " + t.row.Name, Why: why, Session: t.row.ID})
 	}

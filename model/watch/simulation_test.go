@@ -30,12 +30,11 @@ func TestTrustRandomHistories(t *testing.T) {
 	firstSeed, err := strconv.Atoi(cmp.Or(os.Getenv("AGENTWALL_SEED"), "1"))
 	proctest.Must(t, err)
 	outcomes := map[verdict]int{}
-	for seed := firstSeed; seed < firstSeed+histories && !t.Failed(); seed++ {
+	for seed := firstSeed; seed < firstSeed+histories; seed++ {
 		s := newSimulation(t, t.TempDir())
 		s.play(rand.New(rand.NewPCG(uint64(seed), 0)))
-		s.check()
-		if t.Failed() {
-			t.Logf("AGENTWALL_SEED=%d played:\n%s", seed, strings.Join(s.story, "\n"))
+		if faults := s.check(); len(faults) > 0 {
+			t.Errorf("AGENTWALL_SEED=%d: %s\n%s", seed, strings.Join(faults, "; "), strings.Join(s.story, "\n"))
 		}
 		for _, l := range s.lives {
 			outcomes[l.verdict]++
@@ -79,7 +78,7 @@ func (s *simulation) play(random *rand.Rand) {
 }
 
 // check lets the watchers catch up, and compares the history with what really happened.
-func (s *simulation) check() {
+func (s *simulation) check() (faults []string) {
 	s.Advance(time.Minute)
 	for _, w := range s.watchers {
 		s.wake(w)
@@ -102,14 +101,27 @@ func (s *simulation) check() {
 				deaths++
 			}
 		}
-		if deaths > 1 || deaths == 0 && l.verdict == mustBeReported || deaths == 1 && (l.verdict == clean || l.verdict == alive) {
-			s.t.Errorf("%s is %s, and was reported dead %d times", l, l.verdict, deaths)
+		falseAlarm := l.verdict == alive || l.verdict == clean && !s.standsForLaterDeath(l)
+		if deaths > 1 || deaths == 0 && l.verdict == mustBeReported || deaths == 1 && falseAlarm {
+			faults = append(faults, fmt.Sprintf("%s is %s, and was reported dead %d times", l, l.verdict, deaths))
 		}
 		i := slices.IndexFunc(inSight, func(row model.Session) bool { return row.ID == l.rowID() })
 		if l.recorded && (i < 0 || inSight[i].Cwd != s.home || l.verdict == alive && inSight[i].Status != model.Live) {
-			s.t.Errorf("%s is %s, and is lost from sight", l, l.verdict)
+			faults = append(faults, fmt.Sprintf("%s is %s, and is lost from sight", l, l.verdict))
 		}
 	}
+	return faults
+}
+
+// standsForLaterDeath reports that a conversation was resumed unseen after this life, and died. If that
+// owner left no marker, the death is real, but the only pid on record for it is this life's.
+func (s *simulation) standsForLaterDeath(l *life) bool {
+	for _, later := range s.lives[slices.Index(s.lives, l)+1:] {
+		if later.id == l.id && (later.recorded || later.verdict == untraceable) {
+			return !later.recorded && !l.settled
+		}
+	}
+	return false
 }
 
 func TestExitsThatAPausedWatcherFindsAreNoMassDeath(t *testing.T) {

@@ -144,6 +144,20 @@ func (t Seen) log(e *edit, kind model.EventKind, key string, r Record, message s
 	})
 }
 
+// ServerOrphaned logs that an app's private server, which has no session and so no record, has outlived the app.
+type ServerOrphaned struct {
+	Session
+	Why string
+}
+
+func (t ServerOrphaned) apply(e *edit) {
+	server := Record{Conversation: t.Conversation, Name: t.Name, Owners: t.Owners}
+	e.events = append(e.events, model.Event{
+		Time: model.At(e.now), Kind: model.EventOrphan, Key: server.eventKey(model.EventOrphan, t.ID),
+		Message: t.Name + " is an orphan: " + t.Why, Sessions: []model.EventSession{server.subject(t.ID)},
+	})
+}
+
 // Exited notes how a session lost its owner. Only a watcher may, since it alone knows when and how.
 type Exited struct {
 	ID     string

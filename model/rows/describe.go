@@ -66,7 +66,7 @@ func (d describer) describe(row *Row, q world.Question, answer world.Answer) {
 		for i, why := range answer.Orphaned {
 			d.noteOrphan(row, q.MayBeOrphans[i], why, record)
 		}
-		if !row.Lock && !row.Outside {
+		if (!row.Lock || row.Has(model.Orphan)) && !row.Outside {
 			d.after.lastAlive[row.ID] = d.before.lastAlive[row.ID].next(row, d.World)
 		}
 	case row.Status == model.Inconclusive:

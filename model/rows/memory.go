@@ -49,6 +49,8 @@ type alive struct {
 	owner, launcher proc.Identity
 	// orphanSince is zero unless the owner is an orphan.
 	orphanSince time.Time
+	// newOrphan is set in the one scan in which an orphan has first lived on for long enough to be logged.
+	newOrphan bool
 }
 
 type work struct {
@@ -80,6 +82,7 @@ func (a alive) next(row *Row, w *world.World) alive {
 	}
 	if row.Has(model.Orphan) {
 		next.orphanSince = cmp.Or(a.orphanSince, w.Time)
+		next.newOrphan = next.isLastingOrphan() && !a.isLastingOrphan()
 	}
 	if a.work.state != row.State {
 		next.earlierWork = a.work
@@ -96,6 +99,11 @@ func (a alive) next(row *Row, w *world.World) alive {
 		next.work = a.work
 	}
 	return next
+}
+
+// isLastingOrphan leaves out an agent whose terminal was closed, which has no launcher for the moment that it takes to exit.
+func (a alive) isLastingOrphan() bool {
+	return !a.orphanSince.IsZero() && a.at.Sub(a.orphanSince) >= orphanPatience
 }
 
 func (a alive) isExiting(now time.Time) bool {

@@ -27,6 +27,9 @@ func (r *Result) Transitions() (news []ledger.Transition) {
 	settled := ledger.Settled{Scan: scan}
 	for i := range r.Rows {
 		row := &r.Rows[i]
+		if row.Lock && row.Has(model.Orphan) && r.Memory.lastAlive[row.ID].newOrphan {
+			news = append(news, ledger.ServerOrphaned{Session: row.ForLedger(), Why: row.whyOrphan})
+		}
 		if row.Status != model.Live || row.Lock || len(row.Owners) == 0 {
 			continue
 		}
@@ -59,8 +62,7 @@ func (r *Result) seen(row *Row, scan *ledger.Scan) ledger.Seen {
 		Relaunched: tookOver(r.World, record, row.Owners[0]), OnlyLaunched: row.OnlyLaunched(),
 		NoConversation: row.Activity.NoConversation,
 	}
-	// An agent whose terminal was closed has lost its launcher too, for the moment that it takes to exit.
-	if last := r.Memory.lastAlive[row.ID]; row.Has(model.Orphan) && r.Time.Sub(last.orphanSince) >= orphanPatience {
+	if r.Memory.lastAlive[row.ID].isLastingOrphan() {
 		seen.WhyOrphan = row.whyOrphan
 	}
 	if len(record.Owners) > 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,9 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"agentwall/locks/agents/builtin"
 	"agentwall/model"
+	"agentwall/model/history"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
+	"agentwall/model/watch"
 	"agentwall/proc"
 	"agentwall/proc/fakekernel"
 	"agentwall/proc/proctest"
@@ -203,6 +207,19 @@ func TestAnOrphanIsLoggedOnceAndOnlyIfItLivesOn(t *testing.T) {
 		s.settle()
 	}
 	s.expectEvents(model.EventOrphan, model.EventEnd)
+}
+
+func TestAPrivateServerWithNoSessionIsLoggedAsAnOrphanOnce(t *testing.T) {
+	s := newSimulation(t, t.TempDir())
+	scope := scan.Scope{Home: s.home, UID: os.Getuid(), Confined: true}
+	watcher := watch.New(s.Kernel, scope, builtin.All(), filepath.Join(s.home, "state"))
+	watcher.BeginWatching(history.Gap{})
+	s.shell.Spawn(fakekernel.Spec{Argv: []string{"/usr/bin/opencode", "serve"}}).OrphanOutput()
+	for range 6 {
+		s.Advance(2 * time.Second)
+		proctest.Must(t, watcher.Record(watcher.Look(scan.Query{})))
+	}
+	s.expectEvents(model.EventOrphan)
 }
 
 func TestWatchersPoolTheSurvivorsThatEachHasSeen(t *testing.T) {

@@ -62,6 +62,8 @@ type life struct {
 	recorded, settled bool
 	// knownByOthers says that its only sign of death is that others went with it.
 	knownByOthers bool
+	// resumedUnsettled says that its conversation was resumed before any watcher had looked at its end.
+	resumedUnsettled bool
 }
 
 func (l *life) rowID() string  { return "claude:" + l.id }
@@ -251,6 +253,7 @@ func (s *simulation) resume(old *life) {
 	}
 	// The new owner hides the signs of a death that no watcher has looked at yet.
 	for _, l := range s.lives {
+		l.resumedUnsettled = l.resumedUnsettled || l.id == old.id && !l.settled
 		if (l.id == old.id || l.knownByOthers) && !l.settled && l.verdict == mustBeReported {
 			l.verdict = untraceable
 		}

@@ -122,7 +122,7 @@ func (s *simulation) check() (faults []string) {
 func (s *simulation) standsForLaterDeath(l *life) bool {
 	for _, later := range s.lives[slices.Index(s.lives, l)+1:] {
 		if later.id == l.id && (later.recorded || later.verdict == untraceable) {
-			return !later.recorded && !l.settled
+			return !later.recorded && l.resumedUnsettled
 		}
 	}
 	return false

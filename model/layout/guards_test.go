@@ -106,7 +106,7 @@ var guards = []guard{
 		"followMark":        1, // with no dead owner, no id is contested either
 		"markedSessionOf":   2, // one process that owns sessions of two agents, or one with no id
 		"deadOwnerOf":       1, // a dead owner with the mark's id leads where the mark alone does
-		"deadOwnersByClaim": 3, // start times of other kinds; a claim always has a session
+		"deadOwnersByClaim": 1, // a claim always has a session
 		"followSessionID":   1, // only a file's claim can be dead
 	}, "TestAMarkWithAPidLeadsOnlyToItsOwnOwner", "TestAMarkWithOnlyAnIDNeedsItsOwnerAccountedFor",
 		"TestOfSeveralMarksTheInnermostCounts", "TestABareMarkGoesByItsTerminal"),

@@ -61,7 +61,9 @@ type Activity struct {
 	Doing string
 	// Approval says that the session waits for a person to approve a call.
 	Approval bool
-	Model    string
+	// Request is the call that waits for approval, if the agent lets it be told from any other.
+	Request Request
+	Model   string
 	// Tokens of Window are in use.
 	Tokens, Window int
 	// OpenTurn says that the record stops in the middle of a turn.
@@ -75,6 +77,8 @@ type Activity struct {
 	Finished time.Time
 	// LastPrompt and LastReply are the start of what the person and the agent said last.
 	LastPrompt, LastReply string
+	// LastCalls are the latest tool calls, oldest first, each as Doing would give it.
+	LastCalls []string
 	// NoConversation says that nothing has been said in the session yet. It is set only where the agent's files prove that.
 	NoConversation bool
 }
@@ -107,7 +111,10 @@ func (a *Activity) Fill(other Activity) {
 	if a.Doing == "" {
 		a.Doing, a.Approval = other.Doing, other.Approval
 	}
-	a.Model = cmp.Or(a.Model, other.Model)
+	a.Request, a.Model = cmp.Or(a.Request, other.Request), cmp.Or(a.Model, other.Model)
+	if a.LastCalls == nil {
+		a.LastCalls = other.LastCalls
+	}
 	a.Tokens, a.Window = cmp.Or(a.Tokens, other.Tokens), cmp.Or(a.Window, other.Window)
 	a.OpenTurn = a.OpenTurn || other.OpenTurn
 	if a.State == "" {
@@ -124,7 +131,7 @@ func (a *Activity) Fill(other Activity) {
 // Of is the activity of an owner that started at this time. A turn that an earlier owner left open counts as idle.
 func (a Activity) Of(started time.Time) Activity {
 	if a.OpenTurn && !a.Since.IsZero() && a.Since.Before(started) {
-		a.State, a.Doing, a.Approval, a.OpenTurn = Idle, "", false, false
+		a.State, a.Doing, a.Approval, a.Request, a.OpenTurn = Idle, "", false, Request{}, false
 	}
 	if a.Finished.Before(started) {
 		a.Finished = time.Time{}

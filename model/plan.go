@@ -21,6 +21,11 @@ const (
 	Pin     Action = "pin"
 	Unpin   Action = "unpin"
 	Dismiss Action = "dismiss"
+
+	Approve   Action = "approve"
+	Deny      Action = "deny"
+	Interrupt Action = "interrupt"
+	Send      Action = "send"
 )
 
 // DefaultGrace is how long a process has between TERM and KILL.
@@ -48,6 +53,11 @@ type Request struct {
 	KeepLeftovers bool `json:"keep_leftovers,omitempty"`
 	// Detach resumes in a tmux window, and not in the caller's terminal.
 	Detach bool `json:"detach,omitempty"`
+
+	// RequestID binds an approve or a deny to the open request that a person or a script has read.
+	RequestID string `json:"request_id,omitempty"`
+	// Text is the prompt to send, exactly as it was given.
+	Text string `json:"text,omitempty"`
 }
 
 // Verb is what a step does.

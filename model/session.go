@@ -127,6 +127,8 @@ type Session struct {
 	Role  Role   `json:"role,omitempty"`
 	Since Moment `json:"since,omitzero"`
 	Doing string `json:"doing,omitempty"`
+	// Request is set while the session waits for a call to be allowed.
+	Request *OpenRequest `json:"request,omitempty"`
 	// Cause is why the session counts as down or ended, or else why it has its flag of trouble.
 	Cause string `json:"cause,omitempty"`
 	// ResetsAt is when the limit on a limited session ends, if its agent has recorded that.
@@ -134,6 +136,8 @@ type Session struct {
 	// LastPrompt and LastReply are the start of what the person and the agent said last.
 	LastPrompt string `json:"last_prompt,omitempty"`
 	LastReply  string `json:"last_reply,omitempty"`
+	// LastCalls are the latest tool calls, oldest first.
+	LastCalls []string `json:"last_calls,omitempty"`
 	// Dismissed marks a dead row that a person has put out of sight.
 	Dismissed bool `json:"dismissed,omitempty"`
 

@@ -40,6 +40,8 @@ type Agent interface {
 	Resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error)
 	// Failure is the cause that the agent recorded for a resume that failed, or "".
 	Failure(c locks.Conversation, files *locks.Reader) string
+	// Control is how answers and messages reach a live session. It is empty for an agent that takes none.
+	Control() Control
 }
 
 // Env is the allowed part of an environment.

@@ -141,6 +141,8 @@ func (a *defined) Failure(c locks.Conversation, files *locks.Reader) string {
 	return a.def.Failure(c, files)
 }
 
+func (a *defined) Control() Control { return a.def.Control }
+
 // recordKeeper is an agent whose definition has WrittenSince.
 type recordKeeper struct{ *defined }
 

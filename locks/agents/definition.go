@@ -53,6 +53,9 @@ type Definition struct {
 	// WhyNoResume replaces the usual refusal of an agent that has no Resume.
 	WhyNoResume func(c locks.Conversation) *Obstacle
 
+	// Control answers, interrupts and prompts a live session.
+	Control Control
+
 	// Flags and Variables say what a resume repeats of the agent's command line and of its environment.
 	Flags     cmdline.Table
 	Variables Variables

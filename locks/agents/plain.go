@@ -47,3 +47,6 @@ func (Plain) Failure(locks.Conversation, *locks.Reader) string { return "" }
 func (Plain) Resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
 	return proc.Command{}, &Obstacle{Reason: c.Agent + " has no way to resume a session", Hint: "start it again as you usually do"}
 }
+
+// Control implements Agent.
+func (Plain) Control() Control { return Control{} }

@@ -23,6 +23,13 @@ func (d describer) show(row *Row, recordedName string) {
 	}
 	row.SessionID, row.LikelySessionID, row.Cwd = c.SessionID, c.Likely, safetext.Clean(c.Cwd)
 	row.LastPrompt, row.LastReply = d.summary(a.LastPrompt), d.summary(a.LastReply)
+	row.Request, row.LastCalls = nil, nil
+	if a.Request.ID != "" && a.State == locks.Waiting && row.Status == model.Live {
+		row.Request = &model.OpenRequest{ID: safetext.Clean(a.Request.ID), Text: safetext.Lines(a.Request.Text)}
+	}
+	for _, call := range a.LastCalls {
+		row.LastCalls = append(row.LastCalls, d.summary(call))
+	}
 	row.Model, row.Tokens, row.Window = a.Model, a.Tokens, a.Window
 	row.Host, row.User = safetext.Clean(d.Machine.Host), d.UserNames[d.uidOf(row)]
 	row.NoResume = !row.Lock && !d.Agents.Named(row.Agent).Traits().Resumes

@@ -54,7 +54,7 @@ func Summary(text string) string {
 		text = strings.TrimRightFunc(strings.ToValidUTF8(text[:mostRead], ""), func(r rune) bool { return '!' <= r && r <= '~' })
 	}
 	// The lines show where a value ends, so masking comes before they are joined.
-	masked := maskLines(text)
+	masked := Lines(text)
 	if text = strings.Join(strings.Fields(masked), " "); text != masked {
 		text = redact.Text(text)
 	}
@@ -70,12 +70,12 @@ func Summary(text string) string {
 // SummaryOfEnd is the Summary of the last bytes of a program's output. It masks before it cuts, since a cut could part a
 // secret from the name that gives it away.
 func SummaryOfEnd(output string, length int) string {
-	masked := maskLines(output[max(0, len(output)-mostRead):])
+	masked := Lines(output[max(0, len(output)-mostRead):])
 	return Summary(strings.ToValidUTF8(masked[max(0, len(masked)-length):], ""))
 }
 
-// maskLines cleans each line of a text, and masks the whole.
-func maskLines(text string) string {
+// Lines is a whole text made fit to show: each line is cleaned, and the secrets are masked. The line breaks stay.
+func Lines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = Clean(line)

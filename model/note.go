@@ -6,56 +6,89 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentwall/proc/units"
 )
 
-// Note is the one thing to know about a row now, in a few words.
+// Note is what to know about a row now, in a few words. The end of a note is often cut off, so what matters most is first.
 func (s Session) Note(now time.Time) string {
+	return s.note(now, s.leftoverNote(" left running", ", "))
+}
+
+// BriefNote is Note for a narrow column.
+func (s Session) BriefNote(now time.Time) string { return s.note(now, s.leftoverNote(" left", " ")) }
+
+func (s Session) note(now time.Time, leftovers string) string {
 	var notes []string
 	if s.Has(Duplicate) {
-		notes = append(notes, fmt.Sprintf("%d owners", s.ownerCount()))
+		notes = append(notes, fmt.Sprintf("open in %d processes", s.ownerCount()))
 	}
 	if s.Has(Orphan) {
-		notes = append(notes, "orphan")
+		notes = append(notes, "orphan: launcher died")
 	}
 	if s.Has(Runaway) && s.StateWord() != string(Runaway) {
 		notes = append(notes, "runaway")
 	}
-	if left := s.Leftovers(); len(left) > 0 {
-		note := fmt.Sprintf("%d left", len(left))
-		for _, m := range left {
-			if len(m.Ports) > 0 {
-				note += fmt.Sprintf(", :%d", m.Ports[0])
-				break
-			}
-		}
-		notes = append(notes, note)
-	}
-	const shared = "shared checkout"
-	// A question or a cause goes first, since the end of a note is often cut off.
-	sharedGoesLast := s.State == Waiting || s.Trouble() != ""
-	if len(s.SharesCheckout) > 0 && !sharedGoesLast {
-		notes = append(notes, shared)
-	}
 	switch {
 	case s.Status == Live && s.InTrouble():
-		notes = append(notes, s.Resets(now), s.Cause)
-	case s.Has(Finished) && s.LastReply != "":
-		notes = append(notes, `"`+s.LastReply+`"`)
+		notes = append(notes, s.Resets(now), s.Cause, leftovers)
 	case s.Status == Live && s.Lock:
-		notes = append(notes, s.holder())
+		notes = append(notes, leftovers, s.holder())
+	case s.Status == Live && s.State == Waiting:
+		notes = append(notes, s.activity(), leftovers)
 	case s.Status == Live:
-		notes = append(notes, s.Doing)
+		notes = append(notes, leftovers, s.activity())
 	case s.Status == Stale:
-		notes = append(notes, cmp.Or(s.Cause, s.Reason))
+		notes = append(notes, leftovers, cmp.Or(s.Cause, s.Reason))
 	case s.Has(Expired):
-		notes = append(notes, "expired", s.Reason)
+		notes = append(notes, leftovers, "expired", s.Reason)
 	default:
-		notes = append(notes, s.Reason)
+		notes = append(notes, leftovers, s.Cause, s.Reason)
 	}
-	if len(s.SharesCheckout) > 0 && sharedGoesLast {
-		notes = append(notes, shared)
+	if len(s.SharesCheckout) > 0 {
+		notes = append(notes, "shared checkout")
 	}
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
+}
+
+// leftoverNote counts the leftovers, and names the first port that they hold.
+func (s Session) leftoverNote(verb, beforePort string) string {
+	left := s.Leftovers()
+	if len(left) == 0 {
+		return ""
+	}
+	note := units.Count(len(left), "process") + verb
+	if i := slices.IndexFunc(left, func(m Member) bool { return len(m.Ports) > 0 }); i >= 0 {
+		note += fmt.Sprintf("%s:%d", beforePort, left[i].Ports[0])
+	}
+	return note
+}
+
+// activity is what a live agent is doing, or else the latest that is known of it. It is never empty.
+func (s Session) activity() string {
+	switch {
+	case s.Has(Finished) && s.LastReply != "":
+		return `"` + s.LastReply + `"`
+	case s.Doing != "":
+		return s.Doing
+	case s.State == Suspended:
+		return "paused, as by Ctrl-Z"
+	case s.State == Waiting:
+		return "needs your answer"
+	case s.State == Working && s.LastPrompt != "":
+		return "thinking: " + s.LastPrompt
+	case s.State == Working:
+		return "thinking"
+	case s.LastReply != "":
+		return `"` + s.LastReply + `"`
+	case s.LastPrompt != "":
+		return "you said: " + s.LastPrompt
+	case len(s.LastCalls) > 0:
+		return "last ran " + s.LastCalls[len(s.LastCalls)-1]
+	case s.State == Idle:
+		return "ready for a prompt"
+	}
+	return s.holder()
 }
 
 // Resets says when a limit ends, in local time, or is "" if that is not known. A time over 20 hours off has its day.

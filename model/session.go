@@ -148,6 +148,9 @@ type Session struct {
 	CPU    float64 `json:"cpu"`
 	Ports  []int   `json:"ports,omitempty"`
 	Branch string  `json:"branch,omitempty"`
+	// Project is the name of the repository that holds Cwd, or else of Cwd itself. ProjectRoot tells two of one name apart.
+	Project     string `json:"project,omitempty"`
+	ProjectRoot string `json:"project_root,omitempty"`
 	// Checkout is the top of the git work tree that holds Cwd.
 	Checkout string `json:"checkout,omitempty"`
 	// SharesCheckout are the ids of the other live agents in that work tree.

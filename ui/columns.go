@@ -3,86 +3,175 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
+	"agentwall/model"
 	"agentwall/proc/tmux"
 )
 
-const (
-	// narrow is the width under which only the glyph, name, state and age are shown.
-	narrow = 60
-	// minNoteWidth is the room that the last column keeps when optional columns are added. On a wide screen it keeps a quarter.
-	minNoteWidth = 26
-	folderWidth  = 20
-)
-
-// column is one column of the list.
+// column is one column of the list. Its width follows from the screen's and never from its rows, so that nothing jumps.
 type column struct {
 	title string
-	// from is the width of the narrowest screen that shows the column.
-	from int
-	// least and most bound its width. A least width keeps it from jumping as words and figures change.
-	least, most int
+	// meaning is the column's line in the help.
+	meaning string
+	// least is its width up to 80 cells. From there it gains a cell for each growsEvery that the screen gains, up to most.
+	least, most, growsEvery int
+	// narrowWidth, if set, is its width on a narrow screen.
+	narrowWidth int
+	need        need
 	right       bool
-	// optional leaves the column out while it would be empty, or would crowd the note.
-	optional bool
-	text     func(entry) string
-	style    func(entry) lipgloss.Style
-	// wanted, if set, says whether the list's rows call for the column.
+	text        func(entry) string
+	style       func(entry) lipgloss.Style
+	// cut, if set, shortens a text in place of clip.
+	cut func(e entry, text string, cells int) string
+	// wanted, if set, says whether the column makes sense for this wall and this grouping.
 	wanted func(*list) bool
-	// whenSorted, if set, is a shorter text that keeps the column on a small screen while the list is in the order sortedBy.
-	whenSorted func(entry) string
-	sortedBy   int
+	// sortedBy, if set, is the order under which the column is needed even on a small screen.
+	sortedBy int
 	// width is set by layOutColumns.
 	width int
 }
 
-func quiet(entry) lipgloss.Style { return faint }
+// need ranks columns for a screen that cannot hold them all. Within a rank, those on the left come first.
+type need int
 
-var (
-	nameColumn = column{title: "SESSION", most: 32, text: entry.name}
-	hostColumn = column{
-		title: "HOST", from: 40, most: 12, text: func(e entry) string { return e.Host },
-		wanted: func(l *list) bool { return l.hasOtherHosts && l.grouping != byHost },
-	}
-	userColumn = column{
-		title: "USER", from: narrow, most: 8, text: func(e entry) string { return e.User },
-		wanted: func(l *list) bool { return l.hasOtherUsers && l.grouping != byUser },
-	}
-	agentColumn = column{title: "AGENT", from: narrow, most: 15, text: func(e entry) string { return e.Agent }}
+const (
+	// always is for the columns of even a narrow screen.
+	always need = iota
+	// vital is for those that come next, and important and useful follow as the room allows.
+	vital
+	important
+	useful
+	// extra is for those that are added only once the note has ample room.
+	extra
 )
 
+func quiet(entry) lipgloss.Style { return faint }
+
+// whole lets a rare long word push the next cells of its own row aside, so that other rows need keep no room for it.
+func whole(_ entry, text string, _ int) string { return text }
+
+var (
+	nameColumn = column{
+		title: "SESSION", least: 13, most: 32, growsEvery: 12, text: entry.name, cut: entry.cutName,
+		meaning: "its title, or else its folder. Rows of one name end with a part of their id, as #7be1. ^ is pinned",
+	}
+	projectColumn = column{
+		title: "PROJECT", least: 7, most: 20, growsEvery: 16, need: important,
+		cut:     func(_ entry, label string, cells int) string { return ShortProject(label, cells) },
+		text:    func(e entry) string { return cmp.Or(e.project, "-") },
+		wanted:  func(l *list) bool { return l.grouping != byProject },
+		meaning: "its git repository, with all its worktrees and submodules, or else its folder",
+	}
+	hostColumn = column{
+		title: "HOST", least: 8, most: 12, growsEvery: 20, text: func(e entry) string { return e.Host },
+		wanted:  func(l *list) bool { return l.hasOtherHosts && l.grouping != byHost },
+		meaning: "the machine that it runs on, when the wall has others",
+	}
+	userColumn = column{
+		title: "USER", least: 6, most: 8, growsEvery: 20, need: vital, text: func(e entry) string { return e.User },
+		wanted:  func(l *list) bool { return l.hasOtherUsers && l.grouping != byUser },
+		meaning: "whose it is, when the wall has other users",
+	}
+	agentColumn = column{
+		title: "AGENT", least: 8, most: 10, growsEvery: 50, need: useful, text: func(e entry) string { return e.Agent }, cut: whole,
+		meaning: "the program, or pidfile for a plain lock",
+	}
+)
+
+// columns are those of the list, from left to right. A new one needs only its entry here.
 var columns = []column{
-	nameColumn, hostColumn, userColumn, agentColumn,
+	nameColumn, projectColumn, hostColumn, userColumn, agentColumn,
 	{
-		title: "OWNER", from: narrow, most: 12, text: func(e entry) string { return e.Status.Label() },
-		style: func(e entry) lipgloss.Style { return statusStyle(e.Status) },
-	},
-	{title: "STATE", least: 8, most: 12, text: entry.state, style: entry.stateStyle},
-	{title: "FOR", most: 5, right: true, text: entry.age},
-	{title: "MEM", from: 70, least: 4, most: 5, right: true, text: func(e entry) string { return cmp.Or(e.memory(), "-") }},
-	{
-		title: "CTX", from: 76, most: 5, right: true, text: func(e entry) string { return cmp.Or(e.ContextUse(), "-") },
-		style: entry.contextStyle,
+		title: "OWNER", least: 10, most: 12, growsEvery: 10, need: vital, cut: whole,
+		text:    func(e entry) string { return e.Status.Label() },
+		style:   func(e entry) lipgloss.Style { return statusStyle(e.Status) },
+		meaning: "whether the process that claims the session is really there",
 	},
 	{
-		title: "CPU", from: 100, most: sparkSamples + 6, right: true, optional: true, text: cpuSparkline,
-		whenSorted: cpuPercent, sortedBy: byCPU,
+		title: "STATE", least: 8, most: 9, growsEvery: 10, narrowWidth: len(model.Inconclusive),
+		text: entry.state, style: entry.stateStyle, cut: whole,
+		meaning: "what it is doing, or its most pressing flag",
 	},
-	{title: "PANE", from: 100, most: 14, optional: true, text: func(e entry) string { return paneLabel(e.Pane) }, style: quiet},
-	{title: "PORTS", from: 100, most: 11, optional: true, text: func(e entry) string { return ports(e.Ports) }},
-	{title: "BRANCH", from: 120, most: 18, optional: true, text: func(e entry) string { return e.Branch }, style: quiet},
+	{title: "FOR", least: 3, right: true, text: entry.age, cut: whole, meaning: "how long it has been in that state"},
 	{
-		title: "MODEL", from: 120, most: 16, optional: true, style: quiet,
-		text: func(e entry) string { return strings.TrimPrefix(e.Model, "claude-") },
+		title: "BRANCH", least: 10, most: 24, growsEvery: 20, need: extra, text: func(e entry) string { return e.Branch }, style: quiet,
+		meaning: "what is checked out in its folder",
 	},
 	{
-		title: "FOLDER", from: 140, most: folderWidth, optional: true, style: quiet,
-		text:   func(e entry) string { return ShortPath(e.Cwd, folderWidth) },
-		wanted: func(l *list) bool { return l.grouping != byProject },
+		title: "CTX", least: 4, need: extra, right: true, cut: whole, style: entry.contextStyle,
+		text:    func(e entry) string { return cmp.Or(e.ContextUse(), "-") },
+		meaning: "how full its context window is, or its tokens if the window's size is not known",
 	},
+	{
+		title: "MEM", least: 4, need: extra, right: true, cut: whole, sortedBy: byMemory,
+		text:    func(e entry) string { return cmp.Or(e.memory(), "-") },
+		meaning: "the memory of the agent and all that it started",
+	},
+	{
+		title: "PORTS", least: 6, most: 13, growsEvery: 90, need: extra, text: func(e entry) string { return ports(e.Ports) }, cut: cutPorts,
+		meaning: "the ports on which its processes listen. + stands for more",
+	},
+	{
+		title: "PANE", least: 8, most: 16, growsEvery: 50, need: extra, text: func(e entry) string { return paneLabel(e.Pane) }, style: quiet,
+		cut:     func(_ entry, text string, cells int) string { return clipLeft(text, cells) },
+		meaning: "the pane that shows it",
+	},
+	{
+		title: "MODEL", least: 10, most: 18, growsEvery: 50, need: extra, style: quiet,
+		text:    func(e entry) string { return strings.TrimPrefix(e.Model, "claude-") },
+		meaning: "the model that answered last",
+	},
+	{
+		title: "CPU", least: 4, need: extra, right: true, text: cpuPercent, cut: whole, sortedBy: byCPU,
+		meaning: "what the agent and all that it started use, where 100% is one core",
+	},
+}
+
+// recentColumns are those of the conversations that are over.
+var recentColumns = []column{
+	nameColumn, projectColumn, hostColumn, userColumn, agentColumn,
+	{title: "AGO", least: 3, right: true, text: entry.age, cut: whole, meaning: "among the recent, how long it has been over"},
+	{
+		title: "ENDED", least: 20, most: 40, growsEvery: 4, need: vital, text: func(e entry) string { return HowItEnded(*e.Session) },
+		meaning: "among the recent, how it ended",
+	},
+	{
+		title: "FOLDER", least: 16, most: 40, growsEvery: 5, need: extra, text: func(e entry) string { return Tilde(e.Cwd) }, style: quiet,
+		cut:     func(_ entry, text string, cells int) string { return clipLeft(text, cells) },
+		meaning: "among the recent, where it ran",
+	},
+}
+
+// The note is the last column, and takes the room that the others leave.
+var (
+	noteColumn = column{
+		title:   "NOW",
+		meaning: `its question, cause or command, or its last reply in "quotes". On a wide screen, bars show recent CPU use`,
+	}
+	recentNoteColumn = column{title: "LAST PROMPT", meaning: "among the recent, what you said last"}
+)
+
+// ShortProject fits a project's label into a width.
+// It keeps some of both halves of a label such as "work/api", since either alone would fit another project.
+func ShortProject(label string, cells int) string {
+	above, name := path.Split(label)
+	if above == "" || width(label) <= cells {
+		return clip(label, cells)
+	}
+	name = clip(name, max(cells/2, cells-width(above)))
+	return clipLeft(above, cells-width(name)) + name
+}
+
+// cutPorts leaves out whole ports, since part of a number would read as another port.
+func cutPorts(e entry, text string, cells int) string {
+	for n := len(e.Ports) - 1; width(text) > cells && n > 0; n-- {
+		text = ports(e.Ports[:min(n, cells)]) + "+"
+	}
+	return text
 }
 
 func paneLabel(pane *tmux.Pane) string {
@@ -98,45 +187,4 @@ func ports(numbers []int) string {
 		words = append(words, fmt.Sprint(":", port))
 	}
 	return strings.Join(words, " ")
-}
-
-// layOutColumns picks the columns and their widths for some entries, and returns the room that is left for the note.
-func (l *list) layOutColumns(entries []entry, cells int) (shown []column, noteWidth int) {
-	noteWidth = cells - len("> x")
-	candidates := columns
-	if l.criteria.recent {
-		candidates = recentColumns(cells)
-	}
-	for _, c := range candidates {
-		if c.whenSorted != nil && l.order == c.sortedBy && cells < c.from {
-			c.from, c.optional, c.text = narrow, false, c.whenSorted
-		}
-		if cells < c.from || c.wanted != nil && !c.wanted(l) {
-			continue
-		}
-		for _, e := range entries {
-			c.width = max(c.width, width(c.text(e)))
-		}
-		crowdsNote := noteWidth-min(c.width, c.most) < max(minNoteWidth, cells/4)
-		if c.optional && (c.width == 0 || crowdsNote) {
-			continue
-		}
-		c.width = min(max(c.width, len(c.title), c.least), c.most)
-		if len(shown) == 0 {
-			c.width = min(c.width, max(13, cells/5))
-		}
-		shown, noteWidth = append(shown, c), noteWidth-c.width-1
-	}
-	// A narrow screen has no note, and the name takes its room.
-	if cells < narrow {
-		shown[0].width, noteWidth = max(1, shown[0].width+noteWidth+1), 0
-	}
-	return shown, noteWidth
-}
-
-func (c column) cell(text string) string {
-	if c.right {
-		return fitRight(text, c.width)
-	}
-	return fit(text, c.width)
 }

@@ -35,6 +35,9 @@ type dashboard struct {
 	jobs     jobs
 	terminal terminal
 
+	preferences preferences
+	overdue     overdue
+
 	// frame is the finished screen. Update draws it, and View only returns it.
 	frame string
 }
@@ -47,7 +50,7 @@ func newDashboard(ctx context.Context, backend Backend, options Options) *dashbo
 }
 
 // Init implements tea.Model.
-func (d *dashboard) Init() tea.Cmd { return d.nextSnapshot }
+func (d *dashboard) Init() tea.Cmd { return tea.Batch(d.nextSnapshot, nextHangCheck()) }
 
 func (d *dashboard) nextSnapshot() tea.Msg { return <-d.feed }
 
@@ -62,6 +65,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = d.fetch()
 	case model.Snapshot:
 		d.snapshot, d.loaded = msg, true
+		d.overdue.check(d.options, 0)
 		d.list.observe(msg)
 		d.arrange()
 		cmd = tea.Batch(d.nextSnapshot, d.fetch(), d.recent.refresh(d.backend, d.clock()))
@@ -78,6 +82,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		d.applied(msg.job)
 	case jumpedMsg:
 		cmd = d.jumped(msg)
+	case hangCheckMsg:
+		changed, cmd = d.overdue.check(d.options, hangCheckEvery), nextHangCheck()
 	case continuedMsg:
 		cmd = d.terminal.continued()
 	case paneMsg:

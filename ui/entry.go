@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"strings"
 	"time"
 
 	"charm.land/lipgloss/v2"
@@ -20,14 +21,25 @@ type entry struct {
 	// since is when the row's state began, or when its host became unreachable.
 	since, now time.Time
 	cpuSeries  []float64
+	// project is the label of its project, and tag what tells it from rows of the same name.
+	project, tag string
 }
 
-func (e entry) name() string { return textIf(e.Has(model.Pinned), "^") + e.Name }
+func (e entry) name() string { return textIf(e.Has(model.Pinned), "^") + e.Name + e.tag }
+
+// cutName keeps the tag, without which two rows would look the same.
+func (e entry) cutName(name string, cells int) string {
+	tag := clip(e.tag, cells*2/3)
+	return clip(strings.TrimSuffix(name, e.tag), cells-width(tag)) + tag
+}
+
+// lastSeen stands in for the state of a row whose host is unreachable.
+const lastSeen = "last seen"
 
 func (e entry) state() string {
 	switch {
 	case e.Has(model.Unreachable):
-		return "last seen"
+		return lastSeen
 	case e.Trouble() != "":
 		return e.StateWord()
 	case e.compact && (e.State == model.Unknown || e.State == model.Ended):
@@ -52,15 +64,33 @@ func (e entry) age() string {
 	return units.Span(e.now.Sub(e.since))
 }
 
-// note is the last column. For a row on an unreachable host, it speaks in the past tense.
-func (e entry) note() string {
+// note is the last column, in fewer words if it would not fit. For a row on an unreachable host, it speaks in the past tense.
+func (e entry) note(cells int) string {
 	if e.recent {
 		return e.LastPrompt
 	}
 	if e.Has(model.Unreachable) {
 		return "unreachable, was " + lastState(*e.Session)
 	}
-	return e.Note(e.now)
+	if note := e.Note(e.now); width(note) <= cells {
+		return note
+	}
+	return e.BriefNote(e.now)
+}
+
+func (e entry) noteStyle() lipgloss.Style {
+	switch {
+	case e.Has(model.Unreachable):
+		return faint
+	case e.recent || e.Trouble() == model.Finished:
+		return plain
+	case e.NeedsPerson(e.now):
+		_, style := glyph(*e.Session)
+		return style.Bold(false)
+	case e.State == model.Working:
+		return plain
+	}
+	return faint
 }
 
 func (e entry) memory() string {

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"slices"
-	"strings"
 
 	"agentwall/model"
 	"agentwall/model/act"
@@ -23,14 +22,47 @@ type situation struct {
 
 func hint(key, word string) string { return bold.Render(key) + " " + faint.Render(word) }
 
-// listFooter offers the keys that apply to the selected row. On a narrow screen they are dropped from the right, but help stays.
+// answerKeys lead the footer, since a waiting agent does nothing until it is answered.
+var answerKeys = []string{"a", "D"}
+
+// keptLongest has the keys that a short footer holds on to, the most useful first. Any other key is dropped before these.
+var keptLongest = slices.Concat(answerKeys, []string{"R", "space", "enter", "A", "x", "n", "t", "i", "c", "f", "/", "m", "d", "X", "w"})
+
+// offer is a hint in the footer.
+type offer struct {
+	text string
+	// rank is its place in keptLongest.
+	rank int
+}
+
+// listFooter offers the keys that apply to the selected row. On a narrow screen the least useful are dropped, but help stays.
 func listFooter(s situation, cells int) string {
-	var offers []string
+	offers := offersIn(s)
+	for dropped := false; ; dropped = true {
+		var line string
+		for _, o := range offers {
+			line += o.text + "  "
+		}
+		line += hint("?", "help")
+		if withQuit := line + "  " + hint("q", "quit"); !dropped && width(withQuit) <= cells {
+			return withQuit
+		}
+		if width(line) <= cells || len(offers) == 0 {
+			return line
+		}
+		least := slices.Index(offers, slices.MaxFunc(offers, func(a, b offer) int { return a.rank - b.rank }))
+		offers = slices.Delete(offers, least, least+1)
+	}
+}
+
+func offersIn(s situation) []offer {
+	// What narrows the list or widens an action outranks every key.
+	var reminders, answers, others []offer
 	if s.filter != "" {
-		offers = append(offers, caution.Render("/"+clip(s.filter, 16)))
+		reminders = append(reminders, offer{caution.Render("/" + clip(s.filter, 16)), -1})
 	}
 	if s.marks > 0 {
-		offers = append(offers, caution.Render(units.Count(s.marks, "mark")))
+		reminders = append(reminders, offer{caution.Render(units.Count(s.marks, "mark")), -2})
 	}
 	// For a row on an unreachable host, offer only read-only keys.
 	mayAct := !s.readOnly && !s.row.Has(model.Unreachable)
@@ -38,19 +70,19 @@ func listFooter(s situation, cells int) string {
 		if !s.hasRow || b.offer == nil || b.acts && !mayAct {
 			continue
 		}
-		if word := b.offer(s); word != "" {
-			offers = append(offers, hint(b.shown, word))
+		word, rank := b.offer(s), slices.Index(keptLongest, b.shown)
+		if rank < 0 {
+			rank = len(keptLongest)
+		}
+		switch {
+		case word == "":
+		case slices.Contains(answerKeys, b.shown):
+			answers = append(answers, offer{hint(b.shown, word), rank})
+		default:
+			others = append(others, offer{hint(b.shown, word), rank})
 		}
 	}
-	for ; ; offers = offers[:len(offers)-1] {
-		line := strings.Join(append(slices.Clone(offers), hint("?", "help")), "  ")
-		if withQuit := line + "  " + hint("q", "quit"); width(withQuit) <= cells {
-			return withQuit
-		}
-		if width(line) <= cells || len(offers) == 0 {
-			return line
-		}
-	}
+	return slices.Concat(reminders, answers, others)
 }
 
 // available asks the core. A row with a guessed session id is judged as that session, which the dialog offers to choose.

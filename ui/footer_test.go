@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"agentwall/model"
 )
 
@@ -41,4 +43,17 @@ func TestTheFooterOffersOnlyWhatTheCoreAllows(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANarrowFooterKeepsTheMostUsefulKeys(t *testing.T) {
+	drive(t, busyWall(), func(d *driver) {
+		for cells := 20; cells <= 160; cells++ {
+			footer := ansi.Strip(listFooter(d.situation(), cells))
+			for offer, from := range map[string]int{"? help": 0, "R resume": 0, "space ": 32, "x stop leftovers": 64} {
+				if cells >= from && !strings.Contains(footer, offer) || width(footer) > cells {
+					d.t.Errorf("at %d cells a down row's footer is %q, want %q in it", cells, footer, offer)
+				}
+			}
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,9 +14,9 @@ type size struct{ width, height int }
 // draw shares the screen out among the parts. A part that scrolls brings its position into range as it is drawn.
 func (d *dashboard) draw() string {
 	if d.size.width == 0 || !d.loaded {
-		return ""
+		return clip(d.overdue.notice, d.size.width)
 	}
-	header, banner := headerLine(d.snapshot, d.options, d.size.width), d.bannerLines()
+	header, banner := cmp.Or(d.overdue.notice, headerLine(d.snapshot, d.options, d.size.width)), d.bannerLines()
 	area := d.bodySize(banner)
 	// The body comes before the footer, whose keys depend on whether a dialog fitted.
 	body := pad(d.drawBody(area), area.height)

@@ -18,14 +18,17 @@ const (
 	byHost
 )
 
-var groupings = []struct {
+type grouping struct {
+	// name is also how the grouping is stored.
 	name string
-	key  func(model.Session) string
-}{
-	ungrouped: {"nothing", func(model.Session) string { return "" }},
-	byProject: {"project", func(row model.Session) string { return cmp.Or(row.Checkout, row.Cwd) }},
-	byUser:    {"user", func(row model.Session) string { return row.User }},
-	byHost:    {"host", func(row model.Session) string { return row.Host }},
+	key  func(*list, *model.Session) string
+}
+
+var groupings = []grouping{
+	ungrouped: {"nothing", func(*list, *model.Session) string { return "" }},
+	byProject: {"project", func(l *list, row *model.Session) string { return l.projects.Of(*row) }},
+	byUser:    {"user", func(_ *list, row *model.Session) string { return row.User }},
+	byHost:    {"host", func(_ *list, row *model.Session) string { return row.Host }},
 }
 
 // group is a run of the list's rows under one line of totals.
@@ -58,7 +61,7 @@ func (l *list) gather(sorted []ranked, snapshot model.Snapshot, filtered bool) {
 	var names []string
 	members := map[string][]*model.Session{}
 	for _, r := range sorted {
-		name := groupings[l.grouping].key(*r.Session)
+		name := groupings[l.grouping].key(l, r.Session)
 		if members[name] == nil {
 			names = append(names, name)
 		}
@@ -104,9 +107,9 @@ func (l *list) lines() []line {
 	return lines
 }
 
-func (g *group) totalsLine(grouping int, snapshot model.Snapshot, cells int) string {
+func (g *group) totalsLine(by int, snapshot model.Snapshot, cells int) string {
 	t, now := g.tally, snapshot.Time.Time
-	parts := []string{bold.Render(clipLeft(cmp.Or(g.name, "no "+groupings[grouping].name), max(12, cells/3)))}
+	parts := []string{bold.Render(clipLeft(cmp.Or(g.name, "no "+groupings[by].name), max(12, cells/3)))}
 	load, reachable := proc.Load{}, false
 	for _, via := range g.vias {
 		switch peer, ok := peerOf(snapshot, via); {
@@ -116,7 +119,7 @@ func (g *group) totalsLine(grouping int, snapshot model.Snapshot, cells int) str
 			load, reachable = cmp.Or(load, peer.Load), true
 		case via == g.name:
 			parts = append(parts, caution.Render(outage(peer, now)))
-		case grouping != byProject && len(g.vias) == 1:
+		case by != byProject && len(g.vias) == 1:
 			parts = append(parts, caution.Render(via+" is "+outage(peer, now)))
 		}
 	}
@@ -134,7 +137,7 @@ func (g *group) totalsLine(grouping int, snapshot model.Snapshot, cells int) str
 	if t.RSS > 0 {
 		used = faint.Render(fmt.Sprintf("  %s %.0f%%", units.Size(t.RSS), t.CPU))
 	}
-	if grouping == byHost && load.MemTotal > 0 {
+	if by == byHost && load.MemTotal > 0 {
 		all, _ := loadWords(load)
 		host = faint.Render("  " + all)
 	}

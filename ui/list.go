@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/model/project"
 )
 
 const (
@@ -17,11 +18,14 @@ const (
 	byNewest
 )
 
-// orders are the ways to sort. Urgency breaks the ties of each, so byNeed has nothing of its own to compare.
-var orders = []struct {
+type order struct {
+	// name is also how the order is stored.
 	name    string
 	compare func(a, b *model.Session) int
-}{
+}
+
+// orders are the ways to sort. Urgency breaks the ties of each, so byNeed has nothing of its own to compare.
+var orders = []order{
 	byNeed:   {"need", func(_, _ *model.Session) int { return 0 }},
 	byName:   {"name", func(a, b *model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
 	byMemory: {"memory", func(a, b *model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
@@ -57,6 +61,9 @@ type list struct {
 	criteria criteria
 	rows     []model.Session
 	groups   []group
+	projects project.RowLabels
+	// tags tell rows of one name apart, by Ref.
+	tags map[string]string
 	// folded counts the old dead rows that are left out.
 	folded                       int
 	hasOtherHosts, hasOtherUsers bool
@@ -91,14 +98,14 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 	if l.justSeen != l.cursor {
 		l.justSeen = ""
 	}
-	l.criteria, l.folded = c, 0
+	l.criteria, l.folded, l.projects = c, 0, project.LabelRows(snapshot.Sessions)
 	kept := make([]ranked, 0, len(snapshot.Sessions))
 	// A mark that cannot be seen must not be acted on.
 	visibleMarks := map[string]bool{}
-	words := strings.Fields(strings.ToLower(c.filter))
+	words := parseQuery(c.filter, snapshot.Sessions)
 	for i, row := range snapshot.Sessions {
 		switch ref := row.Ref(); {
-		case !matches(row, words), c.agentsOnly && row.Lock:
+		case !words.matches(row, l.projects.Of(row)), c.agentsOnly && row.Lock:
 		case row.Folded(now) && !l.unfolded && !c.recent && len(words) == 0:
 			l.folded++
 		default:
@@ -111,11 +118,8 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 	}
 	slices.SortFunc(kept, l.compare)
 	l.gather(kept, snapshot, len(words) > 0)
-	l.marks = visibleMarks
-	l.hasOtherHosts = slices.ContainsFunc(kept, func(r ranked) bool { return r.Host != snapshot.Host })
-	l.hasOtherUsers = slices.ContainsFunc(kept, func(r ranked) bool {
-		return r.User != kept[0].User || strings.Contains(r.Via, model.UserVia)
-	})
+	l.marks, l.tags = visibleMarks, tagNamesakes(l.rows)
+	l.hasOtherHosts, l.hasOtherUsers = reach(snapshot)
 	if slices.ContainsFunc(l.rows, func(row model.Session) bool { return row.Ref() == l.awaited }) {
 		l.cursor, l.awaited = l.awaited, ""
 	}
@@ -125,28 +129,30 @@ func (l *list) arrange(snapshot model.Snapshot, c criteria, holdPlaces bool) {
 }
 
 func (l *list) compare(a, b ranked) int {
-	order := l.order
-	if l.criteria.recent && order == byNeed {
-		order = byNewest
+	chosen := l.order
+	if l.criteria.recent && chosen == byNeed {
+		chosen = byNewest
 	}
-	byOrder := orders[order].compare(a.Session, b.Session)
+	byOrder := orders[chosen].compare(a.Session, b.Session)
 	if result := cmp.Or(a.heldPlace-b.heldPlace, byOrder, a.urgency-b.urgency); result != 0 {
 		return result
 	}
 	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Via, b.Via))
 }
 
-func matches(row model.Session, words []string) bool {
-	if len(words) == 0 {
-		return true
+// reach says whether the wall shows other hosts and other users. It counts peers with no rows, and no filter changes it.
+func reach(snapshot model.Snapshot) (otherHosts, otherUsers bool) {
+	for _, peer := range snapshot.Peers {
+		otherHosts, otherUsers = otherHosts || peer.IsHost(), otherUsers || strings.Contains(peer.Via, model.UserVia)
 	}
-	fields := []string{row.Name, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, row.Doing, row.Cause, row.LastPrompt}
-	fields = append(fields, row.Status.Label(), string(row.State))
-	for _, flag := range row.Flags {
-		fields = append(fields, string(flag))
+	userOn := map[string]string{}
+	for i := range snapshot.Sessions {
+		row := &snapshot.Sessions[i]
+		userOn[row.Host] = cmp.Or(userOn[row.Host], row.User)
+		otherHosts = otherHosts || row.Host != snapshot.Host
+		otherUsers = otherUsers || row.User != userOn[row.Host] || strings.Contains(row.Via, model.UserVia)
 	}
-	text := strings.ToLower(strings.Join(fields, "\n"))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	return otherHosts, otherUsers
 }
 
 func (l *list) index() int {

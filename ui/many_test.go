@@ -185,5 +185,5 @@ func BenchmarkKey(b *testing.B) {
 func TestARemoteRowNamesItsHostEvenWhenItIsAlone(t *testing.T) {
 	row := idle("ant", 4002)
 	row.Host, row.Via = "far", "far"
-	drive(t, snapshotOf(row), func(d *driver) { d.sees("ant     far  claude") })
+	drive(t, snapshotOf(row), func(d *driver) { d.sees("ant           ant     far ") })
 }

@@ -78,14 +78,3 @@ func (d *dashboard) leaveRecent() {
 		d.toggleRecent()
 	}
 }
-
-// recentColumns lay out the recent conversations. The last column has the last prompt.
-func recentColumns(cells int) []column {
-	room := min(max(12, cells/5), 40)
-	return []column{
-		nameColumn, hostColumn, userColumn, agentColumn,
-		{title: "AGO", most: 5, right: true, text: entry.age},
-		{title: "FOLDER", from: 40, most: room, text: func(e entry) string { return ShortPath(e.Cwd, room) }, style: quiet},
-		{title: "ENDED", from: narrow, most: room + 2, text: func(e entry) string { return HowItEnded(*e.Session) }},
-	}
-}

@@ -17,7 +17,7 @@ func TestARecentConversationIsResumedFromItsList(t *testing.T) {
 		d.sees(">○ bee")
 		d.keys("o")
 		d.lists("zoo", "last-week")
-		d.sees("/home/dev/zoo    stopped add the indexes")
+		d.sees("zoo     claude    2m stopped              add the indexes")
 		d.keys("R y")
 		d.did("resume claude:zoo")
 		d.publish(snapshotOf(idle("ant", 4002), idle("zoo", 4003)))

@@ -8,9 +8,6 @@ import (
 	"agentwall/model"
 )
 
-// widthSample is how many of the first rows set the columns' widths, so that these hold still while the cursor moves.
-const widthSample = 100
-
 // draw scrolls the cursor into view, and returns the column titles and the lines in view.
 func (l *list) draw(snapshot model.Snapshot, area size) []string {
 	if l.height() == 0 {
@@ -20,26 +17,17 @@ func (l *list) draw(snapshot model.Snapshot, area size) []string {
 		return nil
 	}
 	inView := l.scrollToCursor(area.height - 1)
-	var entries []entry
-	for _, n := range inView {
-		if n.group == nil {
-			entries = append(entries, l.entry(n.row, snapshot, area.width < narrow))
-		}
-	}
-	visible := len(entries)
-	for i := range min(len(l.rows), widthSample) {
-		entries = append(entries, l.entry(i, snapshot, area.width < narrow))
-	}
-	shown, noteWidth := l.layOutColumns(entries, area.width)
-	lines := []string{l.titleLine(shown, noteWidth, visible, area.width)}
+	shown, note := l.layOutColumns(area.width)
+	lines, visible := []string{""}, 0
 	for _, n := range inView {
 		if n.group != nil {
 			lines = append(lines, n.group.totalsLine(l.grouping, snapshot, area.width))
 			continue
 		}
-		lines = append(lines, rowLine(entries[0], shown, noteWidth))
-		entries = entries[1:]
+		lines = append(lines, rowLine(l.entry(n.row, snapshot, area.width < narrow), shown, area.width))
+		visible++
 	}
+	lines[0] = l.titleLine(shown, note, visible, area.width)
 	if l.folded > 0 && len(lines) < area.height {
 		lines = append(lines, faint.Render(fmt.Sprintf("   %d old or dismissed: z shows them, C reaps", l.folded)))
 	}
@@ -67,7 +55,7 @@ func (l *list) entry(i int, snapshot model.Snapshot, compact bool) entry {
 	ref := row.Ref()
 	e := entry{
 		Session: row, selected: ref == l.cursor, marked: l.marks[ref], compact: compact, recent: l.criteria.recent,
-		since: row.Since.Time, now: snapshot.Time.Time, cpuSeries: l.cpu.byRef[ref],
+		since: row.Since.Time, now: snapshot.Time.Time, cpuSeries: l.cpu.byRef[ref], project: l.projects.Of(*row), tag: l.tags[ref],
 	}
 	if peer, ok := peerOf(snapshot, row.Via); ok && !peer.Reachable {
 		e.since = peer.Since.Time
@@ -78,16 +66,12 @@ func (l *list) entry(i int, snapshot model.Snapshot, compact bool) entry {
 // position is the cursor's place among the rows, as "3/20".
 func (l *list) position() string { return fmt.Sprintf("%d/%d", l.index()+1, len(l.rows)) }
 
-func (l *list) titleLine(shown []column, noteWidth, visible, cells int) string {
-	titles := "  "
+func (l *list) titleLine(shown []column, note column, visible, cells int) string {
+	var words []string
 	for _, c := range shown {
-		titles += " " + c.cell(c.title)
+		words = append(words, clip(c.title, c.width))
 	}
-	noteTitle := "NOW"
-	if l.criteria.recent {
-		noteTitle = "LAST PROMPT"
-	}
-	titles += textIf(noteWidth > len(noteTitle), " "+noteTitle)
+	titles := strings.Repeat(" ", signsWidth) + joinCells(shown, words) + clip(note.title, note.width)
 	var notes []string
 	if l.grouping != ungrouped {
 		notes = append(notes, "per "+groupings[l.grouping].name)
@@ -98,10 +82,14 @@ func (l *list) titleLine(shown []column, noteWidth, visible, cells int) string {
 	if visible < len(l.rows) {
 		notes = append(notes, l.position())
 	}
-	return faint.Render(spread(titles, strings.Join(notes, "  "), cells))
+	// The position comes last, and is the last to be dropped.
+	for len(notes) > 1 && width(titles+"  "+strings.Join(notes, "  ")) > cells {
+		notes = notes[1:]
+	}
+	return faint.Render(spread(strings.TrimRight(titles, " "), strings.Join(notes, "  "), cells))
 }
 
-func rowLine(e entry, shown []column, noteWidth int) string {
+func rowLine(e entry, shown []column, cells int) string {
 	sign, signStyle := glyph(*e.Session)
 	cursor, mark := " ", " "
 	if e.selected {
@@ -110,35 +98,29 @@ func rowLine(e entry, shown []column, noteWidth int) string {
 	if e.marked {
 		mark = caution.Bold(true).Render("*")
 	}
-	cells := make([]string, 0, len(shown)+1)
+	texts := make([]string, len(shown))
 	for i, c := range shown {
-		cell := c.cell(c.text(e))
-		switch {
+		switch text := c.cell(e); {
 		case i == 0 && e.selected:
-			cell = selected.Render(cell)
+			texts[i] = selected.Render(fit(text, c.width))
 		case e.Has(model.Unreachable):
-			cell = faint.Render(cell)
+			texts[i] = faint.Render(text)
 		case c.style != nil:
-			cell = c.style(e).Render(cell)
+			texts[i] = c.style(e).Render(text)
+		default:
+			texts[i] = text
 		}
-		cells = append(cells, cell)
 	}
-	if note := clip(e.note(), noteWidth); note != "" {
-		style := faint
-		switch {
-		case e.Has(model.Unreachable):
-		case e.recent || e.Trouble() == model.Finished:
-			style = plain
-		case e.NeedsPerson(e.now):
-			style = signStyle.Bold(false)
-		case len(e.SharesCheckout) > 0:
-			style = caution
-		case e.State == model.Working:
-			style = plain
-		}
-		cells = append(cells, style.Render(note))
+	text := cursor + signStyle.Render(sign) + mark + joinCells(shown, texts)
+	if cells < narrow {
+		return strings.TrimRight(text, " ")
 	}
-	return cursor + signStyle.Render(sign) + mark + strings.Join(cells, " ")
+	room := cells - width(text)
+	text += e.noteStyle().Render(clip(e.note(room), room))
+	if bars := cpuSparkline(e); bars != "" && room >= ampleNoteWidth {
+		return spread(text, faint.Render(bars), cells)
+	}
+	return text
 }
 
 // emptyLines say why the list has no rows.

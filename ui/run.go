@@ -12,6 +12,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -43,6 +44,11 @@ type Options struct {
 	ASCII bool
 	// Label stands beside the host's name.
 	Label string
+	// State, if set, is where the list's order and grouping are remembered.
+	State *history.Store
+	// LastScan, if set, says when this machine's last scan ended. Refresh is the time between two.
+	LastScan func() time.Time
+	Refresh  time.Duration
 }
 
 // Run shows the dashboard until a person quits it or a signal ends it.
@@ -56,6 +62,8 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	defer leave(nil)
 
 	d := newDashboard(ctx, backend, options)
+	d.loadPreferences()
+	defer d.preferences.save()
 	var watcher sync.WaitGroup
 	program, closed := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())), make(chan struct{})
 	d.terminal.relaySignals(caught, program, stop)

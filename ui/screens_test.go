@@ -79,7 +79,7 @@ func TestTwentySessionsFit(t *testing.T) {
 	snapshot := busyWall()
 	drive(t, snapshot, func(d *driver) {
 		for _, row := range snapshot.Sessions {
-			d.sees(clip(row.Name, 16))
+			d.sees(clip(row.Name, nameColumn.least))
 		}
 		// With nothing to say under the header, that line goes to the folded rows.
 		snapshot.Headline, snapshot.Sessions = nil, append(snapshot.Sessions, lastWeek())

@@ -2,12 +2,17 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"agentwall/model"
 )
 
-const sparkSamples = 8
+const (
+	sparkSamples = 8
+	// flatBelow is the CPU use, in percent, that even an idle agent reaches now and then.
+	flatBelow = 10
+)
 
 // cpuHistory keeps a short series of CPU use for each row, with at most one sample a second.
 type cpuHistory struct {
@@ -28,9 +33,9 @@ func (h *cpuHistory) observe(snapshot model.Snapshot) {
 	h.byRef, h.sampledAt = series, snapshot.Time.Time
 }
 
-// cpuSparkline draws a row's series, in which a full bar is one core.
+// cpuSparkline draws a row's series, in which a full bar is one core. A flat one is not drawn.
 func cpuSparkline(e entry) string {
-	if len(e.Processes) == 0 {
+	if !slices.ContainsFunc(e.cpuSeries, func(percent float64) bool { return percent >= flatBelow }) {
 		return ""
 	}
 	bars := []rune("▁▂▃▄▅▆▇█")
@@ -38,7 +43,12 @@ func cpuSparkline(e entry) string {
 	for _, percent := range e.cpuSeries {
 		spark = append(spark, bars[max(0, min(int(percent/100*7+0.8), 7))])
 	}
-	return fitRight(string(spark), sparkSamples) + " " + cpuPercent(e)
+	return string(spark)
 }
 
-func cpuPercent(e entry) string { return fmt.Sprintf("%3.0f%%", e.CPU) }
+func cpuPercent(e entry) string {
+	if len(e.Processes) == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.0f%%", e.CPU)
+}

@@ -97,27 +97,3 @@ func glyph(row model.Session) (string, lipgloss.Style) {
 	}
 	return "○", good
 }
-
-func flagged(flag model.Flag) model.Session { return model.Session{Flags: []model.Flag{flag}} }
-
-// legend explains the glyphs.
-var legend = []struct {
-	sample  model.Session
-	meaning string
-}{
-	{model.Session{State: model.Down}, "down: it died, and waits to be resumed, reaped or dismissed"},
-	{flagged(model.Duplicate), "two live owners, or an orphan whose launcher died"},
-	{flagged(model.TurnFailed), "failed: its last turn ended in an error, such as a lost login"},
-	{flagged(model.Limited), "limited: a plan or rate limit holds it until it resets"},
-	{flagged(model.Stalled), "stalled: it is retrying, or has done nothing for ten minutes"},
-	{flagged(model.Runaway), "runaway: it is idle or dead, yet its processes burn CPU or keep writing"},
-	{model.Session{State: model.Waiting}, "live, and waiting for you"},
-	{flagged(model.Finished), "finished: its turn ended well; enter, space or m marks it as seen"},
-	{model.Session{State: model.Working}, "live, and working"},
-	{model.Session{State: model.Idle}, "live: the owner is really there"},
-	{model.Session{State: model.Suspended}, "live, and suspended"},
-	{model.Session{Status: model.Inconclusive}, "inconclusive: it cannot be told from here, so actions are refused"},
-	{model.Session{Status: model.Reused}, "reused PID: the owner is gone, and a stranger has its number"},
-	{model.Session{Status: model.Stale}, "stale: the owner is gone"},
-	{flagged(model.Unreachable), "as last seen: its host is unreachable"},
-}

@@ -27,7 +27,7 @@ func TestTroubleLeadsWithItsCause(t *testing.T) {
 		d.lists("login", "quota", "retry", "ask", "deps", "busy")
 		for _, text := range []string{
 			"1 failed  1 limited  1 stalled  1 waiting  1 finished  1 working", ">! login", "✓ deps",
-			"resets at 23:00, the plan's", `"All 14 updates pass."`, "─\n failed  not logged in\n prompt  update them all\n",
+			"resets at 23:00, the", `"All 14 updates pass."`, "─\n failed  not logged in\n prompt  update them all\n",
 		} {
 			d.sees(text)
 		}
@@ -35,8 +35,9 @@ func TestTroubleLeadsWithItsCause(t *testing.T) {
 		d.sees("limited the plan's limit; resets at 23:00, in 9h")
 		d.keys("w")
 		d.sees("no connection")
-		d.keys("? G")
-		d.sees("! runaway: ")
+		d.resize(80, 200)
+		d.keys("?")
+		d.sees("! runaway  ")
 	})
 }
 

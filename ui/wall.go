@@ -108,7 +108,7 @@ func (t tile) draw(snapshot model.Snapshot, area size) []string {
 	for _, text := range pad(t.content(snapshot, size{cells - 2, area.height - 2}), area.height-2) {
 		lines = append(lines, side+fit(text, cells-2)+side)
 	}
-	note := t.note()
+	note := t.note(cells*2/3 - 8)
 	facts := t.facts(snapshot, max(cells/3, cells-width(note)-8))
 	return append(lines, edge(border.BottomLeft, frame.Render(note), faint.Render(facts), border.BottomRight))
 }
@@ -116,7 +116,7 @@ func (t tile) draw(snapshot model.Snapshot, area size) []string {
 // facts are as many as fit on the lower edge. The least useful come last, and are dropped first.
 func (t tile) facts(snapshot model.Snapshot, cells int) string {
 	who := t.Agent + prefixed("@", otherHost(*t.Session, snapshot))
-	facts := []string{t.position, who, textIf(t.showUser, t.User), t.ContextUse(), t.memory()}
+	facts := []string{t.position, textIf(t.project != t.Name, t.project), who, textIf(t.showUser, t.User), t.ContextUse(), t.memory()}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	for len(facts) > 1 && width(strings.Join(facts, " ")) > cells {
 		facts = facts[:len(facts)-1]

@@ -1,4 +1,4 @@
-// Package figures adds to a snapshot what is only shown: memory, CPU, ports, panes, branches and the host's load.
+// Package figures adds to a snapshot what is only shown: memory, CPU, ports, panes, projects, branches and the host's load.
 // No state and no action depends on any of it.
 package figures
 
@@ -10,6 +10,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/model/project"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/model/world"
@@ -28,16 +29,16 @@ const (
 
 // Reader keeps the figures between the scans that read them. It is not safe for concurrent use.
 type Reader struct {
-	Kernel proc.Kernel
-	Panes  *scan.Panes
+	Kernel   proc.Kernel
+	Panes    *scan.Panes
+	Projects *project.Finder
 
-	read      time.Time
-	ports     map[proc.Identity][]int
-	checkouts map[string]checkout
-	usage     map[proc.Identity]usage
-	meter     proc.LoadMeter
-	load      proc.Load
-	loadRead  time.Time
+	read     time.Time
+	ports    map[proc.Identity][]int
+	usage    map[proc.Identity]usage
+	meter    proc.LoadMeter
+	load     proc.Load
+	loadRead time.Time
 }
 
 type usage struct {
@@ -50,7 +51,8 @@ type usage struct {
 // Snapshot is a result's snapshot with its figures. After a tick, the slow ones may be a little old.
 func (r *Reader) Snapshot(result *rows.Result, depth scan.Depth) model.Snapshot {
 	if depth != scan.Tick || result.Time.Sub(r.read) > slowRefresh {
-		r.read, r.ports, r.checkouts = result.Time, nil, map[string]checkout{}
+		r.read, r.ports = result.Time, nil
+		r.Projects.Forget()
 		r.Panes.Forget()
 	}
 	if depth != scan.Tick || result.Time.Sub(r.loadRead) > loadRefresh {
@@ -79,12 +81,7 @@ func (r *Reader) fill(s *model.Session, row *rows.Row, result *rows.Result) {
 	}
 	s.CPU, s.Ports = math.Round(s.CPU*10)/10, slices.Compact(slices.Sorted(slices.Values(s.Ports)))
 	s.Pane, s.PaneUnknown = r.paneOf(row, result)
-	if cwd := row.Conversation.Cwd; cwd != "" && !s.Folded(result.Time) && !locks.InAny(cwd, result.Silent) {
-		if _, known := r.checkouts[cwd]; !known {
-			r.checkouts[cwd] = findCheckout(cwd)
-		}
-		s.Checkout, s.Branch = r.checkouts[cwd].top, r.checkouts[cwd].branch
-	}
+	SetPlace(s, row.Conversation.Cwd, r.Projects, result.Silent)
 }
 
 // stateOf is what one of several owners says of itself.

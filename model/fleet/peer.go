@@ -11,6 +11,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/act"
+	"agentwall/model/project"
 	"agentwall/proc/redact"
 	"agentwall/proc/safetext"
 )
@@ -118,6 +119,7 @@ func (p *peer) adopt(row model.Session) model.Session {
 	row.Name, row.Doing = redact.Text(row.Name), redact.Text(row.Doing) // its release may know fewer kinds of secret
 	row.Cause, row.LastPrompt, row.LastReply = redact.Text(row.Cause), redact.Text(row.LastPrompt), redact.Text(row.LastReply)
 	row.Via = p.under(row.Via)
+	row.Project, row.ProjectRoot = project.Of(row).Name(), project.Of(row).Root // an old release sends neither
 	if p.host != "" {
 		row.Host = p.host
 	}

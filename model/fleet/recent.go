@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"agentwall/model"
+	"agentwall/model/figures"
 	"agentwall/model/scan"
 	"agentwall/proc/safetext"
 )
@@ -15,6 +16,9 @@ func (l *Local) Recent() model.Snapshot {
 	result := l.Look(scan.Query{Depth: scan.Tick})
 	recent := result.Snapshot()
 	recent.Sessions, recent.Watching = result.Recent(), l.Store.Watching()
+	for i, row := range recent.Sessions {
+		figures.SetPlace(&recent.Sessions[i], row.Cwd, l.Projects, result.Silent)
+	}
 	if err := l.Record(result); err != nil {
 		recent.Problems = append(recent.Problems, model.Problem{Message: "nothing is being recorded: " + safetext.Clean(err.Error())})
 	}

@@ -14,6 +14,7 @@ import (
 	"agentwall/model/figures"
 	"agentwall/model/history"
 	"agentwall/model/ledger"
+	"agentwall/model/project"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/model/tree"
@@ -28,6 +29,8 @@ type Engine struct {
 	Agents world.Agents
 	Store  *history.Store
 	Ledger *ledger.Book
+	// Projects finds the projects of folders.
+	Projects *project.Finder
 	// Progress is that of a running Watch.
 	Progress Progress
 
@@ -50,9 +53,10 @@ type Engine struct {
 func New(kernel proc.Kernel, scope scan.Scope, known []agents.Agent, state string) *Engine {
 	store, scanner := history.Open(state), scan.New(kernel, scope, known, state)
 	store.Guard, store.Home = scope.Bounds().Check, scope.Home
+	projects := project.NewFinder(store)
 	return &Engine{
-		Kernel: kernel, Scope: scope, Agents: known, Store: store, Ledger: ledger.Open(store, kernel),
-		wake: model.NewNudge(), scanner: scanner, figures: figures.Reader{Kernel: kernel, Panes: &scanner.Panes},
+		Kernel: kernel, Scope: scope, Agents: known, Store: store, Ledger: ledger.Open(store, kernel), Projects: projects,
+		wake: model.NewNudge(), scanner: scanner, figures: figures.Reader{Kernel: kernel, Panes: &scanner.Panes, Projects: projects},
 	}
 }
 
@@ -79,12 +83,14 @@ func (e *Engine) Look(query scan.Query) *rows.Result {
 
 // Record writes what is new in a result to the ledger and the history.
 func (e *Engine) Record(result *rows.Result) error {
+	e.Projects.Save()
 	_, err := e.Ledger.Write(transitions(result)...)
 	return err
 }
 
 // record also reports that another scan is due soon: there is news to show, or an ending waits to be logged.
 func (e *Engine) record(result *rows.Result) (unsettled bool, err error) {
+	e.Projects.Save()
 	changed, err := e.Ledger.WriteOrKeep(transitions(result)...)
 	return changed || result.Records.Unsettled(), err
 }

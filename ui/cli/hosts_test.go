@@ -132,7 +132,7 @@ func TestThreeHostsAreOneWallAndActThroughTheirOwnCores(t *testing.T) {
 
 	// Hosts from the config are shown, and never acted on unasked.
 	h.Write(configFile, `hosts = ["b"]`)
-	h.ssh("ls").prints(`@b +claude +stale`)
+	h.ssh("ls").prints(`@b +\S+ +claude +stale`)
 	h.ssh("reap", "--all", "--yes").prints("Nothing to do")
 	h.ssh("reap", "--all", "--host", "b", "--yes").exits(0)
 	if _, err := os.Stat(marker); err == nil {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"agentwall/model"
+	"agentwall/model/project"
 	"agentwall/proc/units"
 	"agentwall/ui"
 )
@@ -40,8 +41,8 @@ func (a *app) listRecent() error {
 
 // recentTable is the text of ls --recent, for a terminal this wide or with 0 for a pipe. A pipe gets every text whole.
 func recentTable(recent model.Snapshot, cells int) string {
-	lines := [][]string{{"SESSION", "AGENT", "AGO", "TARGET", "FOLDER", "ENDED", "LAST PROMPT"}}
-	targets := shortHandles(recent.Sessions)
+	lines := [][]string{{"SESSION", "PROJECT", "AGENT", "AGO", targetTitle, "FOLDER", "ENDED", "LAST PROMPT"}}
+	targets, projects := shortHandles(recent.Sessions), project.LabelRows(recent.Sessions)
 	for i, row := range recent.Sessions {
 		name, folder, ending, age := row.Name, cmp.Or(row.Cwd, "-"), ui.HowItEnded(row), "-"
 		if row.State == model.Down {
@@ -55,8 +56,9 @@ func recentTable(recent model.Snapshot, cells int) string {
 			name, folder = ansi.Truncate(name, room, "…"), ui.ShortPath(folder, room)
 			ending = ansi.Truncate(ending, min(room+4, widestColumn), "…")
 		}
-		lines = append(lines, []string{name, row.Agent, age, targets[i], folder, ending, row.LastPrompt})
+		lines = append(lines, []string{name, projectCell(projects.Of(row), cells), row.Agent, age, targets[i], folder, ending, row.LastPrompt})
 	}
+	dropIfTight(lines, "FOLDER", cells)
 	if len(recent.Peers) > 0 {
 		lines[0] = slices.Insert(lines[0], 1, "WHERE")
 		for i, row := range recent.Sessions {

@@ -16,7 +16,7 @@ func TestRecentListsWhatWasDismissedOrReaped(t *testing.T) {
 	h.Claude(proctest.Claude{Name: "alive"})
 	h.run("dismiss", dismissed).exits(0)
 	h.run("reap", reaped, "--yes").exits(0)
-	h.run("ls", "--recent").exits(0).prints(`^billing +claude .*/proj `).prints(`^search +claude .*/proj `)
+	h.run("ls", "--recent").exits(0).prints(`^billing +proj +claude .*/proj `).prints(`^search +proj +claude .*/proj `)
 	if rows := decode[model.Snapshot](h.run("ls", "--recent", "--json")).Sessions; len(rows) != 2 {
 		t.Errorf("the recent are %+v", rows)
 	}
@@ -45,5 +45,5 @@ func TestRecentReachesOtherHosts(t *testing.T) {
 	far := h.remotes("far")[0]
 	id, _ := far.dead("billing", 1)
 	far.run("reap", id, "--yes").exits(0)
-	h.ssh("ls", "--recent", "--host", "far").exits(0).prints(`^billing +\S+@far +claude `)
+	h.ssh("ls", "--recent", "--host", "far").exits(0).prints(`^billing +\S+@far +proj +claude `)
 }

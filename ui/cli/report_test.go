@@ -33,7 +33,7 @@ func TestListHasThePromisedFields(t *testing.T) {
 			t.Errorf("%s is %s, want %s", path, got, want)
 		}
 	}
-	h.run().exits(0).prints(`^billing +claude +live +idle .* ` + s.ID[:8])
+	h.run().exits(0).prints(`^billing +\S+ +claude +live +idle .* ` + s.ID[:8])
 }
 
 // everyStatus makes a session of each status, and gives each id with the exit code of its check.

@@ -113,6 +113,7 @@ func (a *app) root() *cobra.Command {
 
 func (a *app) dashboard(ctx context.Context, backend ui.Backend, options ui.Options) error {
 	options.ASCII = ui.LocaleLacksUTF8()
+	options.State, options.LastScan, options.Refresh = a.local.Store, a.local.Progress.LastEnded, a.local.Interval
 	if err := ui.Run(ctx, backend, options); err != nil {
 		return failed(err, "`agentwall ls` needs no terminal")
 	}

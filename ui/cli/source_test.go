@@ -25,7 +25,7 @@ resume = ["sh", "`+script+`", "{session_id}"]
 `)
 	h.Write(".mytool/job-1/owner.json", fmt.Sprintf(`{"owner":{"pid":%d},"cwd":%q,"title":"first"}`, proctest.DeadPID(0), h.Path("run")))
 
-	h.run("ls").prints(`^first +mytool +stale +down`)
+	h.run("ls").prints(`^first +\S+ +mytool +stale +down`)
 	h.run("resume", "job-1", "--detach", "--yes").exits(0)
 	h.run("check", "job-1", "--json").exits(0).prints(`"name":"again","cwd":"` + h.Path("run") + `"`)
 	h.run("stop", "mytool:job-1", "--yes").exits(0)

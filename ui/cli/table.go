@@ -1,25 +1,36 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"agentwall/model"
+	"agentwall/model/project"
 	"agentwall/proc/units"
 	"agentwall/ui"
 )
 
-// widestColumn keeps one long path from pushing every row's note out of sight.
-const widestColumn = 32
+const (
+	// widestColumn keeps one long name from pushing every row's note out of sight.
+	widestColumn = 32
+	// On a terminal, the note keeps leastNote cells unless the targets would then have fewer than leastTarget.
+	leastNote, leastTarget = 20, len("01234567-89ab")
+	// roomyTable is the width of a terminal from which the less needed columns are shown too.
+	roomyTable  = 110
+	targetTitle = "TARGET"
+	seeBelow    = "(below)"
+	columnGap   = 2
+)
 
 // table is the text of ls, for a terminal this wide or with 0 for a pipe.
 func table(snapshot model.Snapshot, cells int) string {
-	lines := [][]string{{"SESSION", "AGENT", "OWNER", "STATE", "FOR", "MEM", "TARGET", "NOW"}}
-	targets, nameWidth := shortHandles(snapshot.Sessions), widestColumn
+	lines := [][]string{{"SESSION", "PROJECT", "AGENT", "OWNER", "STATE", "FOR", "MEM", targetTitle, "NOW"}}
+	targets, projects, nameWidth := shortHandles(snapshot.Sessions), project.LabelRows(snapshot.Sessions), widestColumn
 	if cells > 0 {
-		nameWidth = min(max(13, cells/5), widestColumn)
+		nameWidth = min(max(13, cells/6), widestColumn)
 	}
 	for i, row := range snapshot.Sessions {
 		age, memory := "-", "-"
@@ -40,9 +51,11 @@ func table(snapshot model.Snapshot, cells int) string {
 			state = "-"
 		}
 		lines = append(lines, []string{
-			ansi.Truncate(row.Name, nameWidth, "…"), row.Agent, row.Status.Label(), state, age, memory, targets[i], note,
+			ansi.Truncate(row.Name, nameWidth, "…"), projectCell(projects.Of(row), cells),
+			row.Agent, row.Status.Label(), state, age, memory, targets[i], note,
 		})
 	}
+	dropIfTight(lines, "MEM", cells)
 	if len(snapshot.Peers) > 0 {
 		lines[0] = slices.Insert(lines[0], 1, "WHERE")
 		for i, row := range snapshot.Sessions {
@@ -52,31 +65,68 @@ func table(snapshot model.Snapshot, cells int) string {
 	return align(lines, cells)
 }
 
-// align pads columns by their width on a terminal. text/tabwriter counts runes, which wide characters put out of line.
-// Only the last column is ever cut, so that a target can be copied.
-func align(lines [][]string, cells int) string {
-	last := len(lines[0]) - 1
-	widths := make([]int, last)
-	for _, line := range lines {
-		for i, cell := range line[:last] {
-			if width := ansi.StringWidth(cell); width <= widestColumn {
-				widths[i] = max(widths[i], width)
-			}
+// projectCell is whole in a pipe.
+func projectCell(label string, cells int) string {
+	if cells > 0 {
+		label = ui.ShortProject(label, max(7, cells/10))
+	}
+	return cmp.Or(label, "-")
+}
+
+// dropIfTight takes a column out on a terminal that needs its room for the last.
+func dropIfTight(lines [][]string, title string, cells int) {
+	if at := slices.Index(lines[0], title); cells > 0 && cells < roomyTable {
+		for i := range lines {
+			lines[i] = slices.Delete(lines[i], at, at+1)
 		}
 	}
+}
+
+// align pads columns by their width on a terminal. text/tabwriter counts runes, which wide characters put out of line.
+// A target is never cut, so that it can be copied. On a terminal, one that is too long for its column gets the next line.
+func align(lines [][]string, cells int) string {
+	last, target := len(lines[0])-1, slices.Index(lines[0], targetTitle)
+	widths := columnWidths(lines, target, cells)
 	var text strings.Builder
 	for _, line := range lines {
-		var row string
+		var row, below string
 		for i, cell := range line[:last] {
-			row += cell + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell))+2)
+			if ansi.StringWidth(cell) > widths[i] {
+				cell, below = seeBelow, "  "+cell+"\n"
+			}
+			row += cell + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell))+columnGap)
 		}
 		note := line[last]
 		if cells > 0 {
 			note = ansi.Truncate(note, cells-ansi.StringWidth(row)%cells, "…")
 		}
-		text.WriteString(strings.TrimRight(row+note, " ") + "\n")
+		text.WriteString(strings.TrimRight(row+note, " ") + "\n" + below)
 	}
 	return text.String()
+}
+
+// columnWidths are those of all columns but the last. Only the target's can be less than its widest text.
+func columnWidths(lines [][]string, target, cells int) []int {
+	widths := make([]int, len(lines[0])-1)
+	targetRoom := cells - leastNote - columnGap
+	for i := range widths {
+		for _, line := range lines {
+			widths[i] = max(widths[i], ansi.StringWidth(line[i]))
+		}
+		if i != target {
+			targetRoom -= widths[i] + columnGap
+		}
+	}
+	if cells == 0 {
+		return widths
+	}
+	widths[target] = len(seeBelow)
+	for _, line := range lines {
+		if width := ansi.StringWidth(line[target]); width <= max(leastTarget, min(targetRoom, widestColumn)) {
+			widths[target] = max(widths[target], width)
+		}
+	}
+	return widths
 }
 
 // shortHandles gives each row a short text that works as a target.

@@ -39,9 +39,9 @@ func TestDashboardResumesAKilledSessionAndStopsIt(t *testing.T) {
 	h.Write("billing/README", "")
 	s := h.Claude(proctest.Claude{Name: "billing", Dir: h.Path("billing")})
 	term := h.dashboard("")
-	term.See(`billing +claude +live`)
+	term.See(`billing +\S+ +claude +live`)
 	s.Kill()
-	term.See(`billing +claude +stale +down`)
+	term.See(`billing +\S+ +claude +stale +down`)
 	term.Press("R")
 	confirm(term)
 	term.See(`✓`)
@@ -137,7 +137,7 @@ func TestDashboardHonoursNoColor(t *testing.T) {
 	for env, want := range map[string]bool{"NO_COLOR=": true, "NO_COLOR=1": false, "NO_COLOR=please": false} {
 		h := newHome(t)
 		h.dead("billing", 1)
-		h.dashboard(env).See(`>✕ billing +claude +stale +down`)
+		h.dashboard(env).See(`>✕ billing +\S+ +claude +stale +down`)
 		if screen := h.Tmux("capture-pane", "-e", "-p", "-t", "=wall:"); colour.MatchString(screen) != want {
 			t.Errorf("with %s, want colour to be %v: %q", env, want, screen)
 		}
@@ -172,7 +172,7 @@ func TestAFailedResumeCanBeTriedAgain(t *testing.T) {
 	if err := os.Remove(obstacle); err != nil {
 		t.Fatal(err)
 	}
-	term.See(`billing +claude +stale +down`)
+	term.See(`billing +\S+ +claude +stale +down`)
 	term.Press("R")
 	confirm(term)
 	term.See(`claude +live`)
@@ -196,7 +196,7 @@ func TestDashboardTakesKeysAgainAfterAStopFromOutside(t *testing.T) {
 func TestALocaleWithoutUTF8GetsASCII(t *testing.T) {
 	h := newHome(t)
 	h.dead("請求", 1)
-	if screen := h.dashboard("LC_ALL=C").See(`>x \?{4} +claude +stale +down`); strings.ContainsFunc(screen, func(r rune) bool { return r > '~' }) {
+	if screen := h.dashboard("LC_ALL=C").See(`>x \?{4} +\S+ +claude +stale +down`); strings.ContainsFunc(screen, func(r rune) bool { return r > '~' }) {
 		t.Error(screen)
 	}
 	h.Terminal("dumb", "TERM=dumb agentwall --home ~", 100, 30).See("^SESSION .* TARGET")

@@ -23,7 +23,7 @@ func TestNextMarksAFinishedTurnAsSeenAndLogsNothing(t *testing.T) {
 	h.inPane("one", "ant", "idle")
 	ant := decode[model.Snapshot](h.run("ls", "--json")).Sessions[0]
 	h.endTurn(ant.SessionID, ant.Cwd, "")
-	h.run("ls").prints(`^ant +claude +live +finished .*✓ "All done."`)
+	h.run("ls").prints(`^ant +\S+ +claude +live +finished .*✓ "All done."`)
 	h.run("status", "--plain").prints(`^1 finished → ant$`)
 	term := h.client("one")
 	term.Press("C-b", "N")

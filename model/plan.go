@@ -71,8 +71,14 @@ const (
 	Restore Verb = "restore"
 	Launch  Verb = "start"
 	Note    Verb = "note"
-	Spare   Verb = "spare"
-	Keep    Verb = "keep"
+	// Allow and Refuse answer a request, EndTurn interrupts, and Prompt sends a text.
+	Allow   Verb = "allow"
+	Refuse  Verb = "deny"
+	EndTurn Verb = "end"
+	Prompt  Verb = "send"
+
+	Spare Verb = "spare"
+	Keep  Verb = "keep"
 	// Suspect names a daemon that the session may have started.
 	Suspect Verb = "suspect"
 	// Omit is a part of a launch that a resume leaves out, and Warn anything else that a person should know first.
@@ -93,6 +99,9 @@ type Step struct {
 	Args  string `json:"args,omitempty"`
 	Cwd   string `json:"cwd,omitempty"`
 	Ports []int  `json:"ports,omitempty"`
+	// Text is the whole request that is answered, or the whole prompt that is sent, masked and with its line breaks.
+	// Whoever asks for consent must show all of it. A result never has it.
+	Text string `json:"text,omitempty"`
 	// Stop is the command that stops a suspect.
 	Stop string  `json:"stop_command,omitempty"`
 	Key  StepKey `json:"key,omitzero"`
@@ -124,6 +133,15 @@ type Part struct {
 
 // Empty reports that there is nothing to do.
 func (p Plan) Empty() bool { return !slices.ContainsFunc(p.Steps, Step.Acts) }
+
+// WithText is a copy of the plan in which its request, and that of each part, has another text to send.
+func (p Plan) WithText(text string) Plan {
+	p.Request.Text, p.Parts = text, slices.Clone(p.Parts)
+	for i := range p.Parts {
+		p.Parts[i].Plan = p.Parts[i].Plan.WithText(text)
+	}
+	return p
+}
 
 // Outcome is how an action went.
 type Outcome string

@@ -65,6 +65,16 @@ const (
 	CodeNoProgram      Code = "no_program"
 )
 
+// The codes for an answer or a prompt that is not sent.
+const (
+	CodeNoRequest    Code = "no_request"
+	CodeOtherRequest Code = "other_request"
+	CodeNotReady     Code = "not_ready"
+	CodeNoPane       Code = "no_pane"
+	CodeInDoubt      Code = "in_doubt"
+	CodeBadText      Code = "bad_text"
+)
+
 // The codes for what stands in the way at the moment of acting.
 const (
 	CodeNoTerminal    Code = "no_terminal"

@@ -120,6 +120,8 @@ type Session struct {
 	LikelySessionID string `json:"likely_session_id,omitempty"`
 	// NoResume is set if the agent has no way to resume a session.
 	NoResume bool `json:"no_resume,omitempty"`
+	// NoControl is set if agentwall has no way to answer, interrupt or prompt this kind of agent.
+	NoControl bool `json:"no_control,omitempty"`
 	// Via is the host or user that the row was fetched from, and "" for our own.
 	Via string `json:"via,omitempty"`
 	// Lock marks a row that is no conversation.

@@ -22,6 +22,9 @@ type Control struct {
 	Prompts func(c locks.Conversation, since time.Time, files *locks.Reader) []string
 }
 
+// IsEmpty reports an agent that takes no answers and no messages.
+func (c Control) IsEmpty() bool { return c.Channel == nil && c.Keyboard == nil }
+
 // Channel speaks to an agent without its terminal. A method returns an Obstacle only if it has changed nothing.
 type Channel interface {
 	// Answer allows a request once or refuses it, and only while that very request is open.
@@ -41,6 +44,9 @@ type Keyboard struct {
 	InterruptKeys func(shown screen.Screen) ([]string, error)
 	// CheckInputEmpty passes if the screen shows the agent's input box with nothing typed in it, and no dialog.
 	CheckInputEmpty func(shown screen.Screen) error
+	// CheckInputHolds passes if the input box has this pasted text and no other, and no dialog is open. Enter follows it.
+	// Without it, Enter follows once CheckInputEmpty fails and the record says that the session is still idle.
+	CheckInputHolds func(shown screen.Screen, text string) error
 	// CheckPrompt refuses text that the input box would not take as a plain prompt, such as one of the agent's commands.
 	CheckPrompt func(text string) error
 }

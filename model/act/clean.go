@@ -43,6 +43,7 @@ func cleanSteps(steps []model.Step) []model.Step {
 	clean := make([]model.Step, len(steps))
 	for i, step := range steps {
 		cleanTexts(&step.What, &step.Why, &step.Path, &step.Args, &step.Cwd, &step.Stop, &step.Error)
+		step.Text = safetext.CleanLines(step.Text)
 		clean[i] = step
 	}
 	return clean

@@ -218,7 +218,8 @@ func (p *peer) Plan(request model.Request) model.Plan {
 		for i := range m.Plan.Steps {
 			m.Plan.Steps[i].Why = p.there(m.Plan.Steps[i].Why)
 		}
-		return *m.Plan
+		// What comes back has been cleaned, and a prompt must go out as it was given.
+		return m.Plan.WithText(request.Text)
 	}
 	plan.Refusal = &model.Refusal{Code: model.CodeError, Reason: p.via + " sent no plan", Hint: "try again"}
 	if err != nil {

@@ -69,8 +69,13 @@ func scrub(v reflect.Value) {
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if v.Field(i).CanSet() {
-				scrub(v.Field(i))
+			switch field := v.Field(i); {
+			case !field.CanSet():
+			// A request or a prompt keeps its line breaks, which part one command from the next.
+			case field.Kind() == reflect.String && v.Type().Field(i).Name == "Text":
+				field.SetString(safetext.CleanLines(field.String()))
+			default:
+				scrub(field)
 			}
 		}
 	default:

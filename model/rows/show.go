@@ -33,6 +33,7 @@ func (d describer) show(row *Row, recordedName string) {
 	row.Model, row.Tokens, row.Window = a.Model, a.Tokens, a.Window
 	row.Host, row.User = safetext.Clean(d.Machine.Host), d.UserNames[d.uidOf(row)]
 	row.NoResume = !row.Lock && !d.Agents.Named(row.Agent).Traits().Resumes
+	row.NoControl = !row.Lock && d.Agents.Named(row.Agent).Control().IsEmpty()
 
 	row.Session.Claims = make([]model.Claim, len(row.Claims))
 	for i := range row.Claims {

@@ -39,6 +39,11 @@ func Clean(text string) string {
 	}, text)
 }
 
+// HasControls reports that Clean would take more out of a text than its line breaks and tabs.
+func HasControls(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && r != utf8.RuneError && unsafeRune(r) })
+}
+
 func unsafeRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
@@ -75,10 +80,13 @@ func SummaryOfEnd(output string, length int) string {
 }
 
 // Lines is a whole text made fit to show: each line is cleaned, and the secrets are masked. The line breaks stay.
-func Lines(text string) string {
+func Lines(text string) string { return redact.Text(CleanLines(text)) }
+
+// CleanLines is Clean for a text whose line breaks stay.
+func CleanLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = Clean(line)
 	}
-	return redact.Text(strings.Join(lines, "\n"))
+	return strings.Join(lines, "\n")
 }

@@ -80,13 +80,18 @@ func (s Server) Argv(commands ...[]string) []string {
 	return argv
 }
 
-func (s Server) run(commands ...[]string) (string, error) {
+func (s Server) run(commands ...[]string) (string, error) { return s.runWithInput("", commands...) }
+
+func (s Server) runWithInput(input string, commands ...[]string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	argv := s.Argv(commands...)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	var stderr bytes.Buffer
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = s.Env, &stderr, time.Second
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	out, err := cmd.Output()
 	if err != nil && ctx.Err() != nil {
 		err = errSlow

@@ -117,6 +117,9 @@ func printPlan(out *os.File, plan model.Plan) {
 	}
 	for _, step := range plan.Steps {
 		fmt.Fprintln(out, strings.Join(ui.StepLines(step, cells), "\n"))
+		for line := range strings.Lines(step.Text) {
+			fmt.Fprintln(out, "        |", strings.TrimSuffix(line, "\n"))
+		}
 	}
 	if plan.Empty() {
 		fmt.Fprintln(out, ui.NothingToDo(plan))
@@ -125,6 +128,7 @@ func printPlan(out *os.File, plan model.Plan) {
 
 func (a *app) conclude(report actionReport) error {
 	if a.json {
+		report.Plan = report.Plan.WithText(safetext.Lines(report.Plan.Request.Text))
 		if err := printJSON(a.out, report); err != nil {
 			return err
 		}

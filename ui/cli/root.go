@@ -94,6 +94,9 @@ func (a *app) root() *cobra.Command {
 	root.Flags().BoolVar(&options.ExitOnJump, "exit-on-jump", false, "close the dashboard after a jump to a pane, as in a tmux popup")
 	root.AddCommand(
 		a.lsCommand(), a.checkCommand(), a.stopCommand(), a.reapCommand(), a.undoCommand(), a.resumeCommand(),
+		a.answerCommand(model.Approve, "Allow a waiting session's request, once", "allow", "accept"),
+		a.answerCommand(model.Deny, "Refuse a waiting session's request", "refuse", "reject"),
+		a.interruptCommand(), a.sendCommand(),
 		a.watchCommand(), a.logCommand(), a.postmortemCommand(),
 		a.noteCommand(model.Pin, "Make even a quiet exit of a session count as down"),
 		a.noteCommand(model.Unpin, "Take a pin back"),

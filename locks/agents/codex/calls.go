@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -8,13 +9,52 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 )
 
 func isCall(kind string) bool { return kind == "function_call" || kind == "custom_tool_call" }
 
+const (
+	patchTool = "apply_patch"
+	// scriptTool runs JavaScript that calls the other tools. Most models get no other.
+	scriptTool = "exec"
+	// scriptedItem starts the id of a call that a script has made.
+	scriptedItem = "exec-"
+)
+
+var (
+	// patchedFile finds the first file of a patch, also inside a script's string.
+	patchedFile     = regexp.MustCompile(`\*\*\* (?:Add|Update|Delete) File: ([^\n\\]+)`)
+	scriptedTool    = regexp.MustCompile(`\btools\.(\w+)`)
+	scriptedCommand = regexp.MustCompile(`\bcmd"?\s*:\s*("(?:[^"\\]|\\.)*")`)
+)
+
 func describeCall(payload gjson.Result) string {
-	return agents.DescribeCall(payload.Get("name").Str, gjson.Parse(payload.Get("arguments").Str))
+	tool, input := payload.Get("name").Str, locks.Excerpt(inputOf(payload))
+	if first := scriptedTool.FindStringSubmatch(input); tool == scriptTool && first != nil {
+		tool = first[1]
+	}
+	if command := commandInScript(input); tool == "exec_command" && command != "" {
+		return command
+	}
+	if file := patchedFile.FindStringSubmatch(input); tool == patchTool && file != nil {
+		return patchTool + " " + filepath.Base(file[1])
+	}
+	return agents.DescribeCall(tool, gjson.Parse(payload.Get("arguments").Str))
+}
+
+// commandInScript is the first command that a script spells out, or "".
+func commandInScript(script string) string {
+	if literal := scriptedCommand.FindStringSubmatch(script); literal != nil {
+		return gjson.Parse(literal[1]).Str
+	}
+	return ""
+}
+
+// inputOf is the patch or the script of a call.
+func inputOf(payload gjson.Result) string {
+	return cmp.Or(payload.Get("input").Str, gjson.Get(payload.Get("arguments").Str, "input").Str)
 }
 
 // listCalls covers sub-agents too, since each is a thread with a rollout of its own.

@@ -31,7 +31,7 @@ func Definition() agents.Definition {
 		Marks:    agents.Marks{SessionID: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"}},
 		Describe: a.describe, Find: find, Calls: listCalls,
 		StartDialog: startDialog, Locate: a.locate,
-		Stopper: a.stopper, Resume: resume, Flags: flagTable,
+		Stopper: a.stopper, Resume: resume, Flags: flagTable, Control: a.control(),
 		Variables: agents.Variables{
 			Own: []string{"CODEX_"}, PerProcess: []string{"CODEX_MANAGED_", "CODEX_TOOL_CALL_ID"}, UsesSecret: usesSecret,
 		},
@@ -139,23 +139,35 @@ func (a codex) describe(c locks.Conversation, look agents.Look) locks.Summary {
 		s.Conversation.Cwd = agents.AsFolder(a.daemons.thread(c.Root, c.SessionID, look.Owner.PID).Get("cwd").Str)
 	case !s.Activity.OpenTurn:
 	case s.Activity.Doing != "":
-		a.judgeCall(c, look, &s.Activity)
+		a.judgeCall(c, look, &s)
 	case !c.Headless:
 		s.Activity.Trouble = retryOn(look.Screen())
+	}
+	if !s.Activity.Approval {
+		s.Activity.Request = locks.Request{}
 	}
 	return s
 }
 
 // judgeCall asks the daemon, or else the terminal's title. In the rollout, a call that waits for a person looks like one that runs.
-func (a codex) judgeCall(c locks.Conversation, look agents.Look, activity *locks.Activity) {
+func (a codex) judgeCall(c locks.Conversation, look agents.Look, s *locks.Summary) {
+	activity := &s.Activity
 	var status gjson.Result
 	if look.Shared {
 		status = a.daemons.thread(c.Root, c.SessionID, look.Owner.PID).Get("status")
 	}
+	// A title speaks for all threads of its process. If a tool has started since the call, the question may be a sub-agent's.
+	if look.Shared || look.LatestTool.After(s.ShellCall) {
+		activity.Request = locks.Request{}
+	}
 	switch flags := status.Get("activeFlags").Raw; {
 	case strings.Contains(flags, "waitingOnUserInput"):
 		activity.State = locks.Waiting
-	case strings.Contains(flags, "waitingOn"), !status.Exists() && strings.Contains(look.Title(), asksTitle):
+	case strings.Contains(flags, "waitingOn"):
+		open := a.daemons.approval(c.Root, c.SessionID, activity.LastWrite)
+		activity.Request, activity.Doing = open.request, cmp.Or(open.brief, activity.Doing)
+		agents.AwaitApproval(activity)
+	case !status.Exists() && strings.Contains(look.Title(), asksTitle):
 		agents.AwaitApproval(activity)
 	}
 }

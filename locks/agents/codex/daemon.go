@@ -8,7 +8,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/coder/websocket"
@@ -17,46 +17,8 @@ import (
 	"agentwall/locks"
 )
 
-const (
-	// A scan waits this long for the daemon, and does not ask a silent daemon again for a while.
-	queryTimeout = 500 * time.Millisecond
-	queryBackoff = 10 * time.Second
-	answerLife   = time.Second
-)
-
 func managesDaemon(root string, pid int) bool {
 	return int(gjson.GetBytes(locks.Slurp(filepath.Join(root, "app-server-daemon", "daemon.pid")), "pid").Int()) == pid
-}
-
-// daemonCache asks daemons about threads, for what no file says. It only reads, and subscribes to nothing.
-type daemonCache struct {
-	mu      sync.Mutex
-	answers map[string]gjson.Result
-	asked   time.Time
-	silent  time.Time
-}
-
-// thread is the daemon's view of a thread, or nothing.
-func (d *daemonCache) thread(root, id string, pid int) gjson.Result {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if time.Since(d.asked) > answerLife {
-		d.answers, d.asked = map[string]gjson.Result{}, time.Now()
-	}
-	if answer, known := d.answers[id]; known || time.Since(d.silent) < queryBackoff || !managesDaemon(root, pid) {
-		return answer
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
-	defer cancel()
-	if client, err := dialDaemon(ctx, root); err == nil {
-		result, _ := client.call(ctx, "thread/read", rpcParams{ThreadID: id})
-		d.answers[id] = result.Get("thread")
-		client.close()
-	}
-	if ctx.Err() != nil {
-		d.silent = time.Now()
-	}
-	return d.answers[id]
 }
 
 // stopThread ends one thread's turn, and then its commands, which an interrupt leaves running.
@@ -92,7 +54,14 @@ func stopThread(ctx context.Context, root, id, turn string) error {
 type daemonClient struct {
 	conn   *websocket.Conn
 	serial int
+	// questions are the daemon's own requests that are still open. Only a client that has resumed a thread gets any.
+	questions []gjson.Result
 }
+
+// rpcError is the daemon's refusal of a call.
+type rpcError string
+
+func (e rpcError) Error() string { return string(e) }
 
 type rpcRequest struct {
 	ID     int       `json:"id,omitempty"`
@@ -105,6 +74,17 @@ type rpcParams struct {
 	TurnID       string            `json:"turnId,omitempty"`
 	ClientInfo   map[string]string `json:"clientInfo,omitempty"`
 	Capabilities map[string]bool   `json:"capabilities,omitempty"`
+	ExcludeTurns bool              `json:"excludeTurns,omitempty"`
+	Limit        int               `json:"limit,omitempty"`
+	ItemsView    string            `json:"itemsView,omitempty"`
+	Input        []rpcInput        `json:"input,omitempty"`
+
+	InitialTurnsPage *rpcParams `json:"initialTurnsPage,omitempty"`
+}
+
+type rpcInput struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
 }
 
 func dialDaemon(ctx context.Context, root string) (*daemonClient, error) {
@@ -127,7 +107,7 @@ func dialDaemon(ctx context.Context, root string) (*daemonClient, error) {
 		ClientInfo: map[string]string{"name": "agentwall", "version": "1"}, Capabilities: map[string]bool{"experimentalApi": true},
 	})
 	if err == nil {
-		err = c.send(ctx, rpcRequest{Method: "initialized"})
+		err = sendJSON(ctx, c, rpcRequest{Method: "initialized"})
 	}
 	if err != nil {
 		c.close()
@@ -138,23 +118,56 @@ func dialDaemon(ctx context.Context, root string) (*daemonClient, error) {
 
 func (c *daemonClient) close() { _ = c.conn.CloseNow() }
 
-func (c *daemonClient) send(ctx context.Context, request rpcRequest) error {
-	message, _ := json.Marshal(request)
+func sendJSON[T rpcRequest | rpcDecision](ctx context.Context, c *daemonClient, value T) error {
+	message, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
 	return c.conn.Write(ctx, websocket.MessageText, message)
 }
 
-// call passes over notifications, and the daemon's own requests, which are for a thread's real client to answer.
+func (c *daemonClient) receive(ctx context.Context) (gjson.Result, error) {
+	_, text, err := c.conn.Read(ctx)
+	message := gjson.ParseBytes(text)
+	c.track(message)
+	return message, err
+}
+
+// track keeps the list of the daemon's open requests up to date.
+func (c *daemonClient) track(message gjson.Result) {
+	switch method, id := message.Get("method").Str, message.Get("id"); {
+	case method == "serverRequest/resolved":
+		c.questions = slices.DeleteFunc(c.questions, hasID(message.Get("params.requestId").Raw))
+	case method != "" && id.Exists():
+		c.questions = append(slices.DeleteFunc(c.questions, hasID(id.Raw)), message)
+	}
+}
+
+func hasID(id string) func(gjson.Result) bool {
+	return func(message gjson.Result) bool { return message.Get("id").Raw == id }
+}
+
+// readLoaded fails for a thread that the daemon knows only from its files, since a resume would load that one.
+func (c *daemonClient) readLoaded(ctx context.Context, id string) (gjson.Result, error) {
+	result, err := c.call(ctx, "thread/read", rpcParams{ThreadID: id})
+	view := result.Get("thread")
+	if err == nil && !slices.Contains([]string{"idle", "active", "systemError"}, view.Get("status.type").Str) {
+		err = errors.New("the thread is not loaded")
+	}
+	return view, err
+}
+
+// call waits for the reply, and answers none of the daemon's own requests that come before it.
 func (c *daemonClient) call(ctx context.Context, method string, params rpcParams) (gjson.Result, error) {
 	c.serial++
-	err := c.send(ctx, rpcRequest{ID: c.serial, Method: method, Params: params})
+	err := sendJSON(ctx, c, rpcRequest{ID: c.serial, Method: method, Params: params})
 	for err == nil {
-		var message []byte
-		_, message, err = c.conn.Read(ctx)
-		reply := gjson.ParseBytes(message)
+		var reply gjson.Result
+		reply, err = c.receive(ctx)
 		switch {
 		case reply.Get("method").Exists() || int(reply.Get("id").Int()) != c.serial:
 		case reply.Get("error").Exists():
-			err = errors.New(locks.Excerpt(reply.Get("error.message").Str))
+			err = rpcError(locks.Excerpt(reply.Get("error.message").Str))
 		default:
 			return reply.Get("result"), nil
 		}

@@ -99,12 +99,20 @@ func timeOfID(id string) time.Time {
 	return time.UnixMilli(millis)
 }
 
+// shownCalls is how many of the latest calls a row has.
+const shownCalls = 5
+
 // rollout is the end of a thread's record.
 type rollout struct {
 	locks.Summary
 	// turn is the open turn's id.
 	turn     string
 	answered []string
+	// open are the last two calls that have no result, and scripted says that a call made by a script has ended since.
+	open     []openCall
+	scripted bool
+	// cwd is the folder of the last turn.
+	cwd string
 	// forked is when the thread was forked from another, or zero.
 	forked time.Time
 	// turns counts the turns that have been read to their start.
@@ -122,11 +130,15 @@ func readRollout(path string) rollout {
 	a := &r.Activity
 	for line := range locks.Backwards(path) {
 		r.read(gjson.ParseBytes(line))
-		// The last reply is looked for in two turns, so that a long record with none is not read whole.
-		if a.State != "" && a.Model != "" && a.Window > 0 && (a.LastPrompt != "" && a.LastReply != "" && r.turns > 0 || r.turns > 1) {
+		// Words and calls are looked for in a few turns only, so that a long record with none is not read whole.
+		hasWords := a.LastPrompt != "" && a.LastReply != "" && r.turns > 0 || r.turns > 1
+		hasCalls := len(a.LastCalls) == shownCalls || r.turns >= shownCalls
+		if a.State != "" && a.Model != "" && a.Window > 0 && hasWords && hasCalls {
 			break
 		}
 	}
+	slices.Reverse(a.LastCalls)
+	a.Request, r.ShellCall = r.recordedRequest(start.cwd)
 	if reset := resetOf(r.limits); a.Trouble.Kind == locks.Limited && reset.After(a.Trouble.Since) {
 		a.Trouble.ResetsAt = reset
 	}
@@ -149,9 +161,13 @@ func (r *rollout) read(line gjson.Result) {
 	if kind == "task_started" {
 		r.turns++
 	}
+	if isCall(kind) && len(a.LastCalls) < shownCalls {
+		a.LastCalls = append(a.LastCalls, describeCall(payload))
+	}
 	switch {
 	case kind == "turn_context":
 		a.Model = cmp.Or(a.Model, locks.Excerpt(payload.Get("model").Str))
+		r.cwd = cmp.Or(r.cwd, agents.AsFolder(payload.Get("cwd").Str))
 	case kind == "token_count", kind == "token_usage_record":
 		a.Tokens = cmp.Or(a.Tokens, int(payload.Get("info.last_token_usage.total_tokens").Int()), int(payload.Get("usage.total_tokens").Int()))
 		if !r.limits.IsObject() {
@@ -161,14 +177,16 @@ func (r *rollout) read(line gjson.Result) {
 	case kind == "task_started":
 		a.State, a.OpenTurn, a.Since, r.turn = locks.Working, true, locks.Time(line.Get("timestamp")), payload.Get("turn_id").Str
 	case kind == "task_complete", kind == "turn_aborted":
-		a.State, a.Doing, a.Since = locks.Idle, "", locks.Time(line.Get("timestamp"))
+		a.State, a.Doing, a.Since, r.open = locks.Idle, "", locks.Time(line.Get("timestamp")), nil
 		if kind == "task_complete" && !r.isCopied(line) {
 			r.readResult(payload.Get("error"))
 		}
 	case strings.HasSuffix(kind, "_call_output"):
 		r.answered = append(r.answered, payload.Get("call_id").Str)
-	case isCall(kind) && a.Doing == "" && !slices.Contains(r.answered, payload.Get("call_id").Str):
-		a.Doing = describeCall(payload)
+	case kind == "item_completed":
+		r.scripted = r.scripted || strings.HasPrefix(payload.Get("item.id").Str, scriptedItem)
+	case isCall(kind) && len(r.open) < 2 && !slices.Contains(r.answered, payload.Get("call_id").Str):
+		a.Doing, r.open = cmp.Or(a.Doing, describeCall(payload)), append(r.open, openCall{line: line, repeats: r.scripted})
 	}
 }
 

@@ -22,6 +22,9 @@ const (
 	Unpin   Action = "unpin"
 	Dismiss Action = "dismiss"
 
+	// StopProcess stops a part of a session's tree. As an option of Stop, an older agentwall would ignore it and stop it all.
+	StopProcess Action = "stop-process"
+
 	Approve   Action = "approve"
 	Deny      Action = "deny"
 	Interrupt Action = "interrupt"
@@ -40,6 +43,9 @@ type Request struct {
 
 	// PID is the text of --pid, as typed: the core is what refuses a bad one.
 	PID *string `json:"pid,omitempty"`
+	// Port and Process say what StopProcess stops, as typed. Process is a pid, or an identity in the form PID@START.
+	Port    *string `json:"port,omitempty"`
+	Process *string `json:"process,omitempty"`
 	// Leftovers stops only what outlived an owner.
 	Leftovers bool          `json:"leftovers,omitempty"`
 	Grace     time.Duration `json:"grace_ns,omitempty"`

@@ -36,6 +36,8 @@ const (
 	CodeOutsideHome   Code = "outside_home"
 	CodeOtherUser     Code = "other_user"
 	CodeBadPID        Code = "bad_pid"
+	CodeBadPort       Code = "bad_port"
+	CodeNotInTree     Code = "not_in_tree"
 )
 
 // The codes for a session whose state rules an action out.

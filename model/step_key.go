@@ -11,6 +11,8 @@ const (
 	OwnerKey KeyKind = "owner"
 	// OnlyKey names the one owner, out of several, whose tree is stopped.
 	OnlyKey KeyKind = "only"
+	// ProcessKey names a process that can be stopped without its session.
+	ProcessKey KeyKind = "process"
 	// SparedKey names a process that the plan promises not to signal.
 	SparedKey KeyKind = "spared"
 	// FileKey names one version of a file to remove.

@@ -54,6 +54,8 @@ type ProcessReader interface {
 	// Ports are the TCP ports that each process listens on, and Channels all its sockets and pipes.
 	Ports(pids []int) map[int][]int
 	Channels(pids []int) (map[int][]Channel, error)
+	// PortInUse reports a listener on a TCP port, also one whose process is hidden from us.
+	PortInUse(port int) bool
 }
 
 // FileReader tells what the kernel knows of files.
@@ -118,6 +120,7 @@ func (native) BytesWritten(pid int) uint64                     { return bytesWri
 func (native) Measure(p *Process)                              { Measure(p) }
 func (native) Ports(pids []int) map[int][]int                  { return Ports(pids) }
 func (native) Channels(pids []int) (map[int][]Channel, error)  { return Channels(pids) }
+func (native) PortInUse(port int) bool                         { return portInUse(port) }
 func (native) HasOpen(pid int, file File) bool                 { return HasOpen(pid, file) }
 func (native) NewLockTable() LockTable                         { return &Locks{} }
 func (native) Mounts() MountTable                              { return ReadMounts() }

@@ -20,3 +20,9 @@ func Ports(pids []int) map[int][]int {
 	}
 	return ports
 }
+
+// portInUse knows only the sockets that lsof shows to this user.
+func portInUse(port int) bool {
+	connections, _ := net.Connections("tcp")
+	return slices.ContainsFunc(connections, func(c net.ConnectionStat) bool { return c.Status == "LISTEN" && int(c.Laddr.Port) == port })
+}

@@ -2,7 +2,9 @@ package proc
 
 import (
 	"bufio"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,9 +19,7 @@ func Ports(pids []int) map[int][]int {
 				continue
 			}
 			if listeners == nil {
-				listeners = map[uint64]int{}
-				readListeners("/proc/net/tcp", listeners)
-				readListeners("/proc/net/tcp6", listeners)
+				listeners = listeningSockets()
 			}
 			if port, ok := listeners[socketInode(link)]; ok {
 				ports[pid] = append(ports[pid], port)
@@ -27,6 +27,18 @@ func Ports(pids []int) map[int][]int {
 		}
 	}
 	return ports
+}
+
+func portInUse(port int) bool {
+	return slices.Contains(slices.Collect(maps.Values(listeningSockets())), port)
+}
+
+// listeningSockets maps the inode of each to its port.
+func listeningSockets() map[uint64]int {
+	listeners := map[uint64]int{}
+	readListeners("/proc/net/tcp", listeners)
+	readListeners("/proc/net/tcp6", listeners)
+	return listeners
 }
 
 // readListeners stops at the first connection, since the kernel lists listeners first.

@@ -27,6 +27,8 @@ type dialog struct {
 	// outcome is set for a refusal or a failure, and ends the title.
 	outcome model.Outcome
 	owners  []model.Member
+	// chooser is set if the plan lists processes to choose from.
+	chooser *processChooser
 	// likely is the session that a refused resume names in its hint. It is a guess, so a person has to choose it.
 	likely string
 	scroll scroll
@@ -92,6 +94,8 @@ func (b *dialog) answer(key string, now time.Time) (choice, model.Request) {
 	case key == "esc":
 	case !b.ready || now.Sub(b.shownAt) < drawDelay:
 		return stayOpen, request
+	case b.choosing():
+		return b.chooser.answer(key, b.plan)
 	case b.overflows && dialogScrollKeys[key] != 0:
 		b.scroll.by(dialogScrollKeys[key])
 		return stayOpen, request
@@ -122,6 +126,8 @@ func (b *dialog) footer() string {
 		return faint.Render("planning…")
 	case b.cramped:
 		return caution.Render("too small to show the plan") + "  " + hint("esc", "cancel")
+	case b.choosing():
+		return b.chooser.footer(b.plan)
 	case len(b.owners) > 0:
 		return scrolling + hint(fmt.Sprint("1-", len(b.owners)), "see the plan") + "  " + hint(otherKeys, "cancel")
 	case b.refusesMany():
@@ -146,6 +152,9 @@ func (b *dialog) draw(area size) []string {
 	}
 	inner := max(1, cells-4)
 	content := b.content(inner)
+	if b.choosing() {
+		content = b.chooser.lines(b.plan, size{inner, height - 2})
+	}
 	b.overflows, b.cramped = len(content) > height-2, height <= 2
 	title = clip(title, cells-6)
 	fill := strings.Repeat("─", max(0, cells-width(title)-5))

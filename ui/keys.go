@@ -70,6 +70,7 @@ func bindings() []binding {
 		actionKey("R", "resume", model.Resume),
 		key("A", "resume all that are down", (*dashboard).resumeDown).acting().offered(offerResumeAll),
 		actionKey("x", "stop it, or its leftovers", model.Stop).offered(offerStop),
+		key("X", "stop one of its processes", (*dashboard).chooseProcess).acting().offered(offerStopProcess),
 		actionKey("c", "reap its dead claims", model.Reap),
 		key("C", "reap all stale and reused claims", (*dashboard).reapAll).acting(),
 		key("u", "undo the last reap or dismissal", (*dashboard).undo).acting(),

@@ -57,7 +57,8 @@ func (d *draft) describeProcesses(ending map[int]bool) {
 }
 
 func aboutProcess(step model.Step) bool {
-	return step.PID != 0 && (step.Verb == model.Signal || step.Verb == model.Spare || step.Verb == model.Suspect)
+	return step.Key.Kind == model.ProcessKey ||
+		step.PID != 0 && (step.Verb == model.Signal || step.Verb == model.Spare || step.Verb == model.Suspect)
 }
 
 // shownArguments is a command line, masked and then cut.

@@ -27,6 +27,8 @@ type stopJob struct {
 	members []model.Member
 	// spared are where the tree ends, and what others depend on.
 	spared []model.Member
+	// part says that the rest of the session stays.
+	part bool
 	// whole also takes the leftovers that the rows turn out to have.
 	whole   bool
 	stopper *agents.Stopper

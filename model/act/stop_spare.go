@@ -84,6 +84,7 @@ func (p *stopPlanner) spareShared(promised map[model.StepKey]bool) (map[proc.Ide
 			}
 		}
 	}
+	ending.Doomed = p.restOfSessions()
 	if promised != nil && len(reasons) == 0 {
 		return nil, nil
 	}
@@ -106,6 +107,24 @@ func (p *stopPlanner) spareShared(promised map[model.StepKey]bool) (map[proc.Ide
 	}
 	p.stops = slices.DeleteFunc(p.stops, func(j stopJob) bool { return j.owner.IsZero() && len(j.members) == 0 })
 	return reasons, err
+}
+
+// restOfSessions is what stays of the sessions that lose only a part. A server is not spared for its own session.
+func (p *stopPlanner) restOfSessions() []proc.Identity {
+	rest := map[proc.Identity]bool{}
+	for _, job := range p.stops {
+		if job.part {
+			for _, m := range job.rows[0].Processes {
+				rest[m.Identity] = true
+			}
+		}
+	}
+	for _, job := range p.stops {
+		for _, m := range slices.Concat(job.members, job.spared) {
+			delete(rest, m.Identity)
+		}
+	}
+	return slices.Collect(maps.Keys(rest))
 }
 
 // suspects are the steps that name what the plan's sessions may have left, and that it cannot tie to them.

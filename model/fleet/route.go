@@ -129,6 +129,9 @@ func (f *Fleet) split(request model.Request) (map[string]model.Request, error) {
 	if request.PID != nil && len(vias) > 1 {
 		return nil, &model.Refusal{Code: model.CodeAmbiguous, Reason: "a pid means something on one host only", Hint: "give one --host"}
 	}
+	if request.Port != nil && len(vias) > 1 {
+		return nil, &model.Refusal{Code: model.CodeAmbiguous, Reason: "a port means something on one host only", Hint: "give one --host"}
+	}
 	for _, way := range vias {
 		own := request
 		via, onward, _ := strings.Cut(way, "/")

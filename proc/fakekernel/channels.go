@@ -64,3 +64,9 @@ func (k *Kernel) Ports(pids []int) map[int][]int {
 	}
 	return ports
 }
+
+// PortInUse implements proc.Kernel.
+func (k *Kernel) PortInUse(port int) bool {
+	all, _ := k.Processes()
+	return slices.ContainsFunc(all, func(p proc.Process) bool { return slices.Contains(k.Ports([]int{p.PID})[p.PID], port) })
+}

@@ -34,20 +34,32 @@ func (a *app) stopCommand() *cobra.Command {
 		SuggestFor: []string{"kill", "end", "terminate"},
 		Short:      "Stop a session's whole process tree, or its leftovers",
 		Long: "Stop a session's whole process tree, or a dead session's leftovers: TERM, and KILL after the grace.\n" +
-			"Multiplexers, editors, shared daemons and other sessions are spared.\n" + targetHelp,
-		Example: "  agentwall stop 7be1\n  agentwall stop /run/myapp/app.pid --yes\n  agentwall stop --pid 41822 --dry-run\n  agentwall stop --leftovers",
+			"Multiplexers, editors, shared daemons and other sessions are spared. With --port or --process, the agent goes on.\n" + targetHelp,
+		Example: "  agentwall stop 7be1\n  agentwall stop /run/myapp/app.pid --yes\n  agentwall stop --pid 41822 --dry-run\n  agentwall stop --leftovers\n" +
+			"  agentwall stop --port 3000\n  agentwall stop 7be1 --process 42010",
 	}, request, func() error {
+		if request.Port != nil || request.Process != nil {
+			request.Action = model.StopProcess
+		}
 		switch {
+		case request.Action == model.StopProcess && (request.PID != nil || request.Leftovers || request.Port != nil && request.Process != nil):
+			return usage("--port and --process go with neither each other, --pid nor --leftovers", "give one of them")
+		case request.Process != nil && len(request.Targets) != 1:
+			return usage("--process needs the one session that it belongs to", "as in `agentwall stop 7be1 --process 42010`")
+		case request.Port != nil && len(request.Targets) > 1:
+			return usage("--port takes one session at most", "as in `agentwall stop --port 3000`")
 		case request.PID != nil && (request.Leftovers || len(request.Targets) > 1):
 			return usage("--pid names one process", "give it alone, or with the one session that it owns")
-		case request.PID == nil && !request.Leftovers && len(request.Targets) == 0:
-			return usage("stop needs a target, --pid N or --leftovers", "`agentwall ls` shows the targets")
+		case request.PID == nil && request.Port == nil && !request.Leftovers && len(request.Targets) == 0:
+			return usage("stop needs a target, --pid N, --port N or --leftovers", "`agentwall ls` shows the targets")
 		}
 		// In a request, zero means the default.
 		request.Grace = max(request.Grace, 1)
 		return nil
 	})
 	cmd.Flags().Var(optional{&request.PID, "N"}, "pid", "stop this process and its tree; with a duplicate, the owner that goes")
+	cmd.Flags().Var(optional{&request.Port, "N"}, "port", "stop the session's process or leftover that listens on this TCP port, and its children")
+	cmd.Flags().Var(optional{&request.Process, "PID"}, "process", "stop this process of the session, and its children")
 	cmd.Flags().BoolVar(&request.Leftovers, "leftovers", false, "stop only what outlived its owner; with no target, of every session")
 	cmd.Flags().Var(span{&request.Grace}, "grace", "time between TERM and KILL")
 	return cmd

@@ -15,7 +15,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	proctest.Main(m, map[string]proctest.Program{"agentwall": func(args []string) int { return cli.Main(args, "1.2.3") }})
+	proctest.Main(m, map[string]proctest.Program{
+		"agentwall": func(args []string) int { return cli.Main(args, "1.2.3") },
+		"listen":    listen,
+	})
 }
 
 // home is a temporary home that agentwall is confined to.

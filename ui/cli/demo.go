@@ -17,7 +17,9 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Try every status and action on stand-in agents",
 		Long: "Open the dashboard on real stand-in processes in a temporary home. Every action works on them, nothing\n" +
-			"else on the machine is shown or touched, and nothing is left behind. Without a terminal it prints `ls`.",
+			"else on the machine is shown or touched, and nothing is left behind. Without a terminal it prints `ls`.\n" +
+			"With tmux installed each agent has a pane in a private server, and Ctrl-D comes back from a jump.\n" +
+			"A stand-in runs no command: it answers any prompt with a request to approve or deny.",
 		Example: "  agentwall demo",
 		Args:    noArguments,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
@@ -37,7 +39,7 @@ func (a *app) demo(ctx context.Context) error {
 	defer playground.Close()
 	settings, _ := config.Parse("", playground.Scope.Home)
 	a.local = assemble(playground.Scope, settings)
-	a.local.Detached = playground
+	a.local.Detached = playground.Launcher
 	if !a.hasScreen() {
 		return a.list()
 	}

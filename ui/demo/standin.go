@@ -3,8 +3,6 @@ package demo
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -12,6 +10,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"golang.org/x/term"
 
 	"agentwall/proc"
 )
@@ -32,17 +32,16 @@ func StandIn(args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		stop()
-	}()
-	switch {
-	case len(args) == 2 && args[0] == toolRole:
-		return playTool(ctx, args[1])
-	case len(args) >= 3 && args[0] == agentRole:
-		return playAgent(ctx, args[2], args[1] == "--resume")
-	}
-	return errNoRole
+	home := os.Getenv("HOME")
+	return whileDemoRuns(ctx, home, func(ctx context.Context) error {
+		switch {
+		case len(args) == 2 && args[0] == toolRole:
+			return playTool(ctx, args[1])
+		case len(args) >= 3 && args[0] == agentRole:
+			return playAgent(ctx, home, args[2], args[1] == "--resume")
+		}
+		return errNoRole
+	})
 }
 
 // rename gives the process a telling name where the system allows it.
@@ -59,49 +58,47 @@ func playTool(ctx context.Context, name string) error {
 	return nil
 }
 
-func playAgent(ctx context.Context, id string, resumed bool) error {
+func playAgent(ctx context.Context, home, id string, resumed bool) error {
 	actor, known := partOf(id)
-	home := os.Getenv("HOME")
-	if !known || !isDemoHome(home) {
+	if !known {
 		return errNoRole
 	}
 	rename("claude")
 	if resumed {
-		actor.fate, actor.status, actor.tools = lives, "idle", nil
+		actor.fate, actor.status, actor.tools, actor.age = lives, idle, nil, 0
 	}
 	self, _ := proc.Lookup(os.Getpid())
+	c := newConversation(newRecords(home, actor), self.Identity)
+	err := startTools(actor)
+	if !resumed && actor.status == idle {
+		err = errors.Join(err, c.writeOpening())
+	}
+	// It counts as started once it has a marker, so by then its terminal must take keys.
+	begin := func() error { return c.writeMarker(self.Identity, ownDomain(), actor.status, time.Now()) }
+	switch {
+	case err != nil:
+		return err
+	case actor.fate == crashes:
+		return begin()
+	case term.IsTerminal(int(os.Stdin.Fd())):
+		err = runScreen(ctx, c, begin)
+	default:
+		err = begin()
+		<-ctx.Done()
+	}
+	return errors.Join(err, os.Remove(markerPath(home, self.PID)))
+}
+
+// startTools starts an agent's children as Claude Code does: each with its mark, and in a kernel session of its own.
+func startTools(actor part) error {
 	program, err := os.Executable()
-	aliveWriter := os.NewFile(3, "aliveWriter")
 	for _, name := range actor.tools {
 		tool := exec.Command(program, StandInCommand, toolRole, name)
-		tool.Env = append(os.Environ(), "CLAUDE_PID="+strconv.Itoa(self.PID), "CLAUDE_CODE_SESSION_ID="+id)
-		tool.Stdin, tool.ExtraFiles, tool.SysProcAttr = os.Stdin, []*os.File{aliveWriter}, &syscall.SysProcAttr{Setsid: true}
-		err = errors.Join(err, tool.Start())
+		tool.Env = append(os.Environ(), "CLAUDE_PID="+strconv.Itoa(os.Getpid()), "CLAUDE_CODE_SESSION_ID="+actor.id)
+		tool.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		if err = errors.Join(err, tool.Start()); err == nil {
+			go func() { _ = tool.Wait() }()
+		}
 	}
-	dir, _ := os.Getwd()
-	// A turn that ended before its owner started is no news, so an idle agent ends its turn now.
-	if !resumed && actor.status == "idle" {
-		err = errors.Join(err, actor.writeTranscript(home, dir))
-	}
-	if err = errors.Join(err, actor.writeMarker(home, dir, self.Identity, ownDomain())); err != nil || actor.fate == crashes {
-		return err
-	}
-	<-ctx.Done()
-	return errors.Join(os.Remove(markerPath(home, self.PID)), aliveWriter.Close())
-}
-
-// ownDomain and procStart are spelled as Claude Code spells them on this system.
-func ownDomain() string {
-	m := proc.ThisMachine()
-	if m.OS != "linux" {
-		return m.OS
-	}
-	return fmt.Sprintf("linux:%s:pid:[%d]", m.MachineID, m.Namespace)
-}
-
-func procStart(owner proc.Identity) string {
-	if proc.ThisMachine().OS == "linux" {
-		return strconv.FormatUint(owner.Start, 10)
-	}
-	return time.UnixMicro(int64(owner.Start)).UTC().Format(time.ANSIC)
+	return err
 }

@@ -6,4 +6,6 @@ type Request struct {
 	ID string
 	// Text is all that would be allowed, such as the whole command. It is never an excerpt.
 	Text string
+	// Call is the call as the agent recorded it, for an agent whose screen shows it in another form than Text. It is never shown.
+	Call string
 }

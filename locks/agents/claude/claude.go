@@ -28,7 +28,7 @@ func Definition() agents.Definition {
 			Others: []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_JOB_DIR"},
 		},
 		Describe: describe, Find: find, Calls: listCalls,
-		Stopper: stopper, Resume: resume, Flags: flagTable,
+		Stopper: stopper, Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own: []string{"CLAUDE_"}, UsesSecret: usesSecret,
 			Switches:   []string{"MAX_THINKING_", "MAX_MCP_", "BASH_DEFAULT_", "BASH_MAX_"},

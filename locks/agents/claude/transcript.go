@@ -69,6 +69,7 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 		return s
 	}
 	checkRetry(&s.Activity, look)
+	noteRequest(&s.Activity, c, path, look)
 	if c.Root != "" && s.Activity.LastWrite.Before(look.Owner.Started) {
 		if startup := readStartup(c, look); startup.State != "" {
 			a := &s.Activity
@@ -116,6 +117,9 @@ type tail struct {
 
 // maxExchange is how much of a transcript is read for the last prompt and reply alone.
 const maxExchange = 512 << 10
+
+// maxLastCalls is how many of the last turn's calls are kept.
+const maxLastCalls = 5
 
 func readTail(path string, wantTitle bool) locks.Summary {
 	var t tail
@@ -194,6 +198,11 @@ func (t *tail) reply(message gjson.Result) {
 	calls := message.Get(`content.#(type=="tool_use")#`).Array()
 	for _, call := range calls {
 		t.call(call.Get("id").Str, call)
+	}
+	for _, call := range slices.Backward(calls) {
+		if len(t.LastCalls) < maxLastCalls {
+			t.LastCalls = slices.Insert(t.LastCalls, 0, agents.DescribeCall(call.Get("name").Str, call.Get("input")))
+		}
 	}
 	reason := message.Get("stop_reason").Str
 	t.turn(reason == "tool_use" || reason == "" && len(calls) > 0)

@@ -34,6 +34,8 @@ type Postmortem struct {
 	Died []EventSession `json:"died"`
 	// Survived are the sessions that were live before and after.
 	Survived []EventSession `json:"survived"`
+	// StillRunning are the pids of the processes that outlived the dead, and run now.
+	StillRunning []int `json:"still_running,omitempty"`
 	// Calls has the open ones first, and then the nearest.
 	Calls []Call `json:"calls"`
 	// Journal is the command that shows the system's log of that second.
@@ -42,3 +44,12 @@ type Postmortem struct {
 
 // LongestCall is how far back a tool call that was still open is looked for.
 const LongestCall = 6 * time.Hour
+
+// Death names the last death of one session.
+type Death struct {
+	// Via and ID are those of the session's row.
+	Via string `json:"via,omitempty"`
+	ID  string `json:"id"`
+	// Mass asks for the last mass death that the session was in, even if it has died again since.
+	Mass bool `json:"mass,omitempty"`
+}

@@ -138,6 +138,8 @@ type Session struct {
 	// LastPrompt and LastReply are the start of what the person and the agent said last.
 	LastPrompt string `json:"last_prompt,omitempty"`
 	LastReply  string `json:"last_reply,omitempty"`
+	// WholeReply has the lines of the reply that finished a turn, where LastReply is only a part or has lost its line breaks.
+	WholeReply []string `json:"whole_reply,omitempty"`
 	// LastCalls are the latest tool calls, oldest first.
 	LastCalls []string `json:"last_calls,omitempty"`
 	// Dismissed marks a dead row that a person has put out of sight.

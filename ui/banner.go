@@ -27,7 +27,7 @@ func (b *banner) tell(style lipgloss.Style, text string, now time.Time) {
 func (b *banner) clearNotice() { b.notice = "" }
 
 // lines give the most pressing thing to say, if there is any. Progress describes the actions under way.
-func (b *banner) lines(snapshot model.Snapshot, progress string, now time.Time, screen size) []string {
+func (b *banner) lines(snapshot model.Snapshot, progress, massDeathKey string, now time.Time, screen size) []string {
 	switch {
 	case progress != "":
 		return []string{active.Render("… " + progress)}
@@ -43,7 +43,10 @@ func (b *banner) lines(snapshot model.Snapshot, progress string, now time.Time, 
 	if warning == "" {
 		return nil
 	}
-	const more = "e: events"
+	more := "e: events"
+	if snapshot.Headline != nil {
+		more = massDeathKey + ": what happened"
+	}
 	return []string{spread(style.Render(clip(warning, screen.width-len(more)-2)), faint.Render(more), screen.width)}
 }
 

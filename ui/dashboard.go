@@ -88,6 +88,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = d.terminal.continued()
 	case paneMsg:
 		changed = msg.pane.store(msg.lines)
+	case reportMsg:
+		msg.report.store(msg.layout)
 	case recentMsg:
 		d.recent.store(msg)
 		d.arrange()
@@ -119,6 +121,8 @@ func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 		return d.answerDialog(key)
 	case d.filter.editing():
 		return d.pressInFilter(msg)
+	case d.pager.report != nil:
+		return d.pressInReport(key)
 	default:
 		return d.runBinding(key)
 	}

@@ -17,11 +17,31 @@ const (
 	// shownClaims bounds the evidence of a session with very many files.
 	shownClaims  = 12
 	recentEvents = 4
+	labelWidth   = 8
 	// fewestScreenLines is how much of the pane open details show even if they then have to scroll.
 	fewestScreenLines = 10
 )
 
-func label(word string) string { return " " + faint.Render(fit(word, 8)) }
+func label(word string) string { return " " + faint.Render(fit(word, labelWidth)) }
+
+// labelled lists the parts that are not empty after a label. With none, there is no line.
+func labelled(word string, cells int, parts ...string) []string {
+	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) == 0 {
+		return nil
+	}
+	return hang(label(word), strings.Join(parts, ", "), cells)
+}
+
+// heightForRequest is how much of the screen the details need to show all of a row's request. It is 0 if there is none.
+func heightForRequest(row model.Session, cells int) int {
+	if row.Request == nil {
+		return 0
+	}
+	if cells >= twoColumns {
+		cells /= 2
+	}
+	return 1 + len(requestLines(row, cells))
+}
 
 // details show all that is known of the selected row, under the list.
 type details struct {
@@ -44,19 +64,29 @@ func (d *details) draw(row model.Session, snapshot model.Snapshot, screen []stri
 	if d.open {
 		moreKey = "J"
 	}
-	lines := slices.Concat(
-		factLines(row, snapshot, cells), claimLines(row, cells), treeLines(row, cells),
-		rowEventLines(row, events, snapshot.Time.Time, cells),
-	)
-	room := height - 2 - len(lines)
-	if d.open {
-		room = max(room, fewestScreenLines)
+	lines, evidence := leadLines(row, snapshot, cells), claimLines(row, cells)
+	if verdictLeads(row) {
+		lines = append(verdictLines(row, cells), lines...)
+	} else {
+		evidence = append(verdictLines(row, cells), evidence...)
 	}
-	if !beside && len(screen) > 0 && room >= 3 {
-		lines = append(lines, label("screen"))
-		for _, line := range lastLines(screen, room) {
-			lines = append(lines, faint.Render(" │ ")+line)
+	lines = append(lines, placeLines(row, snapshot, cells)...)
+	now, tree := snapshot.Time.Time, treeLines(row, cells)
+	rest := slices.Concat(tree, stateLines(row, now, cells), rowEventLines(row, events, now, cells), evidence)
+	// The title and the line that counts the rest are not the screen's, and neither is the top of the tree.
+	room := height - 2 - len(lines) - min(len(tree), 2)
+	if d.open {
+		room = max(height-1-len(lines)-len(rest), fewestScreenLines)
+	}
+	if !beside && room >= 2 {
+		for i, line := range lastLines(screen, room) {
+			lines = append(lines, " "+faint.Render(fit(textIf(i == 0, "screen"), labelWidth-2)+"│ ")+line)
 		}
+	}
+	lines = append(lines, rest...)
+	// A request that just fits keeps its last line, in place of the count of the lines after it.
+	if !d.open && len(requestLines(row, cells)) == height-1 {
+		lines = lines[:height-1]
 	}
 	lines = d.scroll.window(lines, height-1, moreKey)
 	if beside {
@@ -74,74 +104,45 @@ func lastLines(screen []string, n int) []string {
 	return lines[max(0, len(lines)-n):]
 }
 
-// leadLines are what a person must decide on: the open request, else the cause, and then the last prompt and reply.
-func leadLines(row model.Session, now time.Time, cells int) (lines []string) {
-	add := func(lead, text string) {
-		if text != "" {
-			lines = append(lines, hang(lead, text, cells)...)
-		}
+// factLines sum a row up for a tile that has no screen to show.
+func factLines(row model.Session, snapshot model.Snapshot, cells int) []string {
+	return slices.Concat(
+		leadLines(row, snapshot, cells), verdictLines(row, cells), stateLines(row, snapshot.Time.Time, cells), placeLines(row, snapshot, cells),
+	)
+}
+
+// placeLines say where the row works, which a decision may depend on.
+func placeLines(row model.Session, snapshot model.Snapshot, cells int) []string {
+	lines := labelled("where", cells, row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneLabel(row.Pane)),
+		prefixed("as ", textIf(row.Via != "", row.User)), prefixed("on ", otherHost(row, snapshot)))
+	if len(row.SharesCheckout) > 0 {
+		sharers := strings.Join(checkoutSharers(row, snapshot), ", ")
+		lines = append(lines, labelled("warning", cells, caution.Render("shares its checkout")+" with "+sharers)...)
 	}
-	switch trouble := row.Trouble(); {
-	case row.Status == model.Live && row.InTrouble():
-		resets := row.Resets(now)
-		if left := row.ResetsAt.Sub(now); resets != "" && left > 0 {
-			resets += ", in " + units.Span(left)
-		}
-		add(" "+troubleStyle(trouble).Render(fit(string(trouble), 8)), strings.TrimPrefix(row.Cause+prefixed("; ", resets), "; "))
-	case row.State == model.Waiting:
-		add(label("asks"), row.Doing)
-	case row.Status != model.Live:
-		add(label("cause"), row.Cause)
-	}
-	add(label("prompt"), row.LastPrompt)
-	add(label("reply"), row.LastReply)
 	return lines
 }
 
-func factLines(row model.Session, snapshot model.Snapshot, cells int) []string {
-	now := snapshot.Time.Time
-	var lines []string
-	add := func(word string, parts ...string) {
-		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-		if len(parts) > 0 {
-			lines = append(lines, hang(label(word), strings.Join(parts, ", "), cells)...)
-		}
-	}
-	if row.Has(model.Unreachable) {
-		peer, _ := peerOf(snapshot, row.Via)
-		add("host", row.Via+" is "+outage(peer, now))
-		add("was", lastState(row)+" when last seen", row.Doing)
-	} else {
-		lines = leadLines(row, now, cells)
-		add("owner", statusStyle(row.Status).Render(row.Status.Label())+": "+row.Reason)
-	}
+func stateLines(row model.Session, now time.Time, cells int) []string {
+	var lines, flags []string
 	if !row.Has(model.Unreachable) && !row.Lock {
-		state := stateStyle(row.State).Render(string(row.State))
-		if !row.Since.IsZero() {
-			state += " since " + timeOfDay(row.Since.Time, now)
-		}
-		add("state", state)
-		switch {
-		case row.Status != model.Live:
-			add("was on", row.Doing)
-		case row.State != model.Waiting || row.InTrouble():
-			add("doing", row.Doing)
-		}
+		since := textIf(!row.Since.IsZero(), " since "+timeOfDay(row.Since.Time, now))
+		lines = labelled("state", cells, stateStyle(row.State).Render(string(row.State))+since)
 	}
-	var flags []string
 	for _, flag := range row.Flags {
 		flags = append(flags, string(flag))
 	}
-	add("flags", flags...)
-	add("where", row.Cwd, prefixed("branch ", row.Branch), prefixed("pane ", paneLabel(row.Pane)),
-		prefixed("as ", textIf(row.Via != "", row.User)), prefixed("on ", otherHost(row, snapshot)))
-	if len(row.SharesCheckout) > 0 {
-		add("warning", caution.Render("shares its checkout")+" with "+strings.Join(checkoutSharers(row, snapshot), ", "))
-	}
+	lines = append(lines, labelled("flags", cells, flags...)...)
 	if row.Tokens > 0 {
-		add("model", row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))
+		lines = append(lines, labelled("model", cells, row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))...)
 	}
 	return lines
+}
+
+func verdictLines(row model.Session, cells int) []string {
+	if row.Has(model.Unreachable) {
+		return nil
+	}
+	return labelled("owner", cells, statusStyle(row.Status).Render(row.Status.Label())+": "+row.Reason)
 }
 
 func checkoutSharers(row model.Session, snapshot model.Snapshot) []string {

@@ -96,6 +96,7 @@ func busyWall() model.Snapshot {
 
 // fakeBackend plans whatever it is asked, and records what is applied.
 type fakeBackend struct {
+	fakeReports
 	refusal  *model.Refusal
 	result   model.Result
 	planned  []model.Request

@@ -102,7 +102,7 @@ func offerDetails(s situation) string {
 	switch {
 	case s.detailsOpen:
 		return "back"
-	case s.row.Status != model.Live:
+	case s.row.Status != model.Live && s.row.State != model.Down:
 		return "why"
 	}
 	return "details"

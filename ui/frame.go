@@ -37,7 +37,10 @@ func (d *dashboard) bannerLines() []string {
 		// The warnings about the sessions of now give way to the list's title, or to what is missing from it.
 		snapshot = model.Snapshot{Time: snapshot.Time, Problems: d.recent.snapshot.Problems}
 	}
-	lines := d.banner.lines(snapshot, d.jobs.progress(), d.clock(), d.size)
+	if d.pager.page == postmortemPage {
+		snapshot.Headline = nil
+	}
+	lines := d.banner.lines(snapshot, d.jobs.progress(), d.massDeathKey(), d.clock(), d.size)
 	if d.recent.on && d.pager.page == listPage && len(lines) == 0 {
 		return []string{d.recent.title(d.size.width)}
 	}
@@ -62,6 +65,8 @@ func (d *dashboard) drawBody(area size) []string {
 		return append(d.drawRows(size{area.width, area.height - len(box)}), box...)
 	case d.pager.page == listPage && d.recent.on && !d.recent.loaded:
 		return nil
+	case d.pager.report != nil:
+		return d.pager.report.draw(&d.pager.scroll, area)
 	case d.pager.page == helpPage:
 		return d.pager.draw(helpLines(d.options.ReadOnly, area.width), area.height)
 	case d.pager.page == eventsPage:
@@ -88,13 +93,18 @@ func (d *dashboard) drawRows(area size) []string {
 func (d *dashboard) listHeight(body int) int {
 	const fewestDetails, tallBody, detailsInTallBody = 6, 36, 12
 	needed := d.list.height() + 1
+	// The list gives up as much as half of the body, so that the selected row's request is whole.
+	row, _ := d.list.selected()
+	most := body - min(heightForRequest(row, d.size.width), body/2)
 	switch {
 	case d.details.open:
 		return min(needed, max(2, body/4))
 	case body-needed >= fewestDetails:
-		return needed
+		return min(most, needed)
 	case body >= tallBody:
-		return body - detailsInTallBody
+		return min(most, body-detailsInTallBody)
+	case most < body:
+		return min(most, needed)
 	}
 	return body
 }
@@ -105,6 +115,8 @@ func (d *dashboard) footerLine() string {
 		return d.dialog.footer()
 	case d.filter.editing():
 		return d.filter.footer(d.size.width)
+	case d.pager.report != nil:
+		return d.reportFooter()
 	case d.pager.page != listPage:
 		return d.pager.footer()
 	}

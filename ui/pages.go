@@ -15,15 +15,19 @@ const (
 	listPage page = iota
 	eventsPage
 	helpPage
+	changesPage
+	postmortemPage
 )
 
 // shownEvents bounds the events page. `agentwall log` has them all.
 const shownEvents = 300
 
-// pager shows the help or the events in place of the list.
+// pager shows the help, the events or a report in place of the list.
 type pager struct {
 	page   page
 	scroll scroll
+	// report is set on the pages of changes and of a postmortem.
+	report *report
 }
 
 func (p *pager) draw(lines []string, height int) []string { return p.scroll.window(lines, height, "J") }

@@ -29,6 +29,8 @@ type Backend interface {
 	Actor
 	Events() []model.Event
 	Recent() model.Snapshot
+	Changes(model.Session) (model.Changes, error)
+	Postmortem(model.Death) (model.Postmortem, error)
 	Screen(model.Session) ([]string, error)
 	Jump(model.Session) (*proc.Command, error)
 }

@@ -20,6 +20,8 @@ var scenes = []struct {
 	{"80x24", busyWall, 80, 24, "", nil},
 	{"160x45", busyWall, 160, 45, "j j", nil},
 	{"details", busyWall, 80, 24, "space", nil},
+	{"changes", busyWall, 80, 24, "f", nil},
+	{"postmortem", busyWall, 80, 24, "enter", nil},
 	{"dialog", busyWall, 80, 24, "x", nil},
 	{"chooser", busyWall, 80, 24, "j j x", nil},
 	{"refusal", busyWall, 80, 24, "j x", &model.Refusal{Reason: "search-index has a reused PID: pid 4012 is now cc1", Hint: "reap removes the file"}},

@@ -118,6 +118,7 @@ func (p *peer) under(via string) string { return strings.TrimSuffix(p.via+"/"+vi
 func (p *peer) adopt(row model.Session) model.Session {
 	row.Name, row.Doing = redact.Text(row.Name), redact.Text(row.Doing) // its release may know fewer kinds of secret
 	row.Cause, row.LastPrompt, row.LastReply = redact.Text(row.Cause), redact.Text(row.LastPrompt), redact.Text(row.LastReply)
+	row.WholeReply = redact.Lines(row.WholeReply)
 	row.Via = p.under(row.Via)
 	row.Project, row.ProjectRoot = project.Of(row).Name(), project.Of(row).Root // an old release sends neither
 	if p.host != "" {

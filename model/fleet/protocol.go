@@ -26,6 +26,9 @@ type question struct {
 	Screen  *model.Session `json:"screen,omitempty"`
 	Recent  bool           `json:"recent,omitempty"`
 	Refresh bool           `json:"refresh,omitempty"`
+
+	Changes    *model.Session `json:"changes,omitempty"`
+	Postmortem *model.Death   `json:"postmortem,omitempty"`
 }
 
 // message is a line from a peer: its greeting, an update, or with an id an answer.
@@ -42,6 +45,9 @@ type message struct {
 	Refusal *model.Refusal  `json:"refusal,omitempty"`
 	// NotFound repeats a refusal's code for the first release, which knows no codes.
 	NotFound bool `json:"not_found,omitempty"`
+
+	Changes    *model.Changes    `json:"changes,omitempty"`
+	Postmortem *model.Postmortem `json:"postmortem,omitempty"`
 }
 
 // update is a snapshot that has only the sessions that changed. One comes at every refresh, as a sign of life.

@@ -100,6 +100,12 @@ func (s *server) answer(ctx context.Context, q question) message {
 		m.Row, m.NotFound = &row, model.CodeOf(err) == model.CodeNotFound
 	case q.Screen != nil:
 		m.Screen, err = s.Screen(*q.Screen)
+	case q.Changes != nil:
+		m.Changes = &model.Changes{}
+		*m.Changes, err = s.Changes(*q.Changes)
+	case q.Postmortem != nil:
+		m.Postmortem = &model.Postmortem{}
+		*m.Postmortem, err = s.Postmortem(*q.Postmortem)
 	case q.Recent:
 		m.Recent = s.Recent().Sessions
 	case q.Refresh:

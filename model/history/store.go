@@ -104,6 +104,9 @@ func (s *Store) Made() time.Time {
 	return info.ModTime()
 }
 
+// Scratch makes and returns a private folder for files that are needed only for a moment.
+func (s *Store) Scratch() (string, error) { return s.path("scratch"), s.prepare("scratch") }
+
 // prepare makes the folder, or one inside it, ready for writing.
 func (s *Store) prepare(parts ...string) error {
 	stamped, err := s.format(parts...)

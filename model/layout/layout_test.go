@@ -18,7 +18,7 @@ import (
 
 // layers are the packages from the top down. A package may import lower layers and its own family.
 var layers = [][]string{
-	{"."}, {"ui"}, {"model/fleet", "model/alert"}, {"model/run", "model/postmortem"}, {"model/act"}, {"model/watch"},
+	{"."}, {"ui"}, {"model/fleet", "model/alert"}, {"model/run", "model/postmortem", "model/changes"}, {"model/act"}, {"model/watch"},
 	{"model/bystander", "model/figures"}, {"model/scan", "model/rows"}, {"model/tree"}, {"model/world", "model/ledger", "model/project"},
 	{"model/history", "model/config"}, {"model"}, {"locks"}, {"proc"},
 }
@@ -123,7 +123,7 @@ func TestOnlyTheCoreSignalsAndRemoves(t *testing.T) {
 		"Process.Kill": "", "Process.Signal": "", "os.FindProcess": "",
 		"proc.Signal": "proc/tether/", "Kernel.Signal": "model/act/killer.go", "kernel.Signal": "", "Native.Signal": "",
 		"locks.Remove": "model/act/", "locks.Restore": "model/act/", "locks.PutBack": "model/act/",
-		"os.Remove": "proc/starter/ locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "ui/demo/", "os.Rename": "locks/remove.go " + ownState,
+		"os.Remove": "proc/starter/ locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "ui/demo/ model/changes/changes.go", "os.Rename": "locks/remove.go " + ownState,
 		"unix.Unlink": "locks/remove.go", "syscall.Unlink": "", "unix.Unlinkat": "locks/remove.go",
 	}
 	seen := 0

@@ -13,6 +13,7 @@ import (
 	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/model/watch"
+	"agentwall/proc"
 	"agentwall/proc/safetext"
 )
 
@@ -30,6 +31,33 @@ var ErrNoDeath = errors.New("the history has no death")
 // Report is about the last death of a session, named by the start of its id.
 // Failing that it takes the death nearest to a time, or with neither the last of all.
 func Report(engine *watch.Engine, session string, at time.Time) (model.Postmortem, error) {
+	return gather(engine, func(events []model.Event) (model.Event, bool) {
+		death, found := lastDeathOf(events, session)
+		if !found && (session == "" || !at.IsZero()) {
+			death, found = nearestDeath(events, at)
+		}
+		if !found {
+			death.Time = model.At(at)
+		}
+		return death, found || !at.IsZero()
+	})
+}
+
+// ReportOn is about a death of the one row that has exactly this id.
+func ReportOn(engine *watch.Engine, wanted model.Death) (model.Postmortem, error) {
+	return gather(engine, func(events []model.Event) (model.Event, bool) {
+		for _, e := range slices.Backward(events) {
+			rightKind := e.Kind == model.EventMassDeath || e.IsDeath() && !wanted.Mass
+			if rightKind && slices.ContainsFunc(e.Sessions, func(died model.EventSession) bool { return died.ID == wanted.ID }) {
+				return e, true
+			}
+		}
+		return model.Event{}, false
+	})
+}
+
+// gather reports on the death that choose picks from the history.
+func gather(engine *watch.Engine, choose func([]model.Event) (model.Event, bool)) (model.Postmortem, error) {
 	events, err := engine.Store.Events(time.Time{})
 	if err != nil {
 		return model.Postmortem{}, err
@@ -37,15 +65,9 @@ func Report(engine *watch.Engine, session string, at time.Time) (model.Postmorte
 	now := engine.Look(scan.Query{Depth: scan.Full})
 	_ = engine.Record(now) // as every command that scans does; the report does not depend on it
 	events = withDownRows(events, now)
-	death, found := lastDeathOf(events, session)
-	if !found && (session == "" || !at.IsZero()) {
-		death, found = nearestDeath(events, at)
-	}
-	if !found && at.IsZero() {
-		return model.Postmortem{}, ErrNoDeath
-	}
+	death, found := choose(events)
 	if !found {
-		death.Time = model.At(at)
+		return model.Postmortem{}, ErrNoDeath
 	}
 	from, to := death.Time.Time, death.Time.Time
 	if !death.After.IsZero() {
@@ -67,6 +89,13 @@ func Report(engine *watch.Engine, session string, at time.Time) (model.Postmorte
 		// A session gets its title after its start was logged.
 		if i := slices.IndexFunc(report.Survived, func(s model.EventSession) bool { return s.ID == row.ID }); i >= 0 {
 			report.Survived[i].Name = row.Name
+		}
+	}
+	for _, died := range report.Died {
+		for _, m := range died.Survivors {
+			if proc.Running(m.Identity) {
+				report.StillRunning = append(report.StillRunning, m.PID)
+			}
 		}
 	}
 	report.Calls = rankCalls(readCalls(now, events, from), from, to)

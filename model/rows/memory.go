@@ -21,10 +21,15 @@ type Memory struct {
 	efforts   map[string]efforts
 	// summaries has the masked form of each text that was shown, since masking is slow and texts seldom change.
 	summaries map[string]string
+	// replies is the same for the replies that are shown whole.
+	replies map[string][]string
 }
 
 func newMemory(origins tree.Origins) Memory {
-	return Memory{origins: origins, lastAlive: map[string]alive{}, efforts: map[string]efforts{}, summaries: map[string]string{}}
+	return Memory{
+		origins: origins, lastAlive: map[string]alive{}, efforts: map[string]efforts{},
+		summaries: map[string]string{}, replies: map[string][]string{},
+	}
 }
 
 // keepRecent carries over the sessions that are no longer alive, until their endings are in the ledger.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
@@ -30,6 +31,7 @@ func (d describer) show(row *Row, recordedName string) {
 	for _, call := range a.LastCalls {
 		row.LastCalls = append(row.LastCalls, d.summary(call))
 	}
+	row.WholeReply = d.wholeReply(row)
 	row.Model, row.Tokens, row.Window = a.Model, a.Tokens, a.Window
 	row.Host, row.User = safetext.Clean(d.Machine.Host), d.UserNames[d.uidOf(row)]
 	row.NoResume = !row.Lock && !d.Agents.Named(row.Agent).Traits().Resumes
@@ -68,6 +70,23 @@ func (d describer) summary(text string) string {
 	}
 	d.after.summaries[text] = shown
 	return shown
+}
+
+// wholeReply is kept only for a finished turn, since a working agent's replies change too often to mask and send whole.
+func (d describer) wholeReply(row *Row) []string {
+	text := row.Activity.LastReply
+	if row.Activity.Finished.IsZero() || text == "" {
+		return nil
+	}
+	lines, known := d.before.replies[text]
+	if !known {
+		lines = strings.Split(safetext.Passage(text), "\n")
+	}
+	d.after.replies[text] = lines
+	if len(lines) == 1 && lines[0] == row.LastReply {
+		return nil
+	}
+	return lines
 }
 
 func nameOf(row *Row, recordedName string) string {

@@ -53,11 +53,7 @@ func unsafeRune(r rune) bool {
 
 // Summary is a title, prompt or command made fit to show and to store: one short line, with its secrets masked.
 func Summary(text string) string {
-	cut := len(text) > mostRead
-	if cut {
-		// The word that the cut falls in goes too, since half a secret may look like none.
-		text = strings.TrimRightFunc(strings.ToValidUTF8(text[:mostRead], ""), func(r rune) bool { return '!' <= r && r <= '~' })
-	}
+	text, cut := readablePart(text)
 	// The lines show where a value ends, so masking comes before they are joined.
 	masked := Lines(text)
 	if text = strings.Join(strings.Fields(masked), " "); text != masked {
@@ -70,6 +66,25 @@ func Summary(text string) string {
 		text += "…"
 	}
 	return text
+}
+
+// Passage is a long text made fit to show, with its line breaks and indents. One that is too long to mask ends in an ellipsis.
+func Passage(text string) string {
+	text, cut := readablePart(text)
+	text = strings.TrimSpace(Lines(strings.ReplaceAll(text, "\t", "    ")))
+	if cut {
+		text += "…"
+	}
+	return text
+}
+
+// readablePart is the start of a text that is searched for secrets.
+func readablePart(text string) (part string, cut bool) {
+	if len(text) <= mostRead {
+		return text, false
+	}
+	// The word that the cut falls in goes too, since half a secret may look like none.
+	return strings.TrimRightFunc(strings.ToValidUTF8(text[:mostRead], ""), func(r rune) bool { return '!' <= r && r <= '~' }), true
 }
 
 // SummaryOfEnd is the Summary of the last bytes of a program's output. It masks before it cuts, since a cut could part a

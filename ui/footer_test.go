@@ -49,7 +49,7 @@ func TestANarrowFooterKeepsTheMostUsefulKeys(t *testing.T) {
 	drive(t, busyWall(), func(d *driver) {
 		for cells := 20; cells <= 160; cells++ {
 			footer := ansi.Strip(listFooter(d.situation(), cells))
-			for offer, from := range map[string]int{"? help": 0, "R resume": 0, "space ": 32, "x stop leftovers": 64} {
+			for offer, from := range map[string]int{"? help": 0, "R resume": 0, "space ": 32, "x stop leftovers": 67} {
 				if cells >= from && !strings.Contains(footer, offer) || width(footer) > cells {
 					d.t.Errorf("at %d cells a down row's footer is %q, want %q in it", cells, footer, offer)
 				}

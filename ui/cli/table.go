@@ -18,11 +18,10 @@ const (
 	widestColumn = 32
 	// On a terminal, the note keeps leastNote cells unless the targets would then have fewer than leastTarget.
 	leastNote, leastTarget = 20, len("01234567-89ab")
-	// roomyTable is the width of a terminal from which the less needed columns are shown too.
+	// roomyTable is the width of a terminal from which the less needed columns are shown too, and gaps are wider.
 	roomyTable  = 110
 	targetTitle = "TARGET"
 	seeBelow    = "(below)"
-	columnGap   = 2
 )
 
 // table is the text of ls, for a terminal this wide or with 0 for a pipe.
@@ -73,9 +72,18 @@ func projectCell(label string, cells int) string {
 	return cmp.Or(label, "-")
 }
 
+func isTight(cells int) bool { return cells > 0 && cells < roomyTable }
+
+func columnGap(cells int) int {
+	if isTight(cells) {
+		return 1
+	}
+	return 2
+}
+
 // dropIfTight takes a column out on a terminal that needs its room for the last.
 func dropIfTight(lines [][]string, title string, cells int) {
-	if at := slices.Index(lines[0], title); cells > 0 && cells < roomyTable {
+	if at := slices.Index(lines[0], title); isTight(cells) {
 		for i := range lines {
 			lines[i] = slices.Delete(lines[i], at, at+1)
 		}
@@ -94,7 +102,7 @@ func align(lines [][]string, cells int) string {
 			if ansi.StringWidth(cell) > widths[i] {
 				cell, below = seeBelow, "  "+cell+"\n"
 			}
-			row += cell + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell))+columnGap)
+			row += cell + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell))+columnGap(cells))
 		}
 		note := line[last]
 		if cells > 0 {
@@ -108,13 +116,13 @@ func align(lines [][]string, cells int) string {
 // columnWidths are those of all columns but the last. Only the target's can be less than its widest text.
 func columnWidths(lines [][]string, target, cells int) []int {
 	widths := make([]int, len(lines[0])-1)
-	targetRoom := cells - leastNote - columnGap
+	targetRoom := cells - leastNote - columnGap(cells)
 	for i := range widths {
 		for _, line := range lines {
 			widths[i] = max(widths[i], ansi.StringWidth(line[i]))
 		}
 		if i != target {
-			targetRoom -= widths[i] + columnGap
+			targetRoom -= widths[i] + columnGap(cells)
 		}
 	}
 	if cells == 0 {

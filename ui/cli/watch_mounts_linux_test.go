@@ -125,3 +125,19 @@ func TestAWatcherThatHangsOnItsStateFolderSaysSoAndEndsOnTerm(t *testing.T) {
 	h.awaitPrinted(1, model.EventAlert)
 	endsOnTerm(t, watcher)
 }
+
+func TestADashboardSaysThatItsScanHangs(t *testing.T) {
+	t.Parallel()
+	if needFUSE(t); !proctest.InNamespace(t) {
+		return
+	}
+	h := newHome(t)
+	h.Claude(proctest.Claude{Name: "billing"})
+	term := h.dashboard("")
+	h.awaitHistory(1, model.EventStart)
+	revive := deadMount(t, h.runState())
+	proctest.Within(time.Minute, func() bool { return strings.Contains(h.Tmux("capture-pane", "-p", "-t", "=wall:"), "no scan") })
+	term.See(`(?s)no scan for \d+s.*billing`)
+	revive()
+	term.Lose("no scan")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +39,9 @@ func (a *app) demo(ctx context.Context) error {
 	}
 	defer playground.Close()
 	settings, _ := config.Parse("", playground.Scope.Home)
+	witness := assemble(playground.Scope, settings)
+	witness.Interval = 100 * time.Millisecond
+	playground.Crash(ctx, witness.Watch)
 	a.local = assemble(playground.Scope, settings)
 	a.local.Detached = playground.Launcher
 	if !a.hasScreen() {

@@ -35,7 +35,7 @@ type fate int
 
 const (
 	lives fate = iota
-	// crashes exits without removing its marker, as after SIGKILL.
+	// crashes exits on the demo's cue as if after SIGTERM, and leaves its marker and its tools behind.
 	crashes
 	duplicated
 	// pidReused and otherNamespace have only a marker: the first names a stranger's pid, the second another pid namespace.
@@ -50,6 +50,10 @@ var cast = []part{
 		tools: []string{"server", "jest", "mcp-postgres"}, fate: crashes,
 	},
 	{
+		id: "d94b21e7", name: "invoice-pdf", checkout: "billing", status: busy, command: "npm test",
+		prompt: "Render invoices as PDF", tokens: 84_000, age: 4 * time.Minute, fate: crashes,
+	},
+	{
 		id: "3f9a07be", name: "search-index", checkout: "api", status: busy, command: "make index",
 		prompt: "Rebuild the index with the new analyzer", tokens: 176_000, age: 47 * time.Minute, fate: pidReused,
 	},
@@ -58,11 +62,11 @@ var cast = []part{
 		prompt: "Split access and refresh tokens", tokens: 288_000, age: 11 * time.Minute, tools: []string{"go"}, fate: duplicated,
 	},
 	{
-		id: "b60c7d19", name: "mobile-login", checkout: "web", status: idle,
+		id: "b60c7d19", name: "mobile-login", checkout: "web-login", status: idle,
 		prompt: "Add passkeys to the login screen", tokens: 92_000, errorStatus: http.StatusUnauthorized,
 	},
 	{
-		id: "08d3e6fa", name: "docs-site", checkout: "web", status: idle,
+		id: "08d3e6fa", name: "docs-site", checkout: "web-docs", status: idle,
 		prompt: "Give the manual a search box", tokens: 131_000, errorStatus: http.StatusTooManyRequests,
 	},
 	{
@@ -80,7 +84,7 @@ var cast = []part{
 		prompt: "Port the handlers to the v2 router", tokens: 324_000, age: 40 * time.Second, tools: []string{"go", "server"},
 	},
 	{
-		id: "e2b95d63", name: "deps-bump", checkout: "web", status: idle,
+		id: "e2b95d63", name: "deps-bump", checkout: "web-deps", status: idle,
 		prompt: "Update the dependencies and run the tests", reply: "All 14 updates pass.", tokens: 60_000,
 	},
 }

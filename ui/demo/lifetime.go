@@ -12,13 +12,15 @@ import (
 
 const homePrefix = "agentwall-demo-"
 
-// Two kernel locks tie everything to the demo. The kernel gives them up however their holder ends, and unlike a pipe
+// Kernel locks tie everything to the demo. The kernel gives them up however their holder ends, and unlike a pipe
 // they also reach the processes that tmux starts.
 const (
 	// runningLock is the demo's alone, for as long as it runs.
 	runningLock = ".running"
 	// inUseLock is shared by all that may still write to the home.
 	inUseLock = ".in-use"
+	// cueLock is the demo's until it is time for the crash.
+	cueLock = ".cue"
 )
 
 var errNoDemo = errors.New("no demo runs in this home")
@@ -55,13 +57,15 @@ func lock(home, name string, how int) (*os.File, error) {
 
 // lifetime is the demo's hold on its home. The janitor removes the home once all have let go, even if the demo was killed.
 type lifetime struct {
-	running, inUse *os.File
-	janitor        *exec.Cmd
+	running, inUse, cue *os.File
+	janitor             *exec.Cmd
 }
 
 func beginLifetime(self, home string) (l *lifetime, err error) {
-	if err = errors.Join(write(filepath.Join(home, runningLock), ""), write(filepath.Join(home, inUseLock), "")); err != nil {
-		return nil, err
+	for _, name := range []string{runningLock, inUseLock, cueLock} {
+		if err = write(filepath.Join(home, name), ""); err != nil {
+			return nil, err
+		}
 	}
 	l = &lifetime{janitor: exec.Command(self, StandInCommand, janitorRole, home)}
 	if l.running, err = lock(home, runningLock, syscall.LOCK_EX); err != nil {
@@ -70,19 +74,22 @@ func beginLifetime(self, home string) (l *lifetime, err error) {
 	if l.inUse, err = lock(home, inUseLock, syscall.LOCK_SH); err != nil {
 		return nil, err
 	}
+	if l.cue, err = lock(home, cueLock, syscall.LOCK_EX); err != nil {
+		return nil, err
+	}
 	l.janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return l, l.janitor.Start()
 }
 
 func (l *lifetime) end() {
-	_, _ = l.inUse.Close(), l.running.Close()
+	_, _, _ = l.cue.Close(), l.inUse.Close(), l.running.Close()
 	_ = l.janitor.Wait()
 }
 
-// awaitEnd returns once the demo has ended.
-func awaitEnd(home string) {
-	if running, err := lock(home, runningLock, syscall.LOCK_SH); err == nil {
-		_ = running.Close()
+// awaitRelease returns once the demo has given up a lock.
+func awaitRelease(home, name string) {
+	if file, err := lock(home, name, syscall.LOCK_SH); err == nil {
+		_ = file.Close()
 	}
 }
 
@@ -103,7 +110,7 @@ func whileDemoRuns(ctx context.Context, home string, play func(context.Context) 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		awaitEnd(home)
+		awaitRelease(home, runningLock)
 		cancel()
 	}()
 	return play(ctx)
@@ -114,7 +121,7 @@ func sweep(home string) error {
 	if !isDemoHome(home) {
 		return errNoDemo
 	}
-	awaitEnd(home)
+	awaitRelease(home, runningLock)
 	closePanes(home)
 	inUse, err := lock(home, inUseLock, syscall.LOCK_EX)
 	if err != nil {

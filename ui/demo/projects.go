@@ -26,7 +26,10 @@ var checkouts = []checkout{
 		text: "CREATE TABLE charges (id bigint, customer bigint);\n", addition: "CREATE INDEX ON charges (customer);\n",
 	},
 	{name: "api", branch: "v2", file: "router.go", text: "package api\n", addition: "\nconst prefix = \"/v2\"\n"},
-	{name: "web", branch: "main", file: "versions.txt", text: "react 19.1.0\n", addition: "vite 7.1.2\n"},
+	{name: "web", branch: "main", file: "cart.test.js", text: "await page.goto(cart);\n", addition: "await page.waitForURL(cart);\n"},
+	{name: "web-deps", branch: "renovate", worktreeOf: "web", file: "versions.txt", text: "react 19.1.0\n", addition: "vite 7.1.2\n"},
+	{name: "web-docs", branch: "search-box", worktreeOf: "web", file: "index.html", text: "<h1>Manual</h1>\n", addition: "<search>\n"},
+	{name: "web-login", branch: "passkeys", worktreeOf: "web", file: "login.js", text: "offer(password);\n", addition: "offer(passkey);\n"},
 }
 
 func folderOf(home, checkout string) string { return filepath.Join(home, "src", checkout) }

@@ -41,18 +41,6 @@ func markerPath(home string, pid int) string {
 	return filepath.Join(home, ".claude", "sessions", strconv.Itoa(pid)+".json")
 }
 
-func readMarkers(home string) (markers []marker) {
-	folder := filepath.Dir(markerPath(home, 0))
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		var m marker
-		if content, _ := os.ReadFile(filepath.Join(folder, entry.Name())); json.Unmarshal(content, &m) == nil {
-			markers = append(markers, m)
-		}
-	}
-	return markers
-}
-
 func (r records) writeMarker(owner proc.Identity, domain string, now status, since time.Time) error {
 	m := marker{
 		PID: owner.PID, SessionID: r.id, Cwd: r.dir, ProcStart: procStart(owner), PIDDomain: domain, Name: r.name,
@@ -63,10 +51,9 @@ func (r records) writeMarker(owner proc.Identity, domain string, now status, sin
 	}
 	content, _ := json.Marshal(m)
 	path := markerPath(r.home, owner.PID)
-	if err := write(path, string(content)); err != nil || r.fate != pidReused && r.fate != otherNamespace {
-		return err
-	}
-	return setTime(path, since)
+	// It gets its name only once it is whole.
+	partial := filepath.Join(r.home, ".claude", filepath.Base(path))
+	return errors.Join(write(partial, string(content)), setTime(partial, since), os.MkdirAll(filepath.Dir(path), 0o700), os.Rename(partial, path))
 }
 
 // ownDomain and procStart are spelled as Claude Code spells them on this system.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"agentwall/model"
+	"agentwall/model/history"
 	"agentwall/proc"
 )
 
@@ -18,13 +20,10 @@ func (p *Playground) setScene(ctx context.Context) error {
 	if err = errors.Join(err, p.makeCheckouts(), p.writeLocks()); err != nil {
 		return err
 	}
-	markers, crashed := 0, ""
+	markers := 0
 	for _, actor := range cast {
 		// With the same ids, a second demo would have this one's sessions live, and refuse their resume.
 		actor.id += fmt.Sprintf("-5a10-4c6e-9d3b-%012x", rand.Uint64N(1<<48))
-		if actor.fate == crashes {
-			crashed = actor.id
-		}
 		owners, err := p.bringOn(actor, stranger.Identity)
 		if err != nil {
 			return err
@@ -32,13 +31,21 @@ func (p *Playground) setScene(ctx context.Context) error {
 		markers += owners
 	}
 	return await(ctx, func() bool {
-		written := readMarkers(p.home)
-		for _, m := range written {
-			if owner, _ := proc.Lookup(m.PID); m.SessionID == crashed && proc.Running(owner.Identity) {
-				return false
-			}
-		}
+		written, _ := os.ReadDir(filepath.Dir(markerPath(p.home, 0)))
 		return len(written) == markers
+	})
+}
+
+// Crash has two agents die together under a watcher's eyes, and returns once that has recorded the mass death.
+func (p *Playground) Crash(ctx context.Context, watch func(context.Context, history.WatcherKind, func(model.Snapshot))) {
+	// If the deaths come too far apart on a busy machine, the demo does without the banner.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	watch(ctx, history.Dashboard, func(snapshot model.Snapshot) {
+		_ = p.lifetime.cue.Close()
+		if snapshot.Headline != nil {
+			cancel()
+		}
 	})
 }
 

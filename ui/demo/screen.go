@@ -78,13 +78,14 @@ func (s *screen) write(text string) {
 }
 
 func (s *screen) View() tea.View {
-	rule := strings.Repeat("─", s.width)
+	rule, dashes := strings.Repeat("─", s.width), strings.Repeat("╌", s.width)
 	input := "❯\u00a0" + strings.ReplaceAll(string(s.draft), "\n", "\n  ")
 	foot := []string{rule, input, rule, "  ? for shortcuts"}
 	switch s.status {
 	case waiting:
 		foot = []string{
-			rule, " Bash command", "", "   " + s.command, "", " Do you want to proceed?", " ❯ 1. Yes", "   2. No", "", " Esc to cancel",
+			rule, " Bash command", "", dashes, " " + s.command, dashes,
+			" Do you want to proceed?", " ❯ 1. Yes", "   2. No", "", " esc to cancel",
 		}
 	case busy:
 		foot = []string{"✻ Working…", "", rule, input, rule, "  esc to interrupt"}

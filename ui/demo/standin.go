@@ -79,7 +79,11 @@ func playAgent(ctx context.Context, home, id string, resumed bool) error {
 	case err != nil:
 		return err
 	case actor.fate == crashes:
-		return begin()
+		if err := begin(); err != nil {
+			return err
+		}
+		awaitRelease(home, cueLock)
+		os.Exit(128 + int(syscall.SIGTERM))
 	case term.IsTerminal(int(os.Stdin.Fd())):
 		err = runScreen(ctx, c, begin)
 	default:

@@ -71,12 +71,12 @@ var cast = []part{
 	},
 	{
 		id: "91e6b3a8", name: "db-migrate", checkout: "billing-indexes", status: waiting, command: "make migrate",
-		prompt: "Add indexes for the slow queries", reply: "The migration is ready.", tokens: 152_000, age: 9 * time.Minute,
+		prompt: "Add indexes for the slow queries", reply: "The migration is ready.", tokens: 152_000,
 		tools: []string{"mcp-postgres"},
 	},
 	{
 		id: "6c3e90d1", name: "flaky-test", checkout: "web", status: waiting, command: "git push --force origin main",
-		prompt: "Fix the test that fails now and then", reply: "The test is steady now.", tokens: 118_000, age: 2 * time.Minute,
+		prompt: "Fix the test that fails now and then", reply: "The test is steady now.", tokens: 118_000,
 	},
 	{id: "5d20f7c9", name: "ci-sandbox", checkout: "api", status: busy, age: 3 * time.Hour, fate: otherNamespace},
 	{

@@ -77,7 +77,9 @@ type entry struct {
 	Type      string    `json:"type"`
 	Cwd       string    `json:"cwd"`
 	Timestamp time.Time `json:"timestamp"`
-	Message   message   `json:"message"`
+	Message   message   `json:"message,omitzero"`
+	// StartedCall is for the line that says that a call has been allowed and has begun.
+	StartedCall string `json:"toolUseId,omitempty"`
 	// ToolUseResult is how a call ended, in Claude Code's own words.
 	ToolUseResult string `json:"toolUseResult,omitempty"`
 	// The rest is for the line with which Claude Code gives up a turn.
@@ -93,6 +95,7 @@ type quota struct {
 }
 
 type message struct {
+	ID         string         `json:"id,omitempty"`
 	Model      string         `json:"model,omitempty"`
 	StopReason string         `json:"stop_reason,omitempty"`
 	Content    []block        `json:"content"`
@@ -121,13 +124,16 @@ func newCallID() string { return "toolu_" + rand.Text() }
 
 func (r records) openingCallID() string { return "toolu_" + r.id[:8] }
 
+func callStarted(id string) entry { return entry{Type: "call-started", StartedCall: id} }
+
 func fromUser(content block) entry {
 	return entry{Type: "user", Message: message{Content: []block{content}}}
 }
 
 func (r records) fromModel(stopReason string, content block) entry {
 	return entry{Type: "assistant", Message: message{
-		Model: "stand-in", StopReason: stopReason, Content: []block{content}, Usage: map[string]int{"input_tokens": r.tokens},
+		ID: "msg_" + rand.Text(), Model: "stand-in", StopReason: stopReason, Content: []block{content},
+		Usage: map[string]int{"input_tokens": r.tokens},
 	}}
 }
 
@@ -149,6 +155,9 @@ func (r records) writeOpening() error {
 			entries = append(entries, r.fromModel("tool_use", textBlock(r.reply)))
 		}
 		entries = append(entries, r.fromModel("tool_use", callBlock(r.openingCallID(), r.command)))
+	}
+	if r.status == busy {
+		entries = append(entries, callStarted(r.openingCallID()))
 	}
 	return r.appendAt(time.Now().Add(-r.age), entries...)
 }

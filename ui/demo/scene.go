@@ -52,8 +52,8 @@ func (p *Playground) Crash(ctx context.Context, watch func(context.Context, hist
 // bringOn writes a conversation's past and starts its agents. It returns how many markers the conversation will have.
 func (p *Playground) bringOn(actor part, stranger proc.Identity) (markers int, err error) {
 	r := newRecords(p.home, actor)
-	// A turn that ended before its owner started is no news, so an idle agent writes its own.
-	if actor.status != idle {
+	// A finished turn or a request from before its owner started does not count, so such an agent writes its own.
+	if actor.status == busy {
 		if err := r.writeOpening(); err != nil {
 			return 0, err
 		}

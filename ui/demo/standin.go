@@ -65,12 +65,12 @@ func playAgent(ctx context.Context, home, id string, resumed bool) error {
 	}
 	rename("claude")
 	if resumed {
-		actor.fate, actor.status, actor.tools, actor.age = lives, idle, nil, 0
+		actor.fate, actor.status, actor.tools = lives, idle, nil
 	}
 	self, _ := proc.Lookup(os.Getpid())
 	c := newConversation(newRecords(home, actor), self.Identity)
 	err := startTools(actor)
-	if !resumed && actor.status == idle {
+	if !resumed && actor.status != busy {
 		err = errors.Join(err, c.writeOpening())
 	}
 	// It counts as started once it has a marker, so by then its terminal must take keys.

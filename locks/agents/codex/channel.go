@@ -12,7 +12,7 @@ import (
 	"agentwall/locks/agents"
 )
 
-const useTerminal = "go to its terminal, and do it there"
+const useTerminal = "do it in Codex's own terminal: Enter on its row in the dashboard jumps there"
 
 func (a codex) control() agents.Control {
 	return agents.Control{
@@ -23,7 +23,8 @@ func (a codex) control() agents.Control {
 			return channel{thread: c, daemon: daemon, daemons: a.daemons}
 		},
 		Keyboard: &agents.Keyboard{
-			AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckPrompt: checkPrompt,
+			AnswerKey: answerKey, InterruptKeys: interruptKeys,
+			CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds, CheckPrompt: checkPrompt,
 		},
 		Outcome: a.outcome, Prompts: a.prompts,
 	}

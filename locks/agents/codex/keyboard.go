@@ -1,9 +1,11 @@
 package codex
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
@@ -31,6 +33,11 @@ var (
 	imagePath = regexp.MustCompile(`(?i)^(\S+|["'].*)\.(png|jpe?g|gif|webp)["']?$`)
 )
 
+// fewestScrolledRows is how tall an input box must be before it is believed to have scrolled.
+const fewestScrolledRows = 3
+
+var errNoInputBox = &agents.Obstacle{Reason: "its screen shows a dialog or a menu in place of the input box", Hint: useTerminal}
+
 // answerKey is for a Codex with no daemon. It answers only the dialog of one command, and only if all of that command is shown.
 func answerKey(shown screen.Screen, request locks.Request, allow bool) (string, error) {
 	command, found := commandAsked(shown.Lines)
@@ -51,33 +58,37 @@ func answerKey(shown screen.Screen, request locks.Request, allow bool) (string, 
 
 // commandAsked reads the dialog at the foot of a screen. The model writes the reason and the command, so either
 // may imitate a part of the dialog: a second question is doubt, and the command starts at the first mark.
-func commandAsked(lines []string) (command string, found bool) {
+func commandAsked(lines []string) (command []string, found bool) {
 	isQuestion := func(line string) bool { return strings.HasPrefix(line, "  "+commandQuestion) }
 	top := slices.IndexFunc(lines, isQuestion)
 	if top < 0 || slices.ContainsFunc(lines[top+1:], isQuestion) {
-		return "", false
+		return nil, false
 	}
 	dialog := lines[top:]
 	first := slices.IndexFunc(dialog, func(line string) bool { return strings.HasPrefix(line, commandMark) })
 	options := slices.IndexFunc(dialog, allowOption.MatchString)
 	if first < 0 || options < first || slices.ContainsFunc(dialog[options+1:], allowOption.MatchString) {
-		return "", false
+		return nil, false
 	}
 	found = strings.HasSuffix(squeeze(strings.Join(dialog[options:], "")), squeeze(refuseOption+dialogFooter))
-	return strings.TrimPrefix(strings.Join(dialog[first:options], "\n"), commandMark), found
+	return withoutMark(dialog[first:options], commandMark), found
+}
+
+func withoutMark(rows []string, mark string) []string {
+	return strings.Split(strings.TrimPrefix(strings.Join(rows, "\n"), mark), "\n")
 }
 
 // isCommandOf compares a command on the screen with a request, whose last lines may be notes that the dialog lacks.
-func isCommandOf(request locks.Request, command string) bool {
-	text, command := request.Text, squeeze(command)
+func isCommandOf(request locks.Request, command []string) bool {
+	text := request.Text
 	for range mostNotes {
 		note := strings.LastIndex(text, noteMark)
-		if squeeze(text) == command || note < 0 || strings.Contains(text[note+1:], "\n") {
+		if screen.Spells(command, text) || note < 0 || strings.Contains(text[note+1:], "\n") {
 			break
 		}
 		text = text[:note]
 	}
-	return squeeze(text) == command
+	return screen.Spells(command, text)
 }
 
 // interruptKeys wants an empty input box, since Esc would close a picker that typed text has opened.
@@ -95,10 +106,26 @@ func interruptKeys(shown screen.Screen) ([]string, error) {
 func checkInputEmpty(shown screen.Screen) error {
 	row := shown.CursorY
 	if shown.CursorHidden || row < 0 || row >= min(len(shown.Lines), len(shown.Styled)) {
-		return &agents.Obstacle{Reason: "its screen shows a dialog or a menu in place of the input box", Hint: useTerminal}
+		return errNoInputBox
 	}
 	if shown.CursorX != len([]rune(promptMark)) || !placeholder.MatchString(shown.Styled[row]) {
 		return &agents.Obstacle{Reason: "its input box is not empty", Hint: "send or clear the draft in its terminal first"}
+	}
+	return nil
+}
+
+// checkInputHolds reads from the input box's mark down to the cursor, which stands at the end of a paste.
+func checkInputHolds(shown screen.Screen, text string) error {
+	top := shown.LastRow(shown.CursorY+1, func(line string) bool { return strings.HasPrefix(line, promptMark) })
+	if shown.CursorHidden || top < 0 || shown.CursorY >= len(shown.Lines) {
+		return errNoInputBox
+	}
+	rows := withoutMark(shown.Lines[top:shown.CursorY+1], promptMark)
+	// Codex folds a long paste into one line, and of a paste with many lines it shows the last.
+	folded := screen.Spells(rows, fmt.Sprintf("[Pasted Content %d chars]", utf8.RuneCountInString(text)))
+	scrolled := len(rows) >= fewestScrolledRows && strings.HasSuffix(squeeze(text), squeeze(strings.Join(rows, "")))
+	if checkInputEmpty(shown) == nil || !folded && !scrolled && !screen.Spells(rows, text) {
+		return &agents.Obstacle{Reason: "its input box does not hold just that text", Hint: useTerminal}
 	}
 	return nil
 }

@@ -34,6 +34,7 @@ func TestAKeyAnswersOnlyTheDialogOfThatCommand(t *testing.T) {
 	}
 	for name, change := range map[string][2]string{
 		"another command":        {"make two", "make three"},
+		"other blanks":           {"make two", "maketwo"},
 		"a longer command":       {"make two", "make two; rm x"},
 		"a part of the command":  {"    make two\n", ""},
 		"a command in the words": {"the network\n", "\n  $ make one && make two\n› 1. Yes, proceed (y)\n"},
@@ -70,6 +71,23 @@ func TestKeysNeedAnEmptyInputBox(t *testing.T) {
 		keys, _ := interruptKeys(shown)
 		if err := checkInputEmpty(shown); (err == nil) != c.isEmpty || (len(keys) > 0) != c.interrupts {
 			t.Errorf("%s: the keys to interrupt are %q, and the input box gives %v", name, keys, err)
+		}
+	}
+}
+
+func TestEnterNeedsThePastedTextInTheInputBox(t *testing.T) {
+	for box, holds := range map[string]bool{
+		"› é one\n  two\n  three\n  four;": true, "› two\n  three\n  four;": true, "› [Pasted Content 21 chars]": true,
+		"› mine é one\n  two\n  three\n  four;": false, "› four;": false, "› [Pasted Content 22 chars]": false, "› 1. Yes, proceed (y)": false,
+	} {
+		lines := strings.Split("› an earlier prompt\n"+box, "\n")
+		shown := screen.Screen{Lines: lines, Styled: lines, CursorY: len(lines) - 1}
+		const text = "é one\ntwo\nthree\nfour;"
+		if err := checkInputHolds(shown, text); (err == nil) != holds {
+			t.Errorf("%q gives %v", box, err)
+		}
+		if shown.CursorHidden = true; checkInputHolds(shown, text) == nil {
+			t.Errorf("%q passes in a dialog", box)
 		}
 	}
 }

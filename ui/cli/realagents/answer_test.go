@@ -17,6 +17,7 @@ import (
 // answered are the agents that take answers and prompts.
 var answered = []kind{
 	claude,
+	codex,
 }
 
 // awkwardPrompt has what a shell, tmux or an input box could take for something else than text.

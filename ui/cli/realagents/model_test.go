@@ -21,6 +21,8 @@ import (
 type task struct {
 	prompt, answer, tool string
 	number               int
+	// script is JavaScript that Codex is to run in place of the tool.
+	script string
 	// request is the first one that carried the prompt.
 	request atomic.Pointer[string]
 }
@@ -67,6 +69,7 @@ func (m *mockModel) newest(request string) (newest *task) {
 type reply struct {
 	id            int64
 	text, command string
+	script        string
 }
 
 func (m *mockModel) decide(r *http.Request, request string) reply {
@@ -77,6 +80,7 @@ func (m *mockModel) decide(r *http.Request, request string) reply {
 		out.text = `{"title":"A title"}`
 	case t.request.CompareAndSwap(nil, &request) && t.tool != "":
 		out.command = fmt.Sprint(t.tool, " ", t.number)
+		out.script = t.script
 	default:
 		// Some agents come back before a long command ends. Their turn must last as long as it does.
 		for t.busy() && r.Context().Err() == nil {
@@ -143,6 +147,9 @@ func responsesReply(r reply) (string, []string) {
 	if r.command != "" {
 		arguments := fmt.Sprintf(`{"cmd":%q,"yield_time_ms":30000,"sandbox_permissions":"require_escalated","justification":"a test"}`, r.command)
 		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":"exec_command","arguments":%q}`, r.id, arguments)
+	}
+	if r.script != "" {
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":"exec","input":%q}`, r.id, r.script)
 	}
 	response := fmt.Sprintf(`{"id":"resp_%d","output":[%s],"usage":{"input_tokens":5000,"output_tokens":10,"total_tokens":5010}}`, r.id, item)
 	return response, []string{

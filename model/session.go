@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentwall/proc"
+	"agentwall/proc/terminal"
 	"agentwall/proc/tmux"
 )
 
@@ -162,6 +163,9 @@ type Session struct {
 	Pane           *tmux.Pane `json:"pane,omitempty"`
 	// PaneUnknown says that a pane may show the session, but that it cannot be told which.
 	PaneUnknown bool `json:"pane_unknown,omitempty"`
+	// Terminal is the innermost terminal that shows the session. TerminalUnknown says that one may, but that it cannot be told which.
+	Terminal        *terminal.Terminal `json:"terminal,omitempty"`
+	TerminalUnknown bool               `json:"terminal_unknown,omitempty"`
 	// Background says that the session is still loaded, but that its terminal has closed or moved on to another.
 	Background bool `json:"background,omitempty"`
 }

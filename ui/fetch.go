@@ -28,7 +28,7 @@ func (t *throttle) tryStart(now time.Time) bool {
 	return true
 }
 
-// pane is what a row's tmux pane last showed.
+// pane is what a row's pane or window last showed.
 type pane struct {
 	throttle
 	lines []string
@@ -49,7 +49,7 @@ func (p *pane) store(lines []string) (changed bool) {
 type paneCache map[string]*pane
 
 func (c paneCache) linesOf(row model.Session) []string {
-	if p := c[row.Ref()]; p != nil && row.Pane != nil {
+	if p := c[row.Ref()]; p != nil && row.HasWindow() {
 		return p.lines
 	}
 	return nil
@@ -64,7 +64,7 @@ func (c paneCache) refresh(backend Backend, inView []model.Session, now time.Tim
 		if c[ref] == nil {
 			c[ref] = &pane{}
 		}
-		if p := c[ref]; row.Pane != nil && !row.Has(model.Unreachable) && p.tryStart(now) {
+		if p := c[ref]; row.HasWindow() && !row.Has(model.Unreachable) && p.tryStart(now) {
 			reads = append(reads, func() tea.Msg {
 				// A pane that has closed just shows nothing.
 				lines, _ := backend.Screen(row)

@@ -112,11 +112,11 @@ func offerWall(s situation) string {
 	if s.onWall {
 		return "list"
 	}
-	return textIf(s.row.Pane != nil, "wall")
+	return textIf(s.row.HasWindow(), "wall")
 }
 
 func offerJump(s situation) string {
-	return textIf(s.row.Pane != nil && !s.row.Has(model.Unreachable), "jump")
+	return textIf(s.row.HasWindow() && !s.row.Has(model.Unreachable), "jump")
 }
 
 func offerDismiss(s situation) string {

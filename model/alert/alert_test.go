@@ -113,7 +113,7 @@ func TestARejectedAlertDoesNotHoldUpTheNext(t *testing.T) {
 		w.WriteHeader([]int{http.StatusBadRequest, http.StatusOK}[min(calls.Add(1)-1, 1)])
 	}))
 	defer server.Close()
-	routes, _ := Routes(config.Alerts{Webhooks: []string{server.URL}})
+	routes, _ := Routes(config.Alerts{Webhooks: []string{server.URL}}, &Desktop{})
 	a := New(history.Open(t.TempDir()), config.Alerts{}, routes, func(string) {})
 	a.Observe(model.Snapshot{}, []model.Event{{Kind: model.EventMassDeath, Key: "one"}, {Kind: model.EventMassDeath, Key: "two"}})
 	if err := a.drain(t.Context(), routes[0]); err != nil || calls.Load() != 2 {

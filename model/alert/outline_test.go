@@ -26,7 +26,7 @@ func sentOutward(t *testing.T, commands bool, event model.Event) []string {
 	routes, err := Routes(config.Alerts{
 		Commands: commands, Webhooks: []string{server.URL, "ntfy+" + server.URL, "slack+" + server.URL},
 		Command: `{ cat; echo "$AGENTWALL_MESSAGE"; } >'` + file + `'`,
-	})
+	}, &Desktop{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -43,7 +42,7 @@ func (r Route) Send(ctx context.Context, event model.Event) error {
 }
 
 // Routes makes the routes that the settings ask for.
-func Routes(settings config.Alerts) ([]Route, error) {
+func Routes(settings config.Alerts, desktop *Desktop) ([]Route, error) {
 	var routes []Route
 	add := func(wanted bool, name, secret string, send func(context.Context, model.Event) error) {
 		sum := sha256.Sum256([]byte(name + secret))
@@ -62,7 +61,7 @@ func Routes(settings config.Alerts) ([]Route, error) {
 	// A command is there to pass the alert on, by mail or chat.
 	script := func(ctx context.Context, event model.Event) error { return command(ctx, settings.Command, event) }
 	add(settings.Command != "", "command", settings.Command, outward(settings.Commands, script))
-	add(settings.Desktop, "desktop", "", desktop)
+	add(settings.Desktop, "desktop", "", desktop.send)
 	add(settings.Bell, "bell", "", bell)
 	add(settings.Tmux, "tmux", "", func(_ context.Context, event model.Event) error {
 		server, _ := tmux.Current()
@@ -86,21 +85,6 @@ func command(ctx context.Context, script string, event model.Event) error {
 	cmd.Env = append(os.Environ(), "AGENTWALL_ALERT="+string(event.Alert), "AGENTWALL_HOST="+event.Host, "AGENTWALL_MESSAGE="+event.Message)
 	cmd.Cancel = func() error { return proc.KillChild(cmd.Process.Pid) }
 	return proc.RunToEnd(cmd)
-}
-
-func desktop(ctx context.Context, event model.Event) error {
-	err := proc.RunToEnd(proc.Cmd(ctx, proc.Command{Argv: desktopArgv(runtime.GOOS, event)}))
-	if errors.Is(err, exec.ErrNotFound) {
-		return errors.New("notify-send is not installed: it comes with libnotify (libnotify-bin on Debian)")
-	}
-	return err
-}
-
-func desktopArgv(system string, event model.Event) []string {
-	if system == "darwin" {
-		return []string{"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", title(event), event.Message}
-	}
-	return []string{"notify-send", "--app-name=agentwall", "--", title(event), escapeMarkup(event.Message)}
 }
 
 func bell(ctx context.Context, _ model.Event) error {

@@ -80,7 +80,7 @@ func (r *Reader) fill(s *model.Session, row *rows.Row, result *rows.Result) {
 		}
 	}
 	s.CPU, s.Ports = math.Round(s.CPU*10)/10, slices.Compact(slices.Sorted(slices.Values(s.Ports)))
-	s.Pane, s.PaneUnknown = r.paneOf(row, result)
+	r.setTerminal(s, row, result)
 	SetPlace(s, row.Conversation.Cwd, r.Projects, result.Silent)
 }
 

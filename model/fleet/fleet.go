@@ -218,27 +218,37 @@ func (f *Fleet) Events() []model.Event {
 	return events
 }
 
-// Screen is what a session's pane shows.
+// Screen is what a session's window shows.
 func (f *Fleet) Screen(row model.Session) ([]string, error) {
 	p, onward := f.peerOf(row.Via)
 	if p == nil {
 		return f.Local.Screen(row)
 	}
-	m, err := p.inquire(question{Screen: &model.Session{Via: onward, Pane: row.Pane}})
+	m, err := p.inquire(question{Screen: &model.Session{Via: onward, Pane: row.Pane, Terminal: row.Terminal}})
 	return m.Screen, err
 }
 
-// Jump shows a session's pane, or returns the command that attaches to it.
+// Jump shows a session's window, or returns the command that attaches to it.
 func (f *Fleet) Jump(row model.Session) (*proc.Command, error) {
-	switch p, onward := f.peerOf(row.Via); {
-	case p == nil:
+	p, onward := f.peerOf(row.Via)
+	if p == nil {
 		return f.Local.Jump(row)
-	case row.Pane == nil:
-		return nil, whyNoPane(row)
-	case p.host == "" || onward != "":
-		// A tmux server can make its client run commands.
-		return nil, errors.New("it is in " + row.User + "'s tmux: attach to it as that user")
-	default:
-		return attachTo(p.host, row.Pane)
 	}
+	window, err := row.OpenWindow()
+	if err != nil {
+		return nil, err
+	}
+	if p.host == "" || onward != "" {
+		// A tmux server can make its client run commands.
+		return nil, errors.New("it is in " + row.User + "'s " + row.Place() + ": go there as that user")
+	}
+	argv, err := window.AttachArgv()
+	if err == nil && row.Pane == nil {
+		// Only that host can check that the window still has its number, which it does before it reads one.
+		_, err = f.Screen(row)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return attachTo(p.host, argv), nil
 }

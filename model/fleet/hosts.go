@@ -8,7 +8,6 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"agentwall/proc"
-	"agentwall/proc/tmux"
 )
 
 // remotePath adds the places that a shell which is not interactive often lacks.
@@ -33,8 +32,7 @@ func (f *Fleet) hostPeer(host string, flags []string) *peer {
 	})
 }
 
-// attachTo is the command that shows a remote pane in this terminal.
-func attachTo(host string, pane *tmux.Pane) (*proc.Command, error) {
-	argv, err := tmux.Server{Socket: pane.Socket}.AttachArgv(pane.ID)
-	return &proc.Command{Argv: []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", host, remoteCommand(argv)}}, err
+// attachTo is the command that runs a host's attach in this terminal.
+func attachTo(host string, argv []string) *proc.Command {
+	return &proc.Command{Argv: []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", host, remoteCommand(argv)}}
 }

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"agentwall/model"
@@ -11,22 +10,7 @@ import (
 	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/safetext"
-	"agentwall/proc/tmux"
 )
-
-// ErrNoPane says that a session is shown in no tmux pane.
-var ErrNoPane = errors.New("it is in no tmux pane")
-
-// whyNoPane is the error for a session whose pane cannot be shown.
-func whyNoPane(row model.Session) error {
-	switch {
-	case row.PaneUnknown:
-		return errors.New("it cannot be told which tmux pane shows it")
-	case row.Background:
-		return errors.New("no terminal shows it: `" + row.Agent + " resume " + row.SessionID + "` opens it")
-	}
-	return ErrNoPane
-}
 
 // Local is the caller's own scope on this machine.
 type Local struct {
@@ -57,23 +41,20 @@ func (l *Local) Watch(ctx context.Context, kind history.WatcherKind, publish fun
 // Events are the latest of the history.
 func (l *Local) Events() []model.Event { return l.Store.Recent() }
 
-// Screen is what a session's pane shows.
+// Screen is what a session's window shows.
 func (l *Local) Screen(row model.Session) ([]string, error) {
-	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
-		return nil, whyNoPane(row)
+	window, err := row.OpenWindow()
+	if err != nil {
+		return nil, err
 	}
-	return tmux.Server{Socket: row.Pane.Socket}.Capture(row.Pane.ID)
+	return window.Capture()
 }
 
-// Jump shows a session's pane. If that is not on the server that we run in, it returns the command that attaches to it.
+// Jump shows a session's window, or returns the command that attaches to it.
 func (l *Local) Jump(row model.Session) (*proc.Command, error) {
-	if row.Pane == nil || !tmux.Ours(row.Pane.Socket) {
-		return nil, whyNoPane(row)
+	window, err := row.OpenWindow()
+	if err != nil {
+		return nil, err
 	}
-	server := tmux.Server{Socket: row.Pane.Socket}
-	if current, _ := tmux.Current(); current.Socket == server.Socket {
-		return nil, server.Jump(row.Pane.ID)
-	}
-	argv, err := server.AttachArgv(row.Pane.ID)
-	return &proc.Command{Argv: argv, Env: map[string]string{"TMUX": ""}}, err
+	return window.Jump()
 }

@@ -8,6 +8,7 @@ import (
 	"agentwall/model/ledger"
 	"agentwall/model/world"
 	"agentwall/proc"
+	"agentwall/proc/terminal"
 )
 
 // processReader keeps the process table, and what the agents make of each process.
@@ -39,7 +40,7 @@ func wanted(known []agents.Agent) proc.Want {
 	var marks []string
 	var byVersion agents.Traits
 	env, programs := map[string]bool{"HOME": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
-	for _, name := range slices.Concat(agents.Hosted, world.TerminalVariables) {
+	for _, name := range slices.Concat(agents.Hosted, world.TerminalVariables, terminal.Variables) {
 		env[name] = true
 	}
 	for _, agent := range known {

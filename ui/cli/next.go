@@ -9,6 +9,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/proc"
+	"agentwall/proc/terminal"
 	"agentwall/proc/tmux"
 	"agentwall/ui"
 )
@@ -16,9 +17,9 @@ import (
 func (a *app) nextCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "next",
-		Short: "Jump to the tmux pane of the session that needs you",
-		Long: "next shows the pane of the session on this machine that most needs you. From that pane it goes on\n" +
-			"to the one after, and so round them all. Outside tmux it attaches to the first.\n" +
+		Short: "Jump to the terminal of the session that needs you",
+		Long: "next shows the tmux pane, or the window of kitty or GNU screen, of the session on this machine that most needs you.\n" +
+			"From there it goes on to the one after, and so round them all. Outside tmux or screen it attaches to the first.\n" +
 			"A finished turn that it shows counts as seen.",
 		Example: "  agentwall next\n  tmux bind-key N run-shell 'agentwall next'",
 		Args:    noArguments,
@@ -37,11 +38,9 @@ func (a *app) next() error {
 	case len(rows) == 0:
 		a.remark("nothing needs you")
 		return nil
-	case !ok && rows[0].PaneUnknown:
-		a.remark(rows[0].Name + " needs you, but it cannot be told which tmux pane shows it: open agentwall")
-		return nil
 	case !ok:
-		a.remark(rows[0].Name + " needs you, but is in no tmux pane: open agentwall")
+		_, why := rows[0].OpenWindow()
+		a.remark(rows[0].Name + " needs you, but " + why.Error())
 		return nil
 	}
 	attach, err := local.Jump(row)
@@ -53,31 +52,29 @@ func (a *app) next() error {
 		err = a.attachTo(*attach)
 	}
 	if err != nil {
-		return failed(fmt.Errorf("cannot jump to %s: %w", row.Name, err), "run it at a terminal, or from a key of an attached tmux client")
+		hint := "`agentwall ls --json` has each session's terminal"
+		if attach != nil || row.Pane != nil {
+			hint = "run it at a terminal, or from a key of an attached tmux client"
+		}
+		return failed(fmt.Errorf("cannot jump to %s: %w", row.Name, err), hint)
 	}
 	return nil
 }
 
-// afterShown picks the row whose pane follows the one in view, so that no place has to be remembered.
+// afterShown picks the row whose window follows the one in view, so that no place has to be remembered.
 func afterShown(rows []model.Session) (model.Session, bool) {
 	var stops []model.Session
-	find := func(socket, pane string) int {
-		return slices.IndexFunc(stops, func(row model.Session) bool { return row.Pane.Socket == socket && row.Pane.ID == pane })
-	}
+	var windows []terminal.Window
 	for _, row := range rows {
-		if row.Pane != nil && find(row.Pane.Socket, row.Pane.ID) < 0 {
-			stops = append(stops, row)
+		if window, err := row.OpenWindow(); err == nil && !slices.Contains(windows, window) {
+			stops, windows = append(stops, row), append(windows, window)
 		}
 	}
 	if len(stops) == 0 {
 		return model.Session{}, false
 	}
-	at := -1
-	if server, inside := tmux.Current(); inside && tmux.Ours(server.Socket) {
-		pane, _ := server.Shown() // with none in view, the first is next
-		at = find(server.Socket, pane)
-	}
-	return stops[(at+1)%len(stops)], true
+	// With none in view, the first is next.
+	return stops[(slices.IndexFunc(windows, terminal.Window.InView)+1)%len(stops)], true
 }
 
 // keyServer is the tmux server whose key binding runs us, with no terminal of our own.

@@ -58,7 +58,7 @@ func TestANameStaysTextInTheStatusLine(t *testing.T) {
 		term.See(`1 down +→ ` + regexp.QuoteMeta(want) + ` \d\d:\d\d$`)
 		// The message of next names it too.
 		term.Press("C-b", "N")
-		term.See(`^` + regexp.QuoteMeta(want) + ` needs you, but is in no tmux pane`)
+		term.See(`^` + regexp.QuoteMeta(want) + ` needs you, but no terminal`)
 		for _, file := range []string{"x", "y", "proj/x", "proj/y"} {
 			if proctest.Exists(h.Path(file)) {
 				t.Errorf("%q made %s", name, file)

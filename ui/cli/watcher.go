@@ -29,6 +29,8 @@ type watcher struct {
 	*app
 	settings config.Alerts
 	routes   []alert.Route
+	desktop  alert.Desktop
+	clicks   clicks
 	// heartbeat has at most one route.
 	heartbeat []alert.Route
 	// events and warnings are the standard output and error while the watcher runs.
@@ -39,7 +41,7 @@ type watcher struct {
 
 func (a *app) newWatcher(settings config.Alerts) (w *watcher, err error) {
 	w = &watcher{app: a, settings: settings}
-	w.routes, err = alert.Routes(settings)
+	w.routes, err = alert.Routes(settings, &w.desktop)
 	if err == nil && settings.Heartbeat != "" {
 		var beat alert.Route
 		beat, err = alert.Heartbeat(settings.Heartbeat)
@@ -122,6 +124,8 @@ func (w *watcher) run(ctx context.Context) error {
 		w.warn("the output was blocked, so it lacks " + units.Count(lines, "event") + "; see `agentwall log`")
 	})
 	defer w.events.Close()
+	w.clicks.actor, w.desktop.JumpFor = w.local, w.clicks.jumpFor
+	defer model.RunOrAbandon(ctx, w.desktop.Close)
 	model.RunOrAbandon(ctx, func() { w.watch(ctx, backend, export) })
 	return nil
 }
@@ -151,6 +155,7 @@ func (w *watcher) watch(ctx context.Context, backend *fleet.Fleet, export func(m
 		case <-ctx.Done():
 			return
 		case snapshot := <-snapshots:
+			w.clicks.latest.Store(&snapshot)
 			logged, _ := feed.Next()
 			alerter.Observe(snapshot, logged)
 			raised, _ := feed.Next()

@@ -22,7 +22,7 @@ func Definition() agents.Definition {
 		Classify: classify,
 		Marks:    agents.Marks{PID: "COPILOT_LOADER_PID", SessionID: "COPILOT_AGENT_SESSION_ID", Others: []string{"COPILOT_CLI"}},
 		Describe: describe, Find: find, Calls: listCalls,
-		Resume: resume, Flags: flagTable,
+		Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own:        []string{"COPILOT_"},
 			PerProcess: []string{"COPILOT_LOADER_PID", "COPILOT_CLI_BINARY_VERSION", "COPILOT_CLI_RESOLVED_DIST_DIR"},

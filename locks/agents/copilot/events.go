@@ -57,12 +57,16 @@ func readEvents(path string) locks.Summary {
 	var a locks.Activity
 	var finished []string
 	var said exchange
-	waiting, size := false, 0
+	var asked gjson.Result
+	size := 0
 	for line := range locks.Backwards(path) {
 		event := gjson.ParseBytes(line)
 		kind, data := event.Get("type").Str, event.Get("data")
 		size += len(line)
 		said.read(kind, event)
+		if kind == "tool.execution_start" && !bySubAgent(event) {
+			agents.NoteEarlierCall(&a, agents.DescribeCall(data.Get("toolName").Str, data.Get("arguments")))
+		}
 		switch {
 		case kind == "session.usage_record" && a.Tokens == 0:
 			a.Model = locks.Excerpt(data.Get("usage.model").Str)
@@ -72,10 +76,13 @@ func readEvents(path string) locks.Summary {
 			finished = append(finished, data.Get("requestId").Str)
 		case kind == "tool.execution_complete":
 			finished = append(finished, data.Get("toolCallId").Str)
-		case kind == "permission.requested":
-			waiting = waiting || !slices.Contains(finished, data.Get("requestId").Str)
-		case kind == "tool.execution_start" && a.Doing == "" && !slices.Contains(finished, data.Get("toolCallId").Str):
-			a.Doing = agents.DescribeCall(data.Get("toolName").Str, data.Get("arguments"))
+		// Of several open requests, Copilot shows the oldest.
+		case kind == "permission.requested" && !slices.Contains(finished, data.Get("requestId").Str):
+			asked = data
+		case kind == "tool.execution_start" && !slices.Contains(finished, data.Get("toolCallId").Str):
+			if a.Doing == "" || data.Get("toolCallId").Str == asked.Get("permissionRequest.toolCallId").Str {
+				a.Doing = agents.DescribeCall(data.Get("toolName").Str, data.Get("arguments"))
+			}
 		case kind == "assistant.turn_start", kind == "user.message":
 			a.State, a.OpenTurn, a.Since = locks.Working, true, locks.Time(event.Get("timestamp"))
 		case slices.Contains([]string{"assistant.turn_end", "abort", "session.start", "session.resume", "session.error"}, kind):
@@ -87,7 +94,8 @@ func readEvents(path string) locks.Summary {
 	}
 	a.Trouble, a.Finished, a.LastPrompt, a.LastReply = said.trouble, said.finished, said.prompt, said.reply
 	a.NoConversation = said.began && !said.spoken
-	if waiting && a.OpenTurn {
+	if asked.Exists() && a.OpenTurn {
+		a.Request = requestOf(asked)
 		agents.AwaitApproval(&a)
 	}
 	return locks.Summary{Activity: a}

@@ -27,7 +27,7 @@ func Definition() agents.Definition {
 		Classify: classify, ExitTellsTerm: true,
 		Marks:    agents.Marks{Presence: "GEMINI_CLI=1", Others: []string{"GEMINI_CLI_IN_SHELL"}},
 		Describe: describe, Find: find, Calls: listCalls, WrittenSince: writtenSince,
-		Resume: resume, Flags: flagTable,
+		Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own:        []string{"GEMINI_", "CODE_ASSIST_"},
 			Switches:   []string{"SEATBELT_PROFILE", "SANDBOX_FLAGS", "SANDBOX_MOUNTS"},
@@ -112,6 +112,8 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 	}
 	switch {
 	case c.Headless:
+	case a.Approval:
+		noteRequest(a, chat.path, look)
 	case a.State == locks.Working && a.Doing == "":
 		noteHeldRequest(a, look.Screen())
 	case !promptedHere && (a.State == locks.Idle || a.State == ""):

@@ -16,7 +16,7 @@ import (
 // readTail reads how the last turn stands, and what was said last.
 func readTail(path string) locks.Summary {
 	var s locks.Summary
-	a := &s.Activity
+	a, listed := &s.Activity, map[string]bool{}
 	for line := range locks.Backwards(path) {
 		entry := gjson.ParseBytes(line)
 		if a.Tokens == 0 && entry.Get("type").Str == "gemini" {
@@ -24,6 +24,13 @@ func readTail(path string) locks.Summary {
 		}
 		if a.State == "" {
 			readTurn(entry, &s)
+		}
+		// The chat repeats a message whenever one of its calls has changed.
+		for _, call := range slices.Backward(entry.Get("toolCalls").Array()) {
+			if id := call.Get("id").Str; !listed[id] {
+				listed[id] = true
+				agents.NoteEarlierCall(a, agents.DescribeCall(call.Get("name").Str, call.Get("args")))
+			}
 		}
 		if a.LastPrompt == "" {
 			a.LastPrompt = locks.Excerpt(promptOf(entry))

@@ -80,6 +80,9 @@ func readOpenCode(path string, q sessionQuery) locks.Summary {
 			s.Activity.State, s.Activity.OpenTurn = locks.Working, true
 		}
 		s.Activity.LastPrompt, s.Activity.LastReply = lastSaid(db, id, "user"), lastSaid(db, id, "assistant")
+		for _, part := range lastToolParts(db, id) {
+			agents.NoteEarlierCall(&s.Activity, agents.DescribeCall(part.Get("tool").Str, part.Get("state.input")))
+		}
 	}
 	return s
 }

@@ -23,7 +23,8 @@ func Definition() agents.Definition {
 		Marks:    agents.Marks{PID: "OPENCODE_PID", Others: []string{"OPENCODE"}},
 		Describe: describe, Find: find, Calls: listCalls,
 		WrittenSince: writtenSince, CheckRecords: checkRecords,
-		Resume: resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"OPENCODE_"}},
+		Control: control,
+		Resume:  resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"OPENCODE_"}},
 	}
 }
 
@@ -111,6 +112,9 @@ func describeWork(s *locks.Summary, root string, look agents.Look) {
 		agents.AwaitApproval(&s.Activity)
 	default:
 		agents.JudgeShellCall(s, look)
+	}
+	if s.Activity.Approval {
+		noteRequest(s, root, look)
 	}
 }
 

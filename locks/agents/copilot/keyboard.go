@@ -1,0 +1,135 @@
+package copilot
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"agentwall/locks"
+	"agentwall/locks/agents"
+	"agentwall/locks/agents/dialog"
+	"agentwall/proc/screen"
+)
+
+var control = agents.Control{
+	Keyboard: &agents.Keyboard{
+		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty,
+		CheckPrompt: dialog.Avoiding("Copilot",
+			dialog.OuterBlanks, dialog.OwnCommand, dialog.Mention, dialog.LastBackslash, dialog.DroppedFile,
+			dialog.Trap{
+				Pattern: regexp.MustCompile(`^&|^[$?]$`),
+				Effect:  "take the text as one of its own commands", Hint: "start with another word",
+			},
+			dialog.Trap{
+				Pattern: regexp.MustCompile(`(^|\s)#[\w-]*$`),
+				Effect:  "offer its list of issues for the last word", Hint: "end with another word or a full stop",
+			},
+			dialog.Trap{Pattern: regexp.MustCompile(`\t`), Effect: "turn each tab into spaces", Hint: "use spaces"},
+		),
+	},
+	Outcome: readOutcome, Prompts: readPrompts,
+}
+
+// options matches the end of a permission dialog, as one line, while the selection is on a Yes.
+// On the last option Copilot takes keys as text, in which a person says what to do instead.
+var options = regexp.MustCompile(`^(❯ 1\. Yes |1\. Yes .*❯ \d\. Yes).* esc to cancel$`)
+
+// answerKey uses the option's number, which picks it wherever the selection is.
+func answerKey(shown screen.Screen, request locks.Request, allow bool) (string, error) {
+	rows := dialog.AtBottom(shown.Lines)
+	first := slices.IndexFunc(rows, func(row string) bool { return strings.TrimPrefix(row, "❯ ") == "1. Yes" })
+	switch {
+	case first < 0:
+		return "", dialog.Doubt("Copilot's pane shows no permission dialog")
+	case !options.MatchString(strings.Join(rows[first:], " ")):
+		return "", dialog.Doubt("the selection in Copilot's dialog is not on a Yes, so a key could be taken as text")
+	case !asksAbout(rows[:first], request.Text):
+		return "", dialog.NotShownWhole("Copilot")
+	case allow:
+		return "1", nil
+	}
+	return "Escape", nil
+}
+
+// asksAbout compares the rows above a dialog's options with a request's text.
+func asksAbout(rows []string, text string) bool {
+	box, below := dialog.FirstBox(rows)
+	question := strings.Join(below, " ")
+	switch {
+	case strings.HasSuffix(question, "Do you want to run this command?"):
+		return dialog.Spells(box, text)
+	case strings.HasSuffix(question, "Do you want to allow this?"):
+		paths := afterLast(text, pathLabel)
+		return dialog.Spells(box, paths) || dialog.Spells(box, strings.ReplaceAll(paths, ", ", "\n"))
+	case strings.HasSuffix(question, "Do you want to allow this access?"):
+		return dialog.Spells(box, afterLast(text, urlLabel))
+	}
+	return asksToWrite(rows, text)
+}
+
+func afterLast(text, label string) string {
+	if at := strings.LastIndex(text, label); at >= 0 {
+		return text[at+len(label):]
+	}
+	return ""
+}
+
+// changedLine is a row of a dialog's diff, with its line number.
+var changedLine = regexp.MustCompile(`^\d+ [+-] +(.*)`)
+
+// asksToWrite wants the question to name the request's file, and each change in sight to be in the request's diff.
+func asksToWrite(rows []string, text string) bool {
+	heading, diff, _ := strings.Cut(text, "\n")
+	file, isWrite := strings.CutPrefix(heading, writeLabel)
+	start := slices.IndexFunc(rows, func(row string) bool { return strings.HasPrefix(row, "Do you want to") })
+	if !isWrite || start < 0 {
+		return false
+	}
+	diff = strings.Join(strings.Fields(diff), " ")
+	for _, row := range rows[:start] {
+		if match := changedLine.FindStringSubmatch(row); match != nil && !strings.Contains(diff, strings.Join(strings.Fields(match[1]), " ")) {
+			return false
+		}
+	}
+	return slices.ContainsFunc([]string{"create", "edit", "update"}, func(verb string) bool {
+		return dialog.Spells(rows[start:], "Do you want to "+verb+" "+file+"?")
+	})
+}
+
+// footerUnderEmptyInput finds the input box between its two rules, with the cursor at its start, and gives the text below.
+// The box has another sign than ❯ in shell mode.
+func footerUnderEmptyInput(shown screen.Screen) (string, error) {
+	lines, row := shown.Lines, shown.CursorY
+	isRule := func(line string) bool { return strings.HasPrefix(line, "───") }
+	if len(dialog.AtBottom(lines)) > 0 {
+		return "", dialog.Doubt("Copilot has a dialog open")
+	}
+	if row < 1 || row+1 >= len(lines) || !isRule(lines[row-1]) || lines[row] != "❯" || !isRule(lines[row+1]) || shown.CursorX != 2 {
+		return "", dialog.Doubt("Copilot's input box holds a draft, is in shell mode or is out of sight")
+	}
+	footer := strings.Join(strings.Fields(strings.Join(lines[row+2:], " ")), " ")
+	if strings.Contains(footer, "Cancelling") {
+		return "", &agents.Obstacle{Reason: "Copilot is still cancelling its turn", Hint: "try again in a moment"}
+	}
+	return footer, nil
+}
+
+func checkInputEmpty(shown screen.Screen) error {
+	_, err := footerUnderEmptyInput(shown)
+	return err
+}
+
+var turnUnderWay = regexp.MustCompile(`\besc (interrupt|edit prompt|to interrupt|cancel)`)
+
+// interruptKeys uses Ctrl+C, since Escape counts only twice in quick succession, and may put the prompt back as a draft.
+// Ctrl+C would clear a draft.
+func interruptKeys(shown screen.Screen) ([]string, error) {
+	footer, err := footerUnderEmptyInput(shown)
+	if err != nil {
+		return nil, err
+	}
+	if !turnUnderWay.MatchString(footer) {
+		return nil, dialog.Doubt("Copilot's pane shows no turn under way")
+	}
+	return []string{"C-c"}, nil
+}

@@ -18,6 +18,9 @@ type Control struct {
 
 	// Outcome reads from the agent's record what became of a request.
 	Outcome func(c locks.Conversation, request locks.Request, files *locks.Reader) RequestOutcome
+	// RecordsAllowedLate says that Outcome knows of an allowed call only once it has ended. Until then, a request that has
+	// closed without being denied counts as allowed.
+	RecordsAllowedLate bool
 	// Prompts reads from the agent's record the whole text of each prompt since a time, oldest first.
 	Prompts func(c locks.Conversation, since time.Time, files *locks.Reader) []string
 }

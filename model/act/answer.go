@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,6 +129,11 @@ func (a *answerAction) confirm(ctx context.Context) error {
 			outcome = a.control.Outcome(a.row.Conversation, request, &locks.Reader{})
 		} else if now, found := a.lookAgain(); found && now.Activity.Request.ID != request.ID {
 			outcome = wanted
+		}
+		if outcome == agents.StillOpen && a.allow && a.control.RecordsAllowedLate {
+			if now, found := a.lookAgain(); found && now.Activity.OpenTurn && now.Activity.Request.ID != request.ID {
+				outcome = cmp.Or(a.control.Outcome(a.row.Conversation, request, &locks.Reader{}), agents.Allowed)
+			}
 		}
 		return outcome != agents.StillOpen
 	}

@@ -13,7 +13,7 @@ import (
 
 var control = agents.Control{
 	Keyboard: &agents.Keyboard{
-		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty,
+		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds,
 		CheckPrompt: dialog.Avoiding("Copilot",
 			dialog.OuterBlanks, dialog.OwnCommand, dialog.Mention, dialog.LastBackslash, dialog.DroppedFile,
 			dialog.Trap{
@@ -96,27 +96,58 @@ func asksToWrite(rows []string, text string) bool {
 	})
 }
 
-// footerUnderEmptyInput finds the input box between its two rules, with the cursor at its start, and gives the text below.
-// The box has another sign than ❯ in shell mode.
-func footerUnderEmptyInput(shown screen.Screen) (string, error) {
-	lines, row := shown.Lines, shown.CursorY
-	isRule := func(line string) bool { return strings.HasPrefix(line, "───") }
-	if len(dialog.AtBottom(lines)) > 0 {
-		return "", dialog.Doubt("Copilot has a dialog open")
+// inputBox is the part of the screen between two rules that has the cursor.
+type inputBox struct {
+	rows []string
+	// footer is the text below the box, on one line.
+	footer string
+}
+
+// findInput refuses shell mode, in which the box starts with another sign than ❯.
+func findInput(shown screen.Screen) (inputBox, error) {
+	if len(dialog.AtBottom(shown.Lines)) > 0 {
+		return inputBox{}, dialog.Doubt("Copilot has a dialog open")
 	}
-	if row < 1 || row+1 >= len(lines) || !isRule(lines[row-1]) || lines[row] != "❯" || !isRule(lines[row+1]) || shown.CursorX != 2 {
-		return "", dialog.Doubt("Copilot's input box holds a draft, is in shell mode or is out of sight")
+	isRule := func(line string) bool { return shown.IsRule(line, "─") }
+	bottom := shown.LastRow(len(shown.Lines), isRule)
+	top := shown.LastRow(bottom, isRule)
+	if top < 0 || shown.CursorY <= top || shown.CursorY >= bottom || !strings.HasPrefix(shown.Lines[top+1], "❯") {
+		return inputBox{}, dialog.Doubt("Copilot's input box is in shell mode or out of sight")
 	}
-	footer := strings.Join(strings.Fields(strings.Join(lines[row+2:], " ")), " ")
-	if strings.Contains(footer, "Cancelling") {
-		return "", &agents.Obstacle{Reason: "Copilot is still cancelling its turn", Hint: "try again in a moment"}
+	box := inputBox{
+		rows:   slices.Clone(shown.Lines[top+1 : bottom]),
+		footer: strings.Join(strings.Fields(strings.Join(shown.Lines[bottom+1:], " ")), " "),
 	}
-	return footer, nil
+	box.rows[0] = strings.TrimPrefix(box.rows[0], "❯")
+	// Copilot ignores Enter meanwhile.
+	if strings.Contains(box.footer, "Cancelling") {
+		return inputBox{}, &agents.Obstacle{Reason: "Copilot is still cancelling its turn", Hint: "try again in a moment"}
+	}
+	return box, nil
+}
+
+// findEmptyInput looks at the cursor too, since a draft may be all blanks.
+func findEmptyInput(shown screen.Screen) (inputBox, error) {
+	box, err := findInput(shown)
+	if err == nil && (!slices.Equal(box.rows, []string{""}) || shown.CursorX != 2) {
+		err = dialog.Doubt("Copilot's input box holds a draft")
+	}
+	return box, err
 }
 
 func checkInputEmpty(shown screen.Screen) error {
-	_, err := footerUnderEmptyInput(shown)
+	_, err := findEmptyInput(shown)
 	return err
+}
+
+var pasteLabel = regexp.MustCompile(`^\[Paste #\d+ - [^\]]+\]$`)
+
+func checkInputHolds(shown screen.Screen, text string) error {
+	box, err := findInput(shown)
+	if err != nil {
+		return err
+	}
+	return dialog.CheckHolds("Copilot", box.rows, text, pasteLabel)
 }
 
 var turnUnderWay = regexp.MustCompile(`\besc (interrupt|edit prompt|to interrupt|cancel)`)
@@ -124,11 +155,11 @@ var turnUnderWay = regexp.MustCompile(`\besc (interrupt|edit prompt|to interrupt
 // interruptKeys uses Ctrl+C, since Escape counts only twice in quick succession, and may put the prompt back as a draft.
 // Ctrl+C would clear a draft.
 func interruptKeys(shown screen.Screen) ([]string, error) {
-	footer, err := footerUnderEmptyInput(shown)
+	box, err := findEmptyInput(shown)
 	if err != nil {
 		return nil, err
 	}
-	if !turnUnderWay.MatchString(footer) {
+	if !turnUnderWay.MatchString(box.footer) {
 		return nil, dialog.Doubt("Copilot's pane shows no turn under way")
 	}
 	return []string{"C-c"}, nil

@@ -4,9 +4,9 @@ package dialog
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"agentwall/locks/agents"
+	"agentwall/proc/screen"
 )
 
 // AtBottom gives the rows inside the rounded frame that ends the screen, without the frame and without blank rows.
@@ -50,21 +50,9 @@ func FirstBox(rows []string) (box, below []string) {
 	return box, rows[bottom+1:]
 }
 
-// Spells reports that wrapped rows show a text, all of it and nothing else. The end of a row may or may not stand for
-// white space. Within a row, white space must be where the text has it.
+// Spells is screen.Spells for a text that may be missing. No rows spell an empty text.
 func Spells(rows []string, text string) bool {
-	rest := strings.Join(strings.Fields(text), " ")
-	if rest == "" {
-		return false
-	}
-	for _, row := range rows {
-		after, found := strings.CutPrefix(rest, strings.Join(strings.Fields(row), " "))
-		if !found {
-			return false
-		}
-		rest = strings.TrimLeftFunc(after, unicode.IsSpace)
-	}
-	return rest == ""
+	return strings.TrimSpace(text) != "" && screen.Spells(rows, text)
 }
 
 // Doubt is the refusal to press a key in a pane, for a reason that the screen gives.

@@ -48,3 +48,18 @@ func Avoiding(agent string, traps ...Trap) func(text string) error {
 		return nil
 	}
 }
+
+// scrolledRows is the fewest rows that an input box has once its text scrolls.
+const scrolledRows = 5
+
+// CheckHolds passes if the rows of an input box show a pasted text and no other: all of it, the end of a text that has
+// scrolled, or only the label that the agent puts in the place of a long paste.
+func CheckHolds(agent string, rows []string, text string, label *regexp.Regexp) error {
+	shown := strings.Fields(strings.Join(rows, " "))
+	showsEnd := len(rows) >= scrolledRows && len(shown) > 0 &&
+		strings.HasSuffix(strings.Join(strings.Fields(text), ""), strings.Join(shown, ""))
+	if Spells(rows, text) || showsEnd || label.MatchString(strings.Join(shown, " ")) {
+		return nil
+	}
+	return Doubt(agent + "'s input box does not show the pasted text, or not it alone")
+}

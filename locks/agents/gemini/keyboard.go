@@ -13,7 +13,7 @@ import (
 
 var control = agents.Control{
 	Keyboard: &agents.Keyboard{
-		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty,
+		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds,
 		CheckPrompt: dialog.Avoiding("Gemini",
 			dialog.OuterBlanks, dialog.OwnCommand, dialog.LastBackslash, dialog.DroppedFile,
 			// Gemini looks for a file after an @ in the middle of a word too.
@@ -21,7 +21,7 @@ var control = agents.Control{
 			dialog.Trap{Pattern: regexp.MustCompile(`^\?$`), Effect: dialog.OwnCommand.Effect, Hint: dialog.OwnCommand.Hint},
 		),
 	},
-	Outcome: readOutcome, Prompts: readPrompts,
+	Outcome: readOutcome, RecordsAllowedLate: true, Prompts: readPrompts,
 }
 
 // commandAsked gives the rows of the command in the dialog that asks to run one, or nil.
@@ -48,28 +48,52 @@ func answerKey(shown screen.Screen, request locks.Request, allow bool) (string, 
 	return "Escape", nil
 }
 
-// emptyInput is the input field with its placeholder. The sign is * where all calls are allowed. Shell mode and vim mode
-// have other placeholders.
-var emptyInput = regexp.MustCompile(`^ [>*]   Type your message( or( @path/to/file)?)?$`)
+// inputStart begins the input field. The sign is * where all calls are allowed, and shell mode has another.
+var inputStart = regexp.MustCompile(`^ [>*]( |$)`)
 
 // lastRule is the row of the rule above the input field, or -1.
-func lastRule(lines []string) int {
-	for row, line := range slices.Backward(lines) {
-		if strings.HasPrefix(line, "───") {
-			return row
-		}
-	}
-	return -1
+func lastRule(shown screen.Screen) int {
+	return shown.LastRow(len(shown.Lines), func(line string) bool { return shown.IsRule(line, "─") })
 }
 
-func checkInputEmpty(shown screen.Screen) error {
-	switch rule := lastRule(shown.Lines); {
-	case len(dialogOn(shown.Lines)) > 0:
-		return dialog.Doubt("Gemini has a dialog open")
-	case rule < 0 || !slices.ContainsFunc(shown.Lines[rule:], emptyInput.MatchString):
-		return dialog.Doubt("Gemini's input box holds a draft, is in shell or vim mode, or is out of sight")
+// findInput gives the rows of the input field, without its sign.
+func findInput(shown screen.Screen) ([]string, error) {
+	if len(dialogOn(shown.Lines)) > 0 {
+		return nil, dialog.Doubt("Gemini has a dialog open")
 	}
-	return nil
+	rule := lastRule(shown)
+	below := shown.Lines[rule+1:]
+	first := slices.IndexFunc(below, inputStart.MatchString)
+	if rule < 0 || first < 0 {
+		return nil, dialog.Doubt("Gemini's input box is in shell mode or out of sight")
+	}
+	rows := []string{inputStart.ReplaceAllString(below[first], "")}
+	for _, line := range below[first+1:] {
+		if line != "" && !strings.HasPrefix(line, "   ") {
+			break
+		}
+		rows = append(rows, line)
+	}
+	return rows, nil
+}
+
+// checkInputEmpty wants the placeholder, which even a blank replaces. Vim mode has another.
+func checkInputEmpty(shown screen.Screen) error {
+	rows, err := findInput(shown)
+	if err == nil && !(strings.HasPrefix(rows[0], "  Type") && dialog.Spells(rows, "Type your message or @path/to/file")) {
+		return dialog.Doubt("Gemini's input box holds a draft, or is in vim mode")
+	}
+	return err
+}
+
+var pasteLabel = regexp.MustCompile(`^\[Pasted Text: [^\]]+\]$`)
+
+func checkInputHolds(shown screen.Screen, text string) error {
+	rows, err := findInput(shown)
+	if err != nil {
+		return err
+	}
+	return dialog.CheckHolds("Gemini", rows, text, pasteLabel)
 }
 
 // interruptKeys wants the spinner, in the paragraph above the rule. Over a draft, Escape may only close a list of completions.
@@ -77,7 +101,7 @@ func interruptKeys(shown screen.Screen) ([]string, error) {
 	if err := checkInputEmpty(shown); err != nil {
 		return nil, err
 	}
-	for _, line := range slices.Backward(shown.Lines[:lastRule(shown.Lines)]) {
+	for _, line := range slices.Backward(shown.Lines[:lastRule(shown)]) {
 		if line == "" {
 			break
 		}

@@ -15,7 +15,7 @@ import (
 
 var control = agents.Control{
 	Keyboard: &agents.Keyboard{
-		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty,
+		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds,
 		CheckPrompt: dialog.Avoiding("OpenCode", dialog.OuterBlanks, dialog.OwnCommand, dialog.Mention, dialog.DroppedFile),
 	},
 	Outcome: readOutcome, Prompts: readPrompts,
@@ -99,25 +99,53 @@ func answerKey(shown screen.Screen, request locks.Request, allow bool) (string, 
 	return "Enter", nil
 }
 
-// placeholder is in the empty input box of the opening screen.
-var placeholder = regexp.MustCompile(`^┃  Ask anything(…|\.\.\.)`)
-
-// checkInputEmpty wants the cursor at the start of a box that has one row for text, the row with the agent and the model,
-// and then its bottom edge. A dialog that lies over the box has the cursor, or hides it.
-func checkInputEmpty(shown screen.Screen) error {
-	lines, row := withoutSidebar(shown.Lines), shown.CursorY
+// findInput gives the rows of text in the input box. The box has a bar at its left: beside a blank row, the text, another
+// blank row and the names of the agent and the model. A dialog that lies over the box has the cursor, or hides it.
+func findInput(shown screen.Screen) ([]string, error) {
 	if asksPermission(shown.Lines) {
-		return dialog.Doubt("OpenCode has a dialog open")
+		return nil, dialog.Doubt("OpenCode has a dialog open")
 	}
-	if shown.CursorHidden || row < 2 || row+3 >= len(lines) || !strings.HasPrefix(lines[row+3], "╹") ||
-		strings.HasPrefix(lines[row-2], "┃") || lines[row-1] != "┃" || lines[row+1] != "┃" ||
-		lines[row] != "┃" && !placeholder.MatchString(lines[row]) || shown.CursorX != strings.Index(shown.Lines[row], "┃")+3 {
-		return dialog.Doubt("OpenCode's input box holds a draft, lies under a dialog or is out of sight")
+	cut := screen.Screen{Lines: withoutSidebar(shown.Lines)}
+	edge := cut.LastRow(len(cut.Lines), func(line string) bool { return strings.HasPrefix(line, "╹") })
+	above := cut.LastRow(edge, func(line string) bool { return !strings.HasPrefix(line, "┃") })
+	first, last := above+2, edge-3
+	if shown.CursorHidden || shown.CursorY < first || shown.CursorY > last || cut.Lines[first-1] != "┃" || cut.Lines[last+1] != "┃" {
+		return nil, dialog.Doubt("OpenCode's input box lies under a dialog, or is out of sight")
 	}
-	if lines[row+2] == "┃  Shell" || strings.Contains(footerOf(shown.Lines), "shell mode") {
-		return dialog.Doubt("OpenCode's input box is in shell mode")
+	if cut.Lines[edge-1] == "┃  Shell" || strings.Contains(footerOf(shown.Lines), "shell mode") {
+		return nil, dialog.Doubt("OpenCode's input box is in shell mode")
+	}
+	var rows []string
+	for _, line := range cut.Lines[first : last+1] {
+		rows = append(rows, strings.TrimPrefix(line, "┃"))
+	}
+	return rows, nil
+}
+
+// placeholder is in the empty input box of the opening screen.
+var placeholder = regexp.MustCompile(`^  Ask anything(…|\.\.\.) "`)
+
+// checkInputEmpty looks at the cursor too, since a draft may be all blanks.
+func checkInputEmpty(shown screen.Screen) error {
+	rows, err := findInput(shown)
+	if err != nil {
+		return err
+	}
+	atStart := shown.CursorX == strings.Index(shown.Lines[shown.CursorY], "┃")+3
+	if !atStart || !slices.Equal(rows, []string{""}) && !placeholder.MatchString(rows[0]) {
+		return dialog.Doubt("OpenCode's input box holds a draft")
 	}
 	return nil
+}
+
+var pasteLabel = regexp.MustCompile(`^\[Pasted ~\d+ lines?\]$`)
+
+func checkInputHolds(shown screen.Screen, text string) error {
+	rows, err := findInput(shown)
+	if err != nil {
+		return err
+	}
+	return dialog.CheckHolds("OpenCode", rows, text, pasteLabel)
 }
 
 // interruptKeys has as many Escapes as the footer asks for. The first only arms the second.

@@ -74,7 +74,7 @@ func readOutcome(c locks.Conversation, request locks.Request, files *locks.Reade
 	return agents.StillOpen
 }
 
-// readPrompts leaves out the space that OpenCode puts after a paste of three lines or more, or of over 150 characters.
+// readPrompts leaves out the text that OpenCode adds itself.
 func readPrompts(c locks.Conversation, since time.Time, files *locks.Reader) (prompts []string) {
 	const query = `SELECT json_quote(part.data ->> 'text') FROM message JOIN part ON part.message_id = message.id
 		WHERE message.session_id = ? AND message.time_created >= ? AND message.data ->> 'role' = 'user'
@@ -84,7 +84,7 @@ func readPrompts(c locks.Conversation, since time.Time, files *locks.Reader) (pr
 		return sqlite.Column(db, query, sessionID, since.UnixMilli())
 	}
 	for _, text := range readSession(c, files, read) {
-		prompts = append(prompts, strings.TrimSuffix(text.Str, " "))
+		prompts = append(prompts, text.Str)
 	}
 	return prompts
 }

@@ -18,6 +18,7 @@ import (
 var answered = []kind{
 	claude,
 	codex,
+	copilot, gemini, opencode,
 }
 
 // awkwardPrompt has what a shell, tmux or an input box could take for something else than text.

@@ -14,20 +14,31 @@ import (
 var control = agents.Control{
 	Keyboard: &agents.Keyboard{
 		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds,
-		CheckPrompt: dialog.Avoiding("Copilot",
-			dialog.OuterBlanks, dialog.OwnCommand, dialog.Mention, dialog.LastBackslash, dialog.DroppedFile,
-			dialog.Trap{
-				Pattern: regexp.MustCompile(`^&|^[$?]$`),
-				Effect:  "take the text as one of its own commands", Hint: "start with another word",
-			},
-			dialog.Trap{
-				Pattern: regexp.MustCompile(`(^|\s)#[\w-]*$`),
-				Effect:  "offer its list of issues for the last word", Hint: "end with another word or a full stop",
-			},
-			dialog.Trap{Pattern: regexp.MustCompile(`\t`), Effect: "turn each tab into spaces", Hint: "use spaces"},
-		),
+		CheckPrompt: checkPrompt,
 	},
 	Outcome: readOutcome, Prompts: readPrompts,
+}
+
+var avoidTraps = dialog.Avoiding("Copilot",
+	dialog.OuterBlanks, dialog.OwnCommand, dialog.Mention, dialog.LastBackslash, dialog.DroppedFile,
+	dialog.Trap{Pattern: regexp.MustCompile(`^&|^[$?]$`), Effect: dialog.OwnCommand.Effect, Hint: dialog.OwnCommand.Hint},
+	dialog.Trap{
+		Pattern: regexp.MustCompile(`(^|\s)#[\w-]*$`),
+		Effect:  "offer its list of issues for the last word", Hint: "end with another word or a full stop",
+	},
+	dialog.Trap{Pattern: regexp.MustCompile(`\t`), Effect: "turn each tab into spaces", Hint: "use spaces"},
+)
+
+// maxPaste is the most bytes that Copilot takes as a prompt. It saves a longer paste as a file, and names that to the model.
+const maxPaste = 20 << 10
+
+func checkPrompt(text string) error {
+	if len(text) > maxPaste {
+		return &agents.Obstacle{
+			Reason: "Copilot would save a text of over 20 KiB as a file", Hint: "put it in a file, and send the file's name",
+		}
+	}
+	return avoidTraps(text)
 }
 
 // options matches the end of a permission dialog, as one line, while the selection is on a Yes.

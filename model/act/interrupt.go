@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"errors"
+	"time"
 
 	"agentwall/model"
 	"agentwall/proc/screen"
@@ -53,7 +54,7 @@ func (a *interruptAction) Plan(d *draft) error {
 			return err
 		}
 		if turn.keyboard != nil {
-			if _, err := turn.checkScreen(turn.findKeys); err != nil {
+			if err := turn.checkWorkingScreen(); err != nil {
 				return err
 			}
 		}
@@ -91,6 +92,16 @@ func (t *runningTurn) findKeys(shown screen.Screen) (err error) {
 	return err
 }
 
+// checkWorkingScreen wants one reading to pass. A working agent's screen never stands still, and may be read half drawn.
+func (t *runningTurn) checkWorkingScreen() error {
+	for try := 1; ; try++ {
+		if _, err := t.checkScreen(t.findKeys); err == nil || try == keyTries {
+			return err
+		}
+		time.Sleep(recordPoll)
+	}
+}
+
 func (t *runningTurn) interrupt(ctx context.Context) error {
 	if t.keyboard == nil {
 		ctx, cancel := context.WithTimeout(ctx, channelPatience)
@@ -100,8 +111,7 @@ func (t *runningTurn) interrupt(ctx context.Context) error {
 	if err := t.checkStill(); err != nil {
 		return err
 	}
-	// A working agent's screen never stands still, so it is checked just once.
-	if _, err := t.checkScreen(t.findKeys); err != nil {
+	if err := t.checkWorkingScreen(); err != nil {
 		return err
 	}
 	for i, key := range t.keys {

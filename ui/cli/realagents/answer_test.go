@@ -28,7 +28,12 @@ func TestAnswersReachOnlyTheRequestThatWasShown(t *testing.T) {
 	for _, k := range answered {
 		t.Run(k.name, func(t *testing.T) {
 			scenario(t, func(b *box) {
-				a := b.start(k, project)
+				var args []string
+				if k == copilot {
+					// The tool lies outside the project, and Copilot would first ask about its path in a request of its own.
+					args = []string{"--allow-all-paths"}
+				}
+				a := b.start(k, project, args...)
 				denied := a.ask()
 				first := a.request(denied)
 				b.act("deny", first.ID, "--request", first.Request.ID)

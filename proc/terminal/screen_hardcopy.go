@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -57,6 +58,10 @@ func textOfHardcopy(image []byte, width int) string {
 	var text strings.Builder
 	for line := range bytes.Lines(image) {
 		row := cellsOf(bytes.TrimSuffix(line, []byte("\n")))
+		// In screen 4 a dashed rule comes out as a row of one letter.
+		if len(row) == width && width > 1 && unicode.IsLetter(row[0]) && len(slices.Compact(slices.Clone(row))) == 1 {
+			row = slices.Repeat([]rune{'─'}, width)
+		}
 		// A row that ends in a rule or a frame has not wrapped.
 		wraps := len(row) == width && width > 1 && !isDrawing(row[width-1]) && !isDrawing(row[width-2])
 		for _, cell := range row {

@@ -49,8 +49,8 @@ func TestAKittyWithoutAUnixSocketIsOnlyNamed(t *testing.T) {
 }
 
 func TestAHardcopyIsJoinedOnlyWhereItWrapped(t *testing.T) {
-	image := "abcde\nfg\n\x00\x00\x00\x00\x00\n\xcf ok\n\n"
-	if got := shown(textOfHardcopy([]byte(image), 5)); !slices.Equal(got, []string{"abcdefg", "", "  ok"}) {
+	image := "abcde\nfg\n\x00\x00\x00\x00\x00\nLLLLL\n\xcf ok\n\n"
+	if got := shown(textOfHardcopy([]byte(image), 5)); !slices.Equal(got, []string{"abcdefg", "", "─────", "  ok"}) {
 		t.Errorf("%q", got)
 	}
 }

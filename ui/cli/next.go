@@ -33,19 +33,21 @@ func (a *app) next() error {
 		return err
 	}
 	rows := needing(local.Snapshot())
-	row, ok := afterShown(rows)
+	stops := afterShown(rows)
 	switch {
 	case len(rows) == 0:
 		a.remark("nothing needs you")
 		return nil
-	case !ok:
+	case len(stops) == 0:
 		_, why := rows[0].OpenWindow()
 		a.remark(rows[0].Name + " needs you, but " + why.Error())
 		return nil
 	}
-	attach, err := local.Jump(row)
+	_, byKey := a.keyServer()
+	canAttach := byKey || isTerminal(a.in)
+	row, attach, err := jumpToFirst(stops, local.Jump, canAttach)
 	// An attach lasts until the person leaves, so the turn is marked before it.
-	if _, byKey := a.keyServer(); err == nil && (attach == nil || byKey || isTerminal(a.in)) {
+	if err == nil && (attach == nil || canAttach) {
 		ui.MarkSeen(context.Background(), local, row)
 	}
 	if err == nil && attach != nil {
@@ -61,8 +63,25 @@ func (a *app) next() error {
 	return nil
 }
 
-// afterShown picks the row whose window follows the one in view, so that no place has to be remembered.
-func afterShown(rows []model.Session) (model.Session, bool) {
+// jumpToFirst passes over the stops that cannot be reached, which would otherwise hide all that follow them.
+// If none can be, it returns what came of the first.
+func jumpToFirst(
+	stops []model.Session, jump func(model.Session) (*proc.Command, error), canAttach bool,
+) (first model.Session, firstAttach *proc.Command, firstErr error) {
+	for i, row := range stops {
+		attach, err := jump(row)
+		if err == nil && (attach == nil || canAttach) {
+			return row, attach, nil
+		}
+		if i == 0 {
+			first, firstAttach, firstErr = row, attach, err
+		}
+	}
+	return first, firstAttach, firstErr
+}
+
+// afterShown lists a row for each window, from the one that follows the one in view, so that no place has to be remembered.
+func afterShown(rows []model.Session) []model.Session {
 	var stops []model.Session
 	var windows []terminal.Window
 	for _, row := range rows {
@@ -70,11 +89,9 @@ func afterShown(rows []model.Session) (model.Session, bool) {
 			stops, windows = append(stops, row), append(windows, window)
 		}
 	}
-	if len(stops) == 0 {
-		return model.Session{}, false
-	}
 	// With none in view, the first is next.
-	return stops[(slices.IndexFunc(windows, terminal.Window.InView)+1)%len(stops)], true
+	next := slices.IndexFunc(windows, terminal.Window.InView) + 1
+	return slices.Concat(stops[next:], stops[:next])
 }
 
 // keyServer is the tmux server whose key binding runs us, with no terminal of our own.

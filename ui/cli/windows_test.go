@@ -175,6 +175,23 @@ func TestTheWallShowsAndFocusesKitty(t *testing.T) {
 	}
 }
 
+// A key of kitty runs next with no terminal, so that it cannot attach to tmux.
+func TestNextGoesRoundKittyPastWhatItCannotReach(t *testing.T) {
+	h := newHome(t)
+	h.server("one")
+	h.inPane("one", "cat", "waiting")
+	address := "unix:" + h.Path("kitty")
+	h.kitty(address)
+	var visited []string
+	for range 3 {
+		h.run("next").exits(0)
+		visited = append(visited, strings.TrimSpace(h.finish(h.Command("kitty", "@", "--to", address, "get-text")).stdout))
+	}
+	if visited[0] == visited[1] || visited[0] != visited[2] || strings.Count(strings.Join(visited, " "), "screen of") != 3 {
+		t.Errorf("it went to %q", visited)
+	}
+}
+
 func TestAnotherTerminalIsNamedWithItsTTY(t *testing.T) {
 	proctest.NeedLinux(t)
 	h := newHome(t)

@@ -41,7 +41,7 @@ func ReadInput(keyboard *agents.Keyboard, picture, pasted string) string {
 	if keyboard.CheckInputEmpty(shown) == nil {
 		words = append(words, "empty")
 	}
-	if keyboard.CheckInputHolds(shown, pasted) == nil {
+	if keyboard.CheckInputHolds != nil && keyboard.CheckInputHolds(shown, pasted) == nil {
 		words = append(words, "holds")
 	}
 	keys, _ := keyboard.InterruptKeys(shown)

@@ -13,15 +13,14 @@ import (
 
 var control = agents.Control{
 	Keyboard: &agents.Keyboard{
-		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds,
-		CheckPrompt: dialog.Avoiding("Gemini",
-			dialog.OuterBlanks, dialog.OwnCommand, dialog.LastBackslash, dialog.DroppedFile,
-			// Gemini looks for a file after an @ in the middle of a word too.
-			dialog.Trap{Pattern: regexp.MustCompile(`@`), Effect: dialog.Mention.Effect, Hint: dialog.Mention.Hint},
-			dialog.Trap{Pattern: regexp.MustCompile(`^\?$`), Effect: dialog.OwnCommand.Effect, Hint: dialog.OwnCommand.Hint},
-		),
+		AnswerKey: answerKey, InterruptKeys: interruptKeys, CheckInputEmpty: checkInputEmpty, CheckPrompt: refusePrompt,
 	},
-	Outcome: readOutcome, RecordsAllowedLate: true, Prompts: readPrompts,
+	Outcome: readOutcome, RecordsAllowedLate: true,
+}
+
+// refusePrompt refuses every text. Nothing on Gemini's screen tells when Enter would send a paste, and not extend it.
+func refusePrompt(string) error {
+	return dialog.Doubt("Gemini may take the Enter after a paste as a line break, and leave the text as a draft")
 }
 
 // commandAsked gives the rows of the command in the dialog that asks to run one, or nil.
@@ -84,16 +83,6 @@ func checkInputEmpty(shown screen.Screen) error {
 		return dialog.Doubt("Gemini's input box holds a draft, or is in vim mode")
 	}
 	return err
-}
-
-var pasteLabel = regexp.MustCompile(`^\[Pasted Text: [^\]]+\]$`)
-
-func checkInputHolds(shown screen.Screen, text string) error {
-	rows, err := findInput(shown)
-	if err != nil {
-		return err
-	}
-	return dialog.CheckHolds("Gemini", rows, text, pasteLabel)
 }
 
 // interruptKeys wants the spinner, in the paragraph above the rule. Over a draft, Escape may only close a list of completions.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
@@ -50,8 +49,8 @@ func TestTheInputBoxIsRead(t *testing.T) {
 		input(" *   Type your message or\n   @path/to/file"): "empty",
 		spinner + empty:                         "empty Escape",
 		spinner + "\n" + empty:                  "empty",
-		spinner + input(" > go\n\n   on"):       "holds",
-		input(" > [Pasted Text: 30 lines]"):     "holds",
+		spinner + input(" > go\n\n   on"):       "",
+		input(" > [Pasted Text: 30 lines]"):     "",
 		empty + "\n" + input(" > my draft"):     "",
 		input(" >"):                             "",
 		input(" !   Type your shell command"):   "",
@@ -62,11 +61,6 @@ func TestTheInputBoxIsRead(t *testing.T) {
 	} {
 		if got := agenttest.ReadInput(control.Keyboard, picture, "go on"); got != want {
 			t.Errorf("got %q, want %q, of:\n%s", got, want, picture)
-		}
-	}
-	for text, passes := range map[string]bool{"a@b": false, "/quit": false, "?": false, `a\`: false, "why?\n\t$(id);": true} {
-		if err := control.Keyboard.CheckPrompt(text); (err == nil) != passes {
-			t.Errorf("%q: %v", text, err)
 		}
 	}
 }
@@ -99,19 +93,14 @@ func TestTheRequestIsTheOneOpenCallThatIsAskedAbout(t *testing.T) {
 	}
 }
 
-func TestTheChatConfirmsAnswersAndPrompts(t *testing.T) {
-	const second = `"id":"b","type":"user","content":[{"text":"a\nb"}]`
-	root := writeChat(t, `"id":"a",`+prompt, second, second, calling(shell("1", "ls", "scheduled")),
+func TestTheChatConfirmsAnswers(t *testing.T) {
+	root := writeChat(t, prompt, calling(shell("1", "ls", "scheduled")),
 		calling(shell("1", "ls", "success"), shell("2", "make", "cancelled"), shell("3", "id", "scheduled")))
 	c, files := locks.Conversation{Root: root, Likely: agenttest.SomeID}, &locks.Reader{}
 	for id, want := range map[string]agents.RequestOutcome{"1": agents.Allowed, "2": agents.Denied, "3": agents.StillOpen} {
 		if got := readOutcome(c, locks.Request{ID: id}, files); got != want {
 			t.Errorf("request %s: got %d, want %d", id, got, want)
 		}
-	}
-	all, none := readPrompts(c, time.Time{}, files), readPrompts(c, time.Now(), files)
-	if !slices.Equal(all, []string{"build", "a\nb"}) || none != nil {
-		t.Errorf("got %q, and later %q", all, none)
 	}
 	if calls := activityOf(root, "", "").LastCalls; !slices.Equal(calls, []string{"ls", "make", "id"}) {
 		t.Errorf("the last calls are %q", calls)

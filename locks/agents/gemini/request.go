@@ -3,7 +3,6 @@ package gemini
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -61,23 +60,4 @@ func readOutcome(c locks.Conversation, request locks.Request, files *locks.Reade
 		}
 	}
 	return agents.StillOpen
-}
-
-// readPrompts lists a message once, though the chat may repeat it.
-func readPrompts(c locks.Conversation, since time.Time, files *locks.Reader) (prompts []string) {
-	chat, _ := chatOf(c, agents.Look{Files: files})
-	listed := map[string]bool{}
-	for line := range locks.Backwards(chat.path) {
-		entry := gjson.ParseBytes(line)
-		text, id := promptOf(entry), entry.Get("id").Str
-		if text == "" || listed[id] {
-			continue
-		}
-		if locks.Time(entry.Get("timestamp")).Before(since.Truncate(time.Millisecond)) {
-			break
-		}
-		prompts, listed[id] = append(prompts, text), true
-	}
-	slices.Reverse(prompts)
-	return prompts
 }

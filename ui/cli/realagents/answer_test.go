@@ -73,6 +73,11 @@ func TestSendDeliversOneExactPrompt(t *testing.T) {
 				a.chat()
 				row, next := a.row("live idle"), b.model.task("")
 				text := next.prompt + " " + awkwardPrompt
+				if k == gemini {
+					b.refused("send", row.ID, text)
+					a.see(a.ready)
+					return
+				}
 				b.act("send", row.ID, text)
 				a.see(next.answer)
 				if request := *next.request.Load(); !hasText(gjson.Parse(request), text) {

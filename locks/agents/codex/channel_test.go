@@ -79,7 +79,8 @@ func TestAnAnswerThatMayHaveArrivedIsNoRefusal(t *testing.T) {
 	t.Parallel()
 	thread := waitingOn(commandQuestionFor(1, "a", "make"))
 	thread.hangsUp = true
-	if err := newMockDaemon(t, thread).channel().Answer(patient(t), locks.Request{ID: "a.1", Text: "make"}, true); err == nil || isObstacle(err) {
+	err := newMockDaemon(t, thread).channel().Answer(patient(t), locks.Request{ID: "a.1", Text: "make"}, true)
+	if err == nil || isObstacle(err) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -129,7 +130,9 @@ func TestSendAndInterruptGoOnlyWhereTheyBelong(t *testing.T) {
 			mockThread{status: idleStatus}, send(text),
 			`turn/start {"threadId":"` + threadID + `","input":[{"type":"text","text":` + quoted(text) + `}]}`,
 		},
-		"interrupt":                 {mockThread{status: workingStatus}, interrupt, `turn/interrupt {"threadId":"` + threadID + `","turnId":"turn"}`},
+		"interrupt": {
+			mockThread{status: workingStatus}, interrupt, `turn/interrupt {"threadId":"` + threadID + `","turnId":"turn"}`,
+		},
 		"send during a turn":        {mockThread{status: workingStatus}, send(text), ""},
 		"send into a dialog":        {mockThread{status: waitingStatus}, send(text), ""},
 		"send to an unloaded":       {mockThread{status: `{"type":"notLoaded"}`}, send(text), ""},

@@ -131,7 +131,7 @@ func checkInputHolds(shown screen.Screen, text string) error {
 }
 
 func checkPrompt(text string) error {
-	reason := ""
+	var reason string
 	switch trimmed := strings.TrimSpace(text); {
 	case strings.HasPrefix(trimmed, "/"), strings.HasPrefix(trimmed, "!"):
 		reason = "Codex would run text that starts with / or ! as a command"

@@ -78,7 +78,8 @@ func TestKeysNeedAnEmptyInputBox(t *testing.T) {
 func TestEnterNeedsThePastedTextInTheInputBox(t *testing.T) {
 	for box, holds := range map[string]bool{
 		"› é one\n  two\n  three\n  four;": true, "› two\n  three\n  four;": true, "› [Pasted Content 21 chars]": true,
-		"› mine é one\n  two\n  three\n  four;": false, "› four;": false, "› [Pasted Content 22 chars]": false, "› 1. Yes, proceed (y)": false,
+		"› mine é one\n  two\n  three\n  four;": false, "› four;": false,
+		"› [Pasted Content 22 chars]": false, "› 1. Yes, proceed (y)": false,
 	} {
 		lines := strings.Split("› an earlier prompt\n"+box, "\n")
 		shown := screen.Screen{Lines: lines, Styled: lines, CursorY: len(lines) - 1}

@@ -68,8 +68,8 @@ func TestWithNoDaemonARequestIsTheOneOpenCall(t *testing.T) {
 }
 
 func TestTheLastCallsSayWhatScriptsDid(t *testing.T) {
-	got := activityOf(t, plainStart, prompt("one"), shellCall("a", `"cmd":"too old"`), shellCall("b", `"cmd":"ls"`), turnEnd(earlierTurn, `"x":1`),
-		prompt("two"), scriptCall("c", `text(await tools.exec_command({"cmd":"go test"}))`),
+	got := activityOf(t, plainStart, prompt("one"), shellCall("a", `"cmd":"too old"`), shellCall("b", `"cmd":"ls"`),
+		turnEnd(earlierTurn, `"x":1`), prompt("two"), scriptCall("c", `text(await tools.exec_command({"cmd":"go test"}))`),
 		scriptCall("d", `await tools.apply_patch("*** Begin Patch\n*** Update File: src/a.go\n@@")`),
 		scriptCall("e", `await tools.view_image({path})`), shellCall("f", `"cmd":"make"`)).LastCalls
 	for i := range got {

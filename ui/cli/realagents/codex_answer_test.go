@@ -27,7 +27,8 @@ func (b *box) useCodexScripts() {
 func (a *agent) askInScript(commands ...string) *task {
 	t := a.b.model.task(guardedTool)
 	for _, command := range commands {
-		t.script += fmt.Sprintf(`text(await tools.exec_command({cmd: %q, sandbox_permissions: "require_escalated", justification: "a test"}));`, command)
+		const call = `text(await tools.exec_command({cmd: %q, sandbox_permissions: "require_escalated", justification: "a test"}));`
+		t.script += fmt.Sprintf(call, command)
 	}
 	return a.say(t)
 }

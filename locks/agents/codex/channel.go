@@ -26,7 +26,7 @@ func (a codex) control() agents.Control {
 			AnswerKey: answerKey, InterruptKeys: interruptKeys,
 			CheckInputEmpty: checkInputEmpty, CheckInputHolds: checkInputHolds, CheckPrompt: checkPrompt,
 		},
-		Outcome: a.outcome, Prompts: a.prompts,
+		Outcome: a.outcome, RecordsAllowedLate: true, Prompts: a.prompts,
 	}
 }
 

@@ -87,6 +87,7 @@ func (d *dashboard) resumeOffers() string {
 	if d.pager.page != postmortemPage || d.options.ReadOnly || row.Has(model.Unreachable) {
 		return ""
 	}
-	one := hint("R", "resume"+prefixed(" ", clip(row.Name, d.size.width-48))) + "  "
+	const otherHints = 48
+	one := hint("R", "resume"+textIf(d.size.width >= narrow, " "+clip(row.Name, d.size.width-otherHints))) + "  "
 	return textIf(available(model.Resume, row), one) + hint("A", "resume all") + "  "
 }

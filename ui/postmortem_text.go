@@ -101,8 +101,8 @@ func callParagraph(call model.Call, moment time.Time, brief bool) paragraph {
 	case call.Start.After(moment):
 		state = "later"
 	}
-	who, shortID := call.Agent+" "+cmp.Or(call.Name, "session"), " "+call.SessionID[:min(8, len(call.SessionID))]
-	who += textIf(!brief || call.Name == "", shortID) + textIf(call.SubAgent, ", sub-agent")
+	who := call.Agent + " " + cmp.Or(call.Name, "session") + " " + call.SessionID[:min(8, len(call.SessionID))]
+	who += textIf(call.SubAgent, ", sub-agent")
 	offset := call.Start.Sub(moment).Seconds()
 	lead := fmt.Sprintf("  %s  %+9.3fs  %-10s  ", call.Start.Local().Format(preciseTime), offset, state)
 	if brief {

@@ -37,7 +37,8 @@ func (b *fakeReports) Postmortem(death model.Death) (model.Postmortem, error) {
 		ID: death.ID, Name: "billing-retry", PIDs: []int{4011}, Time: at, Cause: "killed by SIGKILL", State: model.Working,
 		Doing: "npm run dev", Survivors: []model.Member{member(4500, 1, "node", false)},
 	}
-	call := model.Call{Agent: "claude", Name: "task-03", Text: "pkill -9 -f claude", Start: model.At(at.Add(-time.Second)), Open: true}
+	call := model.Call{Agent: "claude", SessionID: "7be1c2d4-0000", Name: "task-03", Text: "pkill -9 -f claude", Open: true}
+	call.Start = model.At(at.Add(-time.Second))
 	return model.Postmortem{
 		Time: at, Died: []model.EventSession{died}, Survived: []model.EventSession{{ID: "claude:task-03", Name: "task-03"}},
 		StillRunning: []int{4500}, Calls: []model.Call{call}, Journal: "journalctl --since '2026-03-14 11:47:59 UTC'",

@@ -45,15 +45,17 @@ func Report(engine *watch.Engine, session string, at time.Time) (model.Postmorte
 
 // ReportOn is about a death of the one row that has exactly this id.
 func ReportOn(engine *watch.Engine, wanted model.Death) (model.Postmortem, error) {
-	return gather(engine, func(events []model.Event) (model.Event, bool) {
-		for _, e := range slices.Backward(events) {
-			rightKind := e.Kind == model.EventMassDeath || e.IsDeath() && !wanted.Mass
-			if rightKind && slices.ContainsFunc(e.Sessions, func(died model.EventSession) bool { return died.ID == wanted.ID }) {
-				return e, true
-			}
+	return gather(engine, func(events []model.Event) (model.Event, bool) { return findDeath(events, wanted) })
+}
+
+func findDeath(events []model.Event, wanted model.Death) (model.Event, bool) {
+	for _, e := range slices.Backward(events) {
+		rightKind := e.Kind == model.EventMassDeath || e.IsDeath() && !wanted.Mass
+		if rightKind && slices.ContainsFunc(e.Sessions, func(died model.EventSession) bool { return died.ID == wanted.ID }) {
+			return e, true
 		}
-		return model.Event{}, false
-	})
+	}
+	return model.Event{}, false
 }
 
 // gather reports on the death that choose picks from the history.

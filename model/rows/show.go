@@ -75,7 +75,9 @@ func (d describer) summary(text string) string {
 // wholeReply is kept only for a finished turn, since a working agent's replies change too often to mask and send whole.
 func (d describer) wholeReply(row *Row) []string {
 	text := row.Activity.LastReply
-	if row.Activity.Finished.IsZero() || text == "" {
+	// A resumed session is idle, though its last turn was finished by an earlier owner.
+	turnIsOver := !row.Activity.Finished.IsZero() || row.Status == model.Live && row.Activity.State == locks.Idle
+	if !turnIsOver || text == "" {
 		return nil
 	}
 	lines, known := d.before.replies[text]

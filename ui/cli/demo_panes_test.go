@@ -59,7 +59,7 @@ func TestTheDemosAgentsHavePanes(t *testing.T) {
 	demo.See(`src/api, on ` + port)
 	confirm(demo.Terminal)
 	demo.See(`✓ stopped pid \d+`)
-	demo.See(`api-v2 .*live +working`)
+	demo.See(`api-v2 .*live +working .*go test`)
 
 	demo.choose("billing-retry")
 	demo.Press("R")

@@ -66,7 +66,7 @@ func (c *conversation) allow() error {
 	reply := "`" + c.command + "` went well."
 	c.show("● ", reply)
 	result := fromUser(block{Type: "tool_result", CallID: c.callID, Content: "ok"})
-	return c.become(idle, callStarted(c.callID), result, c.fromModel("end_turn", textBlock(reply)))
+	return c.become(idle, callStarted(callBlock(c.callID, c.command)), result, c.fromModel("end_turn", textBlock(reply)))
 }
 
 // breakOff ends the open call, whether that waits to be allowed or runs.

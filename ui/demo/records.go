@@ -78,8 +78,10 @@ type entry struct {
 	Cwd       string    `json:"cwd"`
 	Timestamp time.Time `json:"timestamp"`
 	Message   message   `json:"message,omitzero"`
-	// StartedCall is for the line that says that a call has been allowed and has begun.
-	StartedCall string `json:"toolUseId,omitempty"`
+	// These three are for the line that says that a call has been allowed and has begun.
+	StartedCall string            `json:"toolUseId,omitempty"`
+	Tool        string            `json:"name,omitempty"`
+	Input       map[string]string `json:"input,omitempty"`
 	// ToolUseResult is how a call ended, in Claude Code's own words.
 	ToolUseResult string `json:"toolUseResult,omitempty"`
 	// The rest is for the line with which Claude Code gives up a turn.
@@ -124,7 +126,9 @@ func newCallID() string { return "toolu_" + rand.Text() }
 
 func (r records) openingCallID() string { return "toolu_" + r.id[:8] }
 
-func callStarted(id string) entry { return entry{Type: "call-started", StartedCall: id} }
+func callStarted(call block) entry {
+	return entry{Type: "call-started", StartedCall: call.ID, Tool: call.Name, Input: call.Input}
+}
 
 func fromUser(content block) entry {
 	return entry{Type: "user", Message: message{Content: []block{content}}}
@@ -157,7 +161,7 @@ func (r records) writeOpening() error {
 		entries = append(entries, r.fromModel("tool_use", callBlock(r.openingCallID(), r.command)))
 	}
 	if r.status == busy {
-		entries = append(entries, callStarted(r.openingCallID()))
+		entries = append(entries, callStarted(callBlock(r.openingCallID(), r.command)))
 	}
 	return r.appendAt(time.Now().Add(-r.age), entries...)
 }

@@ -66,6 +66,14 @@ func (d *dashboard) togglePin() tea.Cmd {
 	return d.request(model.Unpin)
 }
 
+// soleTarget is the Ref of the one row that a request is for, or "".
+func soleTarget(request model.Request) string {
+	if len(request.Targets) != 1 {
+		return ""
+	}
+	return request.Targets[0]
+}
+
 type plannedMsg struct {
 	dialog *dialog
 	plan   model.Plan
@@ -110,6 +118,8 @@ func (d *dashboard) answerDialog(key string) tea.Cmd {
 		return d.plan(request)
 	case planResumeDown:
 		return d.resumeDown()
+	case jumpToAgent:
+		return d.jumpInstead(soleTarget(request))
 	case cancel:
 		d.tell(faint, "cancelled, and nothing was touched")
 		d.closeDialog()
@@ -126,7 +136,9 @@ func (d *dashboard) closeDialog() {
 
 func (d *dashboard) apply(plan model.Plan) tea.Cmd {
 	d.closeDialog()
-	clear(d.list.marks)
+	if action := plan.Request.Action; action == model.Interrupt || !speaksToAgent(action) {
+		clear(d.list.marks)
+	}
 	if act.TraitsOf(plan.Request).TakesTerminal && !plan.Request.Detach {
 		return d.jobs.startInTerminal(plan, &d.terminal)
 	}
@@ -143,6 +155,9 @@ func (d *dashboard) applied(ended *job) {
 		d.list.awaited = request.Targets[0]
 		d.arrange()
 	}
+	if request.Action == model.Send && result.Outcome == model.Done {
+		d.composer.delivered(soleTarget(request))
+	}
 	switch {
 	case result.Outcome == model.Done && result.Hint != "":
 		d.tell(caution, "✓ "+result.Summary+"; "+result.Hint)
@@ -151,7 +166,7 @@ func (d *dashboard) applied(ended *job) {
 	case result.Outcome == model.Done:
 		d.tell(good, "✓ "+result.Summary+prefixed("; ", result.Next))
 	// A failure gets a dialog, unless that would take the keys from something else.
-	case d.dialog == nil && !d.filter.editing():
+	case d.dialog == nil && !d.filter.editing() && !d.composer.isOpen():
 		d.dialog = failureReport(ended.plan, result, d.clock())
 	default:
 		d.tell(bad, string(result.Outcome)+": "+result.Summary)

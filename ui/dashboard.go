@@ -20,12 +20,13 @@ type dashboard struct {
 	snapshot model.Snapshot
 	loaded   bool
 
-	banner  banner
-	list    list
-	details details
-	wall    wall
-	pager   pager
-	filter  filter
+	banner   banner
+	list     list
+	details  details
+	wall     wall
+	pager    pager
+	filter   filter
+	composer composer
 	// dialog is nil while none is open.
 	dialog *dialog
 
@@ -75,6 +76,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.PasteMsg:
 		if d.filter.editing() {
 			cmd = d.editFilter(msg)
+		} else if d.composer.isOpen() {
+			d.composer.edit(msg)
 		}
 	case plannedMsg:
 		cmd = d.planned(msg)
@@ -109,7 +112,7 @@ func (d *dashboard) View() tea.View {
 	return view
 }
 
-// press gives a key to the dialog, the filter or the key table, whichever has the focus.
+// press gives a key to the dialog, the composer, the filter or the key table, whichever has the focus.
 func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 	d.jobs.keySinceStart, d.list.awaited = true, ""
 	switch key := msg.String(); {
@@ -119,6 +122,8 @@ func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {
 		return d.terminal.suspend()
 	case d.dialog != nil:
 		return d.answerDialog(key)
+	case d.composer.isOpen():
+		return d.pressInComposer(msg)
 	case d.filter.editing():
 		return d.pressInFilter(msg)
 	case d.pager.report != nil:
@@ -134,7 +139,7 @@ func (d *dashboard) arrange() {
 	if d.recent.on {
 		source.Sessions = d.recent.rows(d.snapshot)
 	}
-	d.list.arrange(source, criteria{filter: d.filter.text(), agentsOnly: d.wall.on, recent: d.recent.on}, d.dialog != nil)
+	d.list.arrange(source, criteria{filter: d.filter.text(), agentsOnly: d.wall.on, recent: d.recent.on}, d.dialog != nil || d.composer.isOpen())
 }
 
 // fetch starts reading the panes and events that are in view. No other pane is captured.

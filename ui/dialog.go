@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"agentwall/model"
@@ -36,6 +35,8 @@ type dialog struct {
 	overflows bool
 	// cramped is set by draw if no line of the plan fitted.
 	cramped bool
+	// endShown is set by draw once the last line has been on the screen.
+	endShown bool
 }
 
 func (b *dialog) show(plan model.Plan, now time.Time) {
@@ -68,6 +69,16 @@ func (b *dialog) refusesMany() bool {
 	return b.outcome == model.Refused && b.plan.Request.Action == model.Resume && len(b.plan.Request.Targets) > 1
 }
 
+// unread reports an approval of which a part has not been on the screen yet.
+func (b *dialog) unread() bool {
+	return b.confirms() && b.plan.Request.Action == model.Approve && !b.endShown
+}
+
+// offersJump reports an answer or a prompt that did not go through, and that a person can give in the agent's terminal.
+func (b *dialog) offersJump() bool {
+	return b.outcome != "" && speaksToAgent(b.plan.Request.Action) && soleTarget(b.plan.Request) != ""
+}
+
 // choice is what a key asks the dashboard to do with a dialog.
 type choice int
 
@@ -80,6 +91,7 @@ const (
 	// planAnother comes with the request to plan.
 	planAnother
 	planResumeDown
+	jumpToAgent
 )
 
 var dialogScrollKeys = map[string]int{
@@ -99,6 +111,10 @@ func (b *dialog) answer(key string, now time.Time) (choice, model.Request) {
 	case b.overflows && dialogScrollKeys[key] != 0:
 		b.scroll.by(dialogScrollKeys[key])
 		return stayOpen, request
+	case key == "y" && b.unread():
+		return stayOpen, request
+	case key == "enter" && b.offersJump():
+		return jumpToAgent, request
 	case key == "y" && b.confirms() && !b.cramped:
 		return confirm, request
 	case key == "A" && b.refusesMany():
@@ -134,6 +150,10 @@ func (b *dialog) footer() string {
 		return scrolling + hint("A", "see the plan for all that can be resumed") + "  " + hint(otherKeys, "close")
 	case b.suggests():
 		return scrolling + hint("R", "see the plan for that session") + "  " + hint(otherKeys, "close")
+	case b.offersJump():
+		return scrolling + hint("enter", "jump to it") + "  " + hint(otherKeys, "close")
+	case b.unread():
+		return scrolling + caution.Render("read to the end before y") + "  " + hint(otherKeys, "cancel")
 	case b.confirms():
 		return scrolling + hint("y", "confirm") + "  " + hint(otherKeys, "cancel")
 	}
@@ -156,13 +176,9 @@ func (b *dialog) draw(area size) []string {
 		content = b.chooser.lines(b.plan, size{inner, height - 2})
 	}
 	b.overflows, b.cramped = len(content) > height-2, height <= 2
-	title = clip(title, cells-6)
-	fill := strings.Repeat("─", max(0, cells-width(title)-5))
-	lines := []string{frame.Render("╭─ ") + bold.Render(title) + frame.Render(" "+fill+"╮")}
-	for _, line := range b.scroll.window(content, height-2, "j") {
-		lines = append(lines, frame.Render("│ ")+fit(line, inner)+frame.Render(" │"))
-	}
-	return append(lines, frame.Render("╰"+strings.Repeat("─", max(0, cells-2))+"╯"))
+	inView := b.scroll.window(content, height-2, "j")
+	b.endShown = b.endShown || !b.cramped && int(b.scroll)+len(inView) >= len(content)
+	return boxed(frame, title, inView, cells)
 }
 
 func (b *dialog) content(cells int) []string {

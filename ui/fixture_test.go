@@ -103,6 +103,8 @@ type fakeBackend struct {
 	captured []string
 	applied  []model.Request
 	recent   []model.Session
+	// steps, if set, are those of every plan.
+	steps []model.Step
 }
 
 func (*fakeBackend) Watch(context.Context, history.WatcherKind, func(model.Snapshot)) {}
@@ -125,6 +127,9 @@ func (b *fakeBackend) Plan(request model.Request) model.Plan {
 	plan := model.Plan{Request: request, Title: string(request.Action) + " " + strings.Join(request.Targets, ", "), Refusal: b.refusal}
 	if b.refusal == nil {
 		plan.Steps = []model.Step{{Verb: model.Signal, What: "pid 4500 node", Why: "it outlived its owner"}, {Verb: model.Spare, What: "pid 4600 tmux", Why: "a terminal multiplexer"}}
+	}
+	if b.steps != nil {
+		plan.Steps = b.steps
 	}
 	return plan
 }
@@ -185,7 +190,7 @@ func (d *driver) publish(snapshot model.Snapshot) {
 
 func keyPress(name string) tea.KeyPressMsg {
 	if code, ok := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "space": tea.KeySpace, "down": tea.KeyDown}[name]; ok {
-		return tea.KeyPressMsg{Code: code}
+		return tea.KeyPressMsg{Code: code, Text: textIf(code == tea.KeySpace, " ")}
 	}
 	return tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
 }

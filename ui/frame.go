@@ -63,6 +63,10 @@ func (d *dashboard) drawBody(area size) []string {
 	case d.dialog != nil && d.dialog.ready:
 		box := d.dialog.draw(area)
 		return append(d.drawRows(size{area.width, area.height - len(box)}), box...)
+	case d.composer.isOpen():
+		box := d.composer.draw(area)
+		above := size{area.width, max(0, area.height-len(box))}
+		return append(pad(d.drawRowsAndDetails(above), above.height), box...)
 	case d.pager.page == listPage && d.recent.on && !d.recent.loaded:
 		return nil
 	case d.pager.report != nil:
@@ -72,6 +76,10 @@ func (d *dashboard) drawBody(area size) []string {
 	case d.pager.page == eventsPage:
 		return d.pager.draw(eventLines(d.snapshot, d.history.events, area.width), area.height)
 	}
+	return d.drawRowsAndDetails(area)
+}
+
+func (d *dashboard) drawRowsAndDetails(area size) []string {
 	row, hasRow := d.list.selected()
 	if d.onWall() || !hasRow {
 		return d.drawRows(area)
@@ -113,6 +121,8 @@ func (d *dashboard) footerLine() string {
 	switch {
 	case d.dialog != nil:
 		return d.dialog.footer()
+	case d.composer.isOpen():
+		return d.composer.footer()
 	case d.filter.editing():
 		return d.filter.footer(d.size.width)
 	case d.pager.report != nil:

@@ -36,6 +36,7 @@ var scenes = []struct {
 	{"hosts-projects", hosts, 80, 24, "b", nil},
 	{"hosts-wall", hosts, 80, 24, "w", nil},
 	{"hosts-events", hosts, 80, 24, "e", nil},
+	{"composer", func() model.Snapshot { return snapshotOf(idle("api", 4001), idle("web", 4002)) }, 80, 24, "t g o space o n", nil},
 	{"empty", func() model.Snapshot { return snapshotOf() }, 80, 24, "", nil},
 	{"folded", func() model.Snapshot { return snapshotOf(lastWeek()) }, 80, 24, "", nil},
 }

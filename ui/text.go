@@ -97,6 +97,17 @@ func rule(title string, cells int) string {
 	return faint.Render("─ ") + title + faint.Render(" "+strings.Repeat("─", max(0, cells-width(title)-3)))
 }
 
+// boxed puts a frame with a title around lines, which have four cells less than the box.
+func boxed(frame lipgloss.Style, title string, content []string, cells int) []string {
+	title = clip(title, cells-6)
+	fill := strings.Repeat("─", max(0, cells-width(title)-5))
+	lines := []string{frame.Render("╭─ ") + bold.Render(title) + frame.Render(" "+fill+"╮")}
+	for _, line := range content {
+		lines = append(lines, frame.Render("│ ")+fit(line, max(1, cells-4))+frame.Render(" │"))
+	}
+	return append(lines, frame.Render("╰"+strings.Repeat("─", max(0, cells-2))+"╯"))
+}
+
 // Tilde writes a path with ~ for the home.
 func Tilde(path string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+"/") {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,24 +12,25 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// dump lists every value that can be reached from v, with the path to it.
-func dump(path string, v reflect.Value) (lines []string) {
+// dump lists every value that can be reached from v, with the path to it. Each pointer is followed once.
+func dump(path string, v reflect.Value, followed map[uintptr]bool) (lines []string) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		if !v.IsNil() {
-			return dump(path, v.Elem())
+		if !v.IsNil() && !followed[v.Pointer()] {
+			followed[v.Pointer()] = true
+			return dump(path, v.Elem(), followed)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			lines = append(lines, dump(path+"."+v.Type().Field(i).Name, v.Field(i))...)
+			lines = append(lines, dump(path+"."+v.Type().Field(i).Name, v.Field(i), followed)...)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			lines = append(lines, dump(fmt.Sprint(path, "/", i), v.Index(i))...)
+			lines = append(lines, dump(fmt.Sprint(path, "/", i), v.Index(i), followed)...)
 		}
 	case reflect.Map:
 		for key, value := range v.Seq2() {
-			lines = append(lines, dump(fmt.Sprint(path, "/", key), value)...)
+			lines = append(lines, dump(fmt.Sprint(path, "/", key), value, maps.Clone(followed))...)
 		}
 		slices.Sort(lines)
 	// These lead out of the dashboard, to the backend and the context.
@@ -46,9 +48,9 @@ func TestViewChangesNoState(t *testing.T) {
 			// Scrolling past the end of a small screen leaves the most to settle.
 			d.resize(50, 7)
 			d.keys(scene.keys + " G J")
-			before := dump("dashboard", reflect.ValueOf(d.dashboard))
+			before := dump("dashboard", reflect.ValueOf(d.dashboard), map[uintptr]bool{})
 			first := d.View().Content
-			after := dump("dashboard", reflect.ValueOf(d.dashboard))
+			after := dump("dashboard", reflect.ValueOf(d.dashboard), map[uintptr]bool{})
 			if !slices.Equal(before, after) {
 				changed := slices.DeleteFunc(after, func(line string) bool { return slices.Contains(before, line) })
 				d.t.Errorf("in %s, View changed %s", scene.name, strings.Join(changed, "\n"))

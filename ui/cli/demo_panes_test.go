@@ -67,6 +67,7 @@ func TestTheDemosAgentsHavePanes(t *testing.T) {
 	demo.See(`✓.* resumed`)
 	demo.See("enter jump")
 	demo.Press("Enter")
+	demo.See("billing-retry +Ctrl-D goes back")
 	demo.See(`\? for shortcuts`)
 	demo.Press("C-d")
 	demo.See(`billing-retry .*live`)
@@ -84,4 +85,24 @@ func TestTheDemoRunsWithoutTmuxAndGit(t *testing.T) {
 		t.Error("no session waits, on its branch and without a pane")
 	}
 	h.awaitNoDemo()
+}
+
+func TestTheDemoHasChangesAndDeathsToLookInto(t *testing.T) {
+	proctest.Need(t, "git")
+	h := newHome(t)
+	demo := h.demoDashboard()
+	demo.choose("db-migrate")
+	demo.See(`db-migrate +billing `)
+	demo.Press("f")
+	demo.See(`\+CREATE INDEX ON charges`)
+	demo.Press("f")
+	demo.Lose("CREATE INDEX")
+
+	demo.choose("invoice-pdf")
+	demo.Press("Enter")
+	demo.See(`was: .*npm test`)
+	demo.Press("R")
+	confirm(demo.Terminal)
+	demo.See(`invoice-pdf .*live`)
+	demo.quit(h)
 }

@@ -50,7 +50,7 @@ func TestADialogIsAnsweredOnlyIfItShowsTheRequest(t *testing.T) {
 		"longer command":   {whole, "rm -r build", false},
 		"shorter command":  {whole, command + " install", false},
 		"another blank":    {asking(run, choices, "rm -r a b"), "rm -r ab", false},
-		"top out of sight": {whole[strings.Index(whole, "│ │ make"):], "make all", false},
+		"top out of sight": {strings.SplitN(whole, "\n", 5)[4], "make all", false},
 		"another path":     {asking("Do you want to allow this?", choices, "/usr"), "ls /etc" + pathLabel + "/etc", false},
 		"another file":     {writing("hello", "/src/b.txt"), write, false},
 		"another change":   {writing("bye", "/src/a.txt"), write, false},

@@ -13,7 +13,7 @@ func TestOnlyAFrameThatEndsTheScreenIsADialog(t *testing.T) {
 	if !slices.Equal(box, []string{"ls"}) || !slices.Equal(below, []string{"Run?"}) {
 		t.Errorf("got the box %q above %q", box, below)
 	}
-	for _, shown := range []string{frame + "❯", "  " + strings.ReplaceAll(frame, "\n", "\n  "), frame[strings.Index(frame, "│ │"):], ""} {
+	for _, shown := range []string{frame + "❯", "  " + strings.ReplaceAll(frame, "\n", "\n  "), strings.SplitN(frame, "\n", 3)[2], ""} {
 		if box, _ := FirstBox(AtBottom(strings.Split(shown, "\n"))); box != nil {
 			t.Errorf("found %q in:\n%s", box, shown)
 		}

@@ -79,7 +79,7 @@ func findInput(shown screen.Screen) ([]string, error) {
 // checkInputEmpty wants the placeholder, which even a blank replaces. Vim mode has another.
 func checkInputEmpty(shown screen.Screen) error {
 	rows, err := findInput(shown)
-	if err == nil && !(strings.HasPrefix(rows[0], "  Type") && dialog.Spells(rows, "Type your message or @path/to/file")) {
+	if err == nil && (!strings.HasPrefix(rows[0], "  Type") || !dialog.Spells(rows, "Type your message or @path/to/file")) {
 		return dialog.Doubt("Gemini's input box holds a draft, or is in vim mode")
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"agentwall/model"
 	"agentwall/proc/safetext"
 	"agentwall/proc/screen"
+	"agentwall/proc/tmux"
 )
 
 // answerAction allows one request once, or refuses it.
@@ -103,14 +104,18 @@ func (a *answerAction) Apply(ctx context.Context, fresh *draft, approved model.P
 		if err := a.deliver(ctx); err != nil {
 			return "", err
 		}
-		summary := fmt.Sprintf("%s for %s: %s", a.Traits(fresh.Request).Past, a.row.Name, safetext.Summary(a.row.Request.Text))
-		return summary, a.confirm(ctx)
+		// The later lines can be a file's whole content, which has no place in the history.
+		first, _, hasMore := strings.Cut(strings.TrimSpace(a.row.Request.Text), "\n")
+		if hasMore {
+			first += " …"
+		}
+		return fmt.Sprintf("%s for %s: %s", a.Traits(fresh.Request).Past, a.row.Name, safetext.Summary(first)), a.confirm(ctx)
 	})
 }
 
 func (a *answerAction) deliver(ctx context.Context) error {
 	if a.keyboard != nil {
-		return a.typeWhenSteady(ctx, a.findKey, func(rows []string) error { return a.keyboard.press(rows, a.key) })
+		return a.typeWhenSteady(ctx, a.findKey, func(when tmux.Condition) error { return a.keyboard.press(when, a.key) })
 	}
 	ctx, cancel := context.WithTimeout(ctx, channelPatience)
 	defer cancel()

@@ -65,8 +65,8 @@ func (c *contact) checkScreen(check func(screen.Screen) error) (screen.Screen, e
 }
 
 // typeWhenSteady types once the screen has passed a check twice, and the record still agrees with the plan.
-// Typing gets the rows that stood still, for tmux to compare once more as it sends the key.
-func (c *contact) typeWhenSteady(ctx context.Context, check func(screen.Screen) error, typing func(rows []string) error) error {
+// The rows that stood still are compared once more by tmux, as it sends the key.
+func (c *contact) typeWhenSteady(ctx context.Context, check func(screen.Screen) error, typing func(tmux.Condition) error) error {
 	earlier, err := c.checkScreen(check)
 	if err != nil {
 		return err
@@ -79,22 +79,26 @@ func (c *contact) typeWhenSteady(ctx context.Context, check func(screen.Screen) 
 		if err != nil {
 			return err
 		}
-		if err := c.checkStill(); err != nil {
-			return err
-		}
 		rows := shown.Steady(earlier)
 		// A screen that has scrolled or been redrawn has too few steady rows to show what the check saw.
 		if earlier = shown; countChanged(shown.Lines, rows) > maxAnimatedRows {
 			continue
 		}
-		if err := c.keyboard.checkForeground(); err != nil {
-			return c.doubt(err)
-		}
-		if err := typing(rows); !errors.Is(err, tmux.ErrMoved) {
+		if err := typing(c.condition(rows)); !errors.Is(err, tmux.ErrMoved) {
 			return err
 		}
 	}
 	return c.doubt(fmt.Errorf("its screen keeps changing in pane %s", c.keyboard.pane.Label))
+}
+
+// condition has the checks of the last moment.
+func (c *contact) condition(rows []string) tmux.Condition {
+	return tmux.Condition{Rows: rows, Check: func() error {
+		if err := c.checkStill(); err != nil {
+			return err
+		}
+		return c.doubt(c.keyboard.checkForeground())
+	}}
 }
 
 // maxAnimatedRows is how many rows may be spinners and clocks.
@@ -109,6 +113,6 @@ func countChanged(lines, steady []string) (changed int) {
 	return changed
 }
 
-func (k *paneKeyboard) press(rows []string, key string) error {
-	return k.server.Press(k.pane.ID, rows, key)
+func (k *paneKeyboard) press(when tmux.Condition, key string) error {
+	return k.server.Press(k.pane.ID, when, key)
 }

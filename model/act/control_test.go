@@ -3,6 +3,7 @@ package act
 import (
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +14,8 @@ import (
 	"agentwall/model/rows"
 	"agentwall/proc/proctest"
 )
+
+func init() { standIns["asker"] = proctest.Asker }
 
 // askerPane is an asker in a pane of the fixture's own tmux server.
 type askerPane struct {
@@ -35,7 +38,7 @@ func (a askerPane) plan(action model.Action, text string) model.Plan {
 	return a.Plan(model.Request{Action: action, Targets: []string{a.id}, Text: text})
 }
 
-func (a askerPane) answers() string { return readFile(a.Path("answers-" + a.session)) }
+func (a askerPane) answers() string { return a.Read("answers-" + a.session) }
 
 func (a askerPane) expectResult(plan model.Plan, outcome model.Outcome, code model.Code) {
 	a.t.Helper()
@@ -113,7 +116,7 @@ func TestSendAndInterruptThroughAPane(t *testing.T) {
 	}
 	const text = `"it's" $(id) Enter C-c #{pane_id};` + "\nsecond line;"
 	a.expectResult(a.plan(model.Send, text), model.Done, "")
-	if record := readFile(proctest.Transcript(a.Path(".claude"), a.row(a.id).Cwd, a.session)); !strings.Contains(record, string(quoted(text))) {
+	if record := a.Read(proctest.Transcript(".claude", a.row(a.id).Cwd, a.session)); !strings.Contains(record, strconv.Quote(text)) {
 		t.Errorf("the agent recorded %s", record)
 	}
 	proctest.Eventually(t, "it works", func() bool { return a.row(a.id).State == model.Working })

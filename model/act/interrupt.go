@@ -108,9 +108,6 @@ func (t *runningTurn) interrupt(ctx context.Context) error {
 		defer cancel()
 		return t.channel.Interrupt(ctx)
 	}
-	if err := t.checkStill(); err != nil {
-		return err
-	}
 	if err := t.checkWorkingScreen(); err != nil {
 		return err
 	}
@@ -119,7 +116,7 @@ func (t *runningTurn) interrupt(ctx context.Context) error {
 		if i > 0 && !pause(ctx, steadyTime) {
 			return ctx.Err()
 		}
-		if err := t.keyboard.press(nil, key); err != nil {
+		if err := t.keyboard.press(t.condition(nil), key); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"agentwall/model"
 	"agentwall/proc/safetext"
 	"agentwall/proc/screen"
+	"agentwall/proc/tmux"
 	"agentwall/proc/units"
 )
 
@@ -120,7 +121,7 @@ func (a *sendAction) deliver(ctx context.Context) error {
 		defer cancel()
 		return a.channel.Send(ctx, a.text)
 	}
-	paste := func(rows []string) error { return a.keyboard.server.Paste(a.keyboard.pane.ID, rows, a.text) }
+	paste := func(when tmux.Condition) error { return a.keyboard.server.Paste(a.keyboard.pane.ID, when, a.text) }
 	if err := a.typeWhenSteady(ctx, a.control.Keyboard.CheckInputEmpty, paste); err != nil {
 		return err
 	}
@@ -129,7 +130,8 @@ func (a *sendAction) deliver(ctx context.Context) error {
 		_, err := a.checkScreen(a.checkPasted)
 		return err == nil
 	})
-	if err := a.typeWhenSteady(ctx, a.checkPasted, func(rows []string) error { return a.keyboard.press(rows, "Enter") }); err != nil {
+	enter := func(when tmux.Condition) error { return a.keyboard.press(when, "Enter") }
+	if err := a.typeWhenSteady(ctx, a.checkPasted, enter); err != nil {
 		// The paste has changed something, so this is no refusal any more.
 		return errors.New("the text was pasted, but not entered: " + strings.TrimPrefix(err.Error(), a.row.Name+": "))
 	}

@@ -1,9 +1,13 @@
 package tmux
 
 import (
+	"bufio"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -49,49 +53,86 @@ func (s Server) Read(pane string) (screen.Screen, error) {
 
 var keyName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
 
-// Press presses one key, if the pane still takes keys and still shows some rows. An empty row stands for any text.
-func (s Server) Press(pane string, rows []string, key string) error {
+// Condition is what must hold at the moment of typing, besides that the pane takes keys.
+type Condition struct {
+	// Rows must be on the screen, each in its place. An empty row stands for any text.
+	Rows []string
+	// Check is called last, when tmux has started and only waits for the word. Its error is returned as it is.
+	Check func() error
+}
+
+// Press presses one key, if a condition holds.
+func (s Server) Press(pane string, when Condition, key string) error {
 	if !keyName.MatchString(key) {
 		return fmt.Errorf("%q is no name of a key", key)
 	}
-	return s.runIfShown(pane, rows, "send-keys -t "+pane+" "+key)
+	return s.runIf(pane, when, "send-keys -t "+pane+" "+key)
 }
 
-// Paste pastes a text, under the same conditions as Press. The text is in no command line.
-func (s Server) Paste(pane string, rows []string, text string) error {
+// Paste pastes a text, if a condition holds. The text is in no command line.
+func (s Server) Paste(pane string, when Condition, text string) error {
 	buffer := "agentwall-" + rand.Text()
 	if _, err := s.runWithInput(text, []string{"load-buffer", "-b", buffer, "-"}); err != nil {
 		return err
 	}
-	err := s.runIfShown(pane, rows, "paste-buffer -d -p -b "+buffer+" -t "+pane)
+	err := s.runIf(pane, when, "paste-buffer -d -p -b "+buffer+" -t "+pane)
 	if err != nil {
 		_, _ = s.run([]string{"delete-buffer", "-b", buffer}) // it is gone already if the server is
 	}
 	return err
 }
 
-// runIfShown has the server compare the screen and run a command in one step, in which it reads nothing from the pane.
+// runIf has the server compare the screen and run a command in one step, in which it reads nothing from the pane.
 // The rows may hold secrets, so they go to tmux on its standard input.
-func (s Server) runIfShown(pane string, rows []string, command string) error {
+func (s Server) runIf(pane string, when Condition, command string) error {
 	if !validID(pane) {
 		return errNoPane
 	}
 	var found, expected strings.Builder
-	for _, row := range rows {
+	for _, row := range when.Rows {
 		if strings.ContainsFunc(row, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			// The search gives the number of the first row that matches.
 			pattern := rowPattern(row)
-			first := slices.IndexFunc(rows, regexp.MustCompile(pattern).MatchString)
+			first := slices.IndexFunc(when.Rows, regexp.MustCompile(pattern).MatchString)
 			found.WriteString("#{C/r:" + pattern + "}.")
 			expected.WriteString(strconv.Itoa(first+1) + ".")
 		}
 	}
 	script := fmt.Sprintf("if-shell -F -t %s '#{==:%s%s,%s}' '%s ; display-message -p typed'\n", pane, deafFormat, &found, &expected, command)
-	out, err := s.runWithInput(script, []string{"source-file", "-"})
+	out, err := s.runScriptAfter(when.Check, script)
 	if err == nil && strings.TrimSpace(out) != "typed" {
 		return ErrMoved
 	}
 	return err
+}
+
+// runScriptAfter starts tmux before it makes a check, since a start takes far longer than a command does.
+func (s Server) runScriptAfter(check func() error, script string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*patience)
+	defer cancel()
+	argv := s.Argv([]string{"display-message", "-p", "ready"}, []string{"source-file", "-"})
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = s.Env
+	in, inErr := cmd.StdinPipe()
+	pipe, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return "", fmt.Errorf("tmux: %w", err)
+	}
+	// The server has a copy of the pipe, so the end of the client alone would not end a read.
+	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })()
+	out := bufio.NewReader(pipe)
+	var refused error
+	if _, err := out.ReadString('\n'); err == nil {
+		if refused = check(); refused == nil {
+			_, _ = io.WriteString(in, script) // Wait tells of a tmux that has gone
+		}
+	}
+	_ = in.Close()
+	said, _ := io.ReadAll(out)
+	if err := cmd.Wait(); err != nil && refused == nil {
+		return "", fmt.Errorf("tmux source-file: %w", err)
+	}
+	return string(said), refused
 }
 
 // rowPattern matches a whole row. What could end a quote, a format or a bracket matches any character, and so never reaches tmux.

@@ -90,7 +90,7 @@ func (r *remote) signal(signal syscall.Signal) {
 func (h home) viaSSH(args ...string) *exec.Cmd {
 	cmd := h.command(args...)
 	// What acts on other hosts takes no --home. It has only this HOME, and leaves this machine alone.
-	if slices.Contains(args, "--host") && slices.Contains([]string{"check", "stop", "reap", "undo", "resume"}, args[0]) {
+	if slices.Contains(args, "--host") && slices.Contains([]string{"check", "stop", "reap", "undo", "resume", "approve", "send"}, args[0]) {
 		cmd = h.Command(append([]string{proctest.Bin("agentwall")}, args...)...)
 	}
 	cmd.Env = h.Env("PATH=" + h.Path("bin") + ":" + os.Getenv("PATH"))

@@ -18,6 +18,7 @@ func TestMain(m *testing.M) {
 	proctest.Main(m, map[string]proctest.Program{
 		"agentwall": func(args []string) int { return cli.Main(args, "1.2.3") },
 		"listen":    listen,
+		"asker":     proctest.Asker,
 	})
 }
 

@@ -55,6 +55,11 @@ func (d dialog) isAbout(call gjson.Result) bool {
 		return d.isAboutCommand(input.Get("command").Str)
 	case tool == "WebFetch":
 		return d.isTitled("Fetch") && screen.Spells(d.subject, "url: "+input.Get("url").Str+"\nprompt: "+input.Get("prompt").Str)
+	case strings.HasPrefix(tool, "mcp__"):
+		// The heading is like "files — Write note Tool: (MCP)", and the input is shown much as JSON is.
+		name := strings.ToLower(bareWords(strings.TrimPrefix(tool, "mcp__")) + "Tool(MCP)")
+		return d.isTitled("Tool use") && strings.ToLower(bareWords(d.heading[1:]...)) == name &&
+			bareWords(d.subject...) == bareWords(input.Raw)
 	case tool == "Read":
 		shown, isRead := strings.CutPrefix(squeezed(d.subject...), "Read(")
 		shown, _, _ = strings.Cut(strings.TrimSuffix(shown, ")"), "·")
@@ -126,6 +131,11 @@ func (d dialog) showsEdit(before, after string) bool {
 	}
 	return showsChanged(before, after, "- ") && showsChanged(after, before, "+ ")
 }
+
+var punctuation = regexp.MustCompile(`["'{},:_—│-]`)
+
+// bareWords is squeezed without the punctuation that Claude Code adds to a name or a value, or takes from it.
+func bareWords(texts ...string) string { return punctuation.ReplaceAllString(squeezed(texts...), "") }
 
 // squeezed joins texts without any of their blanks, so that it does not matter where they were wrapped.
 func squeezed(texts ...string) string {

@@ -89,7 +89,7 @@ func (e *exchange) readInput(line gjson.Result) {
 	if e.settled && e.prompt != "" {
 		return
 	}
-	text := textOf(line.Get("message"))
+	text := withoutPasteTags(textOf(line.Get("message")))
 	e.cleared = e.cleared || strings.HasPrefix(text, "<command-name>/clear<")
 	// A command such as /model is no turn, and leaves the last one as it was.
 	isLocal := agents.StartsWithAny(text, []string{"<command-name>", "<local-command-"})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -176,6 +177,16 @@ func answerIn(line, result gjson.Result) agents.RequestOutcome {
 	return agents.StillOpen
 }
 
+// pasteTag is what Claude Code puts before and after a long text that was pasted.
+var pasteTag = regexp.MustCompile(`\A\s*<pasted_content id="\w+">\n|\n</pasted_content id="\w+">\s*\z`)
+
+func withoutPasteTags(prompt string) string {
+	if !strings.Contains(prompt, "<pasted_content") {
+		return prompt
+	}
+	return pasteTag.ReplaceAllString(prompt, "")
+}
+
 func promptsSince(c locks.Conversation, since time.Time, files *locks.Reader) (prompts []string) {
 	for text := range locks.Backwards(findTranscript(c, files, true)) {
 		line := gjson.ParseBytes(text)
@@ -186,7 +197,7 @@ func promptsSince(c locks.Conversation, since time.Time, files *locks.Reader) (p
 			break
 		}
 		if prompt := textOf(line.Get("message")); prompt != "" {
-			prompts = append(prompts, prompt)
+			prompts = append(prompts, withoutPasteTags(prompt))
 		}
 	}
 	slices.Reverse(prompts)

@@ -1,4 +1,4 @@
-package act
+package proctest
 
 import (
 	"bufio"
@@ -13,10 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"agentwall/proc"
-	"agentwall/proc/proctest"
 )
-
-func init() { standIns["asker"] = runAsker }
 
 // asker has the files, the permission prompt and the input box of Claude Code. It takes a key the moment that it comes.
 // Each answer is a line in ~/answers-SESSION: "allowed" or "denied", and the request that was open then.
@@ -32,8 +29,8 @@ type asker struct {
 // longestRequest is how long a swapping asker keeps one request at most.
 const longestRequest = 1500 * time.Millisecond
 
-// runAsker takes a session id, and then "idle", "busy", "swap" or a command to ask for.
-func runAsker(args []string) int {
+// Asker is a stand-in that asks and takes prompts. It takes a session id, and then "idle", "busy", "swap" or a command to ask for.
+func Asker(args []string) int {
 	self, _ := proc.Lookup(os.Getpid())
 	a := &asker{self: self.Identity, session: args[0], status: args[1], swaps: args[1] == "swap"}
 	a.cwd, _ = os.Getwd()
@@ -97,11 +94,11 @@ func (a *asker) ask(command string) {
 func (a *asker) take(key string) {
 	switch {
 	case a.status == "waiting" && key == "1":
-		addLine(filepath.Join(os.Getenv("HOME"), "answers-"+a.session), "allowed "+a.id())
+		a.noteAnswer("allowed")
 		a.record(`"type":"call-started","toolUseId":%q`, a.id())
 		a.ask(a.command)
 	case a.status == "waiting" && key == "\x1b":
-		addLine(filepath.Join(os.Getenv("HOME"), "answers-"+a.session), "denied "+a.id())
+		a.noteAnswer("denied")
 		a.record(`"type":"user","toolDenialBeforeRun":true,"message":{"content":[{"type":"tool_result","tool_use_id":%q}]}`, a.id())
 		a.ask(a.command)
 	case key == "\x1b":
@@ -116,42 +113,34 @@ func (a *asker) take(key string) {
 	}
 }
 
+func (a *asker) noteAnswer(word string) {
+	appendTo(filepath.Join(os.Getenv("HOME"), "answers-"+a.session), word+" "+a.id()+"\n")
+}
+
 func (a *asker) show() {
 	solid, dashed := strings.Repeat("─", 80), strings.Repeat("╌", 80)
 	rows := append([]string{solid}, strings.Split("❯\u00a0"+strings.ReplaceAll(a.draft, "\n", "\n  "), "\n")...)
 	cursor := fmt.Sprintf("\x1b[%d;%dH", len(rows), len([]rune(rows[len(rows)-1]))+1)
 	rows = append(rows, solid, map[string]string{"idle": "  ? for shortcuts", "busy": "  esc to interrupt"}[a.status])
 	if a.status == "waiting" {
-		rows = []string{solid, " Bash command", dashed, " " + a.command, dashed, " ❯ 1. Yes", "   2. No", " esc to cancel"}
+		rows = []string{solid, " Bash command", dashed, " " + strings.ReplaceAll(a.command, "\n", "\r\n "), dashed, " ❯ 1. Yes", "   2. No", " esc to cancel"}
 	}
 	fmt.Print("\x1b[H\x1b[J" + strings.Join(rows, "\r\n") + cursor)
 	marker := filepath.Join(os.Getenv("HOME"), ".claude", "sessions", fmt.Sprint(a.self.PID, ".json"))
 	fields := fmt.Sprintf(`,"name":"asker","status":%q,"waitingFor":"permission prompt"`, a.status)
-	if content := proctest.Marker(a.self, a.session, a.cwd, fields); !strings.Contains(readFile(marker), content) {
+	written, _ := os.ReadFile(marker)
+	if content := Marker(a.self, a.session, a.cwd, fields); string(written) != content {
 		_ = os.MkdirAll(filepath.Dir(marker), 0o700)
 		_ = os.WriteFile(marker, []byte(content), 0o600)
 	}
 }
 
 func (a *asker) record(format string, args ...any) {
-	addLine(proctest.Transcript(filepath.Join(os.Getenv("HOME"), ".claude"), a.cwd, a.session),
-		fmt.Sprintf(`{%s,"timestamp":%q}`, fmt.Sprintf(format, args...), time.Now().UTC().Format(time.RFC3339Nano)))
+	appendTo(Transcript(filepath.Join(os.Getenv("HOME"), ".claude"), a.cwd, a.session),
+		fmt.Sprintf(`{%s,"timestamp":%q}`+"\n", fmt.Sprintf(format, args...), time.Now().UTC().Format(time.RFC3339Nano)))
 }
 
 func quoted(text string) []byte {
 	encoded, _ := json.Marshal(text)
 	return encoded
-}
-
-func readFile(path string) string {
-	content, _ := os.ReadFile(path)
-	return string(content)
-}
-
-func addLine(path, line string) {
-	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = file.WriteString(line + "\n")
-		_ = file.Close()
-	}
 }

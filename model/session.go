@@ -146,6 +146,9 @@ type Session struct {
 	// Dismissed marks a dead row that a person has put out of sight.
 	Dismissed bool `json:"dismissed,omitempty"`
 
+	// Usage is nil if no model call of the session is on record.
+	Usage *SessionUsage `json:"usage,omitempty"`
+
 	Model  string  `json:"model,omitempty"`
 	Tokens int     `json:"context_tokens,omitempty"`
 	Window int     `json:"context_window,omitempty"`

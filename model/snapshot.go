@@ -13,6 +13,8 @@ type Snapshot struct {
 	Problems []Problem `json:"problems"`
 	Sessions []Session `json:"sessions"`
 	Load     proc.Load `json:"load,omitzero"`
+	// Spending is this host's alone. It is nil until the agents' records have been looked at.
+	Spending *Spending `json:"spending,omitempty"`
 	// Watching says that a headless watcher runs on the host.
 	Watching bool `json:"watching"`
 	// Peers are the other hosts and users on the wall.

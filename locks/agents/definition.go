@@ -56,6 +56,9 @@ type Definition struct {
 	// Control answers, interrupts and prompts a live session.
 	Control Control
 
+	// Usage counts the tokens of its model calls.
+	Usage Usage
+
 	// Flags and Variables say what a resume repeats of the agent's command line and of its environment.
 	Flags     cmdline.Table
 	Variables Variables
@@ -107,7 +110,7 @@ func AlwaysHelper(Process) (Recognition, bool) { return Recognition{Part: Helper
 // check refuses a definition with one half of a pair, where the other half would silently find nothing.
 func (d Definition) check() error {
 	hasRoot := d.Root != nil || d.Profile != Profile{}
-	readsRecords := d.Find != nil || d.Calls != nil || d.WrittenSince != nil || d.CheckRecords != nil
+	readsRecords := d.Find != nil || d.Calls != nil || d.WrittenSince != nil || d.CheckRecords != nil || d.Usage.Records != nil
 	switch {
 	case d.Name == "":
 		return errors.New("it has no Name")
@@ -121,6 +124,8 @@ func (d Definition) check() error {
 		return errors.New("it has both Profile and Root")
 	case readsRecords && !hasRoot:
 		return errors.New("it reads records, but has no Profile or Root to find them in")
+	case (d.Usage.Records == nil) != (d.Usage.Read == nil):
+		return errors.New("its Usage needs both Records and Read, or neither")
 	case d.Resume != nil && d.WhyNoResume != nil:
 		return errors.New("it has both Resume and WhyNoResume")
 	}

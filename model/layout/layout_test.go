@@ -19,7 +19,7 @@ import (
 // layers are the packages from the top down. A package may import lower layers and its own family.
 var layers = [][]string{
 	{"."}, {"ui"}, {"model/fleet", "model/alert"}, {"model/run", "model/postmortem", "model/changes"}, {"model/act"}, {"model/watch"},
-	{"model/bystander", "model/figures"}, {"model/scan", "model/rows"}, {"model/tree"}, {"model/world", "model/ledger", "model/project"},
+	{"model/bystander", "model/figures", "model/usage"}, {"model/scan", "model/rows"}, {"model/tree"}, {"model/world", "model/ledger", "model/project"},
 	{"model/history", "model/config"}, {"model"}, {"locks"}, {"proc"},
 }
 

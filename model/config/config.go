@@ -36,8 +36,9 @@ type Config struct {
 	Sources    []agents.Source `toml:"source"`
 	Hosts      []string        `toml:"hosts"`
 	// Metrics is where `watch` listens for Prometheus.
-	Metrics string `toml:"metrics"`
-	Alerts  Alerts `toml:"alerts"`
+	Metrics string  `toml:"metrics"`
+	Alerts  Alerts  `toml:"alerts"`
+	Prices  []Price `toml:"price"`
 }
 
 // Duration is a time span written as "90s" or "10m".
@@ -100,5 +101,6 @@ func Parse(text, home string, taken ...string) (Config, error) {
 	c.sources(config.Sources, taken)
 	c.require(!slices.ContainsFunc(config.Hosts, func(host string) bool { return !ValidHost(host) }), "hosts", "want names as you would give them to ssh")
 	c.alerts(config.Alerts)
+	c.prices(config.Prices)
 	return config, c.err
 }

@@ -56,8 +56,9 @@ func wrongType(message string) string {
 	wants := map[string]string{
 		"[]string": `a list in brackets, such as ["one", "two"]`, "string": "text in quotes", "bool": "true or false",
 		"config.Duration": `a time span in quotes, such as "2s" or "10m"`,
+		"float64":         "a number without quotes or a unit, such as 2.5", "int64": "a whole number, such as 200000",
 	}
-	if want, known := wants[goType]; known {
+	if want, known := wants[strings.TrimPrefix(goType, "*")]; known {
 		return "want " + want
 	}
 	return "the value has the wrong form"
@@ -89,7 +90,10 @@ func findBare(text, value string) (line int, key string) {
 
 // alternatives says where an unknown key belongs, or else which keys there are in its place.
 func alternatives(key []string) string {
-	tables := map[string]reflect.Type{"": reflect.TypeFor[Config](), "alerts": reflect.TypeFor[Alerts](), "source": reflect.TypeFor[agents.Source]()}
+	tables := map[string]reflect.Type{
+		"": reflect.TypeFor[Config](), "alerts": reflect.TypeFor[Alerts](), "source": reflect.TypeFor[agents.Source](),
+		"price": reflect.TypeFor[Price](),
+	}
 	keysOf := func(table string) (names []string) {
 		for field := range tables[table].Fields() {
 			names = append(names, field.Tag.Get("toml"))
@@ -100,7 +104,8 @@ func alternatives(key []string) string {
 	if len(key) > 1 && tables[key[0]] != nil {
 		table, name = key[0], key[1]
 	}
-	for other, place := range map[string]string{"": "above the first table", "alerts": "under [alerts]", "source": "under [[source]]"} {
+	places := map[string]string{"": "above the first table", "alerts": "under [alerts]", "source": "under [[source]]", "price": "under [[price]]"}
+	for other, place := range places {
 		if other != table && slices.Contains(keysOf(other), name) {
 			return "it belongs " + place
 		}

@@ -12,10 +12,14 @@ import (
 
 // Note is what to know about a row now, in a few words. The end of a note is often cut off, so what matters most is first.
 func (s Session) Note(now time.Time) string {
-	return s.note(now, s.leftoverNote(" left running", ", "))
+	note := s.note(now, s.leftoverNote(" left running", ", "))
+	if len(s.SharesCheckout) == 0 {
+		return note
+	}
+	return strings.TrimPrefix(note+", shared checkout", ", ")
 }
 
-// BriefNote is Note for a narrow column.
+// BriefNote is Note for a narrow column. It leaves out the warning of a shared checkout, which the details give.
 func (s Session) BriefNote(now time.Time) string { return s.note(now, s.leftoverNote(" left", " ")) }
 
 func (s Session) note(now time.Time, leftovers string) string {
@@ -44,9 +48,6 @@ func (s Session) note(now time.Time, leftovers string) string {
 		notes = append(notes, leftovers, "expired", s.Reason)
 	default:
 		notes = append(notes, leftovers, s.Cause, s.Reason)
-	}
-	if len(s.SharesCheckout) > 0 {
-		notes = append(notes, "shared checkout")
 	}
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
 }

@@ -50,7 +50,7 @@ func TestAnAnswerIsForTheSelectedRowWhateverIsMarked(t *testing.T) {
 
 func TestARequestThatOverflowsIsApprovedOnlyOnceItsEndWasShown(t *testing.T) {
 	drive(t, snapshotOf(asking("migrate", 4001, "1", "make migrate")), func(d *driver) {
-		d.fake.steps = []model.Step{{Verb: model.Ask, What: strings.Repeat("echo harmless; ", 200) + "rm -r data"}}
+		d.fake.steps = []model.Step{{Verb: model.Ask, What: "migrate", Text: strings.Repeat("echo harmless; ", 200) + "\nrm -r data"}}
 		d.keys("a y")
 		d.did()
 		d.keys("J J J J")

@@ -77,7 +77,7 @@ var (
 		meaning: "whose it is, when the wall has other users",
 	}
 	agentColumn = column{
-		title: "AGENT", least: 8, most: 10, growsEvery: 50, need: useful, text: func(e entry) string { return e.Agent }, cut: whole,
+		title: "AGENT", least: 8, most: 10, growsEvery: 10, need: useful, text: func(e entry) string { return e.Agent }, cut: whole,
 		meaning: "the program, or pidfile for a plain lock",
 	}
 )

@@ -30,15 +30,19 @@ func leadLines(row model.Session, snapshot model.Snapshot, cells int) []string {
 }
 
 // requestLines are all of what a waiting row asks. A line that had to be wrapped is marked, since in a command a break means much.
-func requestLines(row model.Session, cells int) (lines []string) {
+func requestLines(row model.Session, cells int) []string {
 	if row.State != model.Waiting || row.Has(model.Unreachable) {
 		return nil
 	}
 	if row.Request == nil {
 		return labelled("asks", cells, row.Doing)
 	}
-	lead := " " + stateStyle(model.Waiting).Render(fit("asks", labelWidth))
-	for line := range strings.SplitSeq(row.Request.Text, "\n") {
+	return wholeText(" "+stateStyle(model.Waiting).Render(fit("asks", labelWidth)), row.Request.Text, cells)
+}
+
+// wholeText lays out a request or a prompt after a label. "…" tells a line that is only wrapped from a new one.
+func wholeText(lead, text string, cells int) (lines []string) {
+	for line := range strings.SplitSeq(text, "\n") {
 		for _, part := range hang("", line, cells-width(lead)) {
 			lines, lead = append(lines, lead+part), label(fitRight("… ", labelWidth))
 		}

@@ -205,6 +205,9 @@ func (b *dialog) content(cells int) []string {
 	for _, step := range b.plan.Steps {
 		lines = append(lines, dialogStepLines(step, column, cells)...)
 		lines = append(lines, ProcessLines(step, cells)...)
+		if step.Text != "" {
+			lines = append(lines, styled(bold, wholeText(label(""), step.Text, cells))...)
+		}
 	}
 	return lines
 }

@@ -40,7 +40,7 @@ func findKeyboard(view *rows.Result, row Row, owner proc.Identity) (*paneKeyboar
 	}
 	pane := new(scan.Panes).Around(view.World, view.Find(reader), 0)
 	if pane == nil {
-		return nil, refuse(model.CodeNoPane, jumpHint, row.Name+" is in no tmux pane, and takes keys only through one")
+		return nil, refuse(model.CodeNoPane, jumpHint, "no tmux pane is known to show "+row.Name+", which takes keys only through one")
 	}
 	return &paneKeyboard{server: tmux.Server{Socket: pane.Socket}, pane: *pane, reader: reader}, nil
 }

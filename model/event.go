@@ -36,6 +36,10 @@ const (
 	AlertStuck       AlertKind = "stuck"
 	AlertTest        AlertKind = "test"
 
+	AlertDayBudget     AlertKind = "day-budget"
+	AlertSessionBudget AlertKind = "session-budget"
+	AlertQuota         AlertKind = "quota"
+
 	// An alert about one of these flags has the flag's name.
 	AlertOrphan   = AlertKind(Orphan)
 	AlertFailed   = AlertKind(TurnFailed)

@@ -24,6 +24,8 @@ type Peer struct {
 	// Since is when Reachable last changed.
 	Since Moment    `json:"since"`
 	Load  proc.Load `json:"load,omitzero"`
+	// Spending is the peer's own with that of its peers, as last heard. It is nil for a release that counts none.
+	Spending *Spending `json:"spending,omitempty"`
 }
 
 // CanReach reports whether the rows with this Via are current. Local rows always are.

@@ -37,6 +37,8 @@ type state struct {
 	Open map[string]model.Event `json:"open"`
 	// Episodes has the flags that sessions carry, or carried a moment ago.
 	Episodes map[string]episode `json:"episodes,omitempty"`
+	// Overspent has the budgets and quotas that have had their alert.
+	Overspent map[string]model.Moment `json:"overspent,omitempty"`
 	// Routes has the serial of the last alert that each route took. Its key is a hash, as an address is a secret.
 	Routes map[string]int64 `json:"routes"`
 }

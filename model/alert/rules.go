@@ -44,6 +44,7 @@ func (r *rules) apply(logged []model.Event) []model.Event {
 	}
 	r.raiseForDownRows()
 	r.raiseForFlags()
+	r.raiseForSpending()
 	r.close()
 	return r.raised
 }

@@ -27,6 +27,10 @@ type Alerts struct {
 	Flags *[]model.Flag `toml:"flags"`
 	// Commands lets whole commands and titles, still masked, go to webhooks and to Command.
 	Commands bool `toml:"commands"`
+	// The budgets are in US dollars. Each of these three is 0 for no alert.
+	DayBudget     float64 `toml:"day_budget"`
+	SessionBudget float64 `toml:"session_budget"`
+	QuotaPercent  float64 `toml:"quota_percent"`
 }
 
 // WebhookForm is the shape of a webhook's request.
@@ -63,6 +67,9 @@ func ParseURL(text string) (*url.URL, WebhookForm, error) {
 
 func (c *checker) alerts(a Alerts) {
 	c.alertFlags(a)
+	c.dollars("alerts.day_budget", &a.DayBudget)
+	c.dollars("alerts.session_budget", &a.SessionBudget)
+	c.require(a.QuotaPercent == 0 || a.QuotaPercent >= 1 && a.QuotaPercent <= 100, "alerts.quota_percent", "want 1 to 100, such as 90")
 	address := func(key, text string) {
 		if _, _, err := ParseURL(text); err != nil {
 			c.require(false, key, err.Error())

@@ -142,7 +142,14 @@ func (p *peer) adoptEvent(event model.Event) model.Event {
 func (p *peer) addTo(wall *model.Snapshot) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	wall.Peers = append(wall.Peers, p.status)
+	status := p.status
+	if p.snapshot.Spending != nil {
+		status.Spending = new(p.snapshot.TotalSpending())
+		for i, quota := range status.Spending.Quotas {
+			status.Spending.Quotas[i].ObservedAt = model.At(quota.ObservedAt.Add(p.skew))
+		}
+	}
+	wall.Peers = append(wall.Peers, status)
 	for _, row := range p.rows {
 		if !p.status.Reachable {
 			row.Flags = slices.Clone(row.Flags)

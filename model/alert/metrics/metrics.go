@@ -102,7 +102,7 @@ func (e *Exporter) ObserveScan(at time.Time) { e.scanned.Store(max(0, at.UnixMil
 // Describe implements prometheus.Collector.
 func (e *Exporter) Describe(out chan<- *prometheus.Desc) {
 	e.events.Describe(out)
-	for _, desc := range []*prometheus.Desc{sessions, flagged, down, memory, cpu, reachable, problems, lastScan} {
+	for _, desc := range append([]*prometheus.Desc{sessions, flagged, down, memory, cpu, reachable, problems, lastScan}, spendingMetrics...) {
 		out <- desc
 	}
 }
@@ -157,6 +157,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 		g.add(memory, float64(row.RSS), host, agent)
 		g.add(cpu, row.CPU/100, host, agent)
 	}
+	g.addSpending(s, e.agents)
 	for key, value := range g {
 		labels := strings.FieldsFunc(key.labels, func(r rune) bool { return r == '\n' })
 		out <- prometheus.MustNewConstMetric(key.desc, prometheus.GaugeValue, value, labels...)

@@ -21,7 +21,7 @@ func qwenDefinition() agents.Definition {
 		Places: qwenPlaces, WritesClaims: true,
 		Programs: agents.Programs{Packages: []string{"@qwen-code/qwen-code"}}, Classify: qwenClassify,
 		Marks: agents.Marks{SessionID: "QWEN_CODE_SESSION_ID"},
-		Find:  qwenFind, Resume: qwenResume, Flags: qwenFlags,
+		Find:  qwenFind, Resume: qwenResume, Flags: qwenFlags, Usage: qwenUsage,
 		Variables: agents.Variables{
 			Own: []string{"QWEN_"}, PerProcess: []string{"QWEN_CODE_NO_RELAUNCH", "QWEN_CODE_LAUNCHER_PID", "QWEN_CODE_MESSAGING_"},
 		},

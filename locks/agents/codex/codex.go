@@ -29,7 +29,7 @@ func Definition() agents.Definition {
 		Programs: agents.Programs{Executables: programs, Packages: []string{"@openai/codex"}},
 		Classify: classify,
 		Marks:    agents.Marks{SessionID: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"}},
-		Describe: a.describe, Find: find, Calls: listCalls,
+		Describe: a.describe, Find: find, Calls: listCalls, Usage: usage,
 		StartDialog: startDialog, Locate: a.locate,
 		Stopper: a.stopper, Resume: resume, Flags: flagTable, Control: a.control(),
 		Variables: agents.Variables{

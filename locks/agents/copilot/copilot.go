@@ -21,7 +21,7 @@ func Definition() agents.Definition {
 		Programs: agents.Programs{Executables: []string{"copilot"}, Packages: []string{"@github/copilot"}},
 		Classify: classify,
 		Marks:    agents.Marks{PID: "COPILOT_LOADER_PID", SessionID: "COPILOT_AGENT_SESSION_ID", Others: []string{"COPILOT_CLI"}},
-		Describe: describe, Find: find, Calls: listCalls,
+		Describe: describe, Find: find, Calls: listCalls, Usage: usage,
 		Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own:        []string{"COPILOT_"},

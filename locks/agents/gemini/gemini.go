@@ -26,7 +26,7 @@ func Definition() agents.Definition {
 		Programs: agents.Programs{Packages: []string{"@google/gemini-cli"}},
 		Classify: classify, ExitTellsTerm: true,
 		Marks:    agents.Marks{Presence: "GEMINI_CLI=1", Others: []string{"GEMINI_CLI_IN_SHELL"}},
-		Describe: describe, Find: find, Calls: listCalls, WrittenSince: writtenSince,
+		Describe: describe, Find: find, Calls: listCalls, Usage: usage, WrittenSince: writtenSince,
 		Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own:        []string{"GEMINI_", "CODE_ASSIST_"},

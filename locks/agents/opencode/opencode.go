@@ -21,7 +21,7 @@ func Definition() agents.Definition {
 		Programs: agents.Programs{Executables: []string{"opencode", ".opencode"}, Packages: []string{"opencode-ai"}},
 		Classify: classify,
 		Marks:    agents.Marks{PID: "OPENCODE_PID", Others: []string{"OPENCODE"}},
-		Describe: describe, Find: find, Calls: listCalls,
+		Describe: describe, Find: find, Calls: listCalls, Usage: usage,
 		WrittenSince: writtenSince, CheckRecords: checkRecords,
 		Control: control,
 		Resume:  resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"OPENCODE_"}},

@@ -22,7 +22,7 @@ func Definition() agents.Definition {
 		Name: "pi", Profile: profile,
 		Programs: agents.Programs{Interpreted: isPi}, Classify: arguments.Classify,
 		Marks:    agents.Marks{Presence: "AI_AGENT=pi"},
-		Describe: describe, Find: Find,
+		Describe: describe, Find: Find, Usage: Usage,
 		Resume: func(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 			command, err := arguments.Resume(c, home, files)
 			command.Env = profile.Env(c.Root, home)

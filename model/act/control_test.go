@@ -28,7 +28,7 @@ func (f *fixture) asker(mode string) askerPane {
 	f.t.Helper()
 	session := proctest.UUID()
 	command := shellescape.QuoteCommand([]string{proctest.Bin("asker"), session, mode})
-	a := askerPane{f.Home.Terminal(session, command, 80, 24), f, session, "claude:" + session}
+	a := askerPane{f.Terminal(session, command, 80, 24), f, session, "claude:" + session}
 	a.See("─$")
 	proctest.Eventually(f.t, "the asker is on the wall", func() bool { return f.row(a.id).Status == model.Live })
 	return a

@@ -90,7 +90,7 @@ func (a *stopProcessAction) findProcess() ([]int, error) {
 		return nil, badPID
 	}
 	a.lookAt([]int{pid})
-	if now := a.view.Inspect(pid); hasStart && now.Presence == proc.Present && now.Identity.String() != *a.Request.Process {
+	if now := a.view.Inspect(pid); hasStart && now.Presence == proc.Present && now.String() != *a.Request.Process {
 		return nil, refuse(model.CodeReused, "choose again", fmt.Sprintf("that process has ended, and pid %d is now %s", pid, now.Name))
 	}
 	return []int{pid}, nil

@@ -271,6 +271,20 @@ var guards = []guard{
 		"tmuxLauncher.Describe": 1, // refusing although tmux is there
 	}, "TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestResumeNeedsATerminalForEachSession"),
 
+	// What an answer or a prompt may reach.
+	in("model/act", survivors{"checkShownWhole": 0, "checkMayContact": 0, "checkApproved": 0},
+		"TestOnlyARequestThatCanBeShownIsApproved", "TestNoAgentAnswersItselfOrAnotherUsers", "TestAStepMustBeTheApprovedOne"),
+	in("proc/tmux", survivors{"rowPattern": 0}, "TestAKeyGoesOnlyToTheScreenThatWasRead"),
+	in("proc/screen", survivors{"Spells": 0}, "TestRowsSpellOnlyTheirOwnText"),
+	in("locks/agents/claude", survivors{
+		"answerKey": 0, "findDialog": 0, "checkInputEmpty": 0, "checkInputHolds": 0,
+	}, "TestOnlyTheRequestsOwnDialogIsAnswered", "TestOnlyAnEmptyInputBoxTakesAPrompt"),
+
+	// Which one process of a tree may be stopped.
+	in("model/act", survivors{"checkPartOfATree": 0, "isAgent": 0, "checkNotSpared": 0},
+		"TestAPortIsFreedAndItsAgentGoesOn", "TestALeftoverGivesUpItsPort", "TestAPortThatIsNotJustOneSessionsIsRefused",
+		"TestAPortOfAnAgentOrADaemonIsRefused"),
+
 	// The name of a run.
 	in("model/run", survivors{
 		"release":    0,

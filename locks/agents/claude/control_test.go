@@ -42,6 +42,8 @@ func TestOnlyTheRequestsOwnDialogIsAnswered(t *testing.T) {
 	}{
 		{bash, "=| Bash command|~| make clean all|~" + choices, true},
 		{bash, "=| Bash command · from an agent| why|~| │ make cle| │ an all|~" + choices, true},
+		{bash, "=| Bash command|~| make clean all|~" + choices + "──── db-migrate ─", true},
+		{bash, "=| Bash command|~| make clean all|~" + choices + "──── db-migrate ─|❯|=", false},
 		{bash, "=| Bash command|~| make clean all -B|~" + choices, false},
 		{bash, "=| Bash command| make clean all|~| rm -r x|~" + choices, false},
 		{bash, "=| Tool use|~| make clean all|~" + choices, false},

@@ -14,6 +14,9 @@ import (
 
 const solidLine, dashedLine = "─", "╌"
 
+// nameLine is the solid line with the session's name, which closes the dialog of a session that has one.
+var nameLine = regexp.MustCompile(`^─+ .+ ─+$`)
+
 // dialog is a permission prompt. Under a solid line it has a heading, then its subject between two dashed lines, then the choices.
 type dialog struct{ heading, subject, choices []string }
 
@@ -21,6 +24,9 @@ type dialog struct{ heading, subject, choices []string }
 func findDialog(shown screen.Screen) (dialog, bool) {
 	isDashed := func(line string) bool { return shown.IsRule(line, dashedLine) }
 	end := shown.Bottom() + 1
+	if end > 0 && nameLine.MatchString(shown.Lines[end-1]) {
+		end--
+	}
 	top := shown.LastRow(end, func(line string) bool { return shown.IsRule(line, solidLine) })
 	lower := shown.LastRow(end, isDashed)
 	upper := shown.LastRow(lower, isDashed)

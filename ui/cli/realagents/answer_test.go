@@ -29,7 +29,11 @@ func TestAnswersReachOnlyTheRequestThatWasShown(t *testing.T) {
 		t.Run(k.name, func(t *testing.T) {
 			scenario(t, func(b *box) {
 				var args []string
-				if k == copilot {
+				switch k {
+				case claude:
+					// A name changes the frame of its dialogs.
+					args = []string{"--name", "named"}
+				case copilot:
 					// The tool lies outside the project, and Copilot would first ask about its path in a request of its own.
 					args = []string{"--allow-all-paths"}
 				}
@@ -81,7 +85,8 @@ func TestSendDeliversOneExactPrompt(t *testing.T) {
 				b.act("send", row.ID, text)
 				a.see(next.answer)
 				if request := *next.request.Load(); !hasText(gjson.Parse(request), text) {
-					b.Fatalf("the model did not get the text whole: %s", request[strings.Index(request, next.prompt):][:300])
+					_, got, _ := strings.Cut(request, next.prompt)
+					b.Fatalf("the model did not get the text whole: %.300s", got)
 				}
 			})
 		})

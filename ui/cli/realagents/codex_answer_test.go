@@ -33,11 +33,11 @@ func (a *agent) askInScript(commands ...string) *task {
 	return a.say(t)
 }
 
-func (a *agent) requestStarting(text string) (row model.Session) {
+func (a *agent) requestToCount() (row model.Session) {
 	a.b.Helper()
-	a.b.await("the row asks for "+text, func() bool {
+	a.b.await("the row asks for "+countRun, func() bool {
 		row = a.row("live waiting")
-		return row.Request != nil && strings.HasPrefix(row.Request.Text, text)
+		return row.Request != nil && strings.HasPrefix(row.Request.Text, countRun)
 	})
 	return row
 }
@@ -60,9 +60,9 @@ func TestCodexsDaemonTakesOneAnswerForEachCallOfAScript(t *testing.T) {
 			return "apply_patch <<'END'\n*** Begin Patch\n*** Add File: " + home + "/" + name + "\n+words\n*** End Patch\nEND"
 		}
 		a.askInScript(countRun, countRun, patch("allowed"), patch("denied"))
-		first := a.requestStarting(countRun)
+		first := a.requestToCount()
 		b.act("approve", first.ID, "--request", first.Request.ID)
-		second := a.requestStarting(countRun)
+		second := a.requestToCount()
 		b.refused("approve", first.ID, "--request", first.Request.ID)
 		b.fileHas(home+"/runs", "it's 2\n")
 
@@ -86,12 +86,12 @@ func TestACodexWithNoDaemonTakesKeys(t *testing.T) {
 		b.useCodexScripts()
 		a := b.start(codex, project, "--no-daemon")
 		a.askInScript(countRun)
-		first := a.requestStarting(countRun)
+		first := a.requestToCount()
 		b.act("deny", first.ID, "--request", first.Request.ID)
 		a.row("live idle")
 
 		allowed := a.askInScript(countRun)
-		second := a.requestStarting(countRun)
+		second := a.requestToCount()
 		b.refused("approve", second.ID, "--request", first.Request.ID)
 		b.act("approve", second.ID, "--request", second.Request.ID)
 		a.see(allowed.answer)

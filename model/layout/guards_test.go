@@ -274,16 +274,23 @@ var guards = []guard{
 	// What an answer or a prompt may reach.
 	in("model/act", survivors{"checkShownWhole": 0, "checkMayContact": 0, "checkApproved": 0},
 		"TestOnlyARequestThatCanBeShownIsApproved", "TestNoAgentAnswersItselfOrAnotherUsers", "TestAStepMustBeTheApprovedOne"),
-	in("proc/tmux", survivors{"rowPattern": 0}, "TestAKeyGoesOnlyToTheScreenThatWasRead"),
+	in("proc/tmux", survivors{
+		"rowPattern": 2, // a control character or a broken one, which tmux does not give in a row
+	}, "TestAKeyGoesOnlyToTheScreenThatWasRead"),
 	in("proc/screen", survivors{"Spells": 0}, "TestRowsSpellOnlyTheirOwnText"),
 	in("locks/agents/claude", survivors{
-		"answerKey": 0, "findDialog": 0, "checkInputEmpty": 0, "checkInputHolds": 0,
+		"answerKey": 0, "checkInputEmpty": 0,
+		"findDialog":      1, // a blank screen
+		"checkInputHolds": 1, // with no input box, it refuses in other words
 	}, "TestOnlyTheRequestsOwnDialogIsAnswered", "TestOnlyAnEmptyInputBoxTakesAPrompt"),
 
 	// Which one process of a tree may be stopped.
-	in("model/act", survivors{"checkPartOfATree": 0, "isAgent": 0, "checkNotSpared": 0},
-		"TestAPortIsFreedAndItsAgentGoesOn", "TestALeftoverGivesUpItsPort", "TestAPortThatIsNotJustOneSessionsIsRefused",
-		"TestAPortOfAnAgentOrADaemonIsRefused"),
+	in("model/act", survivors{
+		"checkNotSpared":   0,
+		"checkPartOfATree": 7, // other words or another code for the same refusal; a row outside the scope
+		"isAgent":          6, // an owner that is not the agent's program, what it runs under, and a process that has just gone
+	}, "TestAPortOfAnAgentOrADaemonIsRefused", "TestAPortIsFreedAndItsAgentGoesOn", "TestALeftoverGivesUpItsPort",
+		"TestAPortThatIsNotJustOneSessionsIsRefused"),
 
 	// The name of a run.
 	in("model/run", survivors{

@@ -58,6 +58,8 @@ type ModelCall struct {
 	Model  string
 	Time   time.Time
 	Tokens
+	// MayBeCopy says that the call may have been copied from another session, which then keeps it.
+	MayBeCopy bool
 	// Fast says that the call ran in the provider's dearer fast mode.
 	Fast bool
 	// WebSearches are billed by the piece.
@@ -68,7 +70,8 @@ type ModelCall struct {
 
 // SessionTotal is an agent's own running total for one session and model, subagents included. The latest one counts.
 // Whatever it has beyond the session's calls up to its time is added, as the side calls that have no record of their own.
-// It is ignored if it has less than those calls. A reader must not report a total that includes another session's calls.
+// It is ignored if it has less than those calls, or if one of them is another session's, as in a fork.
+// A reader that leaves out a fork's copies must leave out a total that includes them too.
 type SessionTotal struct {
 	Session, Folder, Model string
 	Time                   time.Time
@@ -102,4 +105,6 @@ type UsageFound struct {
 	Account
 	// Problems say what could not be counted. They must not quote the record.
 	Problems []string
+	// Restarted says that the record was cut or replaced, so that its earlier problems no longer hold.
+	Restarted bool
 }

@@ -17,8 +17,8 @@ import (
 const (
 	// MaxUsageLine is the longest line that is read for its usage.
 	MaxUsageLine = 16 << 20
-	// usageBuffer is small enough to stay in the processor's cache.
-	usageBuffer = 256 << 10
+	// UsageBuffer is how much is read between two flushes. It is small enough to stay in the processor's cache.
+	UsageBuffer = 256 << 10
 	// checkedBytes is how much of the start and of the end of what was read must be unchanged, for a read to go on from there.
 	checkedBytes = 256
 )
@@ -66,7 +66,7 @@ func UsageLines[State any](needles []string, parse func(path string, line gjson.
 		}
 		defer file.Close()
 		if from.Offset > 0 && checksum(file, from.Offset) != from.Checksum {
-			from = UsagePosition{}
+			from, found.Restarted = UsagePosition{}, true
 		}
 		state := decodeState[State](from.State)
 		lines := lineReader{file: file, at: from, found: found, flush: flush, wanted: wanted}
@@ -109,7 +109,7 @@ func checksum(file *os.File, length int64) (sum uint32) {
 	return sum
 }
 
-var usageBuffers = sync.Pool{New: func() any { return new([usageBuffer]byte) }}
+var usageBuffers = sync.Pool{New: func() any { return new([UsageBuffer]byte) }}
 
 // lineReader is one read of a file of JSON lines.
 type lineReader struct {
@@ -122,7 +122,7 @@ type lineReader struct {
 }
 
 func (r *lineReader) readAll() error {
-	pooled := usageBuffers.Get().(*[usageBuffer]byte)
+	pooled := usageBuffers.Get().(*[UsageBuffer]byte)
 	defer usageBuffers.Put(pooled)
 	// The buffer starts with the held bytes of an unfinished line. Of a line that is too long, earlier bytes were dropped.
 	buffer, held, dropped := pooled[:], 0, int64(0)

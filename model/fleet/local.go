@@ -17,6 +17,8 @@ type Local struct {
 	*act.Core
 	// Interval is the time between two refreshes.
 	Interval time.Duration
+	// WithUsage makes Snapshot count tokens and cost too, which takes longer. Watch always does.
+	WithUsage bool
 }
 
 // Snapshot scans once, and remembers the living sessions so that they can be resumed as they were launched.
@@ -24,6 +26,9 @@ func (l *Local) Snapshot() model.Snapshot {
 	l.CatchUp()
 	result := l.Look(scan.Query{Depth: scan.Full})
 	snapshot := l.Show(result, scan.Full)
+	if l.WithUsage {
+		l.AddUsage(&snapshot, result)
+	}
 	if err := l.Record(result); err != nil {
 		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + safetext.Clean(err.Error())})
 	}

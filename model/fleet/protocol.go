@@ -29,6 +29,7 @@ type question struct {
 
 	Changes    *model.Session `json:"changes,omitempty"`
 	Postmortem *model.Death   `json:"postmortem,omitempty"`
+	Usage *usageQuestion `json:"usage,omitempty"`
 }
 
 // message is a line from a peer: its greeting, an update, or with an id an answer.
@@ -48,6 +49,7 @@ type message struct {
 
 	Changes    *model.Changes    `json:"changes,omitempty"`
 	Postmortem *model.Postmortem `json:"postmortem,omitempty"`
+	Usage *model.UsageReport `json:"usage,omitempty"`
 }
 
 // update is a snapshot that has only the sessions that changed. One comes at every refresh, as a sign of life.

@@ -106,6 +106,9 @@ func (s *server) answer(ctx context.Context, q question) message {
 	case q.Postmortem != nil:
 		m.Postmortem = &model.Postmortem{}
 		*m.Postmortem, err = s.Postmortem(*q.Postmortem)
+	case q.Usage != nil:
+		report, _ := s.usage(s.ctx, *q.Usage, nil) // its problems name the peers that are missing
+		m.Usage = &report
 	case q.Recent:
 		m.Recent = s.Recent().Sessions
 	case q.Refresh:

@@ -18,6 +18,7 @@ import (
 	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/model/tree"
+	"agentwall/model/usage"
 	"agentwall/model/world"
 	"agentwall/proc"
 )
@@ -33,6 +34,10 @@ type Engine struct {
 	Projects *project.Finder
 	// Progress is that of a running Watch.
 	Progress Progress
+
+	// usage and tracker are nil unless CountUsage was called.
+	usage   *usage.Index
+	tracker *usage.Tracker
 
 	wake  model.Nudge
 	pulse pulse

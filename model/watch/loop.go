@@ -28,11 +28,18 @@ const (
 var ErrQuit = errors.New("quit")
 
 // Refresh makes a running Watch scan in full now.
-func (e *Engine) Refresh() { e.wake.Send() }
+func (e *Engine) Refresh() {
+	if e.tracker != nil {
+		e.tracker.Refresh()
+	}
+	e.wake.Send()
+}
 
 // Watch publishes a snapshot at every refresh, and at once when a claim changes
 // or an owner exits. It records what it sees, and returns when ctx ends.
 func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh time.Duration, publish func(model.Snapshot)) {
+	addUsage, waitForUsage := e.trackUsage(ctx)
+	defer waitForUsage()
 	heartbeat, gap, stateErr := e.Store.StartHeartbeat(kind)
 	defer func() { heartbeat.Stop(errors.Is(context.Cause(ctx), ErrQuit)) }()
 	e.Ledger.KeepInMemory()
@@ -56,6 +63,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		result := e.Look(scan.Query{Depth: depth, Skip: dormant.skipper(depth, l.folders.Touched())})
 		snapshot := e.Show(result, depth)
 		snapshot.Sessions = append(snapshot.Sessions, dormant.update(result, depth)...)
+		addUsage(&snapshot, result)
 		problems := l.followFolders(result)
 		if stateErr != nil {
 			problems = append(slices.Clip(problems), e.recordingProblem(stateErr))

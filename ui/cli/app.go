@@ -11,6 +11,7 @@ import (
 	"agentwall/model/config"
 	"agentwall/model/fleet"
 	"agentwall/model/scan"
+	"agentwall/model/usage/prices"
 	"agentwall/model/watch"
 	"agentwall/proc"
 )
@@ -77,5 +78,6 @@ func (a *app) openDespiteConfig() (*fleet.Local, error) {
 
 func assemble(scope scan.Scope, settings config.Config) *fleet.Local {
 	engine := watch.New(proc.Native, scope, builtin.WithSources(settings.Sources), config.StateDir(ownHome(scope)))
+	engine.CountUsage(prices.New(settings.Prices))
 	return &fleet.Local{Core: act.New(engine), Interval: settings.Refresh.Duration}
 }

@@ -39,6 +39,7 @@ func (a *app) list() error {
 	}
 	// The command exits after one scan, so collecting garbage would only cost time.
 	debug.SetGCPercent(800)
+	backend.WithUsage = a.json
 	snapshot := backend.Snapshot()
 	if a.json {
 		return printJSON(a.out, snapshot)

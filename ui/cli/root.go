@@ -102,7 +102,7 @@ func (a *app) root() *cobra.Command {
 		a.noteCommand(model.Unpin, "Take a pin back"),
 		a.noteCommand(model.Dismiss, "Take a dead row off the wall, leaving its files"),
 		a.noteCommand(act.Seen, "Mark a finished turn as seen"),
-		a.statusCommand(), a.nextCommand(),
+		a.usageCommand(), a.statusCommand(), a.nextCommand(),
 		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
 		a.runCommand(), a.guardCommand(), starterCommand(),
 	)

@@ -27,7 +27,7 @@ func Definition() agents.Definition {
 			Socket: "CLAUDE_CODE_MESSAGING_SOCKET", PID: "CLAUDE_PID", SessionID: "CLAUDE_CODE_SESSION_ID",
 			Others: []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_JOB_DIR"},
 		},
-		Describe: describe, Find: find, Calls: listCalls,
+		Describe: describe, Find: find, Calls: listCalls, Usage: usage,
 		Stopper: stopper, Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own: []string{"CLAUDE_"}, UsesSecret: usesSecret,

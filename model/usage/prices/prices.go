@@ -55,6 +55,11 @@ func (l *List) Cost(call Call) (usd float64, priced bool) {
 	return 0, false
 }
 
+// Configures reports whether the config has a price for a model, which then outranks an agent's own figure.
+func (l *List) Configures(model string) bool {
+	return len(l.configured) > 0 && slices.ContainsFunc(namesOf(model), func(name string) bool { return l.configured[name] != nil })
+}
+
 // ratesOf lists a model's rates so that a later one overrides an earlier one.
 func (l *List) ratesOf(model string) []rate {
 	if rates, ok := l.resolved.Load(model); ok {

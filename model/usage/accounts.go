@@ -63,12 +63,7 @@ func (all *contents) quotas() (quotas []model.Quota) {
 	return quotas
 }
 
-// currentQuotas leaves out each window that has reset. One with no reset time has done so once its length has passed.
+// currentQuotas leaves out each window that has reset.
 func currentQuotas(quotas []model.Quota, now time.Time) []model.Quota {
-	return slices.DeleteFunc(slices.Clone(quotas), func(q model.Quota) bool {
-		if q.ResetsAt.IsZero() {
-			return now.Sub(q.ObservedAt.Time) > time.Duration(q.WindowMinutes)*time.Minute
-		}
-		return !q.ResetsAt.After(now)
-	})
+	return slices.DeleteFunc(slices.Clone(quotas), func(q model.Quota) bool { return !q.End().After(now) })
 }

@@ -29,7 +29,7 @@ type question struct {
 
 	Changes    *model.Session `json:"changes,omitempty"`
 	Postmortem *model.Death   `json:"postmortem,omitempty"`
-	Usage *usageQuestion `json:"usage,omitempty"`
+	Usage      *usageQuestion `json:"usage,omitempty"`
 }
 
 // message is a line from a peer: its greeting, an update, or with an id an answer.
@@ -47,9 +47,9 @@ type message struct {
 	// NotFound repeats a refusal's code for the first release, which knows no codes.
 	NotFound bool `json:"not_found,omitempty"`
 
-	Changes    *model.Changes    `json:"changes,omitempty"`
-	Postmortem *model.Postmortem `json:"postmortem,omitempty"`
-	Usage *model.UsageReport `json:"usage,omitempty"`
+	Changes    *model.Changes     `json:"changes,omitempty"`
+	Postmortem *model.Postmortem  `json:"postmortem,omitempty"`
+	Usage      *model.UsageReport `json:"usage,omitempty"`
 }
 
 // update is a snapshot that has only the sessions that changed. One comes at every refresh, as a sign of life.

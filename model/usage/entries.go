@@ -41,7 +41,7 @@ type call struct {
 	time int64
 	agents.Tokens
 	fast        bool
-	mayBeCopy bool
+	mayBeCopy   bool
 	webSearches int64
 	ownCost     float64
 }

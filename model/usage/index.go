@@ -111,7 +111,9 @@ type sessionModel struct {
 	model string
 }
 
-func (o *origin) sessionModel() sessionModel { return sessionModel{sessionKey{o.agent, o.session}, o.model} }
+func (o *origin) sessionModel() sessionModel {
+	return sessionModel{sessionKey{o.agent, o.session}, o.model}
+}
 
 type sessionTotal struct {
 	origin

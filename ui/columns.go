@@ -97,6 +97,7 @@ var columns = []column{
 		meaning: "what it is doing, or its most pressing flag",
 	},
 	{title: "FOR", least: 3, right: true, text: entry.age, cut: whole, meaning: "how long it has been in that state"},
+	costColumn,
 	{
 		title: "BRANCH", least: 10, most: 24, growsEvery: 20, need: extra, text: func(e entry) string { return e.Branch }, style: quiet,
 		meaning: "what is checked out in its folder",

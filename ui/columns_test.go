@@ -46,7 +46,7 @@ func TestTheWidthAloneDecidesTheColumns(t *testing.T) {
 		for cells, want := range map[int]string{
 			50:  "SESSION STATE FOR",
 			80:  "SESSION PROJECT AGENT OWNER STATE FOR NOW",
-			240: "SESSION PROJECT AGENT OWNER STATE FOR BRANCH CTX MEM PORTS PANE MODEL CPU NOW",
+			240: "SESSION PROJECT AGENT OWNER STATE FOR COST BRANCH CTX MEM PORTS PANE MODEL CPU NOW",
 		} {
 			d.resize(cells, 24)
 			if got := strings.Join(strings.Fields(d.titles()), " "); got != want {
@@ -67,7 +67,7 @@ func TestNowSaysWhatEachAgentIsAbout(t *testing.T) {
 		d.sees(`"All 14 updates pass."`)
 		d.sees("ready for a prompt")
 		d.sees("3 processes left :300")
-		d.resize(200, 24)
+		d.resize(220, 24)
 		d.sees("3 processes left running, :3001")
 	})
 }

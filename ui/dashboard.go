@@ -65,11 +65,12 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		d.size = size{msg.Width, msg.Height}
 		cmd = d.fetch()
 	case model.Snapshot:
+		charts := d.followSpending(msg)
 		d.snapshot, d.loaded = msg, true
 		d.overdue.check(d.options, 0)
 		d.list.observe(msg)
 		d.arrange()
-		cmd = tea.Batch(d.nextSnapshot, d.fetch(), d.recent.refresh(d.backend, d.clock()))
+		cmd = tea.Batch(d.nextSnapshot, d.fetch(), d.recent.refresh(d.backend, d.clock()), charts)
 	case tea.KeyPressMsg:
 		cmd = d.press(msg)
 		cmd = tea.Batch(cmd, d.seeOpenDetails())

@@ -135,7 +135,7 @@ func stateLines(row model.Session, now time.Time, cells int) []string {
 	if row.Tokens > 0 {
 		lines = append(lines, labelled("model", cells, row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))...)
 	}
-	return lines
+	return append(lines, costLines(row, cells)...)
 }
 
 func verdictLines(row model.Session, cells int) []string {

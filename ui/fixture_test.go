@@ -97,12 +97,13 @@ func busyWall() model.Snapshot {
 // fakeBackend plans whatever it is asked, and records what is applied.
 type fakeBackend struct {
 	fakeReports
-	refusal  *model.Refusal
-	result   model.Result
-	planned  []model.Request
-	captured []string
-	applied  []model.Request
-	recent   []model.Session
+	refusal    *model.Refusal
+	result     model.Result
+	planned    []model.Request
+	captured   []string
+	applied    []model.Request
+	recent     []model.Session
+	usageReads int
 	// steps, if set, are those of every plan.
 	steps []model.Step
 }

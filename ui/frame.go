@@ -40,7 +40,7 @@ func (d *dashboard) bannerLines() []string {
 	if d.pager.page == postmortemPage {
 		snapshot.Headline = nil
 	}
-	lines := d.banner.lines(snapshot, d.jobs.progress(), d.massDeathKey(), d.clock(), d.size)
+	lines := d.withSpending(d.banner.lines(snapshot, d.jobs.progress(), d.massDeathKey(), d.clock(), d.size))
 	if d.recent.on && d.pager.page == listPage && len(lines) == 0 {
 		return []string{d.recent.title(d.size.width)}
 	}
@@ -69,8 +69,10 @@ func (d *dashboard) drawBody(area size) []string {
 		return append(pad(d.drawRowsAndDetails(above), above.height), box...)
 	case d.pager.page == listPage && d.recent.on && !d.recent.loaded:
 		return nil
+	case d.pager.page == spendingPage:
+		return d.pager.report.draw(todayLines(d.snapshot, area.width), &d.pager.scroll, area)
 	case d.pager.report != nil:
-		return d.pager.report.draw(&d.pager.scroll, area)
+		return d.pager.report.draw(nil, &d.pager.scroll, area)
 	case d.pager.page == helpPage:
 		return d.pager.draw(helpLines(d.options.ReadOnly, area.width), area.height)
 	case d.pager.page == eventsPage:

@@ -63,6 +63,7 @@ var glossary = []struct {
 		{word: string(model.Expired), meaning: "its lock has made no sense for five minutes, and may be reaped"},
 		{word: string(model.Pinned), meaning: "any exit, even a quiet one, will count as down"},
 	}},
+	{"Spending", spendingTerms},
 	{"Words", []gloss{
 		{word: "session", meaning: "one conversation with an agent"},
 		{word: "claim", meaning: "a lock, marker or pid file that says which process owns a session"},

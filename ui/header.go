@@ -12,8 +12,18 @@ import (
 	"agentwall/proc/units"
 )
 
-// headerLine has the host and its counts on the left, and its load on the right.
+// headerLine ends with today's cost, for which the rest makes room.
 func headerLine(snapshot model.Snapshot, options Options, cells int) string {
+	today := todayFigure(snapshot.TotalSpending(), cells)
+	room := cells - width(today) - 2
+	if today == "" || room < cells/2 {
+		return countsAndLoad(snapshot, options, cells)
+	}
+	return fit(countsAndLoad(snapshot, options, room), room) + "  " + today
+}
+
+// countsAndLoad has the host and its counts on the left, and its load on the right.
+func countsAndLoad(snapshot model.Snapshot, options Options, cells int) string {
 	t := snapshot.Tally()
 	title := bold.Render(snapshot.Host)
 	for _, label := range []string{options.Label, textIf(options.ReadOnly, "read-only")} {

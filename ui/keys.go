@@ -88,6 +88,7 @@ func bindings() []binding {
 		key("/", "filter", (*dashboard).startFilter).offered(offerFilter),
 		key("w", "show the wall of screens", do((*dashboard).toggleWall)).offered(offerWall),
 		key("o", "show recent ones that are over", (*dashboard).toggleRecent).offered(offerRecent),
+		key("$", "show spending and quotas", (*dashboard).toggleSpending),
 		key("b", "group by project, user or host", (*dashboard).nextGrouping),
 		key("s", "sort another way", (*dashboard).nextOrder),
 		key("z", "show or fold old dead rows", do((*dashboard).toggleFold)),

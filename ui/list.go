@@ -15,6 +15,7 @@ const (
 	byName
 	byMemory
 	byCPU
+	byCost
 	byNewest
 )
 
@@ -30,6 +31,7 @@ var orders = []order{
 	byName:   {"name", func(a, b *model.Session) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }},
 	byMemory: {"memory", func(a, b *model.Session) int { return cmp.Compare(b.RSS, a.RSS) }},
 	byCPU:    {"CPU", func(a, b *model.Session) int { return cmp.Compare(b.CPU, a.CPU) }},
+	byCost:   {"cost", compareCosts},
 	byNewest: {"newest", func(a, b *model.Session) int { return b.Since.Compare(a.Since.Time) }},
 }
 

@@ -17,6 +17,7 @@ const (
 	helpPage
 	changesPage
 	postmortemPage
+	spendingPage
 )
 
 // shownEvents bounds the events page. `agentwall log` has them all.
@@ -26,7 +27,7 @@ const shownEvents = 300
 type pager struct {
 	page   page
 	scroll scroll
-	// report is set on the pages of changes and of a postmortem.
+	// report is set on the pages of changes, of a postmortem and of spending.
 	report *report
 }
 

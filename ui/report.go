@@ -2,6 +2,7 @@ package ui
 
 import (
 	"errors"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -9,7 +10,7 @@ import (
 	"agentwall/proc/safetext"
 )
 
-// report is a page about one row that is read only on request: its changes, or its postmortem.
+// report is a page that is read only on request: a row's changes, its postmortem, or the charts of spending.
 type report struct {
 	title string
 	// about is the row as it was when the page was opened.
@@ -48,12 +49,17 @@ func (r *report) refresh() tea.Cmd {
 
 func (r *report) store(read layout) { r.layout, r.lines, r.reading = read, nil, false }
 
-func (r *report) draw(position *scroll, area size) []string {
+// draw puts the lead, which may change with every frame, above what was read.
+func (r *report) draw(lead []string, position *scroll, area size) []string {
 	if r.layout != nil && (r.lines == nil || r.cells != area.width) {
 		r.lines, r.cells = r.layout(area.width), area.width
 	}
+	lines := r.lines
+	if len(lead) > 0 {
+		lines = slices.Concat(lead, lines)
+	}
 	title := bold.Render(r.title) + prefixed(" via ", r.about.Via) + textIf(r.reading, faint.Render("  reading…"))
-	return append([]string{rule(title, area.width)}, position.window(r.lines, area.height-1, "J")...)
+	return append([]string{rule(title, area.width)}, position.window(lines, area.height-1, "J")...)
 }
 
 func failureLines(err error, cells int) []string {

@@ -31,6 +31,7 @@ type Backend interface {
 	Recent() model.Snapshot
 	Changes(model.Session) (model.Changes, error)
 	Postmortem(model.Death) (model.Postmortem, error)
+	Usage(context.Context, model.UsageQuery) model.UsageReport
 	Screen(model.Session) ([]string, error)
 	Jump(model.Session) (*proc.Command, error)
 }

@@ -37,6 +37,10 @@ var scenes = []struct {
 	{"hosts-wall", hosts, 80, 24, "w", nil},
 	{"hosts-events", hosts, 80, 24, "e", nil},
 	{"composer", func() model.Snapshot { return snapshotOf(idle("api", 4001), idle("web", 4002)) }, 80, 24, "t g o space o n", nil},
+	{"cost", spendingWall, 120, 24, "", nil},
+	{"cost-80x24", spendingWall, 80, 24, "", nil},
+	{"cost-50x15", spendingWall, 50, 15, "", nil},
+	{"spending", spendingWall, 80, 24, "$", nil},
 	{"empty", func() model.Snapshot { return snapshotOf() }, 80, 24, "", nil},
 	{"folded", func() model.Snapshot { return snapshotOf(lastWeek()) }, 80, 24, "", nil},
 }

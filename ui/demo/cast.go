@@ -20,6 +20,8 @@ const (
 type part struct {
 	id, name, checkout string
 	status             status
+	// model is "" for largeModel.
+	model string
 	// command is the call that runs, or that waits to be allowed.
 	prompt, command, reply string
 	// errorStatus is the HTTP status with which its last turn failed, if it did.
@@ -51,7 +53,7 @@ var cast = []part{
 	},
 	{
 		id: "d94b21e7", name: "invoice-pdf", checkout: "billing", status: busy, command: "npm test",
-		prompt: "Render invoices as PDF", tokens: 84_000, age: 4 * time.Minute, fate: crashes,
+		prompt: "Render invoices as PDF", tokens: 84_000, model: smallModel, age: 4 * time.Minute, fate: crashes,
 	},
 	{
 		id: "3f9a07be", name: "search-index", checkout: "api", status: busy, command: "make index",
@@ -76,7 +78,7 @@ var cast = []part{
 	},
 	{
 		id: "6c3e90d1", name: "flaky-test", checkout: "web", status: waiting, command: "git push --force origin main",
-		prompt: "Fix the test that fails now and then", reply: "The test is steady now.", tokens: 118_000,
+		prompt: "Fix the test that fails now and then", reply: "The test is steady now.", tokens: 118_000, model: smallModel,
 	},
 	{id: "5d20f7c9", name: "ci-sandbox", checkout: "api", status: busy, age: 3 * time.Hour, fate: otherNamespace},
 	{
@@ -85,7 +87,7 @@ var cast = []part{
 	},
 	{
 		id: "e2b95d63", name: "deps-bump", checkout: "web-deps", status: idle,
-		prompt: "Update the dependencies and run the tests", reply: "All 14 updates pass.", tokens: 60_000,
+		prompt: "Update the dependencies and run the tests", reply: "All 14 updates pass.", tokens: 60_000, model: unpricedModel,
 	},
 }
 

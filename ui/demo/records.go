@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -75,6 +76,7 @@ func procStart(owner proc.Identity) string {
 // entry is a line of a transcript.
 type entry struct {
 	Type      string    `json:"type"`
+	SessionID string    `json:"sessionId"`
 	Cwd       string    `json:"cwd"`
 	Timestamp time.Time `json:"timestamp"`
 	Message   message   `json:"message,omitzero"`
@@ -136,8 +138,11 @@ func fromUser(content block) entry {
 
 func (r records) fromModel(stopReason string, content block) entry {
 	return entry{Type: "assistant", Message: message{
-		ID: "msg_" + rand.Text(), Model: "stand-in", StopReason: stopReason, Content: []block{content},
-		Usage: map[string]int{"input_tokens": r.tokens},
+		ID: "msg_" + rand.Text(), Model: cmp.Or(r.model, largeModel), StopReason: stopReason, Content: []block{content},
+		Usage: map[string]int{
+			"input_tokens": r.tokens / 100, "cache_creation_input_tokens": r.tokens / 100 * 4, "cache_read_input_tokens": r.tokens / 100 * 95,
+			"output_tokens": r.tokens / 200,
+		},
 	}}
 }
 
@@ -149,7 +154,7 @@ func (r records) writeOpening() error {
 		failure := r.fromModel("end_turn", textBlock(r.errorText()))
 		failure.IsError, failure.ErrorStatus = true, r.errorStatus
 		if r.errorStatus == http.StatusTooManyRequests {
-			failure.Quota = quota{"rejected", "five_hour", time.Now().Add(3 * time.Hour).Truncate(time.Hour).Unix()}
+			failure.Quota = quota{"rejected", "five_hour", limitResets().Unix()}
 		}
 		entries = append(entries, failure)
 	case r.command == "":
@@ -175,7 +180,7 @@ var notInProjectName = regexp.MustCompile(`[^0-9A-Za-z]`)
 func (r records) appendAt(at time.Time, entries ...entry) error {
 	var lines []byte
 	for _, e := range entries {
-		e.Cwd, e.Timestamp = r.dir, at
+		e.SessionID, e.Cwd, e.Timestamp = r.id, r.dir, at
 		line, _ := json.Marshal(e)
 		lines = append(append(lines, line...), '\n')
 	}

@@ -17,7 +17,7 @@ import (
 
 func (p *Playground) setScene(ctx context.Context) error {
 	stranger, err := p.startTool("cc1")
-	if err = errors.Join(err, p.makeCheckouts(), p.writeLocks()); err != nil {
+	if err = errors.Join(err, p.makeCheckouts(), p.writeLocks(), p.writePastDays()); err != nil {
 		return err
 	}
 	markers := 0
@@ -52,6 +52,9 @@ func (p *Playground) Crash(ctx context.Context, watch func(context.Context, hist
 // bringOn writes a conversation's past and starts its agents. It returns how many markers the conversation will have.
 func (p *Playground) bringOn(actor part, stranger proc.Identity) (markers int, err error) {
 	r := newRecords(p.home, actor)
+	if err := r.writeEarlierCalls(time.Now().Add(-actor.age)); err != nil {
+		return 0, err
+	}
 	// A finished turn or a request from before its owner started does not count, so such an agent writes its own.
 	if actor.status == busy {
 		if err := r.writeOpening(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -59,6 +60,21 @@ func UsageLines[State any](needles []string, parse func(path string, line gjson.
 	for _, needle := range needles {
 		wanted = append(wanted, []byte(needle))
 	}
+	return UsageRawLines(func(path string, line []byte, state *State, found *UsageFound) bool {
+		if !slices.ContainsFunc(wanted, func(needle []byte) bool { return bytes.Contains(line, needle) }) {
+			return true
+		}
+		if !gjson.ValidBytes(line) {
+			return false
+		}
+		parse(path, gjson.Result{Type: gjson.JSON, Raw: string(line)}, state, found)
+		return true
+	})
+}
+
+// UsageRawLines is UsageLines for records so large that the reader must pick and parse lines in its own way. Parse gets every line
+// that is in braces, and reports false for a damaged one. The line's bytes are valid only until it returns.
+func UsageRawLines[State any](parse func(path string, line []byte, state *State, found *UsageFound) bool) UsageReader {
 	return func(path string, from UsagePosition, found *UsageFound, flush func()) (UsagePosition, error) {
 		file, err := openRegular(path)
 		if err != nil {
@@ -69,8 +85,8 @@ func UsageLines[State any](needles []string, parse func(path string, line gjson.
 			from, found.Restarted = UsagePosition{}, true
 		}
 		state := decodeState[State](from.State)
-		lines := lineReader{file: file, at: from, found: found, flush: flush, wanted: wanted}
-		lines.parse = func(line gjson.Result) { parse(path, line, state, found) }
+		lines := lineReader{file: file, at: from, found: found, flush: flush}
+		lines.parse = func(line []byte) bool { return parse(path, line, state, found) }
 		readErr := lines.readAll()
 		lines.at.Checksum = checksum(file, lines.at.Offset)
 		lines.at.State, err = json.Marshal(state)
@@ -113,12 +129,11 @@ var usageBuffers = sync.Pool{New: func() any { return new([UsageBuffer]byte) }}
 
 // lineReader is one read of a file of JSON lines.
 type lineReader struct {
-	file   *os.File
-	at     UsagePosition
-	wanted [][]byte
-	parse  func(line gjson.Result)
-	found  *UsageFound
-	flush  func()
+	file  *os.File
+	at    UsagePosition
+	parse func(line []byte) bool
+	found *UsageFound
+	flush func()
 }
 
 func (r *lineReader) readAll() error {
@@ -160,25 +175,13 @@ func (r *lineReader) readAll() error {
 	}
 }
 
-// take parses a line if it is wanted, and reports whether it is sound. Only a wanted line is checked in full.
+// take reports whether a line is sound. Only a line that the reader wants is checked in full.
 func (r *lineReader) take(line []byte) bool {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 	if len(line) == 0 {
 		return true
 	}
-	if line[0] != '{' || line[len(line)-1] != '}' {
-		return false
-	}
-	for _, needle := range r.wanted {
-		if bytes.Contains(line, needle) {
-			if !gjson.ValidBytes(line) {
-				return false
-			}
-			r.parse(gjson.Result{Type: gjson.JSON, Raw: string(line)})
-			break
-		}
-	}
-	return true
+	return line[0] == '{' && line[len(line)-1] == '}' && r.parse(line)
 }
 
 func (r *lineReader) report(what string) {

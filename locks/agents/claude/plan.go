@@ -1,14 +1,17 @@
 package claude
 
 import (
+	"os"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
-	"agentwall/locks"
 	"agentwall/locks/agents"
 )
+
+// maxAccountFile allows for a file that has grown with every project.
+const maxAccountFile = 32 << 20
 
 // planWindows are the windows of a subscription, by their names in the account file.
 var planWindows = []struct {
@@ -21,7 +24,12 @@ var planWindows = []struct {
 
 // readPlan reads the account file. Claude keeps its quota there only when it has fetched it, as for /usage.
 func readPlan(root, _ string) (account agents.Account) {
-	values := gjson.GetManyBytes(locks.Slurp(accountFile(root)), "oauthAccount.billingType", "cachedUsageUtilization")
+	path := accountFile(root)
+	if file, err := os.Stat(path); err != nil || !file.Mode().IsRegular() || file.Size() > maxAccountFile {
+		return account
+	}
+	content, _ := os.ReadFile(path) // an account that cannot be read has no known plan
+	values := gjson.GetManyBytes(content, "oauthAccount.billingType", "cachedUsageUtilization")
 	billing, cached := values[0].Str, values[1]
 	for _, window := range planWindows {
 		used := cached.Get("utilization." + window.name)

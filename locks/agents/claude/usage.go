@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"path/filepath"
@@ -8,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/valyala/fastjson"
 
 	"agentwall/locks/agents"
 )
@@ -16,9 +17,10 @@ import (
 // tokensNeedle is in "input_tokens", "inputTokens" and "preTokens": in a call, a total and a compaction.
 const tokensNeedle = `kens"`
 
-var usage = agents.Usage{
-	Records: listTranscripts, Read: agents.UsageLines([]string{tokensNeedle}, parseUsage), Account: readPlan,
-}
+var usage = agents.Usage{Records: listTranscripts, Read: agents.UsageRawLines(parseUsage), Account: readPlan}
+
+// parsers check and index a line in one pass, with no allocation. A third of a transcript's bytes are in the lines of calls.
+var parsers fastjson.ParserPool
 
 // listTranscripts lists the sessions' transcripts, and their subagents' in the folders beside them.
 func listTranscripts(root string) (paths []string) {
@@ -47,99 +49,75 @@ type usageState struct {
 	Forked bool `json:"forked,omitempty"`
 }
 
-// usageLine has the members of a line that counting needs. They are taken in one pass, as lines are long.
-type usageLine struct {
-	kind, session, origin, folder, timestamp, uuid string
-	message                                        gjson.Result
-	copied                                         bool
+// isFromUser tells from its start alone that a line has a prompt or a tool's result, as most of a transcript's bytes do.
+func isFromUser(line []byte) bool {
+	topLevel, _, _ := bytes.Cut(line[1:min(len(line), 256)], []byte("{"))
+	return bytes.Contains(topLevel, []byte(`"type":"user"`))
 }
 
-func parseUsage(path string, line gjson.Result, state *usageState, found *agents.UsageFound) {
-	var l usageLine
-	line.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "type":
-			l.kind = value.Str
-			return l.kind == "assistant" || l.kind == "cost-state" || l.kind == "system"
-		case "sessionId":
-			l.session = value.Str
-		case "session_id":
-			l.origin = value.Str
-		case "forkedFrom":
-			l.copied = value.IsObject()
-		case "cwd":
-			l.folder = value.Str
-		case "timestamp":
-			l.timestamp = value.Str
-		case "uuid":
-			l.uuid = value.Str
-		case "message":
-			l.message = value
-		}
+func parseUsage(path string, text []byte, state *usageState, found *agents.UsageFound) bool {
+	if isFromUser(text) || !bytes.Contains(text, []byte(tokensNeedle)) {
 		return true
-	})
-	switch {
-	case l.kind == "system" && state.LastCall == 0 && line.Get("subtype").Str == "compact_boundary":
-		state.Forked = true
-	case l.kind == "assistant":
-		addCall(path, &l, state, found)
-	case l.kind == "cost-state" && !state.Forked && state.LastCall > 0:
-		addTotals(cmp.Or(l.session, sessionOfPath(path)), line, state, found)
 	}
+	parser := parsers.Get()
+	defer parsers.Put(parser)
+	line, err := parser.ParseBytes(text)
+	if err != nil {
+		return false
+	}
+	switch kind := string(line.GetStringBytes("type")); {
+	case kind == "assistant":
+		addCall(path, line, state, found)
+	case kind == "system" && state.LastCall == 0 && string(line.GetStringBytes("subtype")) == "compact_boundary":
+		state.Forked = true
+	case kind == "cost-state" && !state.Forked && state.LastCall > 0:
+		addTotals(cmp.Or(string(line.GetStringBytes("sessionId")), sessionOfPath(path)), line, state, found)
+	}
+	return true
 }
 
-func addCall(path string, l *usageLine, state *usageState, found *agents.UsageFound) {
-	// A fork's copy of a call keeps the parent's session_id. So does a new call after /clear, which must not be skipped.
-	call := agents.ModelCall{Key: l.uuid, Session: l.session, MayBeCopy: l.copied || l.origin != "" && l.origin != l.session}
-	l.message.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "id":
-			call.Key = cmp.Or(value.Str, call.Key)
-		case "model":
-			call.Model = value.Str
-		case "usage":
-			readTokens(value, &call)
-		}
-		return true
-	})
+func addCall(path string, line *fastjson.Value, state *usageState, found *agents.UsageFound) {
+	message := line.Get("message")
+	used := message.Get("usage")
+	call := agents.ModelCall{
+		Key: string(message.GetStringBytes("id")), Session: string(line.GetStringBytes("sessionId")),
+		Model: string(message.GetStringBytes("model")), Fast: string(used.GetStringBytes("speed")) == "fast",
+		WebSearches: count(used, "server_tool_use", "web_search_requests"),
+		Tokens: agents.Tokens{
+			Input: count(used, "input_tokens"), Output: count(used, "output_tokens"), CacheRead: count(used, "cache_read_input_tokens"),
+			CacheWrite:     count(used, "cache_creation_input_tokens"),
+			CacheWriteHour: count(used, "cache_creation", "ephemeral_1h_input_tokens"),
+		},
+	}
 	if call.Model == "<synthetic>" || call.Tokens == (agents.Tokens{}) {
 		return
 	}
 	if call.Session == "" {
 		call.Session = sessionOfPath(path)
 	}
+	timestamp := line.GetStringBytes("timestamp")
 	if call.Key == "" {
-		call.Key = call.Session + l.timestamp
+		call.Key = cmp.Or(string(line.GetStringBytes("uuid")), call.Session+string(timestamp))
 	}
+	// A fork's copy of a call keeps the parent's session_id. So does a new call after /clear, which must not be skipped.
+	origin := line.GetStringBytes("session_id")
+	call.MayBeCopy = len(origin) > 0 && string(origin) != call.Session || line.GetObject("forkedFrom") != nil
 	if state.Folder == "" {
-		state.Folder = agents.AsFolder(l.folder)
+		state.Folder = agents.AsFolder(string(line.GetStringBytes("cwd")))
 	}
 	call.Folder = state.Folder
-	call.Time, _ = time.Parse(time.RFC3339, l.timestamp) // the index reports a call with no time
+	_ = call.Time.UnmarshalText(timestamp) // the index reports a call with no time
 	state.LastCall = max(state.LastCall, call.Time.UnixMilli())
 	found.Calls = append(found.Calls, call)
 }
 
-func readTokens(usage gjson.Result, call *agents.ModelCall) {
-	usage.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "input_tokens":
-			call.Input = value.Int()
-		case "output_tokens":
-			call.Output = value.Int()
-		case "cache_read_input_tokens":
-			call.CacheRead = value.Int()
-		case "cache_creation_input_tokens":
-			call.CacheWrite = value.Int()
-		case "cache_creation":
-			call.CacheWriteHour = value.Get("ephemeral_1h_input_tokens").Int()
-		case "server_tool_use":
-			call.WebSearches = value.Get("web_search_requests").Int()
-		case "speed":
-			call.Fast = value.Str == "fast"
-		}
-		return true
-	})
+// count is 0 for a missing number, and -1 for one that is no count, which the index then reports.
+func count(object *fastjson.Value, keys ...string) int64 {
+	n := object.GetFloat64(keys...)
+	if n >= 0 && n < 1<<53 {
+		return int64(n)
+	}
+	return -1
 }
 
 // sessionOfPath is the session of a transcript, or of the subagent whose transcript it is.
@@ -149,26 +127,25 @@ func sessionOfPath(path string) string {
 }
 
 // addTotals reads the line that Claude writes as it exits. Only that has its side calls, such as the one for a title.
-func addTotals(session string, line gjson.Result, state *usageState, found *agents.UsageFound) {
+func addTotals(session string, line *fastjson.Value, state *usageState, found *agents.UsageFound) {
 	// The line has no time of its own. A subagent in the background can outlast the session's last call.
-	at := time.UnixMilli(max(state.LastCall, line.Get("startTime").Int()+line.Get("totalDuration").Int()))
-	costIsKnown := !line.Get("hasUnknownModelCost").Bool()
+	at := time.UnixMilli(max(state.LastCall, count(line, "startTime")+count(line, "totalDuration")))
+	costIsKnown := !line.GetBool("hasUnknownModelCost")
 	places := map[string]int{}
-	line.Get("modelUsage").ForEach(func(name, used gjson.Result) bool {
+	line.GetObject("modelUsage").Visit(func(name []byte, used *fastjson.Value) {
 		// Here a model has the suffix of its context window, such as "[1m]". In a call it has not.
-		model, _, _ := strings.Cut(name.Str, "[")
+		model, _, _ := strings.Cut(string(name), "[")
 		if _, known := places[model]; !known {
 			places[model] = len(found.Totals)
 			found.Totals = append(found.Totals, agents.SessionTotal{Session: session, Folder: state.Folder, Model: model, Time: at})
 		}
 		total := &found.Totals[places[model]]
 		total.Tokens = total.Plus(agents.Tokens{
-			Input: used.Get("inputTokens").Int(), Output: used.Get("outputTokens").Int(), CacheRead: used.Get("cacheReadInputTokens").Int(),
-			CacheWrite: used.Get("cacheCreationInputTokens").Int(), CacheWriteHour: used.Get("cacheCreationEphemeral1hInputTokens").Int(),
+			Input: count(used, "inputTokens"), Output: count(used, "outputTokens"), CacheRead: count(used, "cacheReadInputTokens"),
+			CacheWrite: count(used, "cacheCreationInputTokens"), CacheWriteHour: count(used, "cacheCreationEphemeral1hInputTokens"),
 		})
 		if costIsKnown {
-			total.CostUSD += used.Get("costUSD").Float()
+			total.CostUSD += used.GetFloat64("costUSD")
 		}
-		return true
 	})
 }

@@ -25,7 +25,7 @@ func TestPlanAgreesWithAvailable(t *testing.T) {
 	for _, row := range f.rows() {
 		for name := range actions {
 			for _, request := range []model.Request{{}, {Force: true, Replace: true}, {Leftovers: true}} {
-				request.Action, request.Targets = name, []string{row.ID}
+				request.Action, request.Targets, request.Text = name, []string{row.ID}, "go on"
 				objection := AvailableWith(request, row.Session)
 				if objection == nil {
 					continue

@@ -12,6 +12,7 @@ package realagents
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -73,7 +74,20 @@ func install(prefix, overrides string) error {
 			return err
 		}
 	}
-	return nil
+	return installCcusage(prefix)
+}
+
+// installCcusage adds a second opinion on tokens. Its binary comes without the right to run it.
+func installCcusage(prefix string) error {
+	ccusage := kind{name: "ccusage", pkg: "ccusage"}
+	if err := ccusage.install(prefix, "20.0.24"); err != nil {
+		return err
+	}
+	binaries, err := filepath.Glob(filepath.Join(prefix, "lib/node_modules/ccusage/node_modules/@ccusage/*/bin/ccusage"))
+	for _, binary := range binaries {
+		err = errors.Join(err, os.Chmod(binary, 0o755))
+	}
+	return err
 }
 
 func (k kind) install(prefix, version string) error {

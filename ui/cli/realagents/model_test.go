@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,9 +25,16 @@ type task struct {
 	number               int
 	// script is JavaScript that Codex is to run in place of the tool.
 	script string
+	// delegate is the call by which the agent is to start a subagent, in place of the tool.
+	delegate toolCall
+	// awaited is set once Codex has been told to wait for that subagent.
+	awaited atomic.Bool
 	// request is the first one that carried the prompt.
 	request atomic.Pointer[string]
 }
+
+// toolCall is a call of one of an agent's own tools. Its arguments are JSON, and only Codex has namespaces.
+type toolCall struct{ namespace, name, arguments string }
 
 func (t *task) in(request string) bool { return strings.Contains(request, t.prompt) }
 
@@ -41,6 +50,8 @@ type mockModel struct {
 	mu     sync.Mutex
 	tasks  []*task
 	serial atomic.Int64
+	// ledger has every reply that was served.
+	ledger []reply
 	// fault answers in the model's place while it is set.
 	fault atomic.Pointer[http.HandlerFunc]
 }
@@ -70,14 +81,40 @@ type reply struct {
 	id            int64
 	text, command string
 	script        string
+	delegate      toolCall
+	// model is the one that was asked for, and aside says that the request was no part of a conversation.
+	model string
+	aside bool
 }
 
+// What every reply counts. Its output includes the reasoning.
+const cachedTokens, outputTokens, reasoningTokens = 4000, 42, 10
+
+// promptTokens include the cached ones. They vary, because equal counts would hide a call that is counted in another's place.
+func (r reply) promptTokens() int64 { return 5000 + r.id*r.id%997 }
+
+func (r reply) totalTokens() int64 { return r.promptTokens() + outputTokens }
+
+// served is a copy of the ledger.
+func (m *mockModel) served() []reply {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.ledger)
+}
+
+// spawnedAgent finds the id in the result of Codex's spawn_agent.
+var spawnedAgent = regexp.MustCompile(`agent_id\\":\\"([0-9a-f-]{36})`)
+
 func (m *mockModel) decide(r *http.Request, request string) reply {
-	out, t := reply{id: m.serial.Add(1)}, m.newest(request)
+	out, t := reply{id: m.serial.Add(1), model: gjson.Get(request, "model").Str}, m.newest(request)
 	switch {
 	case t == nil || !gjson.Get(request, "tools.0").Exists() || gjson.Get(request, "text.format").IsObject():
 		// A request on the side, which is mostly for a title.
-		out.text = `{"title":"A title"}`
+		out.text, out.aside = `{"title":"A title"}`, true
+	case t.delegate.name != "" && t.request.CompareAndSwap(nil, &request):
+		out.delegate = t.delegate
+	case t.delegate.namespace != "" && spawnedAgent.MatchString(request) && t.awaited.CompareAndSwap(false, true):
+		out.delegate = toolCall{t.delegate.namespace, "wait_agent", fmt.Sprintf(`{"targets":[%q]}`, spawnedAgent.FindStringSubmatch(request)[1])}
 	case t.request.CompareAndSwap(nil, &request) && t.tool != "":
 		out.command = fmt.Sprint(t.tool, " ", t.number)
 		out.script = t.script
@@ -109,7 +146,11 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		(*fault)(w, r)
 		return
 	}
-	whole, events := protocol(m.decide(r, request))
+	answer := m.decide(r, request)
+	m.mu.Lock()
+	m.ledger = append(m.ledger, answer)
+	m.mu.Unlock()
+	whole, events := protocol(answer)
 	if !gjson.Get(request, "stream").Bool() && method != "streamGenerateContent" {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, whole)
@@ -122,63 +163,4 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		fmt.Fprintf(w, "data: %s\n\n", event)
 	}
-}
-
-func anthropicReply(r reply) (string, []string) {
-	block, delta, stop := `{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%q}`, r.text), "end_turn"
-	if r.command != "" {
-		block, stop = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":"Bash","input":{}}`, r.id), "tool_use"
-		delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, fmt.Sprintf(`{"command":%q,"timeout":600000}`, r.command))
-	}
-	head := fmt.Sprintf(`"id":"msg_%d","type":"message","role":"assistant","model":"mock","usage":{"input_tokens":5000,"output_tokens":1}`, r.id)
-	return fmt.Sprintf(`{%s,"content":[{"type":"text","text":%q}],"stop_reason":"end_turn"}`, head, r.text), []string{
-		`{"type":"message_start","message":{` + head + `,"content":[]}}`,
-		`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
-		`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
-		`{"type":"content_block_stop","index":0}`,
-		`{"type":"message_delta","delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":10}}`,
-		`{"type":"message_stop"}`,
-	}
-}
-
-// responsesReply is for Codex, whose commands ask to leave the sandbox: that prompts, and lets them outlive their owner.
-func responsesReply(r reply) (string, []string) {
-	item := fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%q}]}`, r.id, r.text)
-	if r.command != "" {
-		arguments := fmt.Sprintf(`{"cmd":%q,"yield_time_ms":30000,"sandbox_permissions":"require_escalated","justification":"a test"}`, r.command)
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":"exec_command","arguments":%q}`, r.id, arguments)
-	}
-	if r.script != "" {
-		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":"exec","input":%q}`, r.id, r.script)
-	}
-	response := fmt.Sprintf(`{"id":"resp_%d","output":[%s],"usage":{"input_tokens":5000,"output_tokens":10,"total_tokens":5010}}`, r.id, item)
-	return response, []string{
-		fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, r.id),
-		`{"type":"response.output_item.done","item":` + item + `}`,
-		`{"type":"response.completed","response":` + response + `}`,
-	}
-}
-
-// chatReply is for Copilot and OpenCode.
-func chatReply(r reply) (string, []string) {
-	message, stop := fmt.Sprintf(`{"role":"assistant","content":%q}`, r.text), "stop"
-	if r.command != "" {
-		call := fmt.Sprintf(`{"name":"bash","arguments":%q}`, fmt.Sprintf(`{"command":%q,"description":"a test"}`, r.command))
-		message, stop = fmt.Sprintf(`{"role":"assistant","tool_calls":[{"index":0,"id":"call_%d","type":"function","function":%s}]}`, r.id, call), "tool_calls"
-	}
-	completion := func(object, field string) string {
-		return fmt.Sprintf(`{"id":"chat_%d","object":%q,"created":1,"model":"mock","choices":[{"index":0,%q:%s,"finish_reason":%q}],`+
-			`"usage":{"prompt_tokens":5000,"completion_tokens":10,"total_tokens":5010}}`, r.id, object, field, message, stop)
-	}
-	return completion("chat.completion", "message"), []string{completion("chat.completion.chunk", "delta"), "[DONE]"}
-}
-
-func geminiReply(r reply) (string, []string) {
-	part := fmt.Sprintf(`{"text":%q}`, r.text)
-	if r.command != "" {
-		part = fmt.Sprintf(`{"functionCall":{"name":"run_shell_command","args":{"command":%q}}}`, r.command)
-	}
-	whole := `{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}],` +
-		`"usageMetadata":{"promptTokenCount":5000,"candidatesTokenCount":10,"totalTokenCount":5010}}`
-	return whole, []string{whole}
 }

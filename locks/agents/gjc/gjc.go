@@ -24,7 +24,7 @@ func Definition() agents.Definition {
 		Programs: agents.Programs{Executables: []string{"gjc"}, Packages: []string{"gajae-code", "@gajae-code"}},
 		Classify: classify,
 		Marks:    agents.Marks{SessionID: sessionVariable},
-		Describe: m.describe, Find: pi.Find, Usage: pi.Usage,
+		Describe: m.describe, Find: pi.Find, Usage: agents.Usage{Records: usageRecords, Read: pi.Usage.Read},
 		Resume: resume, Failure: lastFailure, Flags: flagTable,
 	}
 }

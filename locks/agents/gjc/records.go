@@ -99,3 +99,12 @@ func (m *cache) describe(c locks.Conversation, look agents.Look) locks.Summary {
 	})
 	return s
 }
+
+// usageRecords leaves a profile of pi's to pi. One variable moves the profiles of both, and their transcripts look alike.
+func usageRecords(root string) []string {
+	_, noLogins := locks.Stat(filepath.Join(root, "auth.json"))
+	if _, noBroker := locks.Stat(filepath.Join(root, "sdk")); noLogins == nil && noBroker != nil {
+		return nil
+	}
+	return pi.Usage.Records(root)
+}

@@ -151,6 +151,7 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.ledger = append(m.ledger, answer)
 	m.mu.Unlock()
 	whole, events := protocol(answer)
+	w.Header().Set("Request-Id", fmt.Sprint("req_", answer.id))
 	if !gjson.Get(request, "stream").Bool() && method != "streamGenerateContent" {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, whole)

@@ -87,7 +87,7 @@ func TestUsageIsWhatTheModelServed(t *testing.T) {
 				task.delegate = h.delegate
 				task.delegate.arguments = fmt.Sprintf(h.delegate.arguments, subtask.prompt)
 				b.run(slices.Concat([]string{h.name}, h.resume, []string{task.prompt})...)
-				if calls := len(b.model.served()); calls < 4 {
+				if calls := len(slices.DeleteFunc(b.model.served(), func(r reply) bool { return r.aside })); calls < 4 {
 					b.Fatalf("the model was called %d times, so no subagent ran", calls)
 				}
 				report := b.wantServed(h.kind, "a resume with a subagent", 1, true)
@@ -156,7 +156,7 @@ func (b *box) wantServed(k kind, after string, sessions int, ccusageAgrees bool)
 		b.Fatalf("after %s, want %d sessions and no problems: %+v", after, sessions, report)
 	}
 	for _, row := range report.Rows {
-		if row.Project != project {
+		if row.Project != filepath.Base(project) {
 			b.Errorf("%s is in the project %q", row.Key, row.Project)
 		}
 	}

@@ -44,12 +44,12 @@ func ReadUsage(t *testing.T, usage agents.Usage, root string) (found agents.Usag
 	return found
 }
 
-// Counted keeps the largest call of each key, and writes it as "SESSION FOLDER MODEL INPUT/OUTPUT/CACHE READ/CACHE WRITE".
-// The lines are sorted, and a session is cut to its last four characters.
+// Counted keeps the largest call of each key, and of equal ones the last that is no copy. It writes each as
+// "SESSION FOLDER MODEL INPUT/OUTPUT/CACHE READ/CACHE WRITE". The lines are sorted, and a session is cut to its last 4 bytes.
 func Counted(calls []agents.ModelCall) (lines []string) {
 	largest := map[string]agents.ModelCall{}
 	for _, call := range calls {
-		if call.Total() > largest[call.Key].Total() {
+		if best := largest[call.Key]; call.Total() > best.Total() || call.Total() == best.Total() && !call.MayBeCopy {
 			largest[call.Key] = call
 		}
 	}

@@ -127,6 +127,8 @@ func (s *usageState) countRise(info gjson.Result, at time.Time, found *agents.Us
 	s.RunningTotal = running.Total()
 	// The oldest turns have no id that tells a copy. There a copy has the key of its original, and so counts only once.
 	call := s.call(fmt.Sprint(cmp.Or(s.Turn, s.Ancestor, s.Thread), running), info.Get("last_token_usage"), at)
+	call.MayBeCopy = s.Forked && s.Turn == ""
+	// A fork that copies no lines starts with its parent's total, and may repeat its parent's last call.
 	inherited := s.Forked && before == 0 && call.Total() < s.RunningTotal
 	if s.RunningTotal != before && !s.Copying && !inherited {
 		found.AddCall(call)

@@ -60,6 +60,8 @@ type ModelCall struct {
 	Tokens
 	// MayBeCopy says that the call may have been copied from another session, which then keeps it.
 	MayBeCopy bool
+	// BySubagent matters to a SessionTotal, which also covers the calls that subagents make until their session's next own.
+	BySubagent bool
 	// Fast says that the call ran in the provider's dearer fast mode.
 	Fast bool
 	// WebSearches are billed by the piece.

@@ -137,3 +137,18 @@ func TestAQuotaIsShownUntilItResets(t *testing.T) {
 		t.Errorf("the quotas are %+v, and the totals %+v", q, report.Totals)
 	}
 }
+
+func TestASubagentThatOutlastsItsSessionsLastCallCountsOnce(t *testing.T) {
+	h := newHome(t)
+	later := func(id string, minutes time.Duration, input int) string {
+		return proctest.ClaudeCall{ID: id, Session: "s", Time: noon.Add(minutes * time.Minute), Input: input, Output: 42}.Line()
+	}
+	bySubagent := strings.NewReplacer(`"isSidechain":false`, `"isSidechain":true`).Replace
+	h.write("s", callLine("s", "a", 1), totalLine("s", "claude-sonnet-4-5", 3, 111, 5))
+	h.write("s/subagents/agent-1", bySubagent(later("b", 5, 10)))
+	wantCost(t, h.wantInputs(model.BySession, "s=111").Totals.CostUSD, 5)
+
+	h.append("s", later("resumed", 60, 1000))
+	h.write("s/subagents/agent-2", bySubagent(later("c", 61, 10_000)))
+	h.wantInputs(model.BySession, "s=11111")
+}

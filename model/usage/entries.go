@@ -42,6 +42,7 @@ type call struct {
 	agents.Tokens
 	fast        bool
 	mayBeCopy   bool
+	bySubagent  bool
 	webSearches int64
 	ownCost     float64
 }
@@ -51,6 +52,7 @@ const (
 	isFast = 1 << iota
 	hasOwnCost
 	mayBeCopy
+	bySubagent
 	flagBits = iota
 )
 
@@ -65,6 +67,9 @@ func (r *run) add(c *call) {
 	flags := c.webSearches << flagBits
 	if c.fast {
 		flags |= isFast
+	}
+	if c.bySubagent {
+		flags |= bySubagent
 	}
 	if c.mayBeCopy {
 		flags |= mayBeCopy
@@ -87,7 +92,8 @@ func (r *run) each(visit func(*call)) {
 	c := new(call)
 	for d := decoder(r.calls); len(d) > 0; visit(c) {
 		flags := d.number()
-		c.fast, c.mayBeCopy, c.webSearches, c.ownCost = flags&isFast != 0, flags&mayBeCopy != 0, flags>>flagBits, 0
+		c.fast, c.mayBeCopy, c.bySubagent = flags&isFast != 0, flags&mayBeCopy != 0, flags&bySubagent != 0
+		c.webSearches, c.ownCost = flags>>flagBits, 0
 		for _, n := range [...]*int64{&c.time, &c.Input, &c.Output, &c.CacheRead, &c.CacheWrite, &c.CacheWriteHour} {
 			*n = d.number()
 		}

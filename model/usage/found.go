@@ -61,7 +61,8 @@ func toStored(of profile, c *agents.ModelCall, found *agents.UsageFound) (origin
 	}
 	stored := call{
 		key: xxhash.Sum64String(of.agent + ":" + c.Key), time: c.Time.UnixMilli(),
-		Tokens: c.Tokens, fast: c.Fast, mayBeCopy: c.MayBeCopy, webSearches: c.WebSearches, ownCost: c.CostUSD,
+		Tokens: c.Tokens, fast: c.Fast, mayBeCopy: c.MayBeCopy, bySubagent: c.BySubagent,
+		webSearches: c.WebSearches, ownCost: c.CostUSD,
 	}
 	stored.CacheWriteHour = min(c.CacheWriteHour, c.CacheWrite)
 	return origin{of, c.Session, c.Folder, c.Model}, stored, true

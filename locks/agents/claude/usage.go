@@ -82,7 +82,7 @@ func addCall(path string, line *fastjson.Value, state *usageState, found *agents
 	call := agents.ModelCall{
 		Key: string(message.GetStringBytes("id")), Session: string(line.GetStringBytes("sessionId")),
 		Model: string(message.GetStringBytes("model")), Fast: string(used.GetStringBytes("speed")) == "fast",
-		WebSearches: count(used, "server_tool_use", "web_search_requests"),
+		WebSearches: count(used, "server_tool_use", "web_search_requests"), BySubagent: line.GetBool("isSidechain"),
 		Tokens: agents.Tokens{
 			Input: count(used, "input_tokens"), Output: count(used, "output_tokens"), CacheRead: count(used, "cache_read_input_tokens"),
 			CacheWrite:     count(used, "cache_creation_input_tokens"),
@@ -128,7 +128,7 @@ func sessionOfPath(path string) string {
 
 // addTotals reads the line that Claude writes as it exits. Only that has its side calls, such as the one for a title.
 func addTotals(session string, line *fastjson.Value, state *usageState, found *agents.UsageFound) {
-	// The line has no time of its own. A subagent in the background can outlast the session's last call.
+	// The line has no time of its own. After a resume, its duration leaves out the time between the runs.
 	at := time.UnixMilli(max(state.LastCall, count(line, "startTime")+count(line, "totalDuration")))
 	costIsKnown := !line.GetBool("hasUnknownModelCost")
 	places := map[string]int{}

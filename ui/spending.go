@@ -151,31 +151,18 @@ func burnWords(usdPerHour float64) string {
 }
 
 func unpricedWords(usage model.Usage) string {
-	return textIf(usage.UnpricedTokens > 0, tokenCount(usage.UnpricedTokens)+" tokens unpriced")
-}
-
-// tokenCount has at most four characters: 950, 22k, 1.4M.
-func tokenCount(tokens int64) string {
-	value := float64(tokens)
-	for _, unit := range []string{"", "k", "M", "B"} {
-		if value < 9.95 && unit != "" {
-			return fmt.Sprintf("%.1f%s", value, unit)
-		}
-		if value < 999.5 {
-			return fmt.Sprintf("%.0f%s", value, unit)
-		}
-		value /= 1000
-	}
-	return fmt.Sprintf("%.0fT", value)
+	return textIf(usage.UnpricedTokens > 0, units.Quantity(usage.UnpricedTokens)+" tokens unpriced")
 }
 
 // usageLines give a cost with all that qualifies it, and under it the tokens.
 func usageLines(title string, usage model.Usage, burn float64, cells int) []string {
 	cost := usage.ShortCost() + textIf(usage.AtAPIPrices && !usage.Unpriced(), " "+atAPIPrices)
-	kinds := fmt.Sprintf("%s: %s in, %s out, %s cache read, %s cache write", tokenCount(usage.TotalTokens), tokenCount(usage.InputTokens),
-		tokenCount(usage.OutputTokens), tokenCount(usage.CacheReadTokens), tokenCount(usage.CacheWriteTokens))
+	kinds := fmt.Sprintf("%s: %s in, %s out, %s cache read, %s cache write",
+		units.Quantity(usage.TotalTokens), units.Quantity(usage.InputTokens), units.Quantity(usage.OutputTokens),
+		units.Quantity(usage.CacheReadTokens), units.Quantity(usage.CacheWriteTokens))
+	unpriced := textIf(!usage.Unpriced(), unpricedWords(usage))
 	return slices.Concat(
-		labelled(title, cells, cost, textIf(!usage.Unpriced(), unpricedWords(usage)), burnWords(burn), units.Count(int(usage.Calls), "call")),
+		labelled(title, cells, cost, unpriced, burnWords(burn), units.Count(int(usage.Calls), "call")),
 		labelled("tokens", cells, textIf(usage.TotalTokens > 0, kinds)),
 	)
 }

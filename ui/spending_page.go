@@ -124,8 +124,10 @@ func chartLines(byDay, byProject model.UsageReport, since time.Time, days, cells
 	} else {
 		sum := fmt.Sprintf(": %s in %d days", totals.ShortCost(), days) + textIf(totals.AtAPIPrices && !totals.Unpriced(), " "+atAPIPrices)
 		lines = slices.Concat(
-			[]string{rule(bold.Render("By day")+faint.Render(sum+measure), cells)}, chart(dayBars(byDay.Rows, since, days), ofTokens, cells),
-			[]string{rule(bold.Render("By project")+faint.Render(measure), cells)}, chart(projectBars(byProject.Rows, ofTokens), ofTokens, cells),
+			[]string{rule(bold.Render("By day")+faint.Render(sum+measure), cells)},
+			chart(dayBars(byDay.Rows, since, days), ofTokens, cells),
+			[]string{rule(bold.Render("By project")+faint.Render(measure), cells)},
+			chart(projectBars(byProject.Rows, ofTokens), ofTokens, cells),
 		)
 	}
 	if len(byDay.UnpricedModels) > 0 {
@@ -184,7 +186,7 @@ func (b bar) size(ofTokens bool) float64 {
 }
 
 func chart(bars []bar, ofTokens bool, cells int) []string {
-	const costWidth, tokensWidth = len("unpriced"), len("999k")
+	const costWidth, tokensWidth = len("unpriced"), len("99.9k")
 	labelCells, largest := max(len("Mon Jan 02"), min(cells/6, 24)), 0.0
 	for _, b := range bars {
 		largest = max(largest, b.size(ofTokens))
@@ -196,7 +198,7 @@ func chart(bars []bar, ofTokens bool, cells int) []string {
 			lines = append(lines, faint.Render(line+fitRight("-", costWidth)))
 			continue
 		}
-		line += fitRight(b.ShortCost(), costWidth) + " " + faint.Render(fitRight(tokenCount(b.TotalTokens), tokensWidth)) + " "
+		line += fitRight(b.ShortCost(), costWidth) + " " + faint.Render(fitRight(units.Quantity(b.TotalTokens), tokensWidth)) + " "
 		if size := b.size(ofTokens); size > 0 {
 			room := max(0, min(cells-width(line)-1, widestBar))
 			line += active.Render(cmp.Or(strings.Repeat("█", int(math.Round(size/largest*float64(room)))), "│"))

@@ -41,7 +41,9 @@ func (g gauges) addHostSpending(host string, total model.Spending, agents []stri
 	g.add(counting, count(total.Counting != nil), host)
 	for name, usage := range total.ByAgent {
 		agent := oneOf(name, agents)
-		g.add(todayCost, usage.CostUSD, host, agent)
+		if !usage.Unpriced() {
+			g.add(todayCost, usage.CostUSD, host, agent)
+		}
 		g.add(todayUnpriced, float64(usage.UnpricedTokens), host, agent)
 		g.add(todayTokens, float64(usage.InputTokens), host, agent, "input")
 		g.add(todayTokens, float64(usage.OutputTokens), host, agent, "output")

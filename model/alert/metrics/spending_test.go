@@ -22,6 +22,10 @@ func TestSpendingIsPerHostAndTheFullestQuotaStandsForAll(t *testing.T) {
 		{Via: "far", Reachable: true, Spending: spending("unheard-of", 4, 50)},
 		{Via: "lost", Spending: spending("codex", 8, 50)}, {Via: "old", Reachable: true},
 	}}, []string{"codex"})
+	g.addHostSpending("novel", model.Spending{ByAgent: map[string]model.Usage{"codex": {TotalTokens: 5, UnpricedTokens: 5}}}, nil)
+	if _, found := g[series{todayCost, "novel\nother"}]; found {
+		t.Error("unpriced tokens are given as a cost of 0")
+	}
 	for key, want := range map[series]float64{
 		{todayCost, "box\ncodex"}: 3, {todayTokens, "box\ncodex\ncache_read"}: 14, {todayUnpriced, "box\ncodex"}: 4, {burn, "box"}: 6,
 		{quotaUsed, "box\ncodex\n5h"}: 0.75, {quotaReset, "box\ncodex\n5h"}: 1_800_000_075, {quotaObserved, "box\ncodex\n5h"}: 1_800_000_000,

@@ -22,6 +22,8 @@ const (
 	UsageBuffer = 256 << 10
 	// checkedBytes is how much of the start and of the end of what was read must be unchanged, for a read to go on from there.
 	checkedBytes = 256
+	// kindBytes is how near its start a line says what kind it is.
+	kindBytes = 128
 )
 
 // UsagePosition is how far a record has been read. The zero value is its start.
@@ -55,13 +57,14 @@ func UsageSource[State any](read func(path string, state *State, found *UsageFou
 // the needles, in order. A needle is found fastest if its first byte is rare, so leave out a key's opening quote.
 // The state is kept between reads as JSON, and must hold no text of a conversation. A file that was cut or replaced is read
 // again from its start, with a new state.
-func UsageLines[State any](needles []string, parse func(path string, line gjson.Result, state *State, found *UsageFound)) UsageReader {
-	var wanted [][]byte
-	for _, needle := range needles {
-		wanted = append(wanted, []byte(needle))
-	}
+//
+// A line that has one of the bulky kinds near its start is not searched. That saves time where there are many needles.
+func UsageLines[State any](
+	needles []string, parse func(path string, line gjson.Result, state *State, found *UsageFound), bulkyKinds ...string,
+) UsageReader {
+	isWanted, isBulky := containsOneOf(needles), containsOneOf(bulkyKinds)
 	return UsageRawLines(func(path string, line []byte, state *State, found *UsageFound) bool {
-		if !slices.ContainsFunc(wanted, func(needle []byte) bool { return bytes.Contains(line, needle) }) {
+		if isBulky(line[:min(len(line), kindBytes)]) || !isWanted(line) {
 			return true
 		}
 		if !gjson.ValidBytes(line) {
@@ -70,6 +73,16 @@ func UsageLines[State any](needles []string, parse func(path string, line gjson.
 		parse(path, gjson.Result{Type: gjson.JSON, Raw: string(line)}, state, found)
 		return true
 	})
+}
+
+func containsOneOf(texts []string) func(line []byte) bool {
+	var needles [][]byte
+	for _, text := range texts {
+		needles = append(needles, []byte(text))
+	}
+	return func(line []byte) bool {
+		return slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(line, needle) })
+	}
 }
 
 // UsageRawLines is UsageLines for records so large that the reader must pick and parse lines in its own way. Parse gets every line

@@ -16,11 +16,13 @@ func qwenResponse(session string, prompt, total int, rest string) string {
 
 func TestEachCallOfQwenCountsOnce(t *testing.T) {
 	root := t.TempDir()
-	agenttest.Put(t, filepath.Join(root, "projects/-src/chats/main.jsonl"), qwenResponse("main", 150, 156, ""), qwenResponse("main", 250, 260, ""),
+	agenttest.Put(t, filepath.Join(root, "projects/-src/chats/main.jsonl"),
+		qwenResponse("main", 150, 156, ""), qwenResponse("main", 250, 260, ""),
 		`{"uuid":"reply","type":"assistant","usageMetadata":{"promptTokenCount":150,"candidatesTokenCount":6}}`)
 	agenttest.Put(t, filepath.Join(root, "projects/-src/chats/fork.jsonl"),
 		qwenResponse("fork", 150, 156, `,"forkedFrom":{"sessionId":"main"}`), qwenResponse("fork", 350, 356, ""))
-	agenttest.WantCounted(t, qwenDefinition().Usage, root, "main /src coder 100/6/50/0", "main /src coder 200/10/50/0", "fork /src coder 300/6/50/0")
+	agenttest.WantCounted(t, qwenDefinition().Usage, root,
+		"main /src coder 100/6/50/0", "main /src coder 200/10/50/0", "fork /src coder 300/6/50/0")
 }
 
 func FuzzQwenUsage(f *testing.F) {

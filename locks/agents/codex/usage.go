@@ -20,7 +20,8 @@ var usage = agents.Usage{
 			agents.FilesUnder(filepath.Join(root, "archived_sessions"), ".jsonl")...)
 	},
 	Read: agents.UsageLines(
-		[]string{`_count"`, `_usage_record"`, `_context"`, `_started"`, `_settings_applied"`, `_meta"`}, readUsageLine),
+		[]string{`_count"`, `_usage_record"`, `_context"`, `_started"`, `_settings_applied"`, `_meta"`}, readUsageLine,
+		`"type":"response_item"`, `"type":"item_completed"`, `"type":"exec_command_end"`, `"type":"compacted"`),
 }
 
 // usageState is what the earlier lines of a rollout say about its next call.
@@ -112,7 +113,7 @@ func (s *usageState) countRecord(record gjson.Result, at time.Time, found *agent
 		return
 	}
 	// Some providers give no response id, or always the same one.
-	key := fmt.Sprint(record.Get("response_id").Str, " ", record.Get("turn_id").Str, " ", record.Get("thread_token_usage.total_tokens").Int())
+	key := record.Get("response_id").Str + record.Get("turn_id").Str + record.Get("thread_token_usage.total_tokens").Raw
 	call := s.call(key, record.Get("usage"), at)
 	call.Model = cmp.Or(locks.Excerpt(record.Get("model").Str), s.Model)
 	found.AddCall(call)
@@ -137,7 +138,8 @@ func (s *usageState) countRise(info gjson.Result, at time.Time, found *agents.Us
 
 func tokensOf(counts gjson.Result) agents.Tokens {
 	count := func(name string) int64 { return agents.TokenCount(counts.Get(name)) }
-	return agents.TokensOfPrompt(count("input_tokens"), count("output_tokens"), count("cached_input_tokens"), count("cache_write_input_tokens"))
+	prompt, output := count("input_tokens"), count("output_tokens")
+	return agents.TokensOfPrompt(prompt, output, count("cached_input_tokens"), count("cache_write_input_tokens"))
 }
 
 // noteQuotas keeps the latest figure for each window. Only a plan has such windows.

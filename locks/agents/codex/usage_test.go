@@ -58,12 +58,16 @@ func TestEachCallOfCodexCountsOnce(t *testing.T) {
 	current := []string{headerOf(1, ""), turnOf(idAt(2)), usageRecord(1, 1), runningCount(1, 1), usageRecord(1, 2), runningCount(3, 2)}
 	older := []string{headerOf(1, ""), turnOf(idAt(2)), runningCount(1, 1), runningCount(1, 1), runningCount(3, 2), runningCount(3, 0)}
 	oldest := []string{headerOf(1, ""), turnOf(""), runningCount(1, 1), runningCount(3, 2)}
+	const fastTier = `"type":"thread_settings_applied","thread_settings":{"service_tier":"priority"}`
 	started := usageLine("event_msg", `"type":"task_started","turn_id":%q`, idAt(2))
 	for name, c := range map[string]struct {
 		parent, child []string
 		// more are the calls besides the parent's first two.
 		more []string
 	}{
+		"a tool's output that looks like a call": {
+			append(slices.Clone(current), usageLine("response_item", `"output":%s`, usageRecord(1, 9))), nil, nil,
+		},
 		"an archived copy":                {current, current, nil},
 		"an archived copy of an old file": {older, older, nil},
 		"a fork": {
@@ -102,8 +106,7 @@ func TestEachCallOfCodexCountsOnce(t *testing.T) {
 			slices.Concat(older, []string{turnOf(idAt(3)), runningCount(1, 1)}), nil, []string{callOf(1, 1)},
 		},
 		"the fast tier": {
-			append(slices.Clone(current), usageLine("event_msg", `"type":"thread_settings_applied","thread_settings":{"service_tier":"priority"}`),
-				usageRecord(1, 4)), nil, []string{callOf(1, 4) + " fast"},
+			append(slices.Clone(current), usageLine("event_msg", fastTier), usageRecord(1, 4)), nil, []string{callOf(1, 4) + " fast"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -117,7 +120,8 @@ func TestEachCallOfCodexCountsOnce(t *testing.T) {
 
 func TestTheQuotaOfCodexIsTheLatestThatIsNoCopy(t *testing.T) {
 	root, at := t.TempDir(), time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)
-	agenttest.Put(t, filepath.Join(root, "sessions/a.jsonl"), headerOf(1, ""), limitsLine("codex", 30), limitsLine("spark", 5), limitsLine("codex", 37))
+	agenttest.Put(t, filepath.Join(root, "sessions/a.jsonl"), headerOf(1, ""),
+		limitsLine("codex", 30), limitsLine("spark", 5), limitsLine("codex", 37))
 	agenttest.Put(t, filepath.Join(root, "sessions/b.jsonl"), headerOf(5, forkedFrom(1)), turnOf(idAt(2)), limitsLine("codex", 30))
 	found := agenttest.WantCounted(t, usage, root)
 	var want []agents.Quota

@@ -22,7 +22,8 @@ var usage = agents.Usage{
 		}
 		return paths
 	},
-	Read: agents.UsageLines([]string{`.usage_record"`, `.compaction_complete"`, `.shutdown"`, `.start"`}, readUsageLine),
+	Read: agents.UsageLines([]string{`.usage_record"`, `.compaction_complete"`, `.shutdown"`, `.start"`}, readUsageLine,
+		`{"type":"tool.`, `{"type":"assistant.`, `{"type":"system.`),
 }
 
 // usageState is what the earlier events of a session say about its next call.

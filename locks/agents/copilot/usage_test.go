@@ -21,12 +21,14 @@ func startAt(minute int) string {
 
 // countsOf is 100 tokens of input, 50 read, 20 written and 10 of output, times n.
 func countsOf(n int) string {
-	return fmt.Sprintf(`"inputTokens":%d,"outputTokens":%d,"cacheReadTokens":%d,"cacheWriteTokens":%d,"reasoningTokens":4`, 170*n, 10*n, 50*n, 20*n)
+	return fmt.Sprintf(`"inputTokens":%d,"outputTokens":%d,"cacheReadTokens":%d,"cacheWriteTokens":%d,"reasoningTokens":4`,
+		170*n, 10*n, 50*n, 20*n)
 }
 
 // recordAt is a call of as many times countsOf as its minute.
 func recordAt(minute int, source string, sequence int) string {
-	return eventAt(minute, "usage_record", `"usage":{"model":"gpt",%s,"cost":1,"isByok":false,"accounting":{"sourceSessionId":%q,"sequence":%d}}`,
+	return eventAt(minute, "usage_record",
+		`"usage":{"model":"gpt",%s,"cost":1,"isByok":false,"accounting":{"sourceSessionId":%q,"sequence":%d}}`,
 		countsOf(minute), source, sequence)
 }
 

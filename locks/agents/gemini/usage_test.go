@@ -41,7 +41,8 @@ func TestEachCallOfGeminiCountsOnce(t *testing.T) {
 func TestWhatGeminiCannotCountIsAProblem(t *testing.T) {
 	root := t.TempDir()
 	agenttest.Put(t, filepath.Join(root, "tmp/src/chats/torn.json"), `{"messages":[`)
-	agenttest.Put(t, filepath.Join(root, "tmp/src/chats/undated.jsonl"), headerAt(0, "main"), `{"id":"m","type":"gemini","tokens":{"input":1}}`, replyAt(1))
+	agenttest.Put(t, filepath.Join(root, "tmp/src/chats/undated.jsonl"),
+		headerAt(0, "main"), `{"id":"m","type":"gemini","tokens":{"input":1}}`, replyAt(1))
 	if found := agenttest.ReadUsage(t, usage, root); len(found.Calls) != 1 || len(found.Problems) != 2 {
 		t.Errorf("got %+v, want one call and two problems", found)
 	}

@@ -65,7 +65,8 @@ func TestEachCallOfOpenCodeCountsOnce(t *testing.T) {
 	d.write("fork", 11, 11, replyOf(400, 480))
 	before := agenttest.Digests(filepath.Dir(d.path))
 	agenttest.WantCounted(t, Definition().Usage, d.path,
-		"main /src gpt 100/10/50/20 $0.25", "main /src gpt 200/10/50/20 $0.25", "main /src gpt 300/6/50/20 $0.25", "fork /src gpt 400/10/50/20 $0.25")
+		"main /src gpt 100/10/50/20 $0.25", "main /src gpt 200/10/50/20 $0.25",
+		"main /src gpt 300/6/50/20 $0.25", "fork /src gpt 400/10/50/20 $0.25")
 	if agenttest.Digests(filepath.Dir(d.path)) != before {
 		t.Error("counting changed the database's files")
 	}

@@ -13,7 +13,8 @@ func entryAt(minute int, kind, rest string) string {
 }
 
 func usageOf(input int) string {
-	return fmt.Sprintf(`"usage":{"input":%d,"output":10,"reasoning":4,"cacheRead":50,"cacheWrite":20,"cacheWrite1h":5,"cost":{"total":0.25}}`, input)
+	return fmt.Sprintf(`"usage":{"input":%d,"output":10,"reasoning":4,"cacheRead":50,"cacheWrite":20,"cacheWrite1h":5,`+
+		`"cost":{"total":0.25}}`, input)
 }
 
 // messageAt has 100 tokens of input for each of its minutes. All have one id, as they can in different transcripts.

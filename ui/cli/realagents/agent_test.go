@@ -3,6 +3,8 @@
 package realagents
 
 import (
+	"cmp"
+
 	"agentwall/model"
 	"agentwall/proc"
 )
@@ -66,7 +68,7 @@ func (a *agent) work() []proc.Identity {
 
 // own lists every process of the agent's program, wrappers and daemons included, without asking agentwall.
 func (k kind) own() []proc.Identity {
-	return processes(`^(\S*node (-\S+ )*)?(\S*/)?` + k.name + `(\.exe|\.js)?( |$)`)
+	return processes(`^(\S*node (-\S+ )*)?(\S*/)?(` + cmp.Or(k.program, k.name) + `)(\.exe|\.js)?( |$)`)
 }
 
 // servers lists the MCP servers that agents of this kind started.

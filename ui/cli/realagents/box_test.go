@@ -41,6 +41,8 @@ type box struct {
 	*testing.T
 	env   []string
 	model *mockModel
+	// url is the mock model's.
+	url string
 }
 
 // scenario runs the calling test again in a new box, and plays it there.
@@ -50,6 +52,30 @@ func scenario(t *testing.T, play func(b *box)) {
 		play(newBox(t, mounts))
 		return
 	}
+	prefix := needBox(t)
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	passwd := filepath.Join(t.TempDir(), "passwd")
+	if err := os.WriteFile(passwd, fmt.Appendf(nil, "root:x:0:0::/root:/bin/sh\ndev:x:%d:%[1]d::%s:/bin/bash\n", uid, home), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	cmd := isolated(self, "-test.v", "-test.timeout=15m", "-test.run=^"+strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^")+"$")
+	cmd.Env = []string{"PATH=" + binDir + ":" + agentsDir + "/bin:/usr/bin:/bin", mountsVariable + "=" + strings.Join([]string{
+		agentsDir + "=" + prefix, "/etc/passwd=" + passwd, binDir + "/agentwall=" + filepath.Join(built, "agentwall"),
+		binDir + "/node=" + proctest.Need(t, "node"), binDir + "/tmux=" + proctest.Need(t, "tmux"),
+		binDir + "/mcp-server=" + self, binDir + "/launcher=" + self,
+	}, "\n")}
+	out, err := cmd.CombinedOutput()
+	if t.Logf("in the box:\n%s", out); err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
+		t.Fatalf("the scenario did not pass: %v", err)
+	}
+}
+
+// needBox makes sure that a box can be made here, and returns the folder of the installed agents.
+func needBox(t *testing.T) string {
+	t.Helper()
 	proctest.NeedRoot(t)
 	for _, program := range []string{"npm", "tmux", "unshare"} {
 		proctest.Need(t, program)
@@ -61,24 +87,7 @@ func scenario(t *testing.T, play func(b *box)) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	passwd := filepath.Join(t.TempDir(), "passwd")
-	if err := os.WriteFile(passwd, fmt.Appendf(nil, "root:x:0:0::/root:/bin/sh\ndev:x:%d:%[1]d::%s:/bin/bash\n", uid, home), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	cmd := isolated(self, "-test.v", "-test.timeout=8m", "-test.run=^"+strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^")+"$")
-	cmd.Env = []string{"PATH=" + binDir + ":" + agentsDir + "/bin:/usr/bin:/bin", mountsVariable + "=" + strings.Join([]string{
-		agentsDir + "=" + prefix, "/etc/passwd=" + passwd, binDir + "/agentwall=" + filepath.Join(built, "agentwall"),
-		binDir + "/node=" + proctest.Need(t, "node"), binDir + "/tmux=" + proctest.Need(t, "tmux"),
-		binDir + "/mcp-server=" + self, binDir + "/launcher=" + self,
-	}, "\n")}
-	out, err := cmd.CombinedOutput()
-	if t.Logf("in the box:\n%s", out); err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
-		t.Fatalf("the scenario did not pass: %v", err)
-	}
+	return prefix
 }
 
 func newBox(t *testing.T, mounts string) *box {
@@ -97,12 +106,9 @@ func newBox(t *testing.T, mounts string) *box {
 	for _, name := range []string{allowedTool, guardedTool} {
 		b.must(os.WriteFile(name, []byte(toolScript), 0o755))
 	}
-	for name, content := range settings(server.URL) {
-		b.must(os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700))
-		b.must(os.WriteFile(filepath.Join(home, name), []byte(content), 0o600))
-	}
-	b.must(succeed(exec.Command("mkdir", project, elsewhere)))
-	b.must(succeed(exec.Command("chown", "-R", fmt.Sprintf("%d:%[1]d", uid), home)))
+	b.url = server.URL
+	b.must(succeed(exec.Command("mkdir", "-p", project, elsewhere)))
+	b.write(settings(server.URL))
 	bystander := b.spawn("sleep", "3600")
 	t.Cleanup(func() {
 		if !proc.Running(bystander) {
@@ -113,6 +119,16 @@ func newBox(t *testing.T, mounts string) *box {
 		}
 	})
 	return b
+}
+
+// write puts files under the home, and gives the user all that is there.
+func (b *box) write(files map[string]string) {
+	b.Helper()
+	for name, content := range files {
+		b.must(os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700))
+		b.must(os.WriteFile(filepath.Join(home, name), []byte(content), 0o600))
+	}
+	b.must(succeed(exec.Command("chown", "-R", fmt.Sprintf("%d:%[1]d", uid), home)))
 }
 
 func (b *box) must(err error) {

@@ -1,11 +1,12 @@
 //go:build realagents
 
-// Package realagents tests the built agentwall against real Claude Code, Codex,
-// Copilot, Gemini and OpenCode, offline and with a mock model. It needs Linux,
+// Package realagents tests the built agentwall against real agents,
+// offline and with a mock model. It needs Linux,
 // root, npm, tmux and unshare:
 //
 //	go test -tags realagents ./ui/cli/realagents
 //
+// REALAGENTS_ALL adds the agents that are large or slow.
 // REALAGENTS_CACHE names the npm prefix that holds the agents, and
 // REALAGENTS_VERSIONS tries other versions, as in "claude=latest codex=0.178.0".
 package realagents
@@ -70,7 +71,7 @@ func install(prefix, overrides string) error {
 		versions[name] = version
 	}
 	for _, k := range kinds {
-		if err := k.install(prefix, cmp.Or(versions[k.name], k.version)); err != nil {
+		if err := k.install(prefix, cmp.Or(versions[k.name], k.version), os.Getenv("PATH")); err != nil {
 			return err
 		}
 	}
@@ -80,7 +81,7 @@ func install(prefix, overrides string) error {
 // installCcusage adds a second opinion on tokens. Its binary comes without the right to run it.
 func installCcusage(prefix string) error {
 	ccusage := kind{name: "ccusage", pkg: "ccusage"}
-	if err := ccusage.install(prefix, "20.0.24"); err != nil {
+	if err := ccusage.install(prefix, "20.0.24", os.Getenv("PATH")); err != nil {
 		return err
 	}
 	binaries, err := filepath.Glob(filepath.Join(prefix, "lib/node_modules/ccusage/node_modules/@ccusage/*/bin/ccusage"))
@@ -90,7 +91,8 @@ func installCcusage(prefix string) error {
 	return err
 }
 
-func (k kind) install(prefix, version string) error {
+// install unpacks the npm package. Its link script runs with the node on a path.
+func (k kind) install(prefix, version, path string) error {
 	dir, unfinished := filepath.Join(prefix, "lib/node_modules", k.pkg), filepath.Join(prefix, k.name+".unfinished")
 	manifest, _ := os.ReadFile(filepath.Join(dir, "package.json"))
 	if _, err := os.Stat(unfinished); err != nil && gjson.GetBytes(manifest, "version").Str == version {
@@ -105,7 +107,7 @@ func (k kind) install(prefix, version string) error {
 	if k.link != "" {
 		// The script only puts in place a binary that npm has unpacked, so it gets no network.
 		cmd := isolated("node", k.link)
-		cmd.Dir, cmd.Env = dir, []string{"HOME=" + unfinished, "PATH=" + os.Getenv("PATH")}
+		cmd.Dir, cmd.Env = dir, []string{"HOME=" + unfinished, "PATH=" + path}
 		if err := succeed(cmd); err != nil {
 			return err
 		}

@@ -81,7 +81,9 @@ type reply struct {
 	id            int64
 	text, command string
 	script        string
-	delegate      toolCall
+	// tools are those that the request offered.
+	tools    gjson.Result
+	delegate toolCall
 	// model is the one that was asked for, and aside says that the request was no part of a conversation.
 	model string
 	aside bool
@@ -117,7 +119,7 @@ func (m *mockModel) decide(r *http.Request, request string) reply {
 		out.delegate = toolCall{t.delegate.namespace, "wait_agent", fmt.Sprintf(`{"targets":[%q]}`, spawnedAgent.FindStringSubmatch(request)[1])}
 	case t.request.CompareAndSwap(nil, &request) && t.tool != "":
 		out.command = fmt.Sprint(t.tool, " ", t.number)
-		out.script = t.script
+		out.script, out.tools = t.script, gjson.Get(request, "tools")
 	default:
 		// Some agents come back before a long command ends. Their turn must last as long as it does.
 		for t.busy() && r.Context().Err() == nil {

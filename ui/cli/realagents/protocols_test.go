@@ -2,7 +2,10 @@
 
 package realagents
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Each protocol gives a reply whole, and as the events of a stream.
 
@@ -61,12 +64,33 @@ func (r reply) openAIUsage(input, output string) string {
 		fmt.Sprintf(`"total_tokens":%d}`, r.totalTokens())
 }
 
-// chatReply is for Copilot and OpenCode.
+// shellCall runs the command with whichever shell tool a chat request offered, and with the arguments which that knows.
+func (r reply) shellCall() toolCall {
+	for _, name := range []string{"bash", "run_shell_command", "Execute", "run_commands", "exec"} {
+		tool := r.tools.Get(fmt.Sprintf(`#(function.name==%q).function`, name))
+		if !tool.Exists() {
+			continue
+		}
+		var arguments []string
+		for _, argument := range [][2]string{
+			{"command", fmt.Sprintf("%q", r.command)}, {"commands", fmt.Sprintf("[%q]", r.command)}, {"description", `"a test"`},
+			{"summary", `"a test"`}, {"is_background", "false"}, {"riskLevel", `"high"`}, {"riskLevelReason", `"a test"`},
+		} {
+			if tool.Get("parameters.properties." + argument[0]).Exists() {
+				arguments = append(arguments, fmt.Sprintf("%q:%s", argument[0], argument[1]))
+			}
+		}
+		return toolCall{name: name, arguments: "{" + strings.Join(arguments, ",") + "}"}
+	}
+	return toolCall{}
+}
+
+// chatReply is for the agents that speak OpenAI's chat protocol.
 func chatReply(r reply) (string, []string) {
 	message, stop := fmt.Sprintf(`{"role":"assistant","content":%q}`, r.text), "stop"
 	tool := r.delegate
 	if r.command != "" {
-		tool = toolCall{name: "bash", arguments: fmt.Sprintf(`{"command":%q,"description":"a test"}`, r.command)}
+		tool = r.shellCall()
 	}
 	if tool.name != "" {
 		call := fmt.Sprintf(`{"name":%q,"arguments":%q}`, tool.name, tool.arguments)

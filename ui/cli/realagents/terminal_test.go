@@ -63,3 +63,9 @@ func (t terminal) see(pattern string) {
 	t.b.Helper()
 	t.b.await("pane "+t.pane+" shows "+pattern, func() bool { return t.shows(pattern) })
 }
+
+// atShell reports that the terminal's command has ended.
+func (t terminal) atShell() bool {
+	command, _, code := t.b.try("tmux", "display-message", "-p", "-t", t.pane, "#{pane_current_command}")
+	return code != 0 || slices.Contains([]string{"bash", ""}, strings.TrimSpace(command))
+}

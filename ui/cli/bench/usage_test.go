@@ -84,10 +84,12 @@ func (l *load) timed(what, total string, before func(), argv ...string) time.Dur
 
 func TestUsageBesideCcusage(t *testing.T) {
 	ccusage := proctest.Need(t, "ccusage")
+	proctest.Need(t, "time")
 	if !proctest.InNamespace(t) {
 		return
 	}
 	l := newLoad(t)
+	dashboard := []monitor{{"agentwall", "task-", []string{l.agentwall}}}
 	for i := range sessionCount {
 		l.session(fmt.Sprint("task-", i))
 		// These transcripts have calls with no time, which the two programs treat differently.
@@ -95,7 +97,7 @@ func TestUsageBesideCcusage(t *testing.T) {
 	}
 	time.Sleep(11 * time.Second)
 	t.Log("the idle dashboard with no calls on record:")
-	l.steady(l.monitors()[:1])
+	l.steady(dashboard)
 
 	megabytes, files, calls := l.history()
 	syscall.Sync()
@@ -111,5 +113,5 @@ func TestUsageBesideCcusage(t *testing.T) {
 		float64(first)/float64(theirs), float64(repeat)/float64(theirs), float64(stored.Size())/1e6)
 
 	t.Log("the idle dashboard with that index:")
-	l.steady(l.monitors()[:1])
+	l.steady(dashboard)
 }

@@ -115,6 +115,15 @@ func RememberEnvironment(env Env) *locks.Environment {
 	return kept
 }
 
+// DropSelfLoaded takes out of an owner's environment what its agent put there from its own files.
+func DropSelfLoaded(agent string, env Env) {
+	if selfLoaded := registered.variablesOf[agent].SelfLoaded; selfLoaded != nil {
+		for _, name := range selfLoaded(env) {
+			delete(env, name)
+		}
+	}
+}
+
 // Restored is the environment for a resumed agent.
 type Restored struct {
 	Env Env

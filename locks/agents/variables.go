@@ -81,6 +81,9 @@ type Variables struct {
 	Own, Switches []string
 	// PerProcess are set for one process, and would be wrong for any other.
 	PerProcess []string
+	// SelfLoaded names the variables of an owner's environment that its launcher read from the agent's own files.
+	// A resumed agent reads them again, so they are not remembered.
+	SelfLoaded func(env Env) []string
 	// UsesSecret reports that the agent itself reads a secret of this name. Without it, the agent may use any provider's.
 	UsesSecret func(c locks.Conversation, name string) bool
 }

@@ -26,7 +26,7 @@ func (g grouping) claimAgentProcesses(nameless []*world.Claim) {
 		}
 		c := g.LaunchOf(p)
 		c.SessionID = cmp.Or(g.rememberedID(p), c.SessionID, g.resumedID(p))
-		c.SessionID = g.writtenID(p, c)
+		c.SessionID = cmp.Or(g.markedID(p), g.writtenID(p, c))
 		id := model.RowID(agent, c.SessionID)
 		if c.SessionID == "" {
 			id = g.namelessRowID(p)
@@ -108,6 +108,25 @@ func (g grouping) rememberedID(p *world.Process) string {
 		}
 	}
 	return latest.SessionID
+}
+
+// markedID is the session that a process names in the mark of its youngest child, for an agent that writes no claim.
+func (g grouping) markedID(p *world.Process) (id string) {
+	if p.Agent.Traits().WritesClaims {
+		return ""
+	}
+	for _, child := range g.Marked {
+		if g.Parent(child) == nil || g.Parent(child).Identity != p.Identity {
+			continue
+		}
+		for _, mark := range child.Marks {
+			// A mark that the process has too was only handed down.
+			if mark.Agent.Name() == p.Agent.Name() && mark.SessionID != "" && !p.Carries(mark) {
+				id = mark.SessionID
+			}
+		}
+	}
+	return id
 }
 
 // resumedID is the session that a resume started this process for, directly or through wrappers.

@@ -55,6 +55,9 @@ func (s *Scanner) readEnvironment(p *world.Process) (remembered *locks.Environme
 	if env == nil {
 		return nil, ""
 	}
+	if p.Agent != nil {
+		agents.DropSelfLoaded(p.Agent.Name(), env)
+	}
 	for _, agent := range s.agents {
 		for _, mark := range agent.Traits().Marks {
 			delete(env, mark)

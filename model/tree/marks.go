@@ -146,7 +146,12 @@ func (g *grower) followSessionID(mark world.Mark, p *world.Process) (origin, boo
 			return from, true
 		}
 	}
+	record := g.records[from.sessionID]
+	ownerDied := record.Boot == g.Machine.Boot && len(record.Owners) == 1 && record.Owners[0].Start <= p.Start && g.Find(record.Owners[0]) == nil
 	return from, !slices.ContainsFunc(g.AgentProcesses, func(other *world.Process) bool {
-		return other.Is(mark.Agent.Name()) && other.Plays(agents.Runner) && other.Start <= p.Start && other.InScope == p.InScope
+		couldHave := other.Is(mark.Agent.Name()) && other.Plays(agents.Runner) && other.Start <= p.Start && other.InScope == p.InScope
+		// Once the owner on record has died, a neighbour in another terminal is not in doubt.
+		_, elsewhere := compareTerminals(p, other)
+		return couldHave && (!ownerDied || !elsewhere)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"agentwall/locks/agents/codex"
 	"agentwall/locks/agents/copilot"
 	"agentwall/locks/agents/crush"
+	"agentwall/locks/agents/droid"
 	"agentwall/locks/agents/gemini"
 	"agentwall/locks/agents/gjc"
 	"agentwall/locks/agents/opencode"
@@ -23,6 +24,7 @@ var definitions = []func() agents.Definition{
 	copilot.Definition,
 	gemini.Definition,
 	opencode.Definition,
+	opencode.KiloDefinition,
 	agents.RunDefinition,
 	gjc.Definition,
 	agentCodeDefinition,
@@ -37,6 +39,7 @@ var definitions = []func() agents.Definition{
 	gooseDefinition,
 	ampDefinition,
 	pi.Definition,
+	droid.Definition,
 }
 
 func init() {

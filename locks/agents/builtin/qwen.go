@@ -17,15 +17,28 @@ import (
 // qwenDefinition describes Qwen Code.
 func qwenDefinition() agents.Definition {
 	return agents.Definition{
-		Name: "qwen", Profile: qwenProfile,
+		Name: "qwen", Profile: qwenProfile, Settings: []string{"QWEN_CODE_NO_RELAUNCH", "QWEN_SANDBOX", "SANDBOX"},
 		Places: qwenPlaces, WritesClaims: true,
 		Programs: agents.Programs{Packages: []string{"@qwen-code/qwen-code"}}, Classify: qwenClassify,
-		Marks: agents.Marks{SessionID: "QWEN_CODE_SESSION_ID"},
-		Find:  qwenFind, Resume: qwenResume, Flags: qwenFlags, Usage: qwenUsage,
+		Marks: agents.Marks{
+			SessionID: "QWEN_CODE_SESSION_ID", Socket: "QWEN_CODE_MESSAGING_SOCKET", Others: []string{"QWEN_CODE", "QWEN_CODE_MODEL"},
+		},
+		Describe: qwenDescribe, Find: qwenFind, Calls: qwenCalls, Resume: qwenResume, Flags: qwenFlags, Usage: qwenUsage,
 		Variables: agents.Variables{
-			Own: []string{"QWEN_"}, PerProcess: []string{"QWEN_CODE_NO_RELAUNCH", "QWEN_CODE_LAUNCHER_PID", "QWEN_CODE_MESSAGING_"},
+			Own: []string{"QWEN_"}, SelfLoaded: qwenSelfLoaded,
+			PerProcess: strings.Fields(`QWEN_CODE_NO_RELAUNCH QWEN_CODE_LAUNCHER_ QWEN_CODE_MESSAGING_ QWEN_CODE_MANAGED_NPM_
+				QWEN_CODE_PRIVATE_ QWEN_CODE_RELAUNCH_ARGS QWEN_CODE_STARTUP_VERSION QWEN_CODE_CLI QWEN_CODE_PROJECT_DIR
+				QWEN_CODE_PROMPT_ID QWEN_CODE_AGENT_ID QWEN_CODE_MODEL_IDENTITY`),
 		},
 	}
+}
+
+// qwenSelfLoaded reads which variables the launcher took from a .env file or from the settings.
+func qwenSelfLoaded(env agents.Env) (names []string) {
+	for _, name := range gjson.Get(env["QWEN_CODE_PRIVATE_RELAUNCH_ENV_PROVENANCE"], "[dotEnv,settingsEnv]|@flatten").Array() {
+		names = append(names, name.Str)
+	}
+	return names
 }
 
 var qwenProfile = agents.Profile{Variable: "QWEN_HOME", Default: ".qwen"}
@@ -58,18 +71,31 @@ func parseQwenMarker(c locks.Content, root string) locks.Claim {
 		claim.Start.Kind = locks.StartUnknown
 	}
 	claim.Conversation = locks.Conversation{SessionID: agents.AsSessionID(doc.Get("sessionId").Str), Root: root, Cwd: agents.AsFolder(doc.Get("cwd").Str)}
-	claim.Activity.Name = locks.Excerpt(doc.Get("name").Str)
 	return claim
 }
 
+var qwenHelperCommands = strings.Fields("auth board extensions hooks mcp sandbox sessions update")
+
+// qwenClassify knows Qwen's three nested processes. The outer two only wait for the innermost, and are there before its marker and after.
 func qwenClassify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
-	if cmdline.OnlyInforms(args) || slices.Contains([]string{"mcp", "extensions", "sessions", "auth", "hooks"}, cmdline.First(args)) {
+	if cmdline.OnlyInforms(args, "-v", "--list-extensions", "-l") || slices.Contains(qwenHelperCommands, cmdline.First(args)) {
 		return agents.Recognition{Part: agents.Helper}, true
 	}
-	c := qwenFlags.Launch(args)
-	c.SessionID = cmp.Or(agents.AsUUID(cmdline.Option(args, "--session-id")), agents.AsUUID(cmdline.Option(args, "--resume", "-r")))
-	c.Headless = cmdline.Has(args, "-p", "--prompt")
+	if cmdline.First(args) == "serve" {
+		return agents.Recognition{Part: agents.Server, Private: true}, true
+	}
+	c, given := qwenFlags.Launch(args), qwenFlags.Parse(args)
+	if c.SessionID = agents.AsUUID(given.Value("--session-id")); !given.Has("--fork-session") {
+		c.SessionID = cmp.Or(c.SessionID, agents.AsUUID(given.Value("--resume")))
+	}
+	c.Headless = given.Has("--prompt") || given.HasOperands() && !given.Has("--prompt-interactive")
+	// The second process starts no third if it is told not to, or if it starts a sandbox. A headless one may do the work itself.
+	isLast := p.Env.Get("QWEN_CODE_NO_RELAUNCH") != "" || p.Env.Get("SANDBOX") != "" ||
+		p.Env.Get("QWEN_SANDBOX") != "" || given.Has("--sandbox") || c.Headless
+	if filepath.Base(p.Script) == "cli-entry.js" || !isLast {
+		return agents.Recognition{Part: agents.Helper, Conversation: c}, true
+	}
 	return agents.Recognition{Conversation: c}, true
 }
 

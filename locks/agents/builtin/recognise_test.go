@@ -29,7 +29,7 @@ func TestOtherAgentsAreKnownByExecutableOrScript(t *testing.T) {
 		{python, "", "python -m aider", "aider runner"},
 		{node, "", "pi", "pi runner"},
 		{node, "/h/cursor-agent/versions/1/index.js", "agent --use-system-ca index.js --resume " + agenttest.SomeID, "cursor runner " + agenttest.SomeID},
-		{node, "/lib/@qwen-code/qwen-code/cli.js", "node --expose-gc cli.js --resume latest", "qwen runner"},
+		{node, "/lib/@qwen-code/qwen-code/cli.js", "node --expose-gc cli.js --resume latest", "qwen helper"},
 		{"/bin/kiro-cli-chat", "", "kiro-cli-chat acp", "kiro runner"},
 		{"/bin/kiro-cli", "", "kiro-cli chat", "kiro helper"},
 		{"/bin/crush", "", "crush server", "crush server"},

@@ -149,6 +149,9 @@ func (a Arguments) Has(names ...string) bool {
 	return slices.ContainsFunc(a.Flags, func(f Flag) bool { return f.Is(names...) })
 }
 
+// HasOperands reports a word that is no flag, value or subcommand, such as a prompt.
+func (a Arguments) HasOperands() bool { return len(a.operands) > 0 }
+
 // Value is that of the last flag with one of these main names, or "".
 func (a Arguments) Value(names ...string) string {
 	for _, f := range slices.Backward(a.Flags) {

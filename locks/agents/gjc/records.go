@@ -85,7 +85,8 @@ func findTranscript(root, id string, files *locks.Reader) string {
 func (m *cache) describe(c locks.Conversation, look agents.Look) locks.Summary {
 	path := m.transcript(c, look)
 	s, _ := look.Files.Summarise("gjc", path, func() locks.Summary {
-		s := pi.ReadHeader(path)
+		header := pi.ReadHeader(path)
+		s := locks.Summary{Conversation: header.Conversation, Activity: locks.Activity{Name: header.Activity.Name}}
 		for line := range locks.Backwards(path) {
 			if !bytes.Contains(line, []byte(`"header_patch"`)) || gjson.GetBytes(line, "type").Str != "header_patch" {
 				continue

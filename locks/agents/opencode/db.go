@@ -19,8 +19,9 @@ import (
 func databases(root string, files *locks.Reader) (paths []string) {
 	dir, standard := filepath.Split(root)
 	names, _ := files.List(filepath.Clean(dir))
+	channels := map[string]string{"opencode.db": "opencode-*.db", "kilo.db": "kilo-*.db"}[standard]
 	for _, name := range names {
-		if channel, _ := filepath.Match("opencode-*.db", name); name == standard || channel && standard == "opencode.db" {
+		if channel, _ := filepath.Match(channels, name); name == standard || channel {
 			paths = append(paths, dir+name)
 		}
 	}

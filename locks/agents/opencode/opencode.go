@@ -1,4 +1,4 @@
-// Package opencode defines the agent OpenCode.
+// Package opencode defines the agent OpenCode, and its fork Kilo.
 package opencode
 
 import (
@@ -13,18 +13,33 @@ import (
 	"agentwall/proc"
 )
 
+// product is what tells OpenCode from a fork of it.
+type product struct {
+	// command also names its data folder and its database, and prefix starts its variables.
+	command, name, prefix string
+	helperCommands        []string
+	flags                 cmdline.Table
+}
+
+var openCode = product{command: "opencode", name: "OpenCode", prefix: "OPENCODE", helperCommands: helperCommands, flags: flagTable}
+
 // Definition describes OpenCode. It writes no claim, so a process is tied to a session by its arguments
 // or by when the session was written. Its profile is its database.
 func Definition() agents.Definition {
+	d := openCode.definition()
+	d.Programs = agents.Programs{Executables: []string{"opencode", ".opencode"}, Packages: []string{"opencode-ai"}}
+	d.Control = control
+	return d
+}
+
+func (p product) definition() agents.Definition {
 	return agents.Definition{
-		Name: "opencode", Root: findRoot, Settings: []string{dataHome.Variable, "OPENCODE_DB", "BUN_BE_BUN"},
-		Programs: agents.Programs{Executables: []string{"opencode", ".opencode"}, Packages: []string{"opencode-ai"}},
-		Classify: classify,
-		Marks:    agents.Marks{PID: "OPENCODE_PID", Others: []string{"OPENCODE"}},
+		Name: p.command, Root: p.findRoot, Settings: []string{dataHome.Variable, p.prefix + "_DB", "BUN_BE_BUN"},
+		Classify: p.classify,
+		Marks:    agents.Marks{PID: p.prefix + "_PID", Others: []string{p.prefix}},
 		Describe: describe, Find: find, Calls: listCalls, Usage: usage,
-		WrittenSince: writtenSince, CheckRecords: checkRecords,
-		Control: control,
-		Resume:  resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"OPENCODE_"}},
+		WrittenSince: writtenSince, CheckRecords: p.checkRecords,
+		Resume: p.resume, Flags: p.flags, Variables: agents.Variables{Own: []string{p.prefix + "_"}},
 	}
 }
 
@@ -35,35 +50,35 @@ var helperCommands = strings.Fields(`attach completion mcp debug providers auth 
 	import github pr session plugin plug db generate console help x`)
 
 // subcommand is the first word that is neither a flag nor a flag's value, if it names a subcommand.
-func subcommand(args []string) string {
-	table := flagTable
-	table.Commands = slices.Concat(helperCommands, []string{"run", "serve", "web", "acp"})
+func (p product) subcommand(args []string) string {
+	table := p.flags
+	table.Commands = slices.Concat(p.helperCommands, []string{"run", "serve", "web", "acp"})
 	return cmdline.First(table.Parse(args).Commands)
 }
 
-func findRoot(home string, env agents.Vars) string {
-	name := cmp.Or(env.Get("OPENCODE_DB"), "opencode.db")
+func (p product) findRoot(home string, env agents.Vars) string {
+	name := cmp.Or(env.Get(p.prefix+"_DB"), p.command+".db")
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(env.Folder(dataHome.Variable, dataHome.Under(home)), "opencode", name)
+	return filepath.Join(env.Folder(dataHome.Variable, dataHome.Under(home)), p.command, name)
 }
 
-func classify(p agents.Process) (agents.Recognition, bool) {
-	if p.Interpreted() {
+func (p product) classify(process agents.Process) (agents.Recognition, bool) {
+	if process.Interpreted() {
 		return agents.Recognition{Part: agents.Helper}, true
 	}
-	args := p.Args()
-	switch command := subcommand(args); {
+	args := process.Args()
+	switch command := p.subcommand(args); {
 	// With that variable the binary runs a language server or an installer for its parent.
-	case p.Env.Get("BUN_BE_BUN") != "", slices.Contains(helperCommands, command), cmdline.OnlyInforms(args, "-v", "--attach"):
+	case process.Env.Get("BUN_BE_BUN") != "", slices.Contains(p.helperCommands, command), cmdline.OnlyInforms(args, "-v", "--attach"):
 		return agents.Recognition{Part: agents.Helper}, true
 	case command == "serve" || command == "web" || command == "acp":
 		return agents.Recognition{Part: agents.Server, Private: true}, true
 	}
-	c := flagTable.Launch(args)
-	c.Headless = cmdline.First(flagTable.Parse(args).Commands) == "run"
-	if id := cmdline.Option(args, "--session", "-s"); strings.HasPrefix(id, "ses_") && !cmdline.Has(args, "--fork") {
+	c := p.flags.Launch(args)
+	c.Headless = cmdline.First(p.flags.Parse(args).Commands) == "run"
+	if id := cmdline.Option(args, "--session", "-s"); strings.HasPrefix(id, "ses_") && !cmdline.Has(args, "--fork", "--cloud-fork") {
 		c.SessionID = agents.AsSessionID(id)
 	}
 	return agents.Recognition{Conversation: c}, true
@@ -128,31 +143,31 @@ func find(root, prefix string, files *locks.Reader) (found []locks.Conversation)
 	return found
 }
 
-func checkRecords(root, prefix string, files *locks.Reader) error {
+func (p product) checkRecords(root, prefix string, files *locks.Reader) error {
 	if !strings.HasPrefix(prefix, "ses_") {
 		return nil
 	}
 	for _, path := range databases(root, files) {
 		if err := checkDatabase(path); err != nil {
 			return &agents.Obstacle{
-				Reason: "OpenCode's database " + path + " cannot be read: " + err.Error(),
-				Hint:   "`opencode session list` shows whether OpenCode itself can read it",
+				Reason: p.name + "'s database " + path + " cannot be read: " + err.Error(),
+				Hint:   "`" + p.command + " session list` shows whether " + p.name + " itself can read it",
 			}
 		}
 	}
 	return nil
 }
 
-func resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
+func (p product) resume(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
 	found := find(c.Root, c.SessionID, files)
 	if len(found) == 0 {
-		return proc.Command{}, cmp.Or(checkRecords(c.Root, c.SessionID, files), agents.NeverPrompted("OpenCode", "opencode"))
+		return proc.Command{}, cmp.Or(p.checkRecords(c.Root, c.SessionID, files), agents.NeverPrompted(p.name, p.command))
 	}
 	database := found[0].Root
-	env := agents.Env{"OPENCODE_DB": database}
-	if data, standard := strings.CutSuffix(database, "/opencode/opencode.db"); standard {
+	env := agents.Env{p.prefix + "_DB": database}
+	if data, standard := strings.CutSuffix(database, "/"+p.command+"/"+p.command+".db"); standard {
 		env = dataHome.Env(data, home)
-		env["OPENCODE_DB"] = ""
+		env[p.prefix+"_DB"] = ""
 	}
-	return proc.Command{Argv: flagTable.Resume(c, "opencode", "--session", c.SessionID), Dir: c.Cwd, Env: env}, nil
+	return proc.Command{Argv: p.flags.Resume(c, p.command, "--session", c.SessionID), Dir: c.Cwd, Env: env}, nil
 }

@@ -4,6 +4,7 @@ package pi
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
@@ -11,24 +12,32 @@ import (
 	"agentwall/proc"
 )
 
-// Definition describes pi. It hides its arguments, but keeps transcripts, so a session that a person names can be resumed.
-func Definition() agents.Definition {
-	profile := agents.Profile{Variable: "PI_CODING_AGENT_DIR", Default: ".pi/agent"}
-	arguments := agents.ByArguments{
-		HelperCommands: []string{"install", "remove", "update", "list", "config"},
+var (
+	profile   = agents.Profile{Variable: "PI_CODING_AGENT_DIR", Default: ".pi/agent"}
+	arguments = agents.ByArguments{
+		HelperCommands: []string{"install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"},
 		ResumeCommand:  []string{"pi", "--session"}, Flags: flagTable,
 	}
+)
+
+// Definition describes pi. It writes no claim and hides its arguments, so a process is tied to a session
+// by its children's marks or by when the session was written.
+func Definition() agents.Definition {
 	return agents.Definition{
 		Name: "pi", Profile: profile,
 		Programs: agents.Programs{Interpreted: isPi}, Classify: arguments.Classify,
-		Marks:    agents.Marks{Presence: "AI_AGENT=pi"},
-		Describe: describe, Find: Find, Usage: Usage,
-		Resume: func(c locks.Conversation, home string, files *locks.Reader) (proc.Command, error) {
-			command, err := arguments.Resume(c, home, files)
-			command.Env = profile.Env(c.Root, home)
-			return command, err
+		Marks: agents.Marks{
+			SessionID: "PI_SESSION_ID", Presence: "AI_AGENT=pi",
+			Others: []string{"PI_CODING_AGENT", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"},
 		},
-		Flags: flagTable, Variables: agents.Variables{Own: []string{"PI_"}, PerProcess: []string{"PI_SESSION_"}},
+		Describe: describe, Find: Find, WrittenSince: store.WrittenSince, Usage: Usage,
+		Calls: func(root string, since time.Time) []agents.Call {
+			return store.Calls(filepath.Join(root, "sessions"), since)
+		},
+		Resume: resume, Flags: flagTable,
+		Variables: agents.Variables{
+			Own: []string{"PI_", "CLOUDFLARE_ACCOUNT_ID", "CLOUDFLARE_GATEWAY_ID"}, PerProcess: []string{"PI_SESSION_"},
+		},
 	}
 }
 
@@ -38,11 +47,8 @@ func isPi(p proc.Program) bool {
 	return title == "pi" || title == "pi-rpc" || agents.RunsPackage(p, "pi-coding-agent/dist") && filepath.Base(p.Script) == "cli.js"
 }
 
-// describe dates the transcript, which tells whether a running pi may have it open.
-func describe(c locks.Conversation, look agents.Look) (s locks.Summary) {
-	for _, record := range Transcripts(c.Root, c.SessionID, look.Files) {
-		s, _ = look.Files.Summarise("pi", record.Path, func() locks.Summary { return ReadHeader(record.Path) })
-	}
+func describe(c locks.Conversation, look agents.Look) locks.Summary {
+	s, _ := store.Describe(c, look)
 	return s
 }
 

@@ -46,12 +46,12 @@ func Transcripts(root, prefix string, files *locks.Reader) []Transcript {
 	return found
 }
 
-// ReadHeader reads the first line of a transcript.
+// ReadHeader reads the first line of a transcript. Since is when the session was opened.
 func ReadHeader(path string) (s locks.Summary) {
 	for line := range locks.Forwards(path, locks.MaxClaim) {
 		header := gjson.ParseBytes(line)
 		s.Conversation = locks.Conversation{SessionID: agents.AsSessionID(header.Get("id").Str), Cwd: agents.AsFolder(header.Get("cwd").Str)}
-		s.Activity.Name = locks.Excerpt(header.Get("title").Str)
+		s.Activity.Name, s.Activity.Since = locks.Excerpt(header.Get("title").Str), locks.Time(header.Get("timestamp"))
 		break
 	}
 	return s

@@ -53,7 +53,7 @@ func classify(p agents.Process) (agents.Recognition, bool) {
 	case command == "daemon":
 		return agents.Recognition{Part: agents.Server}, true
 	case command == "exec":
-		table = execFlags
+		table = ExecFlags
 	default:
 		table = flagTable
 	}

@@ -20,8 +20,8 @@ var flagTable = cmdline.Table{Commands: []string{"exec", "resume"}}.With(slices.
 	{Fate: cmdline.PicksSession, Flags: `--fork=? --last --resume,-r=?`},
 })...)
 
-// execFlags has all of `droid exec --help`, where -r means something else. Droid's screen takes no flag for a model or for tools.
-var execFlags = cmdline.Table{Commands: []string{"exec"}}.With(slices.Concat(commonFlags, []cmdline.Group{
+// ExecFlags has all of `droid exec --help`, where -r means something else. Droid's screen takes no flag for a model or for tools.
+var ExecFlags = cmdline.Table{Commands: []string{"exec"}}.With(slices.Concat(commonFlags, []cmdline.Group{
 	{Fate: cmdline.PicksSession, Flags: `--fork= --session-id,-s= --tag=`},
 	{Fate: cmdline.CarriesPrompt, Flags: `--file,-f=`},
 	{Fate: cmdline.HeadlessLimit, Flags: `--model,-m= --only-tools= --remove-tools= --spec-model= --validator-model= --worker-model=`},

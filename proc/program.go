@@ -16,12 +16,26 @@ type Program struct {
 	Env map[string]string
 }
 
-// Base is the executable's name, whether or not it was since replaced on disk.
+// Base is the executable's usual name, whether or not it was since replaced on disk.
 func (p Program) Base() string {
 	if p.Exe == "" {
 		return ""
 	}
-	return strings.TrimSuffix(filepath.Base(strings.TrimSuffix(p.Exe, " (deleted)")), ".exe")
+	return strings.TrimSuffix(UsualName(strings.TrimSuffix(p.Exe, " (deleted)")), ".exe")
+}
+
+// UsualName is a program's file name before Nix renamed it to put a wrapper in its place. NAME becomes .NAME-wrapped
+// or .NAME-unwrapped, and a second wrapping adds an underscore or repeats the first.
+func UsualName(path string) string {
+	name := filepath.Base(path)
+	for {
+		hidden, isHidden := strings.CutPrefix(strings.TrimRight(name, "_"), ".")
+		inner := strings.TrimSuffix(strings.TrimSuffix(hidden, "-wrapped"), "-unwrapped")
+		if !isHidden || inner == hidden {
+			return name
+		}
+		name = inner
+	}
 }
 
 // Interpreted reports whether the executable is node, bun or python.

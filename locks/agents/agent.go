@@ -101,6 +101,8 @@ type Recognition struct {
 	Private bool
 	// Client marks a Helper that shows a session in its terminal. See TerminalReader.
 	Client bool
+	// MayNotClaim marks a Runner of a version that may write no claim, though the agent's later versions do.
+	MayNotClaim bool
 	// Conversation has what the arguments and environment say. A claim file overrules its SessionID.
 	Conversation locks.Conversation
 }
@@ -120,6 +122,8 @@ type Look struct {
 	Owner *proc.Process
 	// Shared says that the owner is a daemon.
 	Shared bool
+	// MayNotClaim is that of the owner's Recognition.
+	MayNotClaim bool
 	// Alone says that no other process of this agent runs in the same folder.
 	Alone bool
 	// LatestTool is when the newest of the owner's running tools started.

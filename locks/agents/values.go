@@ -56,5 +56,7 @@ func Suffixed(suffix string) func(string) bool {
 
 // RunsPackage reports an interpreter whose script lies in a package's folder.
 func RunsPackage(p proc.Program, folder string) bool {
-	return strings.Contains(p.Script, "/"+folder+"/")
+	// Nix puts a package's bundle in a folder that has its name without the scope.
+	inNixStore := strings.HasPrefix(p.Script, "/nix/store/") && strings.Contains(p.Script, "/share/"+filepath.Base(folder)+"/")
+	return inNixStore || strings.Contains(p.Script, "/"+folder+"/")
 }

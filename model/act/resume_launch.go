@@ -203,12 +203,13 @@ func (l *launch) throughDaemon(ctx context.Context) (news string, err error) {
 
 func (l *launch) awaitOwner(ctx context.Context, exits <-chan *proc.Exit) (news string, err error) {
 	row, began := l.job.row, l.Kernel.Now()
-	writesNoClaim := l.job.command.Silent || !l.Agents.Named(row.Agent).Traits().WritesClaims
+	silent := l.job.command.Silent || !l.Agents.Named(row.Agent).Traits().WritesClaims
 	for claimed := began; ; {
 		if exit, ended := l.started.Ended(); ended || !l.running(l.starter.Identity) {
 			return l.endedEarly(exit, exits, news)
 		}
 		owner := l.ownerOf(row.ID)
+		writesNoClaim := silent || owner.Claimless
 		if !owner.Filed {
 			claimed = l.Kernel.Now()
 		}
@@ -264,12 +265,15 @@ func withLastWords(cause string, launched Launched) error {
 type owner struct {
 	PID   int
 	Filed bool
+	// Claimless says that its version of the agent may never write a claim.
+	Claimless bool
 }
 
 func (d *draft) ownerOf(id string) owner {
-	for _, row := range d.Look(scan.Query{}).Rows {
+	view := d.Look(scan.Query{})
+	for _, row := range view.Rows {
 		if row.ID == id && len(row.Owners) > 0 {
-			return owner{row.Owners[0].PID, row.Filed()}
+			return owner{row.Owners[0].PID, row.Filed(), view.Find(row.Owners[0]).Claimless()}
 		}
 	}
 	return owner{}

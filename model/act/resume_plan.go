@@ -257,7 +257,7 @@ func (p *resumePlanner) vacate(row Row, agent agents.Agent, files *locks.Reader)
 // checkNotOpenIn refuses a conversation that was written to while another process of its agent ran in its
 // folder, unless a file says which session that process has, or the conversation's own owner explains the writing.
 func (p *resumePlanner) checkNotOpenIn(other, row Row, agent agents.Agent, files *locks.Reader) error {
-	uncertain := other.SessionID == "" || other.SessionID != row.SessionID && !agent.Traits().WritesClaims
+	uncertain := other.SessionID == "" || other.SessionID != row.SessionID && p.hasNoClaim(other, agent)
 	if !uncertain || len(other.Owners) == 0 || other.Lock || other.Conversation.Cwd != row.Conversation.Cwd || row.Status == model.Live {
 		return nil
 	}
@@ -272,6 +272,11 @@ func (p *resumePlanner) checkNotOpenIn(other, row Row, agent agents.Agent, files
 	}
 	return refuse(model.CodeInconclusive, fmt.Sprintf("if it does, stop it first: `agentwall stop %s`", asTarget(other.ID)),
 		fmt.Sprintf("pid %d runs %s in the same folder, and may have this session open", owner.PID, row.Agent))
+}
+
+// hasNoClaim reports a row whose owner could have switched sessions with no file to say so.
+func (p *resumePlanner) hasNoClaim(row Row, agent agents.Agent) bool {
+	return !agent.Traits().WritesClaims || !row.Filed() && len(row.Owners) > 0 && p.view.Find(row.Owners[0]).Claimless()
 }
 
 func (p *resumePlanner) replace(row Row) error {

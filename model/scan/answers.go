@@ -44,7 +44,7 @@ func (s *Scanner) lookAt(w *world.World, q world.Question) agents.Look {
 	}
 	look.Screen = func() []string { return s.Panes.Screen(w, q.Owner) }
 	if q.Owner != nil {
-		look.Owner = &q.Owner.Process
+		look.Owner, look.MayNotClaim = &q.Owner.Process, q.Owner.Recognition.MayNotClaim
 	}
 	return look
 }

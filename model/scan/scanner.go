@@ -115,7 +115,7 @@ func (s *Scanner) readRuns(w *world.World) {
 func (s *Scanner) readRecentConversations(w *world.World) {
 	w.Written = map[int][]locks.Written{}
 	for _, p := range w.AgentProcesses {
-		if keeper, ok := p.Agent.(agents.RecordKeeper); ok && p.Ours && p.Plays(agents.Runner) {
+		if keeper, ok := p.Agent.(agents.RecordKeeper); ok && p.Ours && p.Plays(agents.Runner) && p.Claimless() {
 			if c := w.LaunchOf(p); !locks.Overlaps(c.Root, w.Silent) && !locks.InAny(c.Cwd, w.Silent) {
 				w.Written[p.PID] = keeper.WrittenSince(c.Root, c.Cwd, p.Started, &s.files)
 			}

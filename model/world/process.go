@@ -49,6 +49,11 @@ func (p *Process) Is(agent string) bool { return p.Agent != nil && p.Agent.Name(
 // Plays reports that the process is an agent's, and does this for it.
 func (p *Process) Plays(part agents.Part) bool { return p.Agent != nil && p.Recognition.Part == part }
 
+// Claimless reports an agent's process that no claim file can be counted on to speak for.
+func (p *Process) Claimless() bool {
+	return p != nil && p.Agent != nil && (!p.Agent.Traits().WritesClaims || p.Recognition.MayNotClaim)
+}
+
 // Carries reports that the process has this mark too.
 func (p *Process) Carries(mark Mark) bool {
 	return slices.ContainsFunc(p.Marks, func(own Mark) bool { return own.Mark == mark.Mark })

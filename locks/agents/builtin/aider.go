@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"path/filepath"
 	"strings"
 
 	"agentwall/locks/agents"
@@ -16,5 +15,5 @@ func aiderDefinition() agents.Definition {
 func isAider(p proc.Program) bool {
 	i := p.ScriptIndex()
 	return i > 0 && strings.HasPrefix(strings.ToLower(p.Base()), "python") &&
-		(filepath.Base(p.Script) == "aider" || p.Argv[i-1] == "-m" && p.Argv[i] == "aider")
+		(proc.UsualName(p.Script) == "aider" || p.Argv[i-1] == "-m" && p.Argv[i] == "aider")
 }

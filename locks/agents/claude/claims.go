@@ -67,6 +67,8 @@ func markerStatus(doc gjson.Result) locks.Activity {
 		a.State = locks.Idle
 	case "shell":
 		a.State, a.Doing = locks.Idle, "a background command is running"
+	case "":
+		// An old version records none, and leaves it to the transcript.
 	default:
 		a.State = locks.Unknown
 	}

@@ -20,6 +20,7 @@ func Definition() agents.Definition {
 		Places: listPlaces, WritesClaims: true, ExitTellsTerm: true,
 		Programs: agents.Programs{
 			Executables: []string{"claude"}, VersionsFolder: "claude/versions", Packages: []string{"@anthropic-ai/claude-code"},
+			Interpreted: isRetitled,
 		},
 		Classify: classify,
 		Marks: agents.Marks{
@@ -27,7 +28,7 @@ func Definition() agents.Definition {
 			Socket: "CLAUDE_CODE_MESSAGING_SOCKET", PID: "CLAUDE_PID", SessionID: "CLAUDE_CODE_SESSION_ID",
 			Others: []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_JOB_DIR"},
 		},
-		Describe: describe, Find: find, Calls: listCalls, Usage: usage,
+		Describe: describe, Find: find, Calls: listCalls, Usage: usage, WrittenSince: writtenSince,
 		Stopper: stopper, Resume: resume, Flags: flagTable, Control: control,
 		Variables: agents.Variables{
 			Own: []string{"CLAUDE_"}, UsesSecret: usesSecret,
@@ -66,6 +67,8 @@ func listPlaces(site agents.Search) []locks.Place {
 func classify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
 	switch {
+	case isRetitled(p.Program):
+		return agents.Recognition{MayNotClaim: true}, true
 	case cmdline.First(args) == "daemon":
 		return agents.Recognition{Part: agents.Server}, true
 	// The binary doubles as its own search tools, under their names.
@@ -81,7 +84,7 @@ func classify(p agents.Process) (agents.Recognition, bool) {
 	if !cmdline.Has(args, "--fork-session") {
 		c.SessionID = cmp.Or(c.SessionID, agents.AsUUID(cmdline.Option(args, "--resume", "-r")))
 	}
-	return agents.Recognition{Conversation: c}, true
+	return agents.Recognition{Conversation: c, MayNotClaim: p.Interpreted()}, true
 }
 
 func stopper(c locks.Conversation, _ int, home string) (*agents.Stopper, error) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
@@ -77,6 +78,9 @@ func describe(c locks.Conversation, look agents.Look) locks.Summary {
 			a.NoConversation = startup.NoConversation
 		}
 	}
+	if look.MayNotClaim {
+		inferState(&s, c, look)
+	}
 	return s
 }
 
@@ -113,6 +117,8 @@ type tail struct {
 	answered                []string
 	custom, made, lastAsked string
 	said                    exchange
+	// shellCall is when the open call was recorded, if that is the shell's.
+	shellCall time.Time
 }
 
 // maxExchange is how much of a transcript is read for the last prompt and reply alone.
@@ -152,7 +158,7 @@ func readTail(path string, wantTitle bool) locks.Summary {
 	}
 	t.Trouble, t.Finished, t.LastPrompt, t.LastReply = t.said.trouble, t.said.finished, t.said.prompt, t.said.reply
 	t.NoConversation = t.said.cleared && !t.said.spoken
-	return locks.Summary{Activity: t.Activity}
+	return locks.Summary{Activity: t.Activity, ShellCall: t.shellCall}
 }
 
 func (t *tail) read(line gjson.Result) {
@@ -175,7 +181,11 @@ func (t *tail) read(line gjson.Result) {
 	case "call-started":
 		t.call(line.Get("toolUseId").Str, line)
 	case "assistant":
+		wasRead := t.turnRead
 		t.reply(line.Get("message"))
+		if !wasRead && t.Doing != "" && line.Get(`message.content.#(name=="Bash")`).Exists() {
+			t.shellCall = locks.Time(line.Get("timestamp"))
+		}
 	case "user":
 		t.input(line)
 	}

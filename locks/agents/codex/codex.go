@@ -47,7 +47,7 @@ type codex struct {
 var profile = agents.Profile{Variable: "CODEX_HOME", Default: ".codex"}
 
 var programs = []string{
-	"codex", "codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl",
+	"codex", "codex-raw", "codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl",
 	"codex-x86_64-apple-darwin", "codex-aarch64-apple-darwin",
 }
 
@@ -97,7 +97,7 @@ func classify(p agents.Process) (agents.Recognition, bool) {
 	isAppServer := !s.Conversation.Headless && slices.Contains(args, "app-server") && !controlsServer
 	switch {
 	// The binary doubles as its sandbox and its patch tool, under their names.
-	case !native || !slices.Contains(programs, filepath.Base(cmdline.First(p.Argv))):
+	case !native || !slices.Contains(programs, proc.UsualName(cmdline.First(p.Argv))):
 	case isAppServer, cmdline.First(args) == "mcp-server":
 		s = agents.Recognition{Part: agents.Server, Private: !isSharedDaemon(args)}
 	case s.Conversation.Headless && cmdline.Has(args, "--ephemeral"):

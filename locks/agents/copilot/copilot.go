@@ -73,7 +73,8 @@ func parseLock(c locks.Content, root, id string) locks.Claim {
 func classify(p agents.Process) (agents.Recognition, bool) {
 	args := p.Args()
 	id := cmp.Or(agents.AsUUID(cmdline.Option(args, "--resume", "-r")), agents.AsUUID(cmdline.Option(args, "--session-id")))
-	packaged := strings.Contains(p.Exe, "/@github/copilot-") || strings.Contains(p.Exe, "/copilot-cli/")
+	packaged := strings.Contains(p.Exe, "/@github/copilot-") || strings.Contains(p.Exe, "/copilot-cli/") ||
+		strings.Contains(p.Exe, "-github-copilot-cli-")
 	if native := p.Base() == "copilot" && (packaged || id != ""); !native {
 		return agents.Recognition{Part: agents.Helper}, p.Interpreted()
 	}

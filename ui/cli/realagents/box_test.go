@@ -23,9 +23,6 @@ import (
 
 const (
 	uid       = 4242
-	home      = "/home/dev"
-	project   = home + "/project"
-	elsewhere = home + "/elsewhere"
 	binDir    = "/run/box/bin"
 	agentsDir = "/run/box/agents"
 
@@ -61,13 +58,14 @@ func scenario(t *testing.T, play func(b *box)) {
 	if err := os.WriteFile(passwd, fmt.Appendf(nil, "root:x:0:0::/root:/bin/sh\ndev:x:%d:%[1]d::%s:/bin/bash\n", uid, home), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	cmd := isolated(self, "-test.v", "-test.timeout=15m", "-test.run=^"+strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^")+"$")
+	cmd := isolated(self, "-test.v", fmt.Sprint("-record=", *record), "-test.timeout=15m", "-test.run=^"+strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^")+"$")
 	cmd.Env = []string{"PATH=" + binDir + ":" + agentsDir + "/bin:/usr/bin:/bin", mountsVariable + "=" + strings.Join([]string{
 		agentsDir + "=" + prefix, "/etc/passwd=" + passwd, binDir + "/agentwall=" + filepath.Join(built, "agentwall"),
 		binDir + "/node=" + proctest.Need(t, "node"), binDir + "/tmux=" + proctest.Need(t, "tmux"),
 		binDir + "/mcp-server=" + self, binDir + "/launcher=" + self,
 	}, "\n")}
 	out, err := cmd.CombinedOutput()
+	out = keepRecording(t, out)
 	if t.Logf("in the box:\n%s", out); err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
 		t.Fatalf("the scenario did not pass: %v", err)
 	}

@@ -45,6 +45,8 @@ func (b *box) breakCodexModel() *atomic.Int64 {
 	return &status
 }
 
+func codexDaemon() []proc.Identity { return processes(`codex app-server .*--managed-daemon`) }
+
 // codexRow waits for the Codex row that a test picks to have a state, and a flag unless that is "".
 func (b *box) codexRow(moment string, pick func(model.Session) bool, state model.State, flag model.Flag) (row model.Session) {
 	b.Helper()

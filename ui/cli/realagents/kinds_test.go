@@ -57,10 +57,16 @@ type subject struct {
 	session func(a *agent) string
 	// limits are the steps that it cannot show in full.
 	limits map[step]limit
+	// liveOnly are the steps that are read from its terminal or its socket, so that a replay cannot check them.
+	liveOnly []step
 }
 
 // limit says why an agent cannot show a step. With reads, the step is still played and its row must read so.
-type limit struct{ why, reads string }
+type limit struct {
+	why, reads string
+	// missesDetached, on the KILL step, says that nothing ties the tool's detached child to the agent.
+	missesDetached bool
+}
 
 func (s subject) label() string {
 	if s.variant == "" {

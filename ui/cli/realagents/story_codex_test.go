@@ -8,7 +8,7 @@ var codex = kind{name: "codex", pkg: "@openai/codex", version: "0.177.3", ready:
 
 func init() {
 	s := subject{
-		kind: codex, settings: codexSettings,
+		kind: codex, settings: codexSettings, liveOnly: []step{stepAsk},
 		variables: func(string) []string { return []string{"CODEX_MOCK_KEY=" + apiKey} },
 	}
 	alone := s
@@ -17,6 +17,7 @@ func init() {
 
 	kept := limit{why: "The daemon keeps the thread, live and idle, for about a minute.", reads: "live idle"}
 	s.limits = map[step]limit{stepStop: kept, stepQuit: kept}
+	s.liveOnly = []step{stepAsk, stepStop}
 	enrol(s)
 }
 

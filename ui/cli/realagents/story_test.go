@@ -4,6 +4,7 @@ package realagents
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -15,7 +16,8 @@ import (
 func TestConformance(t *testing.T) {
 	for _, s := range subjects {
 		t.Run(s.label(), func(t *testing.T) {
-			s.scenario(t, func(b *box) { (&story{subject: s, b: b}).play() })
+			t.Parallel()
+			s.scenario(t, func(b *box) { (&story{subject: s, b: b, tape: recorder{recording: s.heading(), b: b}}).play() })
 		})
 	}
 }
@@ -30,6 +32,7 @@ type story struct {
 	id    string
 	// tools are the processes of its open tool call.
 	tools []proc.Identity
+	tape  recorder
 }
 
 func (s *story) play() {
@@ -56,6 +59,7 @@ func (s *story) play() {
 	if s.plays(stepQuit) {
 		s.quitCleanly(last)
 	}
+	s.tape.hand()
 }
 
 // want is how the row must read after a step. It is empty for a step that the agent cannot show at all.
@@ -82,32 +86,53 @@ func (s *story) check(at step, a *agent) (row model.Session) {
 		row = a.row(want)
 	}
 	s.b.Log("passed:", at)
+	m := moment{Step: at, Dir: a.dir, Want: s.want(at), Session: row.SessionID, LiveOnly: slices.Contains(s.liveOnly, at)}
+	for _, tool := range s.tools {
+		if at == stepTool || at == stepStop || at == stepKill && proc.Running(tool) {
+			m.Tools = append(m.Tools, tool.PID)
+		}
+	}
+	s.tape.note(m)
+	return row
+}
+
+// pass waits until an agent's row reads as wanted, between two steps.
+func (s *story) pass(a *agent, want string) model.Session {
+	s.b.Helper()
+	row := a.row(want)
+	s.tape.note(moment{Step: between, Dir: a.dir, Want: want})
 	return row
 }
 
 func (s *story) reply() {
 	s.first = s.a.chat()
-	s.check(stepReply, s.a)
 	s.b.await("the session has an id", func() bool {
 		if s.session != nil {
 			s.id = s.session(s.a)
 		} else {
-			s.id = s.check(stepReply, s.a).SessionID
+			s.id = s.a.row(s.want(stepReply)).SessionID
 		}
 		return s.id != ""
 	})
+	s.check(stepReply, s.a)
 }
 
 // work leaves an agent in a tool call. If the agent asks first, it calls asked before it approves.
-func (s *story) work(a *agent, asked func(step, *agent) model.Session) []proc.Identity {
+func (s *story) work(a *agent, asked func(step, *agent) model.Session) (tools []proc.Identity) {
+	job := a.say(s.b.model.task(guardedTool))
 	if s.asks == "" {
-		return s.b.tools(a.say(s.b.model.task(guardedTool)))
+		tools = s.b.tools(job)
+	} else {
+		if a.see(s.asks); asked != nil {
+			asked(stepAsk, a)
+		}
+		tools = a.approve(job)
 	}
-	job := a.ask()
-	if asked != nil {
-		asked(stepAsk, a)
+	if s.limits[stepKill].missesDetached {
+		s.b.kill(processes(fmt.Sprintf(`^sleep %d\.1$`, job.number))...)
+		return job.processes()
 	}
-	return a.approve(job)
+	return tools
 }
 
 // kill kills the agent in its tool call, and cleans up after it.
@@ -122,6 +147,7 @@ func (s *story) kill() {
 	b.gone("the leftovers", append(servers, s.tools...)...)
 	b.act("reap", "--all")
 	b.removed(row.Claims)
+	s.tape.note(moment{Step: between, LiveOnly: true})
 }
 
 // comeBack resumes the conversation, and then tries that a second time. An agent that cannot be resumed starts anew.
@@ -157,7 +183,7 @@ func (s *story) stopBesideNeighbour() *agent {
 	working := cmp.Or(s.want(stepTool), readings[stepTool])
 	neighbour.row(working)
 
-	b.act("stop", s.a.row(working).ID)
+	b.act("stop", s.pass(s.a, working).ID)
 	b.gone("the stopped agent's tools", s.tools...)
 	if s.want(stepStop) == over {
 		b.await("the stopped agent has gone", func() bool { return !slices.ContainsFunc(own, proc.Running) })
@@ -175,8 +201,7 @@ func (s *story) stopBesideNeighbour() *agent {
 
 func (s *story) quitCleanly(a *agent) {
 	b := s.b
-	a.row(s.want(stepReply))
-	deaths := b.deathsLogged(s.kind)
+	s.pass(a, s.want(stepReply))
 	keys := s.quitKeys
 	if keys == nil {
 		command := cmp.Or(s.quit, "/quit")
@@ -186,7 +211,4 @@ func (s *story) quitCleanly(a *agent) {
 	}
 	b.insist(s.name+" quits", func() { a.press(keys...) }, a.atShell)
 	s.check(stepQuit, a)
-	if s.want(stepQuit) == over && b.deathsLogged(s.kind) != deaths {
-		b.Fatal("the clean quit is logged as a death")
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"agentwall/proc/proctest"
@@ -31,9 +32,14 @@ func (s subject) scenario(t *testing.T, play func(b *box)) {
 	})
 }
 
+// fetching keeps two installs out of one folder.
+var fetching sync.Mutex
+
 // fetch installs the subject, unless the cache has it.
 func (s subject) fetch(t *testing.T, cache string) {
 	t.Helper()
+	fetching.Lock()
+	defer fetching.Unlock()
 	conda := filepath.Join(cache, condaFolder)
 	for spec, wanted := range map[string]bool{"nodejs=24": s.newNode, s.conda + "=" + s.version: s.conda != ""} {
 		if have, _ := filepath.Glob(filepath.Join(conda, "conda-meta", strings.Replace(spec, "=", "-", 1)+"[-.]*")); !wanted || have != nil {

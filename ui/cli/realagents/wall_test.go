@@ -5,7 +5,6 @@ package realagents
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"agentwall/model"
 	"agentwall/proc"
@@ -39,17 +38,6 @@ func (b *box) row(k kind, dir, want string) (row model.Session) {
 		b.Fatalf("want one %s row in %s that reads %q, got %q", k.name, dir, want, got)
 	}
 	return row
-}
-
-func reading(s model.Session) string {
-	words := []string{string(s.Status), string(s.State)}
-	for _, flag := range slices.Sorted(slices.Values(s.Flags)) {
-		// Nobody looks at the terminals here, so nearly every idle session has this one.
-		if flag != model.Finished {
-			words = append(words, string(flag))
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // act runs one of agentwall's actions, which must succeed.

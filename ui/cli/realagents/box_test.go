@@ -27,7 +27,7 @@ const (
 	agentsDir = "/run/box/agents"
 
 	// patience is how long an agent may take over one step on a loaded machine.
-	patience = time.Minute
+	patience = 3 * time.Minute
 	// mountsVariable tells the test binary that it is inside, and what to mount.
 	mountsVariable = "REALAGENTS_MOUNTS"
 )

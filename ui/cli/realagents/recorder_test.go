@@ -176,6 +176,9 @@ func (r *recorder) hand() {
 func keepRecording(t *testing.T, out []byte) []byte {
 	t.Helper()
 	if line := recordingLine.FindSubmatch(out); line != nil {
+		if os.Getenv("REALAGENTS_VERSIONS") != "" {
+			t.Fatal("a recording would name the wrong version: change that in the agent's file, and unset REALAGENTS_VERSIONS")
+		}
 		var r recording
 		proctest.Must(t, json.Unmarshal(line[1], &r))
 		content, err := json.MarshalIndent(r, "", "")

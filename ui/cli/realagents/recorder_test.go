@@ -71,7 +71,10 @@ func (r *recorder) note(m moment) {
 
 func (r *recorder) noteFiles(m *moment) {
 	now := map[string]fileShape{}
-	paths := r.b.filesThatMatter()
+	// The settings are the test's own, and an agent that rewrites them at every step would fill the recording.
+	paths := slices.DeleteFunc(r.b.filesThatMatter(), func(path string) bool {
+		return settings(r.b.url)[strings.TrimPrefix(path, home+"/")] != ""
+	})
 	for name := range r.files {
 		paths = append(paths, filepath.Join(home, name))
 	}

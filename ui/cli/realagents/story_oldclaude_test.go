@@ -12,6 +12,8 @@ func init() {
 			kind: claude, variant: version, folder: "claude-" + version, optional: version != "2.0.76",
 			quit: "/exit", limits: limits,
 		}
+		// The hint below the prompt gives way to notices.
+		s.ready += `|^[>❯]\x{a0}?$`
 		if s.version = version; version != "2.1.200" {
 			s.link = "" // these are scripts, with no binary to put in place
 		}

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -14,12 +15,16 @@ func TestEveryExecutableIsTheSameAgentUnderNixsNames(t *testing.T) {
 	for _, agent := range All() {
 		for _, name := range agent.Traits().Programs {
 			want, known := agent.Recognise(proc.Program{Exe: store + name, Argv: []string{name}})
-			for _, wrapped := range []string{"." + name + "-wrapped", "." + name + "-wrapped_", ".." + name + "-wrapped-wrapped", "." + name + "-unwrapped"} {
+			if !known {
+				continue // another program has this name too, and the next test tells them apart
+			}
+			for _, form := range []string{".%s-wrapped", ".%s-wrapped_", "..%s-wrapped-wrapped", ".%s-unwrapped"} {
+				wrapped := fmt.Sprintf(form, name)
 				for _, first := range []string{name, store + wrapped} {
 					p := proc.Program{Exe: store + wrapped, Argv: []string{first}}
 					got, ok := agent.Recognise(p)
-					if tried++; ok != known || !reflect.DeepEqual(got, want) || !agent.Traits().NeedsArgs(p.Base()) {
-						t.Errorf("%s, started as %s, is %+v (%v), want %+v (%v)", wrapped, first, got, ok, want, known)
+					if tried++; !ok || !reflect.DeepEqual(got, want) || !agent.Traits().NeedsArgs(p.Base()) {
+						t.Errorf("%s, started as %s, is %+v (%v), want %+v", wrapped, first, got, ok, want)
 					}
 				}
 			}
@@ -35,6 +40,7 @@ func TestAgentsAreKnownInNixsOwnLayouts(t *testing.T) {
 	for _, c := range []struct{ exe, script, want string }{
 		{store + "codex/bin/codex-raw", "", "codex"},
 		{store + "github-copilot-cli-1.0/bin/.copilot-wrapped", "", "copilot"},
+		{store + "kilo/bin/.kilo-wrapped", "", "kilo"},
 		{node, store + "gemini-cli/share/gemini-cli/gemini.js", "gemini"},
 		{node, store + "qwen-code/share/qwen-code/cli.js", "qwen"},
 		{"/usr/bin/python3", store + "aider/bin/.aider-wrapped", "aider"},
@@ -42,7 +48,7 @@ func TestAgentsAreKnownInNixsOwnLayouts(t *testing.T) {
 		{node, "/home/dev/share/gemini-cli/build.js", ""},
 		{"/usr/bin/claude-wrapped", "", ""},
 	} {
-		p, got := proc.Program{Exe: c.exe, Script: c.script, Argv: []string{c.exe}}, ""
+		p, got := proc.Program{Exe: c.exe, Script: c.script, Argv: []string{c.exe}, Env: agents.Env{"QWEN_CODE_NO_RELAUNCH": "true"}}, ""
 		if c.script != "" {
 			p.Argv = append(p.Argv, c.script)
 		}

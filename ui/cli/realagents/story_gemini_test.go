@@ -6,7 +6,7 @@ var gemini = kind{name: "gemini", pkg: "@google/gemini-cli", version: "0.72.0", 
 
 func init() {
 	enrol(subject{
-		kind: gemini,
+		kind: gemini, liveOnly: []step{stepStart},
 		variables: func(url string) []string {
 			return []string{
 				"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + apiKey, "GEMINI_MODEL=gemini-2.5-flash",

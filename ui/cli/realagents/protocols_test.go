@@ -80,6 +80,10 @@ func (r reply) shellCall() toolCall {
 				arguments = append(arguments, fmt.Sprintf("%q:%s", argument[0], argument[1]))
 			}
 		}
+		// OpenCode would end the command after two minutes, which a test on a loaded machine can take.
+		if name == "bash" && tool.Get("parameters.properties.timeout").Exists() {
+			arguments = append(arguments, `"timeout":600000`)
+		}
 		return toolCall{name: name, arguments: "{" + strings.Join(arguments, ",") + "}"}
 	}
 	return toolCall{}

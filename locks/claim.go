@@ -123,6 +123,16 @@ type Claim struct {
 	// Lingers says that a clean exit leaves this file too, so it is no sign of a crash.
 	Lingers bool
 
+	// Blocks is what cannot be done while the file is there, such as "updates".
+	Blocks string
+	// Brief is how long the lock may be held in ordinary work. See Passing.
+	Brief time.Duration
+	// OpenedBy names the program that keeps the file open while it holds it.
+	OpenedBy string
+	// Unfamiliar names a field that we do not know, and the agent's version. Newer says that it may bear on who the owner is.
+	Unfamiliar string
+	Newer      bool
+
 	// Conversation is what the claim is about, and Activity what it says of the work.
 	Conversation Conversation
 	Activity     Activity

@@ -30,7 +30,7 @@ var (
 	errNotRegular = errors.New("not a regular file")
 )
 
-// Content is a file with its bytes, a symlink with its target, or a folder.
+// Content is a file with its bytes, a symlink with its target, or a folder with its Members.
 type Content struct {
 	proc.File
 	Bytes []byte
@@ -103,7 +103,7 @@ func (f folder) hold(name, path string) (content Content, held *os.File, err err
 	}
 	switch mode := content.Mode; {
 	case mode.IsDir():
-		return content, nil, nil
+		return f.withMembers(name, content), nil, nil
 	case mode&fs.ModeSymlink != 0:
 		content.Bytes, err = f.target(name)
 	case mode.IsRegular():

@@ -41,6 +41,8 @@ type Place struct {
 	Check func(Content) error
 	// Links lets Parse see symlinks, whose bytes are their target.
 	Links bool
+	// Folders lets Parse see lock folders, with their Members.
+	Folders bool
 	// Sparse is for one of very many folders: it is watched only while it holds a claim.
 	Sparse bool
 	// Skip picks, by their paths, listed files that need not be read.
@@ -75,6 +77,7 @@ type Reader struct {
 	listings   memo[listing]
 	claims     memo[parsed]
 	activities memo[Summary]
+	searches   map[string]searched
 	// skipped are the folders that this scan found out of bounds.
 	skipped map[string]bool
 }
@@ -82,6 +85,7 @@ type Reader struct {
 // Turn starts a new scan, and drops what the last did not use. With fresh, no claim is taken from memory.
 func (r *Reader) Turn(fresh bool) {
 	r.listed, r.skipped = map[string]listing{}, nil
+	r.dropSearches(fresh)
 	r.listings.turn()
 	r.claims.turn()
 	r.activities.turn()
@@ -261,6 +265,7 @@ func readOnce(place Place, dir folder, path string) parsed {
 		return parsed{err: err}
 	}
 	readable := err == nil && (content.Mode.IsRegular() || place.Links && content.Mode&fs.ModeSymlink != 0)
+	readable = readable || err == nil && place.Folders && content.Mode.IsDir() && len(content.Bytes) > 0
 	if !readable {
 		content.Bytes = nil
 	}

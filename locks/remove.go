@@ -132,13 +132,19 @@ func (d Doomed) inFolder(work func(folder) error) error {
 	return work(dir)
 }
 
-// unlink removes a file or an empty folder. It is only ever given a name that we chose.
+// unlink removes a file, or a lock folder with its members. It is only ever given a name that we chose.
 func (f folder) unlink(aside string) error {
 	file, err := f.stat(aside, aside)
 	if err != nil {
 		return err
 	}
 	if file.Mode.IsDir() {
+		if inside, err := f.enter(aside, unix.O_NOFOLLOW); err == nil {
+			for _, m := range f.members(aside) {
+				_ = unix.Unlinkat(int(inside), m.Name, 0) // a member that stays makes the next call fail
+			}
+			inside.close()
+		}
 		return unix.Unlinkat(int(f), aside, unix.AT_REMOVEDIR)
 	}
 	return unix.Unlinkat(int(f), aside, 0)

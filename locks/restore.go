@@ -103,7 +103,7 @@ func (f folder) stage(name string, c Content) error {
 	return unix.UtimesNanoAt(int(f), name, []unix.Timespec{stamp, stamp}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
-// create makes a file or an empty folder. Mode and user are set through the descriptor, which no link can redirect.
+// create makes a file or a lock folder. Mode and user are set through the descriptor, which no link can redirect.
 func (f folder) create(name string, c Content) error {
 	flags := unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL
 	if c.Mode.IsDir() {
@@ -117,7 +117,9 @@ func (f folder) create(name string, c Content) error {
 		return err
 	}
 	file := os.NewFile(uintptr(fd), name)
-	if !c.Mode.IsDir() {
+	if c.Mode.IsDir() {
+		err = folder(fd).stageMembers(c)
+	} else {
 		_, err = file.Write(c.Bytes)
 	}
 	// Left as root's, another user's file would be trusted to direct a signal.

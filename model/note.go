@@ -33,6 +33,9 @@ func (s Session) note(now time.Time, leftovers string) string {
 	if s.Has(Runaway) && s.StateWord() != string(Runaway) {
 		notes = append(notes, "runaway")
 	}
+	if s.Lock {
+		notes = append(notes, s.blocked())
+	}
 	switch {
 	case s.Status == Live && s.InTrouble():
 		notes = append(notes, s.Resets(now), s.Cause, leftovers)
@@ -49,7 +52,20 @@ func (s Session) note(now time.Time, leftovers string) string {
 	default:
 		notes = append(notes, leftovers, s.Cause, s.Reason)
 	}
+	if !s.Lock && s.Status.Gone() {
+		notes = append(notes, s.blocked())
+	}
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), ", ")
+}
+
+// blocked says what a row's locks keep from being done. A conversation's own markers are left out, since a resume retires them.
+func (s Session) blocked() string {
+	for _, c := range s.Claims {
+		if c.Blocks != "" && (s.Lock || c.Role == Guard) {
+			return "blocks " + c.Blocks
+		}
+	}
+	return ""
 }
 
 // leftoverNote counts the leftovers, and names the first port that they hold.

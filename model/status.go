@@ -61,6 +61,8 @@ type Claim struct {
 	// Evidence is what was compared, a fact a line.
 	Evidence []string `json:"evidence,omitempty"`
 	Role     Role     `json:"role,omitempty"`
+	// Blocks is what cannot be done while the file is there, such as "updates".
+	Blocks string `json:"blocks,omitempty"`
 	// NeverRemoved is why no reap takes this file, and NoSignal why no stop follows it to its live owner.
 	NeverRemoved string `json:"never_removed,omitempty"`
 	NoSignal     string `json:"no_signal,omitempty"`

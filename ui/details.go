@@ -162,6 +162,9 @@ func claimLines(row model.Session, cells int) []string {
 		if i > 0 {
 			lines = append(lines, hang(label(""), statusStyle(c.Status).Render(c.Status.Label())+": "+c.Reason, cells)...)
 		}
+		if c.Blocks != "" {
+			lines = append(lines, hang(label("blocks"), c.Blocks, cells)...)
+		}
 		for _, fact := range c.Evidence {
 			lines = append(lines, styled(faint, hang(strings.Repeat(" ", 11), fact, cells))...)
 		}

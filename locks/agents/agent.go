@@ -79,7 +79,12 @@ type Site struct {
 	// Temp is the user's temporary folder. It is "" under --home, which confines the search.
 	Temp  string
 	Files *locks.Reader
+	// Silent, if set, reports a folder on a dead mount. Roots and Workspaces have been asked already.
+	Silent func(dir string) bool
 }
+
+// IsSilent reports a folder that must not be read, since its file system does not answer.
+func (s Site) IsSilent(dir string) bool { return s.Silent != nil && s.Silent(dir) }
 
 // Part is the role of a recognised process.
 type Part int

@@ -56,7 +56,7 @@ func (d describer) showClaim(c *locks.Claim) model.Claim {
 	c.Evidence = cleanAll(c.Evidence)
 	return model.Claim{
 		Path: c.Path, PID: c.PID, Kind: c.Kind, Status: c.Status, Reason: c.Reason, Rule: c.Rule, Expired: c.Expired, Evidence: c.Evidence,
-		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.NoSignal,
+		Role: c.Role, NeverRemoved: c.Removal.Never, NoSignal: c.NoSignal, Blocks: safetext.Clean(c.Blocks),
 	}
 }
 

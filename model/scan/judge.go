@@ -58,6 +58,8 @@ func (j *judge) all(read []unjudged) []world.Claim {
 		}
 		version := c.File.Path + c.File.Digest + c.Entry
 		c.Verdict = j.verdict(c.Claim, o, j.seenOwning[version])
+		c.Verdict = j.byOpener(c.Claim)
+		c.Verdict = c.Tempered()
 		if !c.Owner.IsZero() {
 			owning[version] = c.Owner
 			c.PID, c.NoSignal = c.Owner.PID, j.whyNoSignal(c.Claim)

@@ -170,7 +170,7 @@ func (g *search) addWorkspace(dir string) {
 
 func (g *search) visitAgents(inScope bool) {
 	site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Env: g.scope.Env, Files: g.files, Workspaces: g.workspaces.list(inScope)}
-	site.Workspaces = slices.DeleteFunc(site.Workspaces, g.silent)
+	site.Workspaces, site.Silent = slices.DeleteFunc(site.Workspaces, g.silent), g.silent
 	if !g.scope.Confined && !g.silent(os.TempDir()) {
 		site.Temp = os.TempDir()
 	}
@@ -206,7 +206,7 @@ func (g *search) visitNamed(named locks.Place) {
 			continue
 		}
 		for _, agent := range g.world.Agents {
-			site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Files: g.files, Workspaces: []string{filepath.Dir(root)}}
+			site := agents.Site{Home: g.scope.Home, UID: g.scope.UID, Files: g.files, Workspaces: []string{filepath.Dir(root)}, Silent: g.silent}
 			if filepath.Base(agent.Root(g.scope.Home, nil)) == filepath.Base(root) {
 				site.Roots = []string{root}
 			}

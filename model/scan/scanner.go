@@ -90,7 +90,7 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	if err := s.processes.refresh(query.Depth, earlier.Tracked); err != nil {
 		w.Problems = append(w.Problems, model.Problem{Message: err.Error()})
 	}
-	w.Claims = s.judge.all(s.readClaims(w, query, earlier.Records))
+	w.Claims = withoutPassing(s.judge.all(s.readClaims(w, query, earlier.Records)), w.Time, query.Paths)
 	s.processes.confirm(query.PIDs, earlier.Records, w.Machine.Boot)
 	s.processes.publish(w)
 	s.readRuns(w)

@@ -84,6 +84,9 @@ func (a *app) printVerdict(row model.Session) {
 	}
 	for _, c := range row.Claims {
 		fmt.Fprintf(a.out, "  claim: %s (%s)\n    %s: %s\n", cmp.Or(c.Path, "no file"), c.Kind, c.Status.Label(), c.Reason)
+		if c.Blocks != "" {
+			fmt.Fprintf(a.out, "    blocks %s\n", c.Blocks)
+		}
 		for _, fact := range c.Evidence {
 			fmt.Fprintf(a.out, "    %s\n", fact)
 		}

@@ -88,6 +88,7 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 		scopeFinding(local.Scope), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
 		watcherFinding(local),
 	}
+	d.Checks = append(d.Checks, formatFindings(view)...)
 	if proc.Emulated() {
 		d.Checks = append(d.Checks, finding{"kernel", false, emulatedKernel})
 	}

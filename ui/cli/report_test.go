@@ -116,3 +116,10 @@ func TestEscapeCodesReachNoOutput(t *testing.T) {
 		}
 	}
 }
+
+func TestDoctorNamesTheVersionAndFieldOfAnUnknownFormat(t *testing.T) {
+	h := newHome(t)
+	h.Write(".qwen/sessions/4194400.json", `{"schemaVersion":2,"qwenVersion":"9.1.0","pid":4194400}`)
+	h.Write(".claude/sessions/4194401.json", `{"version":"9.2.0","status":"dreaming","pid":4194401}`)
+	h.run("doctor").exits(0).prints(`format +qwen's .*schemaVersion is 2.*9\.1\.0`).prints(`format +claude's .*status is dreaming.*9\.2\.0`)
+}

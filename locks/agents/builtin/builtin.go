@@ -4,6 +4,7 @@ package builtin
 import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
+	"agentwall/locks/agents/blocking"
 	"agentwall/locks/agents/claude"
 	"agentwall/locks/agents/cmdline"
 	"agentwall/locks/agents/codex"
@@ -52,7 +53,7 @@ func init() {
 func All() []agents.Agent {
 	var all []agents.Agent
 	for _, definition := range definitions {
-		all = append(all, agents.New(definition()))
+		all = append(all, agents.New(blocking.Extend(definition())))
 	}
 	return all
 }

@@ -17,7 +17,7 @@ func Orphaned(pid int) string {
 	link, _ := os.Readlink(path)
 	switch {
 	case strings.HasPrefix(link, "/dev/pts/") && strings.HasSuffix(link, " (deleted)"):
-		return "its terminal is gone"
+		return TerminalGone
 	case strings.HasPrefix(link, "pipe:[") && pipeUnread(path):
 		return "nobody reads its output"
 	case strings.HasPrefix(link, "socket:[") && socketDeserted(socketInode(link)):

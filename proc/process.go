@@ -39,3 +39,6 @@ const (
 	// Thread is a thread of some other process.
 	Thread
 )
+
+// TerminalGone is what Orphaned says of a process that wrote to a terminal, and not to its launcher.
+const TerminalGone = "its terminal is gone"

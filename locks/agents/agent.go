@@ -55,6 +55,8 @@ type Traits struct {
 	NamedByVersion bool
 	// Settings are the variables that Root, Places and Recognise read, and Marks those that Mark reads.
 	Settings, Marks []string
+	// PathFolder is that of the Definition's Marks.
+	PathFolder string
 	// WritesClaims says that a running agent soon has a file, so a young process without one is only starting.
 	WritesClaims bool
 	// ExitTellsTerm is that of the Definition.

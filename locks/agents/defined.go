@@ -35,7 +35,7 @@ func newDefined(d Definition) *defined {
 	return &defined{def: d, traits: Traits{
 		Programs: d.Programs.Executables, NamedByVersion: d.Programs.VersionsFolder != "",
 		Settings: settings, Marks: d.Marks.names(), WritesClaims: d.WritesClaims,
-		ExitTellsTerm: d.ExitTellsTerm, Resumes: d.Resume != nil,
+		ExitTellsTerm: d.ExitTellsTerm, Resumes: d.Resume != nil, PathFolder: d.Marks.PathFolder,
 	}}
 }
 

@@ -51,6 +51,8 @@ type Marks struct {
 	// Presence is NAME or NAME=VALUE, and says only that some such agent started the process. It suits a variable that
 	// other programs set too: it makes no leftover, and keeps an outer agent's mark from claiming the process.
 	Presence string
+	// PathFolder is part of the name of a folder that the agent puts in PATH. It is all that tells of its MCP servers.
+	PathFolder string
 	// Others identify nobody, but are also kept from an agent that agentwall starts.
 	Others []string
 }

@@ -39,7 +39,7 @@ func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *pr
 func wanted(known []agents.Agent) proc.Want {
 	var marks []string
 	var byVersion agents.Traits
-	env, programs := map[string]bool{"HOME": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
+	env, programs := map[string]bool{"HOME": true, "PATH": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}
 	for _, name := range slices.Concat(agents.Hosted, world.TerminalVariables, terminal.Variables) {
 		env[name] = true
 	}

@@ -92,6 +92,7 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	}
 	w.Claims = withoutPassing(s.judge.all(s.readClaims(w, query, earlier.Records)), w.Time, query.Paths)
 	s.processes.confirm(query.PIDs, earlier.Records, w.Machine.Boot)
+	w.Abandoned = s.processes.abandoned()
 	s.processes.publish(w)
 	s.readRuns(w)
 	s.readRecentConversations(w)

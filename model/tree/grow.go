@@ -79,6 +79,7 @@ func Grow(sessions *Sessions, records ledger.Records, earlier Origins) *Forest {
 	maps.Copy(g.earlier, earlier)
 	g.recallChildren()
 	g.placeByTerminal()
+	g.placeAbandoned()
 
 	var withProcesses []*Session
 	for _, s := range sessions.ByID {
@@ -190,6 +191,9 @@ func (g *grower) growServices(s *Session) {
 		case owner == nil:
 		case s.Shared:
 			g.treeOf(s).Spared = append(g.treeOf(s).Spared, owner.Member("the shared daemon that runs it"))
+		case s.Role == model.Daemon:
+			g.addService(s, owner)
+			g.addStrays(s, owner)
 		case s.Role != "":
 			g.addService(s, owner)
 		}

@@ -26,6 +26,8 @@ type World struct {
 	Processes
 	// AgentProcesses are those that an agent recognises, and Marked those that carry an agent's mark. Both are oldest first.
 	AgentProcesses, Marked []*Process
+	// Abandoned are the servers that an agent started and no longer listens to.
+	Abandoned []Abandoned
 	// Cwd is the folder of each agent process, and Written what was written there since it started, for an agent with no claims.
 	Cwd     map[int]string
 	Written map[int][]locks.Written
@@ -48,6 +50,12 @@ type World struct {
 
 	// Watch is nil unless the scan is one of a series.
 	Watch *Watch
+}
+
+// Abandoned is a server, with the name of the agent that started it.
+type Abandoned struct {
+	proc.Identity
+	Agent string
 }
 
 // Claim is a claim with its verdict.

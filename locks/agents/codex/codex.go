@@ -28,7 +28,7 @@ func Definition() agents.Definition {
 		Places: listPlaces, WritesClaims: true,
 		Programs: agents.Programs{Executables: programs, Packages: []string{"@openai/codex"}},
 		Classify: classify,
-		Marks:    agents.Marks{SessionID: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"}},
+		Marks:    agents.Marks{SessionID: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"}, PathFolder: "/codex-arg0"},
 		Describe: a.describe, Find: find, Calls: listCalls, Usage: usage,
 		StartDialog: startDialog, Locate: a.locate,
 		Stopper: a.stopper, Resume: resume, Flags: flagTable, Control: a.control(),

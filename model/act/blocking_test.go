@@ -44,6 +44,7 @@ func TestALockWithAnOwnerIsKeptWhileItLivesAndThenReapedAndPutBack(t *testing.T)
 		{".gjc/agent/sdk/broker.lock", "owner.json", `{"version":1,"pid":%d}`},
 		{".gjc/agent/sdk/sessions/index.jsonl.lock", "info", `{"pid":%d,"start_time":"unknown"}`},
 		{".local/state/opencode/locks/0a1b.lock", "meta.json", owner},
+		{".local/state/kilo/locks/0a1b.lock", "meta.json", owner},
 	} {
 		t.Run(c.lock, func(t *testing.T) {
 			f := newFixture(t)
@@ -61,8 +62,9 @@ func TestALockWithAnOwnerIsKeptWhileItLivesAndThenReapedAndPutBack(t *testing.T)
 			}
 			before, _ := locks.Read(path)
 			f.do(reapAll)
-			if left, err := os.ReadDir(filepath.Dir(path)); err != nil || len(left) > 0 {
-				t.Fatalf("the reap left %v (%v)", left, err)
+			f.present(false, path)
+			if left, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.aside")); len(left) > 0 {
+				t.Fatalf("the reap left %v", left)
 			}
 			f.do(undo)
 			if after, _ := locks.Read(path); f.Read(record) != text || after.Digest != before.Digest || !after.ModTime.Equal(before.ModTime) {
@@ -75,7 +77,7 @@ func TestALockWithAnOwnerIsKeptWhileItLivesAndThenReapedAndPutBack(t *testing.T)
 func TestALockWithNoOwnerIsUnseenAtFirstAndThenExpiresButIsNeverStale(t *testing.T) {
 	for _, name := range []string{
 		".claude/.oauth_refresh.lock", ".claude.lock", ".claude.json.lock", ".claude/history.jsonl.lock", ".claude/tasks/list/.lock.lock",
-		".gemini/projects.json.lock", ".pi/agent/auth.json.lock", ".gjc/agent/sdk/broker.lock",
+		".gemini/projects.json.lock", ".pi/agent/auth.json.lock", ".factory/auth.v2.write.lock", ".gjc/agent/sdk/broker.lock",
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
@@ -133,7 +135,7 @@ func TestASnapshotLockIsLiveWhileGitHasItOpen(t *testing.T) {
 	f := newFixture(t)
 	path := f.Age(f.Write(".local/share/opencode/snapshot/p/w/index.lock", ""), time.Hour)
 	proctest.Must(t, os.Symlink("/bin/sh", f.Path("git")))
-	cmd := f.Command(f.Path("git"), "-c", `exec 3<"$0"; echo $$ >opened; read line`, path)
+	cmd := f.Command(f.Path("git"), "-c", `exec 3<"$0"; echo $$ >"$HOME/opened"; read line`, path)
 	_, err := cmd.StdinPipe()
 	proctest.Must(t, err)
 	git := f.Home.Launch(cmd)

@@ -34,10 +34,7 @@ func under(variable, standard string) func(agents.Search) []string {
 	}
 }
 
-var (
-	dataHome  = under("XDG_DATA_HOME", ".local/share")
-	stateHome = under("XDG_STATE_HOME", ".local/state")
-)
+var stateHome = under("XDG_STATE_HOME", ".local/state")
 
 func workspaces(site agents.Search) []string { return site.Workspaces }
 

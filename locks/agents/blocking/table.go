@@ -53,7 +53,7 @@ var table = map[string][]lock{
 	"kilo": {
 		{stateHome, "kilo/locks/*.lock kilo/locks/*.lock.breaker", "task lock", "installing plugins or saving state", folderOnly},
 		{stateHome, "kilo/background-process/locks/*.lock", "process lock", "managing a background process", folderOnly},
-		{dataHome, "kilo/snapshot/*/index.lock kilo/snapshot/*/*/index.lock", "snapshot lock", snapshots, snapshotIndex},
+		{besideProfiles, "snapshot/*/index.lock snapshot/*/*/index.lock", "snapshot lock", snapshots, snapshotIndex},
 	},
 	"pi": {
 		{profiles, "auth.json.lock", "login lock", signIn, held},
@@ -81,9 +81,9 @@ var table = map[string][]lock{
 		{under("CLINE_DIR", ".cline"), "data/settings/*.lock", "settings lock", settings, folderOnly},
 	},
 	"droid": {
-		{under("", ".factory"), "auth.v2.write.lock", "login lock", signIn, held},
-		{under("", ".factory"), "sessions/*/*.events.lock", "transcript lock", "writing its session's transcript", held},
-		{under("", ".factory"), "*.lock", "file lock", "writing the file of that name", withOwner},
+		{profiles, "auth.v2.write.lock", "login lock", signIn, held},
+		{profiles, "sessions/*/*.events.lock", "transcript lock", "writing its session's transcript", held},
+		{profiles, "*.lock", "file lock", "writing the file of that name", withOwner},
 	},
 }
 

@@ -82,7 +82,7 @@ type link struct {
 }
 
 func (b Bounds) open(dir string) (folder, error) {
-	if b.Home == "" && os.Geteuid() != 0 {
+	if b.Home == "" && os.Geteuid() != 0 && !proc.IsContainerPath(dir) {
 		return anywhere.enter(dir, 0)
 	}
 	dir, err := filepath.Abs(dir)
@@ -124,7 +124,8 @@ func walk(dir string) (f folder, reached string, links []link, err error) {
 	if f, err = anywhere.enter("/", 0); err != nil {
 		return 0, "", nil, err
 	}
-	reached = "/"
+	// top is where an absolute link leads, and what ".." cannot leave.
+	reached, top := "/", "/"
 	for names := strings.Split(dir, "/"); len(names) > 0; {
 		name := names[0]
 		if names = names[1:]; name == "" || name == "." {
@@ -133,11 +134,14 @@ func walk(dir string) (f folder, reached string, links []link, err error) {
 		var next folder
 		var detour string
 		switch {
+		case name == ".." && reached == top:
+			continue
 		case name == "..":
 			detour = filepath.Dir(reached)
 		case filepath.Dir(reached) == "/proc" && name == "root":
 			// Only the kernel can follow this link, into a container's own files.
 			next, err = f.enter(name, 0)
+			top = filepath.Join(reached, name)
 		default:
 			if next, err = f.enter(name, unix.O_NOFOLLOW); err == nil {
 				break
@@ -146,13 +150,15 @@ func walk(dir string) (f folder, reached string, links []link, err error) {
 				err = unix.ELOOP
 			} else if unread == nil {
 				links, err = append(links, link{dir: reached, owner: c.UID}), nil
-				if detour = string(c.Bytes); !filepath.IsAbs(detour) {
+				if detour = string(c.Bytes); filepath.IsAbs(detour) {
+					detour = top + detour
+				} else {
 					detour = reached + "/" + detour
 				}
 			}
 		}
 		if reached = filepath.Join(reached, name); detour != "" {
-			names, reached = append(strings.Split(detour, "/"), names...), "/"
+			names, reached, top = append(strings.Split(detour, "/"), names...), "/", "/"
 			next, err = anywhere.enter("/", 0)
 		}
 		if f.close(); err != nil {

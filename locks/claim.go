@@ -169,6 +169,8 @@ type Verdict struct {
 
 	// Owner is the living owner, where one can be seen.
 	Owner proc.Identity
+	// Departed is the owner, if that was seen in a container and has exited.
+	Departed *Departed
 	// NoSignal is why the pid in a live claim must not be signalled.
 	NoSignal string
 }

@@ -27,6 +27,8 @@ type Conversation struct {
 	Job string `json:"job,omitempty"`
 	// RunName is set when the agent runs under `agentwall run`.
 	RunName string `json:"run_name,omitempty"`
+	// Container is set when the owner was seen running in one.
+	Container *Container `json:"container,omitempty"`
 }
 
 // Fill takes from other whatever c does not know.
@@ -38,6 +40,7 @@ func (c *Conversation) Fill(other Conversation) {
 	c.Cwd = cmp.Or(c.Cwd, other.Cwd)
 	c.Job = cmp.Or(c.Job, other.Job)
 	c.RunName = cmp.Or(c.RunName, other.RunName)
+	c.Container = cmp.Or(c.Container, other.Container)
 	c.Headless = c.Headless || other.Headless
 	if c.Flags == nil && c.CommandLine == nil {
 		c.Flags, c.CommandLine = other.Flags, other.CommandLine

@@ -19,7 +19,13 @@ func evidence(c Claim, o Observation) []string {
 		facts = append(facts, "names pid "+strconv.Itoa(c.PID)+recordedStart(c.Start))
 	}
 	if c.Origin.Namespace != 0 && c.Origin.Namespace != o.Machine.Namespace {
-		return append(facts, fmt.Sprintf("its pid namespace is %d, ours is %d", c.Origin.Namespace, o.Machine.Namespace))
+		facts = append(facts, fmt.Sprintf("its pid namespace is %d, ours is %d", c.Origin.Namespace, o.Machine.Namespace))
+		for _, p := range o.Inmates {
+			if !otherNamespace(c, p.Namespace) {
+				facts = append(facts, fmt.Sprintf("pid %d is %s, is pid %d in its own pid namespace, and started at tick %d", p.PID, p.Comm, c.PID, p.Start))
+			}
+		}
+		return facts
 	}
 	if o.Presence == proc.Present {
 		p := o.Process

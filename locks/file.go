@@ -55,15 +55,35 @@ func describe(path string, info fs.FileInfo) proc.File {
 
 // Stat describes a file without reading it.
 func Stat(path string) (proc.File, error) {
-	info, err := os.Lstat(path)
+	info, err := lstat(path)
 	if err != nil {
 		return proc.File{Path: path}, err
 	}
 	return describe(path, info), nil
 }
 
+func lstat(path string) (fs.FileInfo, error) {
+	if proc.IsContainerPath(path) {
+		return proc.StatInContainer(path, syscall.O_NOFOLLOW)
+	}
+	return os.Lstat(path)
+}
+
+// statTarget follows links, but none out of a container.
+func statTarget(path string) (fs.FileInfo, error) {
+	if proc.IsContainerPath(path) {
+		return proc.StatInContainer(path, 0)
+	}
+	return os.Stat(path)
+}
+
 // Read takes a claim file whole. With an error it still describes what it could.
-func Read(path string) (Content, error) { return anywhere.read(path, path) }
+func Read(path string) (Content, error) {
+	if proc.IsContainerPath(path) {
+		return Bounds{}.Read(path)
+	}
+	return anywhere.read(path, path)
+}
 
 // fileTypes maps the kernel's file types to Go's.
 var fileTypes = map[uint32]fs.FileMode{
@@ -123,14 +143,30 @@ func (f folder) hold(name, path string) (content Content, held *os.File, err err
 	return content, held, err
 }
 
+func (f folder) open(name string, flags int) (*os.File, error) {
+	if proc.IsContainerPath(name) {
+		return proc.OpenInContainer(name, flags)
+	}
+	fd, err := unix.Openat(int(f), name, flags|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	_ = syscall.SetNonblock(fd, false) // keeps the file out of Go's poller
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+// OpenRegular opens a regular file for reading. No link leads it out of a container.
+func OpenRegular(path string) (*os.File, error) {
+	file, _, err := anywhere.openRegular(path, 0)
+	return file, err
+}
+
 // openRegular cannot hang on a FIFO that takes the file's place.
 func (f folder) openRegular(name string, flags int) (*os.File, fs.FileInfo, error) {
-	fd, err := unix.Openat(int(f), name, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC|flags, 0)
+	file, err := f.open(name, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY|flags)
 	if err != nil {
 		return nil, nil, err
 	}
-	_ = syscall.SetNonblock(fd, false) // keeps the file out of Go's poller
-	file := os.NewFile(uintptr(fd), name)
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("it is a %s, %w", kindOf(info.Mode()), errNotRegular)

@@ -99,7 +99,7 @@ func (r *Reader) List(dir string) ([]string, error) {
 	if l, ok := r.listed[dir]; ok {
 		return l.names, l.err
 	}
-	info, err := os.Stat(dir)
+	info, err := statTarget(dir)
 	if err != nil {
 		return nil, err
 	}

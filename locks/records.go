@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"io"
 	"iter"
-	"os"
 	"strings"
 	"time"
 )
@@ -38,7 +37,7 @@ func (r *Reader) Summarise(key, path string, summarise func() Summary) (Summary,
 	if path == "" {
 		return Summary{}, false
 	}
-	info, err := os.Stat(path)
+	info, err := statTarget(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return Summary{}, false
 	}

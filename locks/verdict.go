@@ -34,6 +34,12 @@ type Observation struct {
 	// Shared is why another host or container could have written the file.
 	Shared    string
 	Sandboxed []Sandboxed
+	// Inmates and Departed are who may be, or may have been, the owner in a container. SeenOwner is who the last scan found.
+	Inmates   []Inmate
+	Departed  []Departed
+	SeenOwner proc.Identity
+	// RivalOutside says that our own process with the claim's number is a program that could have written it too.
+	RivalOutside bool
 
 	Presence proc.Presence
 	Process  proc.Process
@@ -92,6 +98,9 @@ func kernelLockHeld(_ Claim, o Observation) (Verdict, bool) {
 func writtenElsewhere(c Claim, o Observation) (Verdict, bool) {
 	from, here := c.Origin, o.Machine
 	const moot = ", so its pid means nothing here"
+	if v, proven := provenInContainer(c, o); proven {
+		return v, true
+	}
 	switch {
 	case from.OS != "" && from.OS != here.OS:
 		return decide(Inconclusive, "other system: written on "+Excerpt(from.OS)+moot)
@@ -101,6 +110,8 @@ func writtenElsewhere(c Claim, o Observation) (Verdict, bool) {
 		return decide(Inconclusive, "other pid namespace: a container or its host wrote it"+moot)
 	case from.MachineID != "" && from.MachineID != here.MachineID:
 		return decide(Inconclusive, "other machine: written under another machine id"+moot)
+	case from.Namespace == 0 && !c.LockOnly && proc.IsContainerPath(c.File.Path):
+		return decide(Inconclusive, "it lies in a container's own files, and no process there is proven to own it")
 	case o.Shared != "" && !vouched(from, here):
 		return decide(Inconclusive, o.Shared+", and the file does not say where it was written")
 	}

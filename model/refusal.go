@@ -61,6 +61,7 @@ const (
 	CodeNoConversation Code = "no_conversation"
 	CodeUnknownSession Code = "unknown_session"
 	CodeUnsupported    Code = "unsupported"
+	CodeInContainer    Code = "in_container"
 	CodeFolderGone     Code = "folder_gone"
 	CodeFlagLost       Code = "flag_lost"
 	CodeSecretLost     Code = "secret_lost"

@@ -125,6 +125,8 @@ type Session struct {
 	NoControl bool `json:"no_control,omitempty"`
 	// Via is the host or user that the row was fetched from, and "" for our own.
 	Via string `json:"via,omitempty"`
+	// Container names the container or sandbox that the owner runs in, or ran in.
+	Container string `json:"container,omitempty"`
 	// Lock marks a row that is no conversation.
 	Lock  bool   `json:"lock,omitempty"`
 	Role  Role   `json:"role,omitempty"`

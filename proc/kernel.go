@@ -41,6 +41,8 @@ type ProcessReader interface {
 	Namespace(pid int) uint64
 	InnerPIDs(pid int) []int
 	BootClock(pid int) BootClock
+	// RootFolder is the way to a process's own view of the files, or "" if that cannot differ from ours.
+	RootFolder(pid int) string
 	// EntryTime is the wall clock at the time that a process was first looked at.
 	EntryTime(pid int) time.Time
 	// Service names the service or container that a process runs in.
@@ -113,6 +115,7 @@ func (native) Cwd(pid int) string                              { return Cwd(pid)
 func (native) UID(pid int) (int, bool)                         { return UID(pid) }
 func (native) Namespace(pid int) uint64                        { return Namespace(pid) }
 func (native) BootClock(pid int) BootClock                     { return BootClockOf(pid) }
+func (native) RootFolder(pid int) string                       { return RootFolder(pid) }
 func (native) EntryTime(pid int) time.Time                     { return EntryTime(pid) }
 func (native) Service(pid int) string                          { return Service(pid) }
 func (native) Orphaned(pid int) string                         { return Orphaned(pid) }

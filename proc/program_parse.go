@@ -74,5 +74,5 @@ func resolveScript(pid int, p Program) string {
 	if resolved, err := filepath.EvalSymlinks(script); err == nil {
 		return resolved
 	}
-	return ""
+	return resolveInContainer(pid, script)
 }

@@ -113,7 +113,7 @@ func factLines(row model.Session, snapshot model.Snapshot, cells int) []string {
 
 // placeLines say where the row works, which a decision may depend on.
 func placeLines(row model.Session, snapshot model.Snapshot, cells int) []string {
-	lines := labelled("where", cells, row.Cwd, prefixed("branch ", row.Branch), row.Place(),
+	lines := labelled("where", cells, row.Cwd, prefixed("branch ", row.Branch), row.Place(), prefixed("in the container ", row.Container),
 		prefixed("as ", textIf(row.Via != "", row.User)), prefixed("on ", otherHost(row, snapshot)))
 	if len(row.SharesCheckout) > 0 {
 		sharers := strings.Join(checkoutSharers(row, snapshot), ", ")

@@ -54,7 +54,7 @@ func (q query) matches(row model.Session, project string) bool {
 	}
 	f := facts{tags: tagsOf(row), names: strings.ToLower(row.Name + "\n" + project), ports: ports(row.Ports)}
 	f.text = strings.ToLower(strings.Join(append([]string{
-		f.names, f.ports, row.ID, row.Cwd, row.Branch, row.Host, row.User, row.Model, paneLabel(row.Pane),
+		f.names, f.ports, row.ID, row.Cwd, row.Branch, row.Container, row.Host, row.User, row.Model, paneLabel(row.Pane),
 		row.Status.Label(), row.Doing, row.Cause, row.LastPrompt, row.LastReply,
 	}, f.tags...), "\n"))
 	return !slices.ContainsFunc(q, func(passes func(facts) bool) bool { return !passes(f) })

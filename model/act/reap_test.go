@@ -255,13 +255,12 @@ func TestAContainerAndItsHostDoNotReapEachOthersRecords(t *testing.T) {
 	// As the host: a container with this profile has written a record.
 	id := proctest.UUID()
 	f.Start(proctest.Need(t, "unshare"), "--pid", "--fork", "--mount-proc", "--kill-child", "sh", "-c", "claude --session-id "+id+" & wait")
-	proctest.Eventually(t, "the container's record is there", func() bool { return f.row("claude:"+id).Status == model.Inconclusive })
+	proctest.Eventually(t, "the container's record is there", func() bool { return f.row("claude:" + id).Filed() })
 	f.expect(bare, model.Inconclusive)
 	f.do(model.Request{Action: model.Reap, All: true, Expired: true})
 	f.present(false, own)
-	f.refuses(resume(id), model.CodeInconclusive, "other pid namespace")
-	f.refuses(stop(id), model.CodeInconclusive, "other pid namespace")
-	if rows := f.rows(); len(rows) != 2 || slices.ContainsFunc(rows, func(row Row) bool { return row.Status != model.Inconclusive }) {
+	f.refuses(resume(id), model.CodeInContainer)
+	if rows := f.rows(); len(rows) != 2 || slices.ContainsFunc(rows, func(row Row) bool { return row.Status.Gone() }) {
 		t.Errorf("%+v", rows)
 	}
 

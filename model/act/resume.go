@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 
 	"agentwall/model"
@@ -34,10 +35,10 @@ func (*resumeAction) Available(request model.Request, row model.Session) *model.
 	}
 	for _, claim := range row.Claims {
 		if objection := whyStillOwned(request, row, claim); objection != nil {
-			return objection
+			return cmp.Or(whyNotOnHost(row), objection)
 		}
 	}
-	return nil
+	return whyNotOnHost(row)
 }
 
 func (a *resumeAction) Plan(d *draft) error {

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -140,7 +141,7 @@ func (p *stopPlanner) stopOwner(row Row, owner proc.Identity, whole bool) error 
 		daemon = owner.PID
 	}
 	stopper, err := p.Agents.Named(row.Agent).Stopper(row.Conversation, daemon, p.Scope.Home)
-	if err != nil {
+	if err = cmp.Or(err, checkStopperReaches(row, stopper)); err != nil {
 		return err
 	}
 	job := stopJob{owner: owner, stopper: stopper, whole: whole, rows: []Row{row}}
@@ -223,6 +224,7 @@ func (p *stopPlanner) addStop(job stopJob, row Row, spared []model.Member) {
 			p.add(step)
 		}
 	}
+	p.warnOfContainersEnd(job, row)
 	p.stops = append(p.stops, job)
 }
 

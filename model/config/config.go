@@ -35,6 +35,8 @@ type Config struct {
 	Refresh    Duration        `toml:"refresh"`
 	Sources    []agents.Source `toml:"source"`
 	Hosts      []string        `toml:"hosts"`
+	// HostCommands are the hosts that another program than ssh reaches.
+	HostCommands []HostCommand `toml:"host"`
 	// Metrics is where `watch` listens for Prometheus.
 	Metrics string  `toml:"metrics"`
 	Alerts  Alerts  `toml:"alerts"`
@@ -100,6 +102,7 @@ func Parse(text, home string, taken ...string) (Config, error) {
 	c.require(config.Refresh.Duration >= minRefresh, "refresh", "must be at least "+minRefresh.String())
 	c.sources(config.Sources, taken)
 	c.require(!slices.ContainsFunc(config.Hosts, func(host string) bool { return !ValidHost(host) }), "hosts", "want names as you would give them to ssh")
+	c.hostCommands(config.HostCommands)
 	c.alerts(config.Alerts)
 	c.prices(config.Prices)
 	return config, c.err

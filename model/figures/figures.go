@@ -81,7 +81,12 @@ func (r *Reader) fill(s *model.Session, row *rows.Row, result *rows.Result) {
 	}
 	s.CPU, s.Ports = math.Round(s.CPU*10)/10, slices.Compact(slices.Sorted(slices.Values(s.Ports)))
 	r.setTerminal(s, row, result)
-	SetPlace(s, row.Conversation.Cwd, r.Projects, result.Silent)
+	unread := result.Silent
+	if row.Conversation.HasPrivateHome() {
+		// Our folder of that name need not be the container's.
+		unread = []string{row.Conversation.Cwd}
+	}
+	SetPlace(s, row.Conversation.Cwd, r.Projects, unread)
 }
 
 // stateOf is what one of several owners says of itself.

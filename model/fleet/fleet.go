@@ -24,7 +24,9 @@ const mergeEvery = 100 * time.Millisecond
 
 // Reach says which other hosts and users are watched.
 type Reach struct {
-	Hosts    []string
+	Hosts []string
+	// Commands has the argv that takes the place of ssh for some hosts.
+	Commands map[string][]string
 	AllUsers bool
 	// User is the one other user that root may act for: here, or if UserIsRemote on the hosts.
 	User         string
@@ -241,6 +243,9 @@ func (f *Fleet) Jump(row model.Session) (*proc.Command, error) {
 	if p.host == "" || onward != "" {
 		// A tmux server can make its client run commands.
 		return nil, errors.New("it is in " + row.User + "'s " + row.Place() + ": go there as that user")
+	}
+	if f.reach.Commands[p.host] != nil {
+		return nil, errors.New("it is in " + row.Place() + " of " + p.host + ", whose command gives no terminal: open one there yourself")
 	}
 	argv, err := window.AttachArgv()
 	if err == nil && row.Pane == nil {

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"os/exec"
+	"slices"
 	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
@@ -18,14 +19,20 @@ func remoteCommand(argv []string) string {
 	return shellescape.QuoteCommand(append([]string{"sh", "-c", remotePath + ` exec "$@"`, "sh"}, argv...))
 }
 
-// hostPeer reaches a host with the user's own ssh and its config. The flags go to agentwall there.
+// hostPeer reaches a host with its command, or else with the user's own ssh and its config. The flags go to agentwall there.
 func (f *Fleet) hostPeer(host string, flags []string) *peer {
 	p := newPeer(host, f.change.Send)
 	p.host = host
+	serve := append([]string{"agentwall", ServeCommand}, flags...)
+	argv := []string{
+		"ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
+		"--", host, remoteCommand(serve),
+	}
+	if command := f.reach.Commands[host]; command != nil {
+		argv = slices.Concat(command, serve)
+	}
 	return p.over(func(ctx context.Context) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, "ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10",
-			"-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
-			"--", host, remoteCommand(append([]string{"agentwall", ServeCommand}, flags...)))
+		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		// In a session of its own, ssh can neither draw over the dashboard nor get the dashboard's Ctrl-C.
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		return cmd

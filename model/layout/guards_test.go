@@ -19,7 +19,11 @@ var guards = []guard{
 	in("locks", survivors{
 		"Judge": 0, "rules": 0, "writtenInSandbox": 0, "ticksMatch": 0, "otherBoot": 0, "vouched": 0, "sameHost": 0, "expired": 0,
 		"predatesBoot": 0, "contrarySign": 0, "startOffset": 0,
-	}, "TestVerdictTable", "TestVerdictAtTheEdgesOfItsRules", "TestVerdictAcrossNamespaces", "TestExpiry"),
+	}, "TestVerdictTable", "TestVerdictAtTheEdgesOfItsRules", "TestVerdictAcrossNamespaces", "TestExpiry",
+		"TestVerdictYieldsToProofFromAContainer"),
+
+	in("locks", survivors{"provenInContainer": 0, "mayHaveWritten": 0, "wasOwner": 0, "otherNamespace": 0},
+		"TestVerdictYieldsToProofFromAContainer"),
 
 	// The one signal, and the pidfd that pins its process.
 	in("proc", survivors{
@@ -228,6 +232,11 @@ var guards = []guard{
 		"undoAction.Apply": 5, // a state folder that fails midway, the summary, and the undo of a dismissal
 	}, "TestAReapTakesOnlyWhatItsPlanNamed", "TestUndoNeverOverwrites", "TestUndoRefusesAnotherReapThanItsPlanNamed",
 		"TestUndoStepsPastACopyThatCannotGoBack", "TestADamagedRecordOfAReapBlocksNothing"),
+
+	// What may not be done on the host for a session in a container.
+	in("model/act", survivors{
+		"whyNotOnHost": 2, // the hint
+	}, "TestAnAgentInAContainerIsJudgedAndStoppedFromTheHost", "TestAvailableJudgesByThePublicRow"),
 
 	// Resume.
 	in("model/act", survivors{

@@ -109,6 +109,8 @@ func (r Record) Fate(e Ending) (model.State, string) {
 		return model.Down, "ended while pinned"
 	case e.Exit != nil:
 		return model.Ended, "ended with " + e.Exit.String()
+	case r.HasPrivateHome():
+		return model.Down, "ended in its container, whose files can no longer show a clean exit"
 	}
 	return model.Ended, "ended with no sign of trouble"
 }

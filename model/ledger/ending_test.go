@@ -38,6 +38,7 @@ func TestFate(t *testing.T) {
 		{Record{Pinned: true}, Ending{}, model.Down, "pinned"},
 		{Record{}, Ending{Exit: &proc.Exit{Code: 1}}, model.Ended, "code 1"},
 		{Record{}, Ending{}, model.Ended, "no sign"},
+		{Record{Conversation: locks.Conversation{Root: "/proc/5/root/home/.claude"}}, Ending{}, model.Down, "its container"},
 	} {
 		if state, cause := tc.r.Fate(tc.e); state != tc.state || !strings.Contains(cause, tc.cause) {
 			t.Errorf("got %s, %q; want %s, %q", state, cause, tc.state, tc.cause)

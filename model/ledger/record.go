@@ -86,6 +86,9 @@ func (r Record) foreign(m proc.Machine) bool {
 	return r.Machine != m.Name() || r.Boot == m.Boot && r.Namespace != m.Namespace
 }
 
+// Foreign reports that the record's identities do not hold on this machine.
+func (r Record) Foreign(m proc.Machine) bool { return r.foreign(m) }
+
 // OwnedBy reports that one of these processes is among the record's owners.
 func (r Record) OwnedBy(processes ...proc.Identity) bool {
 	return slices.ContainsFunc(processes, func(id proc.Identity) bool { return slices.Contains(r.Owners, id) })

@@ -121,6 +121,10 @@ func (d *Draft) questionFor(row *Row) world.Question {
 	// The ledger has all there is to say of a session whose end is logged, and that left nothing.
 	ending := d.records[row.ID].Ending
 	q.Transcript = len(row.Claims)+len(row.Processes) > 0 || ending == nil || !ending.Logged
+	// The way into a private home goes with its process.
+	if row.Conversation.HasPrivateHome() && len(row.Claims) == 0 {
+		q.Transcript = false
+	}
 	if row.Has(model.Leftovers) {
 		q.Leftovers = model.Identities(row.Leftovers())
 	}

@@ -106,6 +106,7 @@ func (g grouping) attach(s *tree.Session, c locks.Claim) {
 		return
 	}
 	s.Owners, g.ByOwner[c.Owner] = append(s.Owners, c.Owner), append(g.ByOwner[c.Owner], s)
+	s.Conversation.Container = cmp.Or(s.Conversation.Container, owner.Container)
 	if owner.Is(s.Agent()) {
 		s.Shared = !s.Lock && owner.Plays(agents.Server)
 		// The arguments keep an old session id after /clear, so only a claim gives one.

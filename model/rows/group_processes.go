@@ -21,7 +21,7 @@ func (g grouping) claimAgentProcesses(nameless []*world.Claim) {
 		hasLock := slices.ContainsFunc(nameless, func(c *world.Claim) bool {
 			return c.Agent == agent && c.Role != model.Guard && c.Owner == p.Identity
 		})
-		if !p.Plays(agents.Runner) || p.Nested || hasLock || g.ownsOrWraps(p) || g.Wrapped(p, agent) {
+		if !p.Plays(agents.Runner) || g.inOwnSandbox(p) || hasLock || g.ownsOrWraps(p) || g.Wrapped(p, agent) {
 			continue
 		}
 		c := g.LaunchOf(p)
@@ -42,11 +42,18 @@ func (g grouping) claimAgentProcesses(nameless []*world.Claim) {
 	}
 }
 
+// inOwnSandbox reports a process in a sandbox that its own agent has made for a tool call.
+func (g grouping) inOwnSandbox(p *world.Process) bool {
+	return p.Nested && (p.Container == nil || slices.ContainsFunc(g.Ancestors(p), func(above *world.Process) bool {
+		return above.Is(p.Agent.Name()) && (above.Container == nil || above.Container.Namespace != p.Container.Namespace)
+	}))
+}
+
 // claimDaemons shows each shared daemon that wrote no file of its own.
 func (g grouping) claimDaemons() {
 	for _, p := range g.AgentProcesses {
 		listed := slices.ContainsFunc(g.ByOwner[p.Identity], func(s *tree.Session) bool { return s.Role == model.Daemon })
-		if !p.Plays(agents.Server) || p.Nested || listed || g.Time.Sub(p.Started) < startingTime {
+		if !p.Plays(agents.Server) || g.inOwnSandbox(p) || listed || g.Time.Sub(p.Started) < startingTime {
 			continue
 		}
 		claim := processClaim(p, locks.Conversation{Agent: p.Agent.Name()})

@@ -32,6 +32,9 @@ func (d describer) show(row *Row, recordedName string) {
 		row.LastCalls = append(row.LastCalls, d.summary(call))
 	}
 	row.WholeReply = d.wholeReply(row)
+	if c.Container != nil {
+		row.Container = safetext.Clean(c.Container.Name)
+	}
 	row.Model, row.Tokens, row.Window = a.Model, a.Tokens, a.Window
 	row.Host, row.User = safetext.Clean(d.Machine.Host), d.UserNames[d.uidOf(row)]
 	row.NoResume = !row.Lock && !d.Agents.Named(row.Agent).Traits().Resumes

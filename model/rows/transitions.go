@@ -87,7 +87,8 @@ func (r *Result) unmarkedChildren(row *Row) (ids []proc.Identity) {
 			continue
 		}
 		isPassing := r.Watch != nil && r.Time.Sub(p.Started) < passingCommand && !p.Is(row.Agent)
-		namesSession := slices.ContainsFunc(p.Marks, func(mark world.Mark) bool { return mark.Mark != agents.Mark{} })
+		// In a container, the pid in a mark is not the one that we see.
+		namesSession := !p.Nested && slices.ContainsFunc(p.Marks, func(mark world.Mark) bool { return mark.Mark != agents.Mark{} })
 		if !isPassing && !namesSession {
 			ids = append(ids, m.Identity)
 		}

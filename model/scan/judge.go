@@ -28,13 +28,14 @@ type judge struct {
 	users       userNames
 	kernelLocks proc.LockTable
 	sharing     sharing
-	// seenOwning has the live owner that the last scan found for each version of a file.
-	seenOwning map[string]proc.Identity
+	// seenOwning has the owner that the last scan found for each version of a file. It is a live one, unless it was in a container.
+	seenOwning map[string]sighting
 
 	// The rest is about the scan that is under way.
-	depth   Depth
-	now     time.Time
-	machine proc.Machine
+	depth      Depth
+	now        time.Time
+	machine    proc.Machine
+	containers containerEvidence
 }
 
 func (j *judge) begin(w *world.World, depth Depth) {
@@ -47,7 +48,7 @@ func (j *judge) begin(w *world.World, depth Depth) {
 
 // all gives each claim its verdict.
 func (j *judge) all(read []unjudged) []world.Claim {
-	inContainer, owning := j.sharing.withContainers(read, j.machine), map[string]proc.Identity{}
+	inContainer, owning := j.sharing.withContainers(read, j.machine), map[string]sighting{}
 	byPath := map[string]locks.Verdict{}
 	claims := make([]world.Claim, 0, len(read))
 	for _, u := range read {
@@ -60,8 +61,8 @@ func (j *judge) all(read []unjudged) []world.Claim {
 		c.Verdict = j.verdict(c.Claim, o, j.seenOwning[version])
 		c.Verdict = j.byOpener(c.Claim)
 		c.Verdict = c.Tempered()
+		j.noteOwner(&c.Claim, version, owning)
 		if !c.Owner.IsZero() {
-			owning[version] = c.Owner
 			c.PID, c.NoSignal = c.Owner.PID, j.whyNoSignal(c.Claim)
 		}
 		byPath[c.File.Path] = c.Verdict
@@ -79,11 +80,12 @@ func (j *judge) all(read []unjudged) []world.Claim {
 }
 
 // verdict gathers the costlier observations only where they could change the outcome.
-func (j *judge) verdict(c locks.Claim, o locks.Observation, seenOwner proc.Identity) locks.Verdict {
+func (j *judge) verdict(c locks.Claim, o locks.Observation, seen sighting) locks.Verdict {
+	o.SeenOwner = seen.owner
 	var e *proc.Entry
 	if c.PID > 0 {
 		if e, o.Presence = j.lookUpOwner(c); e != nil {
-			o.Process, o.SeenOwning = e.Process, e.Identity == seenOwner
+			o.Process, o.SeenOwning = e.Process, e.Identity == seen.owner
 		}
 	}
 	if c.NamePID > 0 && (c.Flaw != "" || o.Presence == proc.Hidden) {
@@ -93,6 +95,7 @@ func (j *judge) verdict(c locks.Claim, o locks.Observation, seenOwner proc.Ident
 	if c.PID > 0 && c.Origin.Namespace == 0 && !c.LockOnly {
 		o.Sandboxed = j.sandboxed(c.PID, c.File)
 	}
+	j.observeContainers(c, &o, e, seen)
 	if e != nil && c.Start.Kind == locks.StartTicks && c.Start.Value != e.Start {
 		o.Clock = j.kernel.BootClock(e.PID)
 	}

@@ -48,6 +48,7 @@ type search struct {
 
 	roots      map[string]folders
 	workspaces folders
+	homes      []privateHome
 	visited    map[[3]string]bool
 	counted    map[fileKey]bool
 	claims     []unjudged
@@ -69,7 +70,7 @@ func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records
 		g.prober = &s.prober
 		g.prober.Turn()
 	}
-	w.Roots = map[string][]string{}
+	w.Roots, w.PrivateRoots = map[string][]string{}, map[int]string{}
 	g.findFolders(s.processes, records)
 	g.visitAgents(true)
 	// Claims name more project folders, which hold more claims.
@@ -86,11 +87,13 @@ func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records
 	}
 	g.visit(agents.RunAgent, agents.RunPlace(s.state), nil, false)
 	g.visitAgents(false)
+	namespaces := g.visitPrivateHomes()
 	for _, path := range query.Paths {
 		g.visitNamed(locks.PlainFile(path))
 	}
 	w.Problems = append(w.Problems, s.files.Skipped()...)
 	g.reportSilent()
+	s.judge.containers = newContainerEvidence(g.claims, records, namespaces, w.Machine)
 	return g.claims
 }
 
@@ -121,7 +124,9 @@ func (g *search) findFolders(processes *processReader, records ledger.Records) {
 	}
 	recognised, marked := processes.ofAgents()
 	for _, p := range recognised {
-		if !p.Nested {
+		if p.Nested {
+			g.addContained(p, processes.kernel.RootFolder(p.PID), processes.cwdOf(p.PID))
+		} else {
 			g.addRoot(p.Agent, p)
 			g.workspaces.add(processes.cwdOf(p.PID), p.InScope)
 		}
@@ -138,6 +143,10 @@ func (g *search) findFolders(processes *processReader, records ledger.Records) {
 		}
 	}
 	for _, record := range records {
+		// The pid in a container path may be another process's by now.
+		if record.HasPrivateHome() {
+			continue
+		}
 		if roots := g.roots[record.Agent]; roots != nil {
 			roots.add(record.Root, true)
 		}
@@ -147,10 +156,14 @@ func (g *search) findFolders(processes *processReader, records ledger.Records) {
 
 // addRoot adds a process's profile, for its agent and for any that shares that agent's profile.
 func (g *search) addRoot(agent agents.Agent, p *world.Process) {
-	home := p.Program.Env["HOME"]
-	if !filepath.IsAbs(home) || p.Nested {
-		return
+	if filepath.IsAbs(p.Program.Env["HOME"]) && !p.Nested {
+		g.addProfile(agent, p)
 	}
+}
+
+// addProfile is addRoot for a process that is known to mean the same folder by its profile's path as we do.
+func (g *search) addProfile(agent agents.Agent, p *world.Process) {
+	home := p.Program.Env["HOME"]
 	if inScope, known := g.roots[agent.Name()][agent.Root(home, p.Program.Env)]; known && (inScope || !p.InScope) {
 		return
 	}

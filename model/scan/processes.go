@@ -149,6 +149,9 @@ func (r *processReader) withOwnership(e *proc.Entry) *world.Process {
 		// The process has just gone. It must leave the table, or it would pass for a stranger's.
 		r.lookup(e.PID)
 	}
+	if p.Nested {
+		p.Container = r.containerOf(e)
+	}
 	r.described[e.PID], r.hasOwnership[e.PID] = p, true
 	return p
 }

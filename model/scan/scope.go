@@ -74,6 +74,6 @@ func (s Scope) OwnershipOf(kernel proc.Kernel, p *world.Process) (o world.Owners
 	o.Ours = known && o.UID == s.UID
 	o.InScope = o.Ours && s.admits(p.Program.Env)
 	namespace := kernel.Namespace(p.PID)
-	o.Nested = namespace != 0 && namespace != kernel.Machine().Namespace
+	o.Nested = namespace != kernel.Machine().Namespace && (namespace != 0 || len(kernel.InnerPIDs(p.PID)) > 0)
 	return o, known
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc"
@@ -41,6 +42,8 @@ type Ownership struct {
 	Ours, InScope bool
 	// Nested is in another pid namespace, where the pids in its environment mean something else.
 	Nested bool
+	// Container is set for a process in a pid namespace below ours.
+	Container *locks.Container
 }
 
 // Is reports that the process is recognised as this agent, whatever it does for it.

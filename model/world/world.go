@@ -31,6 +31,8 @@ type World struct {
 	// Cwd is the folder of each agent process, and Written what was written there since it started, for an agent with no claims.
 	Cwd     map[int]string
 	Written map[int][]locks.Written
+	// PrivateRoots has the container path of the profile of each agent process that does not share it with us.
+	PrivateRoots map[int]string
 	// Dialogs has what each client terminal at a start-up dialog asks.
 	Dialogs map[proc.Identity]string
 
@@ -104,6 +106,9 @@ func (w *World) IsRunning(agent string) bool {
 
 // RootOf is the profile that an agent's process uses.
 func (w *World) RootOf(p *Process) string {
+	if root := w.PrivateRoots[p.PID]; root != "" {
+		return root
+	}
 	return p.Agent.Root(cmp.Or(p.Program.Env["HOME"], w.Home), p.Program.Env)
 }
 

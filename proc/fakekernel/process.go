@@ -31,6 +31,8 @@ type Spec struct {
 
 	// The rest is never inherited.
 
+	// Namespace makes the process the first of a new pid namespace with this number. Its descendants are numbered on from 2.
+	Namespace uint64
 	// Subreaper adopts its orphaned descendants in place of pid 1.
 	Subreaper bool
 	// KeepsZombies leaves each dead child a zombie until the test collects it.
@@ -38,11 +40,20 @@ type Spec struct {
 	RSS          uint64
 }
 
+// container is a pid namespace below the first.
+type container struct {
+	namespace uint64
+	lastPID   int
+}
+
 // Process is a test's handle on a process. Its identity stays readable after the process has gone.
 type Process struct {
 	proc.Identity
 	kernel *Kernel
 	parent *Process
+	// container is nil in the first pid namespace.
+	container *container
+	innerPID  int
 
 	exe, cwd, service string
 	argv              []string
@@ -92,6 +103,13 @@ func (k *Kernel) spawn(parent *Process, spec Spec) *Process {
 		Identity: proc.Identity{PID: k.lastPID, Start: uint64(k.uptime / proc.Tick)}, kernel: k, parent: parent,
 		exe: parent.exe, argv: parent.argv, env: parent.env, cwd: parent.cwd, service: parent.service,
 		uid: parent.uid, session: parent.session, tty: parent.tty,
+	}
+	if p.container = parent.container; spec.Namespace != 0 {
+		p.container = &container{namespace: spec.Namespace}
+	}
+	if p.container != nil {
+		p.container.lastPID++
+		p.innerPID = p.container.lastPID
 	}
 	p.apply(spec)
 	k.processes[p.PID] = p
@@ -196,6 +214,11 @@ func (p *Process) Collect() {
 func (p *Process) end(exit proc.Exit) {
 	k := p.kernel
 	p.exit, p.stopped, p.rss, p.files, p.channels = &exit, false, 0, nil, nil
+	for _, other := range k.processes {
+		if p.innerPID == 1 && other.container == p.container && other.exit == nil {
+			other.end(proc.Exit{Signal: int(syscall.SIGKILL)})
+		}
+	}
 	adopter := p.parent
 	for adopter.PID > initPID && !adopter.subreaper {
 		adopter = adopter.parent

@@ -100,16 +100,28 @@ func (k *Kernel) UID(pid int) (uid int, ok bool) {
 	return 0, false
 }
 
-// Namespace implements proc.Kernel. Every process is in the machine's first pid namespace.
+// Namespace implements proc.Kernel.
 func (k *Kernel) Namespace(pid int) uint64 {
-	if _, exists := k.UID(pid); exists {
+	defer k.locked()()
+	if p := k.processes[pid]; p != nil && p.container != nil {
+		return p.container.namespace
+	} else if p != nil {
 		return proc.FirstNamespace
 	}
 	return 0
 }
 
 // InnerPIDs implements proc.Kernel.
-func (*Kernel) InnerPIDs(int) []int { return nil }
+func (k *Kernel) InnerPIDs(pid int) []int {
+	defer k.locked()()
+	if p := k.processes[pid]; p != nil && p.container != nil {
+		return []int{p.innerPID}
+	}
+	return nil
+}
+
+// RootFolder implements proc.Kernel. Every container sees the same files as the test.
+func (*Kernel) RootFolder(int) string { return "" }
 
 // BootClock implements proc.Kernel. There is one time namespace.
 func (*Kernel) BootClock(int) proc.BootClock { return proc.BootClock{} }

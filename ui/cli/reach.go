@@ -53,8 +53,9 @@ func (a *app) backend(why purpose) (*fleet.Fleet, error) {
 	}
 	reach.Away, reach.Flags = why == acting && (len(reach.Hosts) > 0 || reach.User != ""), a.scopeArgs()
 	if reach.UserIsRemote = len(reach.Hosts) > 0; why == showing && len(reach.Hosts) == 0 {
-		reach.Hosts = a.config.Hosts
+		reach.Hosts = a.config.ShownHosts()
 	}
+	reach.Commands = a.config.CommandsByHost()
 	a.fleet, err = fleet.Connect(local, reach)
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 		return nil, &failure{exitRefused, "refused: " + refusal.Reason, refusal.Hint}

@@ -15,10 +15,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
+	"agentwall/proc"
 )
 
 func managesDaemon(root string, pid int) bool {
-	return int(gjson.GetBytes(locks.Slurp(filepath.Join(root, "app-server-daemon", "daemon.pid")), "pid").Int()) == pid
+	recorded := int(gjson.GetBytes(locks.Slurp(filepath.Join(root, "app-server-daemon", "daemon.pid")), "pid").Int())
+	// A daemon in a container records the number that it has there.
+	return recorded == pid || slices.Contains(proc.Native.InnerPIDs(pid), recorded)
 }
 
 // stopThread ends one thread's turn, and then its commands, which an interrupt leaves running.
@@ -89,10 +92,11 @@ type rpcInput struct {
 
 func dialDaemon(ctx context.Context, root string) (*daemonClient, error) {
 	// The name is a link to a short path, as a socket's must be.
-	socket, err := filepath.EvalSymlinks(filepath.Join(root, "app-server-control", "app-server-control.sock"))
+	socket, release, err := locks.ReachSocket(filepath.Join(root, "app-server-control", "app-server-control.sock"))
 	if err != nil {
 		return nil, fmt.Errorf("the daemon has no control socket: %w", err)
 	}
+	defer release()
 	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return (&net.Dialer{}).DialContext(ctx, "unix", socket)
 	}}

@@ -10,6 +10,7 @@ import (
 	_ "modernc.org/sqlite" // the driver, which needs no cgo
 
 	"agentwall/locks"
+	"agentwall/proc"
 )
 
 // Open opens SQLite so that it writes nothing, not even the index of
@@ -17,6 +18,9 @@ import (
 func Open(path string) (*sql.DB, error) {
 	if file, err := locks.Stat(path); err != nil || !file.Mode.IsRegular() {
 		return nil, errors.New("no database")
+	}
+	if proc.IsContainerPath(path) {
+		return openInContainer(path)
 	}
 	options := "mode=ro&readonly_shm=1&_pragma=busy_timeout(100)"
 	// With no log nobody has it open, and opening it as usual would create one.

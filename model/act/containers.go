@@ -22,6 +22,17 @@ func whyNotOnHost(row model.Session) *model.Refusal {
 	return cannotResume(model.CodeInContainer, hint, row.Name, "it belongs in the container "+row.Container+", and would run unconfined here")
 }
 
+// checkNotLikelyContained does the same for a conversation that a row without a session id seems to have had.
+func (p *resumePlanner) checkNotLikelyContained(row Row) error {
+	for _, other := range p.view.AllRows() {
+		if other.Container != "" && other.Agent == row.Agent && other.SessionID == "" && other.LikelySessionID == row.SessionID {
+			row.Container = other.Container
+			return whyNotOnHost(row.Session)
+		}
+	}
+	return nil
+}
+
 // checkStopperReaches refuses an agent's own command for a session in a container, since it would run on the host.
 func checkStopperReaches(row Row, stopper *agents.Stopper) error {
 	if row.Container == "" || stopper == nil || stopper.Command == nil {

@@ -140,7 +140,7 @@ func (p *resumePlanner) resolveOnRecord(view *rows.Result, text string) (target,
 
 func (p *resumePlanner) resumeRow(row Row) error {
 	agent, files := p.Agents.Named(row.Agent), &locks.Reader{}
-	if err := p.checkAvailable(row.Session); err != nil {
+	if err := cmp.Or(p.checkAvailable(row.Session), p.checkNotLikelyContained(row)); err != nil {
 		return err
 	}
 	profile, err := locks.Stat(row.Conversation.Root)

@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,6 +117,10 @@ func (g *search) shares(way, dir string) bool {
 	}
 	ours, err := locks.Stat(dir + "/")
 	theirs, theirErr := locks.Stat(inside(way, dir) + "/")
+	// An agent makes its profile only after it has started.
+	if errors.Is(err, fs.ErrNotExist) && errors.Is(theirErr, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		return g.shares(way, filepath.Dir(dir))
+	}
 	return err == nil && theirErr == nil && ours.Dev == theirs.Dev && ours.Inode == theirs.Inode
 }
 

@@ -41,17 +41,22 @@ func (b *box) playSandboxed(k kind, private bool) {
 	}
 	killed := chatted()
 	b.kill(k.own()...)
-	isDown := func(s model.Session) bool { return s.ID == killed.ID && reading(s) == "stale down" }
-	b.awaitRow(k, "the killed session is down", isDown)
-	b.refused("resume", killed.ID, "--detach")
+	isDown := func(s model.Session) bool { return s.ID == killed.ID && s.Status == model.Stale && s.State == model.Down }
+	// An MCP server keeps the sandbox alive.
+	if b.awaitRow(k, "the killed session is down", isDown).Has(model.Leftovers) {
+		b.act("stop", killed.ID, "--leftovers")
+	}
 
 	// The next sandbox has the same inner pids, and mostly the same namespace number.
 	second := chatted()
-	owners := k.own()
-	b.lists(second.Processes, owners...)
-	b.awaitRow(k, "the killed session is still down", isDown)
+	owner := k.own()[0]
+	b.lists(second.Processes, owner)
+	b.refused("resume", killed.ID, "--detach")
+	if _, _, code := b.try("agentwall", "check", killed.ID); code != 10 {
+		b.Fatalf("check exits with %d for the killed session, which is not stale", code)
+	}
 	b.act("stop", second.ID)
-	b.gone("the second agent", owners...)
+	b.gone("the second agent", owner)
 }
 
 func TestClaudeUnderBubblewrap(t *testing.T) {
@@ -59,4 +64,9 @@ func TestClaudeUnderBubblewrap(t *testing.T) {
 	for name, private := range map[string]bool{"shared": false, "private": true} {
 		t.Run(name, func(t *testing.T) { scenario(t, func(b *box) { b.playSandboxed(claude, private) }) })
 	}
+}
+
+func TestOtherAgentsUnderBubblewrap(t *testing.T) {
+	proctest.Need(t, "bwrap")
+	t.Run("a bare pid in a shared home", func(t *testing.T) { scenario(t, func(b *box) { b.playSandboxed(copilot, false) }) })
 }

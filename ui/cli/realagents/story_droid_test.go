@@ -2,12 +2,16 @@
 
 package realagents
 
-import "fmt"
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
 
 var droid = kind{name: "droid", pkg: "droid", version: "0.215.0", link: "install.js", ready: "droid>"}
 
 // droidLoop makes one `droid exec` of each line that is typed, since Droid's own screen needs an account.
-const droidLoop = `while read -erp 'droid> ' line; do droid exec --auto high "$line"; done`
+const droidLoop = `while read -erp 'droid> ' line; do [ -z "$line" ] || droid exec --auto high "$line"; done`
 
 func init() {
 	noScreen := limit{why: "only `droid exec` runs without an account"}
@@ -20,10 +24,16 @@ func init() {
 				"sessionDefaultSettings": {"model": "custom:mock-0"}, "cloudSessionSync": false}`, url, apiKey)}
 		},
 		launch: func(b *box, dir string) *agent {
-			b.write(map[string]string{"droid-loop": droidLoop})
-			return &agent{b.terminal(dir, "bash", home+"/droid-loop"), droid, dir}
+			// The run that is killed stays down, so each has a folder of its own.
+			dir = strings.TrimSpace(b.run("mktemp", "-d", dir+"/runXXX"))
+			script := filepath.Join(dir, "loop")
+			b.write(map[string]string{strings.TrimPrefix(script, home): droidLoop})
+			return &agent{b.terminal(dir, "bash", script), droid, dir}
 		},
-		session: func(*agent) string { return "never resumed" },
+		session: func(a *agent) string {
+			transcript := a.b.onlyFile(".factory/sessions/" + strings.ReplaceAll(a.dir, "/", "-") + "/*.jsonl")
+			return strings.TrimSuffix(filepath.Base(transcript), ".jsonl")
+		},
 		limits: map[step]limit{
 			stepStart: noScreen, stepAsk: noScreen, stepResume: noScreen, stepTwin: noScreen, stepQuit: noScreen,
 			stepReply: {why: "`droid exec` ends with its reply", reads: over},

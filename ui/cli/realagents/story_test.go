@@ -194,6 +194,10 @@ func (s *story) stopBesideNeighbour() *agent {
 
 	// The neighbour's turn is still whole: it ends when its command does.
 	b.kill(theirs...)
+	if s.want(stepReply) == over {
+		s.check(stepReply, neighbour)
+		return neighbour
+	}
 	neighbour.row(s.want(stepReply))
 	neighbour.remembers(first)
 	return neighbour

@@ -14,7 +14,7 @@ var droid = kind{name: "droid", pkg: "droid", version: "0.215.0", link: "install
 const droidLoop = `while read -erp 'droid> ' line; do [ -z "$line" ] || droid exec --auto high "$line"; done`
 
 func init() {
-	noScreen := limit{why: "only `droid exec` runs without an account"}
+	noScreen := limit{why: "Droid's screen needs an account, so only `droid exec` is run."}
 	enrol(subject{
 		kind: droid, optional: true, folder: "more",
 		settings: func(url string) map[string]string {
@@ -36,7 +36,7 @@ func init() {
 		},
 		limits: map[step]limit{
 			stepStart: noScreen, stepAsk: noScreen, stepResume: noScreen, stepTwin: noScreen, stepQuit: noScreen,
-			stepReply: {why: "`droid exec` ends with its reply", reads: over},
+			stepReply: {why: "`droid exec` ends with its reply.", reads: over},
 		},
 	})
 }

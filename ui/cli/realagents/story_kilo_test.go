@@ -8,7 +8,7 @@ var kilo = kind{
 
 func init() {
 	enrol(subject{
-		kind: kilo, optional: true, folder: "more", quit: "/exit",
+		kind: kilo, optional: true, folder: "more", quit: "/exit", liveOnly: []step{stepAsk},
 		variables: func(string) []string {
 			return []string{"KILO_PURE=1", "KILO_DISABLE_MODELS_FETCH=1", "KILO_DISABLE_DEFAULT_PLUGINS=1", "KILO_DISABLE_LSP_DOWNLOAD=1"}
 		},

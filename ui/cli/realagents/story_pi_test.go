@@ -22,7 +22,7 @@ func init() {
 					"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q, "models": [{"id": "mock"}]}}}`, url, apiKey),
 			}
 		},
-		limits: map[step]limit{stepAsk: {why: "it runs every call without asking"}},
+		limits: map[step]limit{stepAsk: {why: "pi runs every call without asking."}},
 	})
 }
 

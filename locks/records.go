@@ -29,6 +29,8 @@ type Summary struct {
 type Written struct {
 	SessionID   string
 	Began, Last time.Time
+	// OpenedBy is the pid that opened it at that time, if the record says so.
+	OpenedBy int
 }
 
 // Summarise makes a summary of a file, or recalls it if the file is unchanged.
@@ -49,13 +51,16 @@ func (r *Reader) Summarise(key, path string, summarise func() Summary) (Summary,
 }
 
 // Slurp returns a small regular file's bytes, or nothing.
-func Slurp(path string) []byte {
+func Slurp(path string) []byte { return SlurpUpTo(path, MaxClaim) }
+
+// SlurpUpTo is Slurp with another bound.
+func SlurpUpTo(path string, limit int64) []byte {
 	file, _, err := anywhere.openRegular(path, 0)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	content, _ := io.ReadAll(io.LimitReader(file, MaxClaim))
+	content, _ := io.ReadAll(io.LimitReader(file, limit))
 	return content
 }
 

@@ -53,13 +53,15 @@ type Marks struct {
 	Presence string
 	// PathFolder is part of the name of a folder that the agent puts in PATH. It is all that tells of its MCP servers.
 	PathFolder string
+	// Unless is set for the children of a shared daemon, whose Presence would lead to the session that started the daemon.
+	Unless string
 	// Others identify nobody, but are also kept from an agent that agentwall starts.
 	Others []string
 }
 
 func (m *Marks) names() []string {
 	presence, _, _ := strings.Cut(m.Presence, "=")
-	names := append([]string{m.PID, m.SessionID, m.Socket, presence}, m.Others...)
+	names := append([]string{m.PID, m.SessionID, m.Socket, presence, m.Unless}, m.Others...)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
@@ -73,7 +75,7 @@ func (m *Marks) read(env Env) (Mark, bool) {
 	socket := strings.TrimSuffix(filepath.Base(get(m.Socket)), ".sock")
 	mark := Mark{PID: cmp.Or(AsPID(socket), AsPID(get(m.PID))), SessionID: AsSessionID(get(m.SessionID))}
 	name, value, exact := strings.Cut(m.Presence, "=")
-	present := get(name) != "" && (!exact || get(name) == value)
+	present := get(name) != "" && (!exact || get(name) == value) && get(m.Unless) == ""
 	return mark, present || mark != Mark{}
 }
 

@@ -24,7 +24,7 @@ func (dismissAction) Available(_ model.Request, row model.Session) *model.Refusa
 }
 
 func (dismissAction) Plan(d *draft) error {
-	return d.planLedgerChange("it leaves the wall; its files stay, and it stays resumable")
+	return d.planLedgerChange("it leaves the wall; its files stay, and so does any way to resume it")
 }
 
 func (dismissAction) Apply(_ context.Context, fresh *draft, _ model.Plan, _ *Terminal) model.Result {

@@ -187,3 +187,26 @@ func TestCrushsLockGoesByItsFlockAndIsNeverRemoved(t *testing.T) {
 	defer held.Close()
 	f.expect("crush:"+lock, model.Live)
 }
+
+func TestAnOpenClawGatewayIsOneRowAndItsCrashIsDown(t *testing.T) {
+	t.Parallel()
+	proctest.NeedLinux(t)
+	f := newFixture(t)
+	gateway := f.Home.Launch(f.Command("sleep", "600"))
+	stateLock := f.openClawLock(gateway.Identity)
+	content, err := os.ReadFile(stateLock)
+	proctest.Must(t, err)
+	configLock := f.Write(fmt.Sprintf(".openclaw/tmp/openclaw-%d/gateway.e3891a90.lock", os.Getuid()), string(content))
+	if rows := f.rows(); len(rows) != 1 || rows[0].Status != model.Live || len(rows[0].Claims) != 2 {
+		t.Fatalf("a running gateway is %+v", rows)
+	}
+	proctest.Must(t, syscall.Kill(gateway.PID, syscall.SIGKILL))
+	f.gone(gateway)
+	rows := f.rows()
+	if len(rows) != 1 || rows[0].State != model.Down {
+		t.Fatalf("a killed gateway is %+v", rows)
+	}
+	f.refuses(resume(rows[0].ID), model.CodeUnsupported)
+	f.do(reap(rows[0].ID))
+	f.present(false, stateLock, configLock)
+}

@@ -114,7 +114,8 @@ func (p *reapPlanner) planTargets() error {
 		case objection != nil:
 			return refuse(objection.Code, objection.Hint, row.Name+" is "+objection.Reason)
 		case row.State == model.Down:
-			p.add(model.Step{Verb: model.Note, What: "clear the row of " + row.Name, Why: "it left no file, and stays resumable", Session: row.ID})
+			why := "it left no file, and " + p.resumability(row)
+			p.add(model.Step{Verb: model.Note, What: "clear the row of " + row.Name, Why: why, Session: row.ID})
 		default:
 			p.add(model.Step{Verb: model.Keep, What: row.Name, Why: "it left no file", Session: row.ID})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"agentwall/locks"
 	"agentwall/model"
 )
 
@@ -74,6 +75,17 @@ func whyStillOwned(request model.Request, row model.Session, c model.Claim) *mod
 		return refusal(model.CodeLive, hint, row.Name+" is live: "+c.Reason)
 	}
 	return nil
+}
+
+// resumability says whether a row that leaves the wall could still be resumed, and if not, why.
+func (d *draft) resumability(row Row) string {
+	if row.SessionID == "" {
+		return "nothing says which conversation it had"
+	}
+	if _, err := d.Agents.Named(row.Agent).Resume(row.Conversation, d.Scope.Home, &locks.Reader{}); err != nil {
+		return "cannot be resumed: " + AsRefusal(err).Reason
+	}
+	return "stays resumable"
 }
 
 func cannotResume(code model.Code, hint, name, cause string) *model.Refusal {

@@ -24,6 +24,9 @@ func (r rival) ranAt(t time.Time) bool { return !t.Before(r.from) && (r.to.IsZer
 // was last written to, among those that no other process can have written. Failing that, it is the one in c.
 func (g grouping) writtenID(p *world.Process, c locks.Conversation) string {
 	written := g.Written[p.PID]
+	if slices.ContainsFunc(written, func(w locks.Written) bool { return w.OpenedBy != 0 }) {
+		return cmp.Or(lastOpenedBy(p.PID, written), c.SessionID)
+	}
 	if len(written) == 0 || len(written) == 1 && written[0].SessionID == c.SessionID {
 		return c.SessionID
 	}
@@ -45,6 +48,17 @@ func (g grouping) writtenID(p *world.Process, c locks.Conversation) string {
 		return latest.SessionID
 	}
 	return c.SessionID
+}
+
+// lastOpenedBy is for records that name the process, which leaves nothing to infer.
+func lastOpenedBy(pid int, written []locks.Written) string {
+	var latest locks.Written
+	for _, w := range written {
+		if w.OpenedBy == pid && w.Last.After(latest.Last) {
+			latest = w
+		}
+	}
+	return latest.SessionID
 }
 
 func (g grouping) runningRivals(p *world.Process, c locks.Conversation) (rivals []rival) {

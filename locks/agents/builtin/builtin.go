@@ -6,6 +6,7 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/locks/agents/blocking"
 	"agentwall/locks/agents/claude"
+	"agentwall/locks/agents/cline"
 	"agentwall/locks/agents/cmdline"
 	"agentwall/locks/agents/codex"
 	"agentwall/locks/agents/copilot"
@@ -13,6 +14,7 @@ import (
 	"agentwall/locks/agents/droid"
 	"agentwall/locks/agents/gemini"
 	"agentwall/locks/agents/gjc"
+	"agentwall/locks/agents/openclaw"
 	"agentwall/locks/agents/opencode"
 	"agentwall/locks/agents/pi"
 )
@@ -33,8 +35,9 @@ var definitions = []func() agents.Definition{
 	contextGatewayDefinition,
 	qwenDefinition,
 	kiroDefinition,
-	openClawDefinition,
+	openclaw.Definition,
 	crush.Definition,
+	cline.Definition,
 	cursorDefinition,
 	aiderDefinition,
 	gooseDefinition,

@@ -8,7 +8,6 @@ import (
 
 	"agentwall/locks"
 	"agentwall/locks/agents/agenttest"
-	"agentwall/proc"
 )
 
 func blockers(c locks.Conversation) (names []string) {
@@ -95,13 +94,5 @@ func TestACredentialInAFlagIsNotStoredAndBlocks(t *testing.T) {
 	byName := agenttest.Split(`--mcp-config {"mcpServers":{"auth":{"headers":{"Authorization":"Bearer~${TOKEN}"},"env":{"API_KEY":"${KEY}"}}}}`)
 	if c := FlagTables()["claude"].Launch(byName); !slices.Equal(c.Flags, byName) {
 		t.Errorf("a variable's name was taken for a credential: %+v", c.CommandLine)
-	}
-}
-
-func TestClineIsNotOfferedAResumeThatWouldTurnAutoApproveOn(t *testing.T) {
-	for _, agent := range All() {
-		if _, ok := agent.Recognise(proc.Program{Exe: "/lib/node_modules/cline/bin/.cline", Argv: agenttest.Split(".cline --id 1")}); ok {
-			t.Errorf("%s takes Cline for its own: give it a flag table before it has a resume", agent.Name())
-		}
 	}
 }

@@ -6,15 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/locks/agents/cmdline"
-	"agentwall/locks/agents/sqlite"
-	"agentwall/proc"
 )
 
 // Definition describes Crush. Only its server takes the project's lock; otherwise it is known by its process.
@@ -23,7 +20,7 @@ func Definition() agents.Definition {
 		Name: "crush", Root: findRoot, Settings: []string{"CRUSH_GLOBAL_DATA", "XDG_DATA_HOME"}, Places: listPlaces,
 		Programs: agents.Programs{Executables: []string{"crush"}}, Classify: classify,
 		Marks:    agents.Marks{Presence: "CRUSH=1"},
-		Describe: describe, Find: find,
+		Describe: describe, Find: find, WrittenSince: writtenSince,
 		Resume: resume, Flags: flagTable, Variables: agents.Variables{Own: []string{"CRUSH_"}},
 	}
 }
@@ -79,7 +76,7 @@ func lockPlace(dir, project string) locks.Place {
 
 func classify(p agents.Process) (agents.Recognition, bool) {
 	switch args := p.Args(); {
-	case cmdline.OnlyInforms(args), slices.Contains(helperCommands, cmdline.First(args)):
+	case cmdline.OnlyInforms(args), slices.Equal(args, []string{"-v"}), slices.Contains(helperCommands, cmdline.First(args)):
 		return agents.Recognition{Part: agents.Helper}, true
 	case cmdline.First(args) == "server":
 		return agents.Recognition{Part: agents.Server}, true
@@ -90,54 +87,9 @@ func classify(p agents.Process) (agents.Recognition, bool) {
 	}
 }
 
-// find asks each project's database, since Crush has no list of all its sessions.
-func find(root, prefix string, _ *locks.Reader) (found []locks.Conversation) {
-	for _, project := range readProjects(root) {
-		for _, session := range project.sessions(prefix) {
-			if id := agents.AsUUID(session.Get("id").Str); id != "" {
-				found = append(found, locks.Conversation{SessionID: id, Root: root, Cwd: project.path})
-			}
-		}
-	}
-	return found
-}
-
-func (p knownProject) sessions(prefix string) []gjson.Result {
-	db, err := sqlite.Open(filepath.Join(p.data, "crush.db"))
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = db.Close() }()
-	return sqlite.Column(db, `SELECT json_object('id', id, 'title', title, 'updated', updated_at) FROM sessions WHERE instr(id, ?) = 1`, prefix)
-}
-
-// describe dates a session with no owner, which tells whether a running Crush may have it open.
-func describe(c locks.Conversation, look agents.Look) (s locks.Summary) {
-	if c.SessionID == "" || look.Owner != nil {
-		return s
-	}
-	for _, project := range readProjects(c.Root) {
-		if c.Cwd != "" && c.Cwd != project.path {
-			continue
-		}
-		for _, session := range project.sessions(c.SessionID) {
-			// The database has whole seconds, so the write may be as late as the end of that second.
-			s.Activity = locks.Activity{Name: locks.Excerpt(session.Get("title").Str), LastWrite: time.Unix(session.Get("updated").Int()+1, 0)}
-		}
-	}
-	return s
-}
-
-func resume(c locks.Conversation, _ string, _ *locks.Reader) (proc.Command, error) {
-	return proc.Command{
-		Argv: flagTable.Resume(c, "crush", "--session", c.SessionID), Dir: c.Cwd,
-		Notes: []string{"A Crush as old as 0.46 has no --session: there, start it in that folder and pick the session with ctrl+s."},
-	}, nil
-}
-
 // flagTable has all of the help of `crush` and of `crush run`, and the session flags of later versions.
 var flagTable = cmdline.Table{Commands: []string{"run"}}.With(
-	cmdline.Group{Content: cmdline.Settings, Flags: `--debug,-d --host,-H= --yolo,-y`},
+	cmdline.Group{Content: cmdline.Settings, Flags: `--channels= --debug,-d --host,-H= --yolo,-y`},
 	cmdline.Group{Content: cmdline.Paths, Flags: `--data-dir,-D=`},
 	cmdline.Group{Fate: cmdline.NamesFolder, Flags: `--cwd,-c=`},
 	cmdline.Group{Fate: cmdline.PicksSession, Flags: `--continue,-C --session,-s=`},

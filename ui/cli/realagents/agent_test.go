@@ -56,7 +56,7 @@ func (a *agent) ask() *task {
 // approve lets a task's tool run, and returns the tool's processes.
 func (a *agent) approve(t *task) []proc.Identity {
 	a.b.Helper()
-	a.b.insist(a.name+" runs the tool", func() { a.press("Enter") }, func() bool { return len(t.processes()) > 0 })
+	a.b.insist(a.name+" runs the tool", func() { a.press(cmp.Or(a.approveKey, "Enter")) }, func() bool { return len(t.processes()) > 0 })
 	return a.b.tools(t)
 }
 

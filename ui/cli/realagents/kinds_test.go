@@ -16,6 +16,8 @@ type kind struct {
 	pkg, version, link string
 	// ready is on its screen once it takes a prompt, and asks while it wants an approval.
 	ready, asks string
+	// approveKey approves, if Enter does not.
+	approveKey string
 	// program matches the file names of all its processes, if its name does not.
 	program string
 }
@@ -55,6 +57,8 @@ type subject struct {
 	quitKeys []string
 	// session finds the id that a person would pass to resume, if its row does not have that.
 	session func(a *agent) string
+	// unmarked says that its children carry no mark, so that one which detaches at once is not found, and the story ends it.
+	unmarked bool
 	// limits are the steps that it cannot show in full.
 	limits map[step]limit
 	// liveOnly are the steps that are read from its terminal or its socket, so that a replay cannot check them.

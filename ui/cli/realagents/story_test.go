@@ -47,6 +47,9 @@ func (s *story) play() {
 	}
 	if s.plays(stepKill) {
 		s.kill()
+		if !s.plays(stepResume) && !s.plays(stepStop) && !s.plays(stepQuit) {
+			return
+		}
 		s.comeBack()
 		s.tools = s.work(s.a, nil)
 	}

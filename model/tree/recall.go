@@ -63,7 +63,7 @@ func (g *grower) placeByTerminal() {
 func (g *grower) originByTerminal(p *world.Process, agent string) (origin, bool) {
 	starters := slices.DeleteFunc(slices.Clone(g.AgentProcesses), func(other *world.Process) bool {
 		_, differs := compareTerminals(p, other)
-		return !other.Is(agent) || other.Start > p.Start || differs || g.Wrapped(other, agent)
+		return !other.Is(agent) || other.Start > p.Start || differs || g.Wrapped(other, agent) || other.Recognition.LeavesNoMark
 	})
 	if len(starters) == 0 {
 		return origin{

@@ -41,10 +41,12 @@ func classify(p agents.Process) (agents.Recognition, bool) {
 	table.Commands = helperCommands
 	given := table.Parse(args)
 	switch {
-	case p.Interpreted(), p.Env.Get("BUN_BE_BUN") != "":
+	case p.Interpreted():
+		return agents.Recognition{Part: agents.Helper, LeavesNoMark: true}, true
+	case p.Env.Get("BUN_BE_BUN") != "":
 		return agents.Recognition{Part: agents.Helper}, true
 	case cmdline.First(args) == "--cline-hub-daemon":
-		return agents.Recognition{Part: agents.Server}, true
+		return agents.Recognition{Part: agents.Server, LeavesNoMark: true}, true
 	case len(given.Commands) > 0, given.Has("--help", "--version", "--update", "--kanban", "--zen"):
 		return agents.Recognition{Part: agents.Helper}, true
 	case given.Has("--acp"):

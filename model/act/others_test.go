@@ -201,7 +201,7 @@ func TestAnOpenClawGatewayIsOneRowAndItsCrashIsDown(t *testing.T) {
 		t.Fatalf("a running gateway is %+v", rows)
 	}
 	proctest.Must(t, syscall.Kill(gateway.PID, syscall.SIGKILL))
-	f.gone(gateway)
+	gateway.Wait()
 	rows := f.rows()
 	if len(rows) != 1 || rows[0].State != model.Down {
 		t.Fatalf("a killed gateway is %+v", rows)

@@ -57,6 +57,8 @@ type subject struct {
 	quitKeys []string
 	// session finds the id that a person would pass to resume, if its row does not have that.
 	session func(a *agent) string
+	// daemon matches the command line of a shared daemon that the agent starts, and that a stop must spare.
+	daemon string
 	// unmarked says that its children carry no mark, so that one which detaches at once is not found, and the story ends it.
 	unmarked bool
 	// limits are the steps that it cannot show in full.

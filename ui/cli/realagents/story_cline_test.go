@@ -15,13 +15,11 @@ var cline = kind{
 }
 
 func init() {
-	s := subject{
-		kind: cline, optional: true, folder: "more", args: []string{"--auto-approve", "false"}, quit: "/exit", settings: clineSettings,
-		variables: func(string) []string {
-			return []string{"CLINE_DISABLE_CLINE_PASS_NOTICE=1", "CLINE_SESSION_BACKEND_MODE=local"}
-		},
-	}
-	enrol(s)
+	// The first Cline runs its session itself. Its neighbour's runs in the hub.
+	enrol(subject{
+		kind: cline, optional: true, folder: "more", daemon: "--cline-hub-daemon", settings: clineSettings,
+		args: []string{"--auto-approve", "false"}, quit: "/exit",
+	})
 }
 
 func clineSettings(url string) map[string]string {

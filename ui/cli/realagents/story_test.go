@@ -157,6 +157,10 @@ func (s *story) kill() {
 func (s *story) comeBack() {
 	b, a := s.b, s.a
 	if !s.plays(stepResume) {
+		b.refused("resume", s.id, "--detach")
+		if slices.ContainsFunc(b.rows(s.kind), func(r model.Session) bool { return r.State == model.Down }) {
+			b.act("reap", s.id)
+		}
 		s.a = b.open(s.subject, project)
 		s.reply()
 		return
@@ -180,6 +184,11 @@ func (s *story) comeBack() {
 // stopBesideNeighbour stops the agent while another of its kind works, and returns that one once it is idle.
 func (s *story) stopBesideNeighbour() *agent {
 	b, own := s.b, s.own()
+	if s.daemon != "" {
+		daemons := processes(s.daemon)
+		own = slices.DeleteFunc(own, func(id proc.Identity) bool { return slices.Contains(daemons, id) })
+		defer b.running("the shared daemon", daemons...)
+	}
 	neighbour := b.open(s.subject, elsewhere)
 	first := neighbour.chat()
 	theirs := s.work(neighbour, nil)

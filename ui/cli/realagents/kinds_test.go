@@ -59,8 +59,6 @@ type subject struct {
 	session func(a *agent) string
 	// daemon matches the command line of a shared daemon that the agent starts, and that a stop must spare.
 	daemon string
-	// unmarked says that its children carry no mark, so that one which detaches at once is not found, and the story ends it.
-	unmarked bool
 	// limits are the steps that it cannot show in full.
 	limits map[step]limit
 	// liveOnly are the steps that are read from its terminal or its socket, so that a replay cannot check them.

@@ -84,6 +84,14 @@ func (p *replay) play(m moment) {
 	if m.Step == stepStop && !m.LiveOnly {
 		p.stop(m)
 	}
+	// Between two steps, a session is named only when its row is cleared, as that of an agent which cannot be resumed is.
+	if m.Step == between && m.Session != "" {
+		core := act.New(p.engine)
+		plan := core.Plan(model.Request{Action: model.Reap, Targets: []string{m.Session}})
+		if result := core.Apply(p.t.Context(), plan, nil); result.Outcome != model.Done {
+			p.t.Fatalf("the reap is %+v", result)
+		}
+	}
 	p.end(m)
 	p.write(m)
 	p.start(m)

@@ -15,7 +15,7 @@ var crush = kind{name: "crush", version: "0.46.1", ready: `ctrl\+p`, asks: "Allo
 
 func init() {
 	enrol(subject{
-		kind: crush, optional: true, conda: "crush", unmarked: true, quitKeys: []string{"C-c", "y"},
+		kind: crush, optional: true, conda: "crush", liveOnly: []step{stepAsk}, quitKeys: []string{"C-c", "y"},
 		variables: func(string) []string {
 			return []string{"CRUSH_DISABLE_PROVIDER_AUTO_UPDATE=1", "CRUSH_DISABLE_METRICS=1"}
 		},
@@ -26,8 +26,11 @@ func init() {
 					"models": [{"id": "mock", "name": "mock", "context_window": 200000, "default_max_tokens": 4000}]}}}`, model, url, apiKey)}
 		},
 		limits: map[step]limit{
-			stepStart:  {why: "It records nothing before the first prompt.", reads: "live unknown"},
-			stepTool:   {why: "It marks no child, so one that detaches at once is not found.", reads: "live working"},
+			stepStart: {why: "It records nothing before the first prompt.", reads: "live unknown"},
+			stepKill: {
+				why:   "It marks no child, so one that detaches at once is not found.",
+				reads: readings[stepKill], missesDetached: true,
+			},
 			stepResume: {why: "It has no `--session` before 0.51, so the resume is refused."},
 			stepTwin:   {why: "It cannot be resumed."},
 		},

@@ -47,7 +47,8 @@ func (s *story) play() {
 	}
 	if s.plays(stepKill) {
 		s.kill()
-		if !s.plays(stepResume) && !s.plays(stepStop) && !s.plays(stepQuit) {
+		if !slices.ContainsFunc([]step{stepResume, stepStop, stepQuit}, s.plays) {
+			s.tape.hand()
 			return
 		}
 		s.comeBack()
@@ -160,6 +161,7 @@ func (s *story) comeBack() {
 		b.refused("resume", s.id, "--detach")
 		if slices.ContainsFunc(b.rows(s.kind), func(r model.Session) bool { return r.State == model.Down }) {
 			b.act("reap", s.id)
+			s.tape.note(moment{Step: between, LiveOnly: true, Session: s.id})
 		}
 		s.a = b.open(s.subject, project)
 		s.reply()

@@ -108,6 +108,8 @@ type Recognition struct {
 	Private bool
 	// Client marks a Helper that shows a session in its terminal. See TerminalReader.
 	Client bool
+	// LeavesNoMark says that nothing which this process starts has the agent's mark.
+	LeavesNoMark bool
 	// MayNotClaim marks a Runner of a version that may write no claim, though the agent's later versions do.
 	MayNotClaim bool
 	// Conversation has what the arguments and environment say. A claim file overrules its SessionID.

@@ -60,7 +60,8 @@ func shapeOfJSON(value gjson.Result, depth int) string {
 		default:
 			parts = append(parts, key.Raw+":"+shapeOfJSON(item, depth+1))
 		}
-		return value.IsObject() || len(parts) < mostItems
+		// A conversation that is kept as one list is read from its end.
+		return value.IsObject() || len(parts) < mostItems || depth == 1 && item.Get("role").Exists()
 	})
 	if value.IsArray() {
 		return "[" + strings.Join(parts, ",") + "]"

@@ -8,7 +8,7 @@ var qwen = kind{
 
 func init() {
 	enrol(subject{
-		kind: qwen, optional: true, folder: "more", newNode: true, liveOnly: []step{stepAsk},
+		kind: qwen, optional: true, folder: "more", newNode: true, liveOnly: []step{stepStart, stepAsk},
 		settings: func(url string) map[string]string {
 			return map[string]string{
 				".qwen/settings.json": `{

@@ -8,7 +8,9 @@ var qwen = kind{
 
 func init() {
 	enrol(subject{
-		kind: qwen, optional: true, folder: "more", newNode: true, liveOnly: []step{stepStart, stepAsk},
+		kind: qwen, optional: true, folder: "more", newNode: true,
+		// A reply reaches the chat a moment after the screen and the title show it.
+		liveOnly: []step{stepStart, stepReply, stepAsk},
 		settings: func(url string) map[string]string {
 			return map[string]string{
 				".qwen/settings.json": `{

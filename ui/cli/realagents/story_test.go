@@ -104,7 +104,8 @@ func (s *story) check(at step, a *agent) (row model.Session) {
 func (s *story) pass(a *agent, want string) model.Session {
 	s.b.Helper()
 	row := a.row(want)
-	s.tape.note(moment{Step: between, Dir: a.dir, Want: want})
+	readLive := want == s.want(stepReply) && slices.Contains(s.liveOnly, stepReply)
+	s.tape.note(moment{Step: between, Dir: a.dir, Want: want, LiveOnly: readLive})
 	return row
 }
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/user"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/history"
 	"agentwall/proc"
+	"agentwall/proc/accounts"
 	"agentwall/proc/safetext"
 )
 
@@ -79,9 +79,9 @@ func Connect(local *Local, reach Reach) (*Fleet, error) {
 
 // actFor makes a peer of the user whom root wants to act for.
 func (f *Fleet) actFor(name string) error {
-	account, err := user.Lookup(name)
+	account := accounts.Named(name)
 	switch {
-	case err != nil:
+	case account == nil:
 		return &model.Refusal{
 			Code: model.CodeNotFound, Reason: "there is no user " + safetext.Clean(name),
 			Hint: "`agentwall ls --all-users --json` shows each session's user",
@@ -244,7 +244,7 @@ func (f *Fleet) Jump(row model.Session) (*proc.Command, error) {
 		// A tmux server can make its client run commands.
 		return nil, errors.New("it is in " + row.User + "'s " + row.Place() + ": go there as that user")
 	}
-	if f.reach.Commands[p.host] != nil {
+	if p.ssh == nil {
 		return nil, errors.New("it is in " + row.Place() + " of " + p.host + ", whose command gives no terminal: open one there yourself")
 	}
 	argv, err := window.AttachArgv()
@@ -255,5 +255,5 @@ func (f *Fleet) Jump(row model.Session) (*proc.Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	return attachTo(p.host, argv), nil
+	return p.ssh.attach(argv), nil
 }

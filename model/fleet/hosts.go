@@ -7,8 +7,6 @@ import (
 	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
-
-	"agentwall/proc"
 )
 
 // remotePath adds the places that a shell which is not interactive often lacks.
@@ -24,22 +22,19 @@ func (f *Fleet) hostPeer(host string, flags []string) *peer {
 	p := newPeer(host, f.change.Send)
 	p.host = host
 	serve := append([]string{"agentwall", ServeCommand}, flags...)
-	argv := []string{
-		"ssh", "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
-		"--", host, remoteCommand(serve),
-	}
 	if command := f.reach.Commands[host]; command != nil {
-		argv = slices.Concat(command, serve)
+		return p.over(detached(slices.Concat(command, serve)))
 	}
-	return p.over(func(ctx context.Context) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		// In a session of its own, ssh can neither draw over the dashboard nor get the dashboard's Ctrl-C.
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-		return cmd
-	})
+	p.ssh = &sshLogin{host: host}
+	p.serve = func(ctx context.Context) error { return p.ssh.serve(ctx, serve, p.receive) }
+	return p
 }
 
-// attachTo is the command that runs a host's attach in this terminal.
-func attachTo(host string, argv []string) *proc.Command {
-	return &proc.Command{Argv: []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", host, remoteCommand(argv)}}
+// detached runs an argv in a session of its own, where it can neither draw over the dashboard nor get the dashboard's Ctrl-C.
+func detached(argv []string) func(context.Context) *exec.Cmd {
+	return func(ctx context.Context) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		return cmd
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -26,6 +27,9 @@ const (
 )
 
 var errSilent = errors.New("it has fallen silent")
+
+// messageStart matches the first field of every kind of message.
+var messageStart = regexp.MustCompile(`\{"(agentwall|update|id)":`)
 
 // link is a connection to a peer: the input and output of one running agentwall.
 type link struct {
@@ -62,7 +66,7 @@ func converse(ctx context.Context, start func(context.Context) *exec.Cmd, receiv
 	if cause := context.Cause(ctx); !errors.Is(cause, io.EOF) {
 		return cause
 	}
-	return exitError(cmd.ProcessState.ExitCode(), stderr.String())
+	return &peerExit{cmd.ProcessState.ExitCode(), stderr.String()}
 }
 
 func (l *link) read(out io.Reader, receive func(*update)) error {
@@ -70,8 +74,12 @@ func (l *link) read(out io.Reader, receive func(*update)) error {
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
 		var m message
-		// A login script may print things of its own.
-		if json.Unmarshal(lines.Bytes(), &m) != nil {
+		// A login script may print things of its own, and need not end them with a line break.
+		line := lines.Bytes()
+		if at := messageStart.FindIndex(line); at != nil && at[0] > 0 && !json.Valid(line) {
+			line = line[at[0]:]
+		}
+		if json.Unmarshal(line, &m) != nil {
 			continue
 		}
 		scrub(reflect.ValueOf(&m))
@@ -113,18 +121,23 @@ func (l *link) ask(ctx context.Context, q question) (message, error) {
 	}
 }
 
-// exitError explains a peer's exit from its code and error output.
-func exitError(code int, stderr string) error {
+// peerExit is how a peer's process ended.
+type peerExit struct {
+	code   int
+	stderr string
+}
+
+func (e *peerExit) Error() string {
 	const commandNotFound = 127
 	switch {
-	case code == commandNotFound:
-		return errors.New("agentwall is not installed there, or not on the PATH of a non-interactive shell")
-	case strings.Contains(stderr, "unknown command") || strings.Contains(stderr, "unknown flag"):
-		return errors.New("its agentwall is too old to be reached from here: upgrade it there")
-	case stderr != "":
-		return errors.New(stderr)
+	case e.code == commandNotFound:
+		return "agentwall is not installed there, or not on the PATH of a non-interactive shell"
+	case e.code != sshFailed && (strings.Contains(e.stderr, "unknown command") || strings.Contains(e.stderr, "unknown flag")):
+		return "its agentwall is too old to be reached from here: upgrade it there"
+	case e.stderr != "":
+		return e.stderr
 	}
-	return fmt.Errorf("the connection ended with exit code %d", code)
+	return fmt.Sprintf("the connection ended with exit code %d", e.code)
 }
 
 // stderrTail keeps the end of a process's error output.
@@ -136,4 +149,5 @@ func (w *stderrTail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (w *stderrTail) String() string { return safetext.SummaryOfEnd(string(w.text), 400) }
+// String is shorter than a summary may be, so that the last words, which say why, are never cut.
+func (w *stderrTail) String() string { return safetext.SummaryOfEnd(string(w.text), 250) }

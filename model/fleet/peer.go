@@ -30,6 +30,8 @@ type peer struct {
 	via string
 	// host is its name for ssh, or "" for a user.
 	host string
+	// ssh is nil for a user, and for a host that has a command of its own.
+	ssh *sshLogin
 	// serve feeds the peer until it fails or ctx ends.
 	serve func(ctx context.Context) error
 	// forbidden is why we may look and not act.

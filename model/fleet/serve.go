@@ -28,6 +28,8 @@ type server struct {
 // Serve streams changes and answers questions until its input ends. An action that has begun is finished first.
 func (f *Fleet) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	s := &server{Fleet: f, out: json.NewEncoder(out)}
+	// The login shell may have printed half a line, and a caller of the first release finds the greeting only on a line of its own.
+	_, _ = io.WriteString(out, "\n")
 	s.send(message{Protocol: protocol})
 	ctx, leave := context.WithCancelCause(ctx)
 	questions, latest := make(chan question), model.NewLatest()

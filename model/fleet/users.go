@@ -21,6 +21,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/scan"
 	"agentwall/model/watch"
+	"agentwall/proc/accounts"
 	"agentwall/proc/safetext"
 )
 
@@ -59,9 +60,8 @@ func (f *Fleet) otherUsers() []*user.User {
 		}
 	}
 	var users []*user.User
-	for _, uid := range slices.Compact(slices.Sorted(slices.Values(uids))) {
-		account, err := user.LookupId(strconv.Itoa(uid))
-		if err == nil && uid != os.Getuid() && (slices.Contains(running, uid) || f.mayHaveAgents(account)) {
+	for _, account := range accounts.WithIDs(slices.Compact(slices.Sorted(slices.Values(uids)))) {
+		if uid := parseID(account.Uid); uid != os.Getuid() && (slices.Contains(running, uid) || f.mayHaveAgents(account)) {
 			users = append(users, account)
 		}
 	}
@@ -111,7 +111,7 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, self, append([]string{ServeCommand, "--visiting"}, flags...)...)
 	credential := &syscall.Credential{Uid: uint32(parseID(account.Uid)), Gid: uint32(parseID(account.Gid))}
-	groups, _ := account.GroupIds()
+	groups := accounts.GroupIDs(account)
 	for _, group := range groups {
 		credential.Groups = append(credential.Groups, uint32(parseID(group)))
 	}

@@ -4,7 +4,6 @@ package scan
 
 import (
 	"maps"
-	"os/user"
 	"slices"
 	"strconv"
 
@@ -14,6 +13,7 @@ import (
 	"agentwall/model/ledger"
 	"agentwall/model/world"
 	"agentwall/proc"
+	"agentwall/proc/accounts"
 	"agentwall/proc/safetext"
 )
 
@@ -130,7 +130,7 @@ type userNames map[int]string
 func (names userNames) of(uid int) string {
 	if _, known := names[uid]; !known {
 		names[uid] = strconv.Itoa(uid)
-		if account, err := user.LookupId(names[uid]); err == nil {
+		if account := accounts.WithID(uid); account != nil {
 			names[uid] = safetext.Clean(account.Username)
 		}
 	}

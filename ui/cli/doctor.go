@@ -89,6 +89,7 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 		watcherFinding(local),
 	}
 	d.Checks = append(d.Checks, formatFindings(view)...)
+	d.Checks = append(d.Checks, a.keyAgentFindings(local)...)
 	if proc.Emulated() {
 		d.Checks = append(d.Checks, finding{"kernel", false, emulatedKernel})
 	}

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/user"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +12,7 @@ import (
 	"agentwall/locks"
 	"agentwall/model/config"
 	"agentwall/model/scan"
+	"agentwall/proc/accounts"
 )
 
 func (a *app) scopeFlags(root *cobra.Command) {
@@ -38,8 +37,8 @@ func (a *app) scope() (scan.Scope, error) {
 	home := os.Getenv("HOME")
 	// sudo can leave HOME as it was.
 	if !filepath.IsAbs(home) || rootIn(home) {
-		account, err := user.LookupId(strconv.Itoa(os.Getuid()))
-		if err != nil {
+		account := accounts.WithID(os.Getuid())
+		if account == nil {
 			return scan.Scope{}, usage("there is no home folder: HOME is not set", "set HOME, or give --home DIR")
 		}
 		scope := scan.NewScope(account.HomeDir, false)
@@ -57,7 +56,7 @@ func rootIn(home string) bool {
 
 // ownHome is where the config and state of a scope lie.
 func ownHome(scope scan.Scope) (home string, env map[string]string) {
-	if account, err := user.LookupId("0"); rootIn(scope.Home) && err == nil {
+	if account := accounts.WithID(0); rootIn(scope.Home) && account != nil {
 		return filepath.Join(config.StateDir(account.HomeDir, nil), "homes", scope.Home), nil
 	}
 	return scope.Home, scope.Env

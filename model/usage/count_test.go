@@ -140,8 +140,8 @@ func TestAQuotaIsShownUntilItResets(t *testing.T) {
 
 func TestASubagentThatOutlastsItsSessionsLastCallCountsOnce(t *testing.T) {
 	h := newHome(t)
-	later := func(id string, minutes time.Duration, input int) string {
-		return proctest.ClaudeCall{ID: id, Session: "s", Time: noon.Add(minutes * time.Minute), Input: input, Output: 42}.Line()
+	later := func(id string, minutes, input int) string {
+		return proctest.ClaudeCall{ID: id, Session: "s", Time: noon.Add(time.Duration(minutes) * time.Minute), Input: input, Output: 42}.Line()
 	}
 	bySubagent := strings.NewReplacer(`"isSidechain":false`, `"isSidechain":true`).Replace
 	h.write("s", callLine("s", "a", 1), totalLine("s", "claude-sonnet-4-5", 3, 111, 5))

@@ -16,11 +16,12 @@ import (
 // usageText is a usage report as a table, with notes on its totals and the quotas below it.
 func usageText(report model.UsageReport) string {
 	var text strings.Builder
-	if len(report.Rows) > 0 {
+	switch {
+	case len(report.Rows) > 0:
 		text.WriteString(usageTable(report))
-	} else if report.Since.IsZero() {
+	case report.Since.IsZero():
 		text.WriteString("No model calls are on record.\n")
-	} else {
+	default:
 		text.WriteString("No model calls are on record since " + report.Since.Local().Format(time.DateTime) + ".\n")
 	}
 	if notes := usageNotes(report); len(notes) > 0 {

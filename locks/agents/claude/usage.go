@@ -27,13 +27,13 @@ func listTranscripts(root string) (paths []string) {
 	// The slash makes the walk follow a link in the folder's place.
 	_ = filepath.WalkDir(filepath.Join(root, "projects")+"/", func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil: // the rest is still listed
+		case err != nil:
 		case entry.IsDir() && slices.Contains([]string{"tool-results", "memory"}, entry.Name()):
 			return fs.SkipDir
 		case strings.HasSuffix(path, ".jsonl"):
 			paths = append(paths, path)
 		}
-		return nil
+		return nil //nolint:nilerr // a folder that cannot be read does not end the walk
 	})
 	return paths
 }

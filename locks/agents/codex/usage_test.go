@@ -22,7 +22,7 @@ func headerOf(thread int, more string) string {
 	return usageLine("session_meta", `"id":%q,"cwd":"/src"%s`, idAt(thread), more)
 }
 
-func forkedFrom(thread int) string { return fmt.Sprintf(`,"forked_from_id":%q`, idAt(thread)) }
+var forkedFromFirst = fmt.Sprintf(`,"forked_from_id":%q`, idAt(1))
 
 func spawnedBy(thread int) string {
 	return fmt.Sprintf(`,"source":{"subagent":{"thread_spawn":{"parent_thread_id":%q}}}`, idAt(thread))
@@ -71,11 +71,11 @@ func TestEachCallOfCodexCountsOnce(t *testing.T) {
 		"an archived copy":                {current, current, nil},
 		"an archived copy of an old file": {older, older, nil},
 		"a fork": {
-			current, []string{headerOf(5, forkedFrom(1)), turnOf(idAt(6)), runningCount(3, 2), usageRecord(5, 4), runningCount(7, 4)},
+			current, []string{headerOf(5, forkedFromFirst), turnOf(idAt(6)), runningCount(3, 2), usageRecord(5, 4), runningCount(7, 4)},
 			[]string{callOf(5, 4)},
 		},
 		"a fork that copies records": {
-			current, slices.Concat([]string{headerOf(5, forkedFrom(1))}, current, []string{turnOf(idAt(6)), usageRecord(5, 4)}),
+			current, slices.Concat([]string{headerOf(5, forkedFromFirst)}, current, []string{turnOf(idAt(6)), usageRecord(5, 4)}),
 			[]string{callOf(5, 4)},
 		},
 		"a subagent of a subagent": {
@@ -83,7 +83,7 @@ func TestEachCallOfCodexCountsOnce(t *testing.T) {
 			[]string{callOf(1, 4)},
 		},
 		"an old fork": {
-			older, slices.Concat([]string{headerOf(5, forkedFrom(1))}, older, []string{turnOf(idAt(6)), runningCount(3, 2), runningCount(7, 4)}),
+			older, slices.Concat([]string{headerOf(5, forkedFromFirst)}, older, []string{turnOf(idAt(6)), runningCount(3, 2), runningCount(7, 4)}),
 			[]string{callOf(5, 4)},
 		},
 		"an old subagent": {
@@ -122,7 +122,7 @@ func TestTheQuotaOfCodexIsTheLatestThatIsNoCopy(t *testing.T) {
 	root, at := t.TempDir(), time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)
 	agenttest.Put(t, filepath.Join(root, "sessions/a.jsonl"), headerOf(1, ""),
 		limitsLine("codex", 30), limitsLine("spark", 5), limitsLine("codex", 37))
-	agenttest.Put(t, filepath.Join(root, "sessions/b.jsonl"), headerOf(5, forkedFrom(1)), turnOf(idAt(2)), limitsLine("codex", 30))
+	agenttest.Put(t, filepath.Join(root, "sessions/b.jsonl"), headerOf(5, forkedFromFirst), turnOf(idAt(2)), limitsLine("codex", 30))
 	found := agenttest.WantCounted(t, usage, root)
 	var want []agents.Quota
 	for _, q := range []agents.Quota{{UsedPercent: 37}, {Limit: "spark", UsedPercent: 5}} {

@@ -26,10 +26,10 @@ func countsOf(n int) string {
 }
 
 // recordAt is a call of as many times countsOf as its minute.
-func recordAt(minute int, source string, sequence int) string {
+func recordAt(minute int, source string) string {
 	return eventAt(minute, "usage_record",
-		`"usage":{"model":"gpt",%s,"cost":1,"isByok":false,"accounting":{"sourceSessionId":%q,"sequence":%d}}`,
-		countsOf(minute), source, sequence)
+		`"usage":{"model":"gpt",%s,"cost":1,"isByok":false,"accounting":{"sourceSessionId":%q,"sequence":1}}`,
+		countsOf(minute), source)
 }
 
 func compactionAt(minute int) string {
@@ -42,10 +42,10 @@ func exitAt(minute, sum, countedFrom int) string {
 
 func TestEachCallOfCopilotCountsOnce(t *testing.T) {
 	root := t.TempDir()
-	history := []string{recordAt(1, "main", 1), recordAt(2, "subagent", 1), compactionAt(3), exitAt(4, 3, 0)}
+	history := []string{recordAt(1, "main"), recordAt(2, "subagent"), compactionAt(3), exitAt(4, 3, 0)}
 	agenttest.Put(t, filepath.Join(root, "session-state/main/events.jsonl"), append([]string{startAt(0)}, history...)...)
 	agenttest.Put(t, filepath.Join(root, "session-state/fork/events.jsonl"),
-		slices.Concat([]string{startAt(5)}, history, []string{recordAt(6, "fork", 1), exitAt(7, 9, 0)})...)
+		slices.Concat([]string{startAt(5)}, history, []string{recordAt(6, "fork"), exitAt(7, 9, 0)})...)
 	agenttest.Put(t, filepath.Join(root, "session-state/unused/workspace.yaml"))
 	found := agenttest.WantCounted(t, Definition().Usage, root,
 		"main /src gpt 100/10/50/20", "main /src gpt 200/20/100/40", "main /src gpt 300/30/150/60", "fork /src gpt 600/60/300/120")
@@ -64,7 +64,7 @@ func TestAnOlderCopilotIsCountedFromItsExits(t *testing.T) {
 		"sums from another start":   {[]string{startAt(0), exitAt(1, 2, 0), exitAt(2, 5, 1)}, 7},
 		"a fork":                    {[]string{startAt(2), exitAt(1, 2, 0), exitAt(3, 5, 0)}, 3},
 		"a compaction":              {[]string{startAt(0), compactionAt(1), exitAt(2, 5, 0)}, 6},
-		"a resume by a later build": {[]string{startAt(0), exitAt(1, 2, 0), recordAt(3, "main", 1), exitAt(4, 5, 0)}, 2},
+		"a resume by a later build": {[]string{startAt(0), exitAt(1, 2, 0), recordAt(3, "main"), exitAt(4, 5, 0)}, 2},
 	} {
 		root := t.TempDir()
 		agenttest.Put(t, filepath.Join(root, "session-state/main/events.jsonl"), c.lines...)
@@ -78,5 +78,5 @@ func TestAnOlderCopilotIsCountedFromItsExits(t *testing.T) {
 
 func FuzzCopilotUsage(f *testing.F) {
 	agenttest.FuzzUsage(f, usage, "session-state/main/events.jsonl",
-		[]string{startAt(0), exitAt(1, 2, 0), compactionAt(2), exitAt(3, 1, 0), recordAt(4, "main", 1)})
+		[]string{startAt(0), exitAt(1, 2, 0), compactionAt(2), exitAt(3, 1, 0), recordAt(4, "main")})
 }

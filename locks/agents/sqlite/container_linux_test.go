@@ -20,7 +20,7 @@ func TestAContainersDatabaseIsNeverTheHostsOfTheSameName(t *testing.T) {
 		// The writer stays open, so that its row is only in the log.
 		db, err := sql.Open("sqlite", h.Path(dir+"/a.db")+"?_pragma=journal_mode(WAL)")
 		proctest.Must(t, err)
-		defer db.Close()
+		defer func() { _ = db.Close() }()
 		_, err = db.Exec(`CREATE TABLE t(word); INSERT INTO t VALUES (?)`, word)
 		proctest.Must(t, err)
 	}

@@ -64,14 +64,13 @@ func (l *load) grow(times int) {
 	time.Sleep(11 * time.Second)
 }
 
-func (l *load) session(name string) *proctest.Child {
+func (l *load) session(name string) {
 	id := proctest.UUID()
 	cmd := l.Command(l.Path("bin/claude"), "-c", "export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID="+id+"; sleep 86400 & sleep 86400 & sleep 86400 & wait")
 	owner := l.Launch(cmd)
 	l.transcripts = append(l.transcripts, l.Write(proctest.Transcript(".claude", cmd.Dir, id), transcript(transcriptSize)))
 	l.Write(".claude/sessions/"+owner.Number()+".json", proctest.Marker(owner.Identity, id, cmd.Dir, `,"status":"busy","name":"`+name+`"`))
 	l.owners = append(l.owners, owner)
-	return owner
 }
 
 // transcript is turns of a prompt, bookkeeping, a call and a large result. The last call is open.

@@ -41,7 +41,9 @@ func (b *box) playSandboxed(k kind, private bool) {
 	}
 	killed := chatted()
 	b.kill(k.own()...)
-	isDown := func(s model.Session) bool { return s.ID == killed.ID && s.Status == model.Stale && s.State == model.Down }
+	isDown := func(s model.Session) bool {
+		return s.ID == killed.ID && s.Status == model.Stale && s.State == model.Down
+	}
 	// An MCP server keeps the sandbox alive.
 	if b.awaitRow(k, "the killed session is down", isDown).Has(model.Leftovers) {
 		b.act("stop", killed.ID, "--leftovers")

@@ -1,8 +1,10 @@
 package realagents
 
 import (
+	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -60,7 +62,10 @@ func newReplay(t *testing.T, r recording) *replay {
 	slashless := func(path string) string { return "-" + strings.ReplaceAll(path, "/", "-") }
 	content, err := json.Marshal(r)
 	proctest.Must(t, err)
-	moved := strings.NewReplacer(home, dir, slashless(home), slashless(dir), dashed(home), dashed(dir)).Replace(string(content))
+	// OpenClaw's locks lie in a folder with the user's number, and its row is named by a digest of its profile's path.
+	gateway := func(home string) string { return fmt.Sprintf("gateway-%.4x", sha256.Sum256([]byte(home+"/.openclaw"))) }
+	moved := regexp.MustCompile(`/openclaw-\d+/`).ReplaceAllString(string(content), fmt.Sprintf("/openclaw-%d/", os.Getuid()))
+	moved = strings.NewReplacer(home, dir, slashless(home), slashless(dir), dashed(home), dashed(dir), gateway(home), gateway(dir)).Replace(moved)
 	proctest.Must(t, json.Unmarshal([]byte(moved), &p.recording))
 	for _, folder := range []string{project, elsewhere} {
 		proctest.Must(t, os.Mkdir(filepath.Join(dir, filepath.Base(folder)), 0o700))

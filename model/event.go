@@ -56,6 +56,10 @@ type EventSession struct {
 	Agent string `json:"agent"`
 	Name  string `json:"name"`
 	PIDs  []int  `json:"pids,omitempty"`
+	// Project, Branch and Pane say where the session is, or last was. Only an alert has them.
+	Project string `json:"project,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+	Pane    string `json:"pane,omitempty"`
 	// The rest is set for a session that ended.
 	Time  Moment     `json:"time,omitzero"`
 	Exit  *proc.Exit `json:"exit,omitempty"`

@@ -38,6 +38,7 @@ func (e Event) Reworded(change func(EventSession) EventSession) Event {
 func (e Event) Masked() Event {
 	return e.Reworded(func(s EventSession) EventSession {
 		s.Name, s.Doing, s.Cause = redact.Text(s.Name), redact.Text(s.Doing), redact.Text(s.Cause)
+		s.Project, s.Branch, s.Pane = redact.Text(s.Project), redact.Text(s.Branch), redact.Text(s.Pane)
 		return s
 	})
 }

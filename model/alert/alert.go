@@ -41,6 +41,8 @@ type state struct {
 	Overspent map[string]model.Moment `json:"overspent,omitempty"`
 	// Routes has the serial of the last alert that each route took. Its key is a hash, as an address is a secret.
 	Routes map[string]int64 `json:"routes"`
+	// NotBefore has the time until which a route's server has asked to be left alone.
+	NotBefore map[string]model.Moment `json:"not_before,omitempty"`
 }
 
 type queued struct {
@@ -62,6 +64,8 @@ type Alerter struct {
 	// last is the state as it was last read or written, which takes the place of a file that is lost.
 	last  *state
 	wakes []model.Nudge
+	// places has where each session of the last snapshot is.
+	places places
 }
 
 // New returns an alerter. A route that is new to the state folder gets only what is raised from now on.
@@ -144,10 +148,12 @@ func (a *Alerter) amend(change func(*state) []model.Event) {
 // Observe raises what a snapshot, and the events logged since the last one, call for.
 func (a *Alerter) Observe(snapshot model.Snapshot, logged []model.Event) {
 	a.amend(func(s *state) []model.Event {
+		a.places = a.places.after(snapshot)
 		raised := (&rules{state: s, snapshot: snapshot, settings: a.settings}).apply(logged)
-		for _, event := range raised {
+		for i, event := range raised {
+			raised[i] = a.places.addTo(event)
 			s.Serial++
-			s.Queue = append(s.Queue, queued{s.Serial, event})
+			s.Queue = append(s.Queue, queued{s.Serial, raised[i]})
 		}
 		expired := func(q queued) bool { return snapshot.Time.Sub(q.Event.Time.Time) > queueLife }
 		s.Queue = slices.DeleteFunc(s.Queue[max(0, len(s.Queue)-maxQueued):], expired)
@@ -168,8 +174,9 @@ func (a *Alerter) Deliver(ctx context.Context) {
 				if err := a.drain(ctx, route); err == nil {
 					retry = firstRetry
 				} else if ctx.Err() == nil {
-					a.report(route.Name + " failed, and is tried again in " + retry.String() + ": " + err.Error())
-					wake, again, retry = nil, time.After(retry), min(2*retry, lastRetry)
+					wait := max(retry, waitAskedBy(err))
+					a.report(route.Name + " failed, and is tried again in " + wait.String() + ": " + err.Error())
+					wake, again, retry = nil, time.After(wait), min(2*retry, lastRetry)
 				}
 				select {
 				case <-ctx.Done():
@@ -186,6 +193,10 @@ func (a *Alerter) next(route Route) (queued, bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s := a.read()
+	// A longer wait than any that is granted comes from a clock that was set back.
+	if wait := time.Until(s.NotBefore[route.id].Time); wait > 0 && wait <= longestWait {
+		return queued{}, false
+	}
 	for _, q := range s.Queue {
 		if q.Serial > s.Routes[route.id] {
 			return q, true
@@ -208,15 +219,32 @@ func (a *Alerter) drain(ctx context.Context, route Route) error {
 		defer unlock()
 	}
 	for q, waiting := a.next(route); waiting; q, waiting = a.next(route) {
-		if err := route.Send(ctx, q.Event); errors.Is(err, errRejected) {
+		if err := route.Send(ctx, q.Event); isRefusal(err) {
 			a.report(route.Name + " will not take an alert, which is dropped: " + err.Error())
 		} else if err != nil {
+			a.holdBack(route, waitAskedBy(err))
 			return err
 		}
 		a.amend(func(s *state) []model.Event {
+			delete(s.NotBefore, route.id)
 			s.Routes[route.id] = max(s.Routes[route.id], q.Serial)
 			return nil
 		})
 	}
 	return nil
+}
+
+// holdBack keeps every watcher of the state folder from a route for a while.
+func (a *Alerter) holdBack(route Route, wait time.Duration) {
+	if wait <= 0 {
+		return
+	}
+	until := model.At(time.Now().Add(wait))
+	a.amend(func(s *state) []model.Event {
+		if s.NotBefore == nil {
+			s.NotBefore = map[string]model.Moment{}
+		}
+		s.NotBefore[route.id] = until
+		return nil
+	})
 }

@@ -119,8 +119,18 @@ func desktopArgv(system string, event model.Event) []string {
 	if system == "darwin" {
 		return []string{
 			"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run",
-			title(event), event.Message,
+			title(event), body(event),
 		}
 	}
-	return []string{"notify-send", "--app-name=agentwall", "--", title(event), escapeMarkup(event.Message)}
+	// notify-send reads C's escapes in the body, and not in the title.
+	text := strings.ReplaceAll(escapeMarkup(body(event)), `\`, `\\`)
+	return []string{"notify-send", "--app-name=agentwall", "--", title(event), text}
+}
+
+// desktopDoubt is why a notice may not show although it was sent without an error.
+func desktopDoubt(system string) string {
+	if system == "darwin" {
+		return "macOS does not say whether it showed the notice; if none came, allow Script Editor under System Settings, Notifications"
+	}
+	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -26,8 +27,10 @@ const sendTimeout = 15 * time.Second
 type Route struct {
 	// Name is safe to show.
 	Name string
-	id   string
-	send func(context.Context, model.Event) error
+	// Doubt is set where a Send that succeeds does not prove a delivery, and says why.
+	Doubt string
+	id    string
+	send  func(context.Context, model.Event) error
 }
 
 // Send delivers one alert.
@@ -47,6 +50,9 @@ func Routes(settings config.Alerts, desktop *Desktop) ([]Route, error) {
 	add := func(wanted bool, name, secret string, send func(context.Context, model.Event) error) {
 		sum := sha256.Sum256([]byte(name + secret))
 		route := Route{Name: name, id: fmt.Sprintf("%x", sum[:8]), send: send}
+		if name == "desktop" {
+			route.Doubt = desktopDoubt(runtime.GOOS)
+		}
 		if wanted && !slices.ContainsFunc(routes, func(other Route) bool { return other.id == route.id }) {
 			routes = append(routes, route)
 		}
@@ -63,12 +69,24 @@ func Routes(settings config.Alerts, desktop *Desktop) ([]Route, error) {
 	add(settings.Command != "", "command", settings.Command, outward(settings.Commands, script))
 	add(settings.Desktop, "desktop", "", desktop.send)
 	add(settings.Bell, "bell", "", bell)
-	add(settings.Tmux, "tmux", "", func(_ context.Context, event model.Event) error {
-		server, _ := tmux.Current()
-		return server.Tell("agentwall: " + event.Message)
-	})
+	add(settings.Tmux, "tmux", "", tellTmux)
 	return routes, nil
 }
+
+// tellTmux keeps no alert for a client that attaches later, in whose status line each would only replace the last.
+func tellTmux(_ context.Context, event model.Event) error {
+	server, _ := tmux.Current()
+	err := server.Tell("agentwall: " + strings.ReplaceAll(body(event), "\n", " · "))
+	if errors.Is(err, tmux.ErrNoClient) {
+		return refusal{err}
+	}
+	return err
+}
+
+// refusal is a failure that trying again would not mend, and would only hold up the next alert.
+type refusal struct{ error }
+
+func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
 
 // escapeMarkup keeps text from being taken for a tag, a link, or in Slack a call to everyone.
 var escapeMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace

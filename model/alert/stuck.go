@@ -2,7 +2,6 @@ package alert
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -102,7 +101,7 @@ func (d *Watchdog) sendUntilTaken(ctx context.Context, route Route, event model.
 			return
 		}
 		d.Report(route.Name + " failed: " + err.Error())
-		if errors.Is(err, errRejected) || !sleep(ctx, retry) {
+		if isRefusal(err) || !sleep(ctx, max(retry, waitAskedBy(err))) {
 			return
 		}
 	}

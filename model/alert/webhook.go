@@ -8,20 +8,19 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"time"
 
 	"agentwall/model"
 	"agentwall/model/config"
 )
 
-// HeartbeatEvery is how often the heartbeat address is called.
-const HeartbeatEvery = time.Minute
-
 // client follows no redirect, which would turn a POST into a GET that seems to succeed.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
-// errRejected is about one message. Trying that again would only hold up the next.
-var errRejected = errors.New("the server rejected it")
+// longestWait bounds what a Retry-After can ask for. No alert is kept for longer.
+const longestWait = queueLife
 
 type webhook struct {
 	address *url.URL
@@ -30,32 +29,34 @@ type webhook struct {
 
 func (w webhook) send(ctx context.Context, event model.Event) error {
 	header := http.Header{"Content-Type": {"application/json"}}
-	body, _ := json.Marshal(event)
+	payload, _ := json.Marshal(event)
 	switch w.form {
 	case config.Slack:
-		text := escapeMarkup(title(event) + "\n" + event.Message)
-		body, _ = json.Marshal(struct {
+		text := escapeMarkup(title(event) + "\n" + body(event))
+		payload, _ = json.Marshal(struct {
 			Text   string `json:"text"`
 			Markup bool   `json:"mrkdwn"`
 		}{Text: text})
+	case config.Discord:
+		payload, _ = json.Marshal(discordMessageOf(event))
 	case config.Ntfy:
 		priority, tag := "high", "warning"
 		if event.Alert == model.AlertAllClear || event.Alert == model.AlertTest || event.Alert == model.AlertFinished {
 			priority, tag = "default", "white_check_mark"
 		}
-		body = []byte(event.Message)
+		payload = []byte(body(event))
 		header = http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "Title": {title(event)}, "Priority": {priority}, "Tags": {tag}}
 	default:
 	}
-	return request(ctx, http.MethodPost, w.address, header, body)
+	return request(ctx, client, http.MethodPost, w.address, header, payload)
 }
 
-func request(ctx context.Context, method string, address *url.URL, header http.Header, body []byte) error {
-	r, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+func request(ctx context.Context, via *http.Client, method string, address *url.URL, header http.Header, payload []byte) error {
+	r, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(payload))
 	var response *http.Response
 	if err == nil {
 		r.Header = header
-		response, err = client.Do(r)
+		response, err = via.Do(r)
 	}
 	// The wrapper would repeat the address.
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
@@ -65,23 +66,56 @@ func request(ctx context.Context, method string, address *url.URL, header http.H
 		return err
 	}
 	_ = response.Body.Close()
-	switch code := response.StatusCode; {
-	case code/100 == 2:
-		return nil
-	case code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge, code == http.StatusUnprocessableEntity:
-		return fmt.Errorf("%w with %d %s", errRejected, code, http.StatusText(code))
-	default:
-		return fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
-	}
+	return failureOf(response)
 }
 
-// Heartbeat is a route that only says that the watcher is there.
-func Heartbeat(text string) (Route, error) {
-	address, _, err := config.ParseURL(text)
-	if err != nil {
-		return Route{}, fmt.Errorf("--heartbeat: %w", err)
+// passingCodes are the client errors that a later try can get past.
+var passingCodes = []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusLocked, http.StatusTooEarly, http.StatusTooManyRequests}
+
+func failureOf(response *http.Response) error {
+	code := response.StatusCode
+	if code/100 == 2 {
+		return nil
 	}
-	return Route{Name: "heartbeat " + address.Host, send: func(ctx context.Context, _ model.Event) error {
-		return request(ctx, http.MethodGet, address, http.Header{}, nil)
-	}}, nil
+	err := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+	switch wait := retryAfter(response.Header); {
+	case wait > 0:
+		return postponement{err, wait}
+	case code == http.StatusMovedPermanently, code == http.StatusPermanentRedirect:
+		return refusal{fmt.Errorf("%w; give its new address", err)}
+	case code == http.StatusUnauthorized, code == http.StatusForbidden, code == http.StatusNotFound, code == http.StatusGone:
+		return refusal{fmt.Errorf("%w; check the address and its login", err)}
+	case code/100 == 4 && !slices.Contains(passingCodes, code):
+		return refusal{err}
+	}
+	return err
+}
+
+// postponement is a failure with which the server said when to try again.
+type postponement struct {
+	error
+	wait time.Duration
+}
+
+// waitAskedBy is 0 for any other error than a postponement.
+func waitAskedBy(err error) time.Duration {
+	asked, _ := errors.AsType[postponement](err)
+	return asked.wait
+}
+
+// retryAfter reads seconds or a date. A date is by the server's clock, which need not agree with ours.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(until.Sub(now), longestWait)
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,7 @@ const (
 	PlainJSON WebhookForm = "json"
 	Ntfy      WebhookForm = "ntfy"
 	Slack     WebhookForm = "slack"
+	Discord   WebhookForm = "discord"
 )
 
 // ParseURL reads a webhook or heartbeat address. The form is named before a
@@ -56,11 +58,13 @@ func ParseURL(text string) (*url.URL, WebhookForm, error) {
 		form, address.Scheme = WebhookForm(named), scheme
 	case address.Hostname() == "hooks.slack.com":
 		form = Slack
+	case address.Hostname() == "discord.com", address.Hostname() == "discordapp.com":
+		form = Discord
 	case strings.HasPrefix(address.Hostname(), "ntfy."):
 		form = Ntfy
 	}
-	if address.Scheme != "http" && address.Scheme != "https" || form != PlainJSON && form != Ntfy && form != Slack {
-		return nil, "", errors.New("want http:// or https://, with json+, ntfy+ or slack+ before it to choose a form")
+	if address.Scheme != "http" && address.Scheme != "https" || !slices.Contains([]WebhookForm{PlainJSON, Ntfy, Slack, Discord}, form) {
+		return nil, "", errors.New("want http:// or https://, with json+, ntfy+, slack+ or discord+ before it to choose a form")
 	}
 	return address, form, nil
 }

@@ -123,7 +123,7 @@ func TestOnlyTheCoreSignalsAndRemoves(t *testing.T) {
 		"Process.Kill": "", "Process.Signal": "", "os.FindProcess": "",
 		"proc.Signal": "proc/tether/", "Kernel.Signal": "model/act/killer.go", "kernel.Signal": "", "Native.Signal": "",
 		"locks.Remove": "model/act/", "locks.Restore": "model/act/", "locks.PutBack": "model/act/",
-		"os.Remove": "proc/starter/ proc/terminal/screen_hardcopy.go locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "ui/demo/ model/changes/changes.go", "os.Rename": "locks/remove.go " + ownState,
+		"os.Remove": "proc/starter/ proc/terminal/screen_hardcopy.go locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "proc/probe/probe.go ui/demo/ model/changes/changes.go", "os.Rename": "locks/remove.go " + ownState,
 		"unix.Unlink": "locks/remove.go", "syscall.Unlink": "", "unix.Unlinkat": "locks/remove.go",
 	}
 	seen := 0

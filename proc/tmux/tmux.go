@@ -32,6 +32,8 @@ type Server struct {
 	Socket string
 	// Env is the environment of the tmux command, and so of a server that it starts. Nil is ours.
 	Env []string
+	// noConfig keeps a server that is started from reading any config.
+	noConfig bool
 }
 
 // SocketOf takes the socket from the value of $TMUX: socket,pid,session.
@@ -62,6 +64,9 @@ func Ours(socket string) bool {
 // Argv is the command line for one or more tmux commands.
 func (s Server) Argv(commands ...[]string) []string {
 	argv := []string{"tmux", "-u"}
+	if s.noConfig {
+		argv = append(argv, "-f", os.DevNull)
+	}
 	if s.Socket != "" {
 		argv = append(argv, "-S", s.Socket)
 	}
@@ -190,19 +195,36 @@ func (s Server) HandOver(argv []string) error {
 // Say shows a message in the status line of the current client.
 func (s Server) Say(text string) error {
 	_, err := s.run([]string{"display-message", "-d", "3000", "--", message(text)})
+	if lacksOption(err) {
+		_, err = s.run([]string{"display-message", "--", message(text)})
+	}
 	return err
+}
+
+// lacksOption reports that display-message was given an option that this tmux does not have. -d came with 3.2.
+func lacksOption(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "usage: display-message")
 }
 
 // message is Literal for display-message, which also passes its text through strftime.
 func message(text string) string { return strings.ReplaceAll(Literal(safetext.Clean(text)), "%", "%%") }
 
+// ErrNoClient says that nobody could have seen a message.
+var ErrNoClient = errors.New("no tmux client is attached")
+
 // Tell shows a message in the status line of every attached client.
 // In tmux 3.2a, display-message cannot be given a client, so there the message goes to the one that was last used.
 func (s Server) Tell(text string) error {
 	clients, err := s.run([]string{"list-clients", "-F", "#{client_name}"})
+	if err == nil && strings.TrimSpace(clients) == "" {
+		return ErrNoClient
+	}
 	for client := range strings.FieldsSeq(clients) {
 		_, shown := s.run([]string{"display-message", "-d", "10000", "-c", client, "--", message(text)})
-		if shown != nil && strings.Contains(shown.Error(), "usage: display-message") {
+		if lacksOption(shown) {
+			_, shown = s.run([]string{"display-message", "-c", client, "--", message(text)})
+		}
+		if lacksOption(shown) {
 			_, shown = s.run([]string{"display-message", "-d", "10000", "--", message(text)})
 			return shown
 		}

@@ -1,6 +1,7 @@
 package tmux_test
 
 import (
+	"errors"
 	"os"
 	"regexp"
 	"slices"
@@ -83,4 +84,19 @@ func TestOnlyAPaneIDIsATarget(t *testing.T) {
 	if got := tmux.SocketOf("/a,b/default,12,0"); got != "/a,b/default" {
 		t.Error(got)
 	}
+}
+
+func TestAMessageReachesAnAttachedClientOrFails(t *testing.T) {
+	h, s := private(t)
+	if err := s.Tell("unseen"); !errors.Is(err, tmux.ErrNoClient) {
+		t.Errorf("with no client: %v", err)
+	}
+	h.Tmux("set-option", "-g", "display-time", "60000")
+	client := h.Terminal("client", "TMUX= tmux attach -t '$0'", 100, 24)
+	client.See(`\[0\]`)
+	proctest.Must(t, s.Tell("told #{pane_id} 5%d"))
+	client.See(`told #\{pane_id\} 5%d`)
+	s.Env = append(s.Env, "TMUX_PANE=%0")
+	proctest.Must(t, s.Say("said"))
+	client.See("said")
 }

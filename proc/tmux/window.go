@@ -51,9 +51,14 @@ func (s Server) open(name, dir string, argv []string) (*Window, error) {
 	if session := s.ownSession(); session != "" {
 		create = []string{"new-window", "-t", session + ":"}
 	}
+	script := thenShell
+	// Before 3.2, tmux reads the #s before a [ in another way, and would miss the folder.
+	if strings.Contains(dir, "#[") {
+		script = "cd -- " + shellescape.Quote(dir) + " || exit; " + script
+	}
 	out, err := s.run(slices.Concat(create, []string{
 		"-d", "-P", "-F", "#{pane_id}\t#{session_name}:#{window_index}", "-n", Literal(safetext.Clean(name)), "-c", literalPath(dir),
-		"--", "sh", "-c", thenShell, "sh",
+		"--", "sh", "-c", script, "sh",
 	}, argv))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoWindow, err)

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +23,10 @@ import (
 
 // diagnosis is what doctor reports.
 type diagnosis struct {
-	Version  int             `json:"version"`
+	Version int    `json:"version"`
+	System  system `json:"system"`
+	// Failed names the checks that agentwall cannot do without, and that did not pass.
+	Failed   []string        `json:"failed,omitempty"`
 	Checks   []finding       `json:"checks"`
 	Places   []placeReport   `json:"places"`
 	Skipped  []model.Problem `json:"skipped"`
@@ -49,20 +51,30 @@ type placeReport struct {
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Show what is watched, what is skipped, and why",
+		Short:   "Try what works on this machine, and show what is watched and what is skipped",
 		Example: "  agentwall doctor\n  agentwall doctor --dir /run/myapp",
 		Args:    noArguments,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			local, err := a.openDespiteConfig()
 			if err != nil {
 				return err
 			}
 			d := a.diagnose(local)
-			if a.json {
-				return printJSON(a.out, d)
+			if err := d.prove(cmd.Context()); err != nil {
+				return err
 			}
-			a.printDiagnosis(d)
-			return nil
+			for i := range d.Checks {
+				d.Checks[i].Detail = safetext.Lines(d.Checks[i].Detail)
+			}
+			if a.json {
+				err = printJSON(a.out, d)
+			} else {
+				a.printDiagnosis(d)
+			}
+			if err == nil && len(d.Failed) > 0 {
+				return &failure{exitFailed, "these checks failed: " + strings.Join(d.Failed, ", "), "put `agentwall doctor --json` in a bug report"}
+			}
+			return err
 		},
 	}
 	a.jsonFlag(cmd)
@@ -73,6 +85,7 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 	view := local.Look(scan.Query{Depth: scan.Full})
 	_ = local.Record(view) // a state folder in trouble has its own finding
 	d := diagnosis{Version: model.SnapshotVersion, Problems: view.Snapshot().Problems, Places: []placeReport{}, Skipped: skipped(view)}
+	d.System = a.thisSystem()
 	var watched []locks.Place
 	for _, visited := range view.Places {
 		path := filepath.Join(visited.Dir, visited.Name)
@@ -84,8 +97,8 @@ func (a *app) diagnose(local *fleet.Local) diagnosis {
 		}
 	}
 	d.Checks = []finding{
-		{"agentwall", true, fmt.Sprintf("%s on %s (%s)", a.version, view.Snapshot().Host, view.Machine.OS)},
-		scopeFinding(local.Scope), a.configFinding(), stateFinding(local), folderFinding(watched), exitFinding(), tmuxFinding(),
+		{"agentwall", true, fmt.Sprintf("%s on %s (%s %s)", a.version, view.Snapshot().Host, view.Machine.OS, d.System.Kernel)},
+		scopeFinding(local.Scope), a.configFinding(), stateFinding(local), folderFinding(watched),
 		watcherFinding(local),
 	}
 	d.Checks = append(d.Checks, formatFindings(view)...)
@@ -146,35 +159,11 @@ func folderFinding(places []locks.Place) finding {
 	return finding{"folders", true, "changes are noticed at once"}
 }
 
-func exitFinding() finding {
-	self, _ := proc.Lookup(os.Getpid())
-	watch, err := proc.WatchExit(self.Identity)
-	if err != nil {
-		return finding{"exits", false, "the kernel gives no process handles (" + err.Error() + "), so deaths show at the next refresh"}
-	}
-	watch.Close()
-	if proc.Emulated() {
-		return finding{"exits", false, "deaths are noticed at once, but without their status: pin an idle session to hear of its end"}
-	}
-	if !proc.KeepsExitStatus() {
-		return finding{"exits", false, "deaths are noticed at once, but before Linux 6.15 their status is often lost: pin an idle session to hear of its end"}
-	}
-	return finding{"exits", true, "deaths are noticed at once"}
-}
-
 func watcherFinding(local *fleet.Local) finding {
 	if local.Store.Watching() {
 		return finding{"watcher", true, "`agentwall watch` is running"}
 	}
 	return finding{"watcher", false, "none is running, so no alert is sent; see `agentwall watch --help`"}
-}
-
-func tmuxFinding() finding {
-	path, err := exec.LookPath("tmux")
-	if err != nil {
-		return finding{"tmux", false, "not on the PATH: no panes, and no resume --detach"}
-	}
-	return finding{"tmux", true, path}
 }
 
 // skipped lists the files in folders of plain locks that are not taken for claims, and the sessions outside the scope.
@@ -214,6 +203,8 @@ func (a *app) printDiagnosis(d diagnosis) {
 		mark := "note"
 		if f.OK {
 			mark = "ok"
+		} else if slices.Contains(d.Failed, f.Name) {
+			mark = "FAIL"
 		}
 		fmt.Fprintf(a.out, "%-4s %-9s %s\n", mark, f.Name, safetext.Clean(f.Detail))
 	}

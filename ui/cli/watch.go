@@ -43,7 +43,7 @@ func (a *app) watchCommand() *cobra.Command {
 	flags.Var(span{&f.DownAfter.Duration}, "down-after", "send a notice when a session has been down this long")
 	flags.Var(span{&f.WaitingAfter.Duration}, "waiting-after", "send an alert when a session has waited this long for a person")
 	flags.StringArrayVar(&f.Webhooks, "webhook", nil,
-		"post alerts to a `URL` as JSON; put ntfy+ or slack+ before it for their forms (repeatable)")
+		"post alerts to a `URL` as JSON; put ntfy+, slack+ or discord+ before it for their forms (repeatable)")
 	flags.StringVar(&f.Command, "alert-command", "", "run a shell `COMMAND` for each alert, with its JSON on stdin")
 	flags.BoolVar(&f.Desktop, "desktop", false, "show alerts as desktop notifications")
 	flags.BoolVar(&f.Bell, "bell", false, "ring the terminal's bell")

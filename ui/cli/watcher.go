@@ -70,6 +70,8 @@ func (w *watcher) test(ctx context.Context) error {
 		f, verdict := finding{Name: route.Name, OK: true, Detail: "delivered"}, "ok"
 		if err := route.Send(ctx, event); err != nil {
 			f.OK, f.Detail, verdict = false, safetext.Clean(err.Error()), "failed"
+		} else if route.Doubt != "" {
+			f.Detail, verdict = "sent, but "+route.Doubt, "sent"
 		}
 		findings = append(findings, f)
 		if !w.json {
@@ -211,22 +213,12 @@ func (w *watcher) greet() {
 	}
 }
 
-// beat calls the heartbeat only after a complete scan of this machine, so that a watcher that no longer sees falls silent.
-// News from another host makes a snapshot too, and does not count.
-func (w *watcher) beat(ctx context.Context, scanned model.Nudge) {
+// beat calls the heartbeat while this machine is being scanned. News from another host makes a snapshot too, and does not count.
+func (w *watcher) beat(ctx context.Context, snapshots model.Nudge) {
 	for _, route := range w.heartbeat {
-		for due := (time.Time{}); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-scanned:
-			}
-			if at, _ := w.local.Progress.LastComplete(); at.After(due) {
-				due = time.Now().Add(alert.HeartbeatEvery)
-				if err := route.Send(ctx, model.Event{}); err != nil && ctx.Err() == nil {
-					w.warn(route.Name + " failed: " + err.Error())
-				}
-			}
+		pulse := alert.Pulse{
+			Route: route, Every: alert.HeartbeatEvery, LastScan: w.local.Progress.LastComplete, Refresh: w.local.Interval, Report: w.warn,
 		}
+		pulse.Run(ctx, snapshots)
 	}
 }

@@ -17,8 +17,6 @@ import (
 const (
 	maxWatches = 512
 	maxTouched = 4096
-	// maxKqueueEntries keeps macOS, which opens every entry of a watched folder, within its descriptors.
-	maxKqueueEntries = 256
 )
 
 // Watcher hints that claims may have changed. It is never more than a hint:
@@ -151,8 +149,8 @@ func (w *Watcher) add(dir string) error {
 		return fmt.Errorf("more than %d folders", maxWatches)
 	}
 	if runtime.GOOS == "darwin" {
-		if entries, _ := os.ReadDir(dir); len(entries) > maxKqueueEntries {
-			return fmt.Errorf("a folder has more than %d entries", maxKqueueEntries)
+		if err := fitForKqueue(dir); err != nil {
+			return err
 		}
 	}
 	before := len(w.notify.WatchList())

@@ -45,11 +45,14 @@ func (w *exitWatch) Wait() (Death, error) {
 	death := Death{Identity: w.id}
 	err = conn.Read(func(fd uintptr) bool {
 		var ended bool
-		death.Time = time.Now()
 		death.Exit, ended = exitOf(int(fd), w.id)
+		death.Time = time.Now()
 		return ended
 	})
 	return death, err
 }
 
-func (w *exitWatch) Close() { _ = w.file.Close() }
+func (w *exitWatch) Close() {
+	interruptWait(w.file)
+	_ = w.file.Close()
+}

@@ -1,28 +1,50 @@
 package proc
 
 import (
+	"os"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"agentwall/proc/xnu"
 )
 
-// pin finds no handle: macOS has no public way to hold on to a process.
-func pin(int) (handle int, ok bool) { return -1, false }
+var procInfo xnu.Call = xnu.Native
 
-func signalHandle(int, syscall.Signal) error { return syscall.ENOSYS }
+// signalsByToken tries the private call on ourselves, with a signal that Go's runtime sends itself all the time.
+var signalsByToken = sync.OnceValue(func() bool {
+	self, ok := procInfo.Pin(os.Getpid())
+	return ok && signalHandle(self, syscall.SIGURG) == nil
+})
 
+func pin(pid int) (handle xnu.Pinned, ok bool) {
+	handle, ok = procInfo.Pin(pid)
+	return handle, ok && signalsByToken()
+}
+
+func unpin(xnu.Pinned) {}
+
+func signalHandle(handle xnu.Pinned, signal syscall.Signal) error {
+	return xnu.Signal(procInfo, handle, signal)
+}
+
+// exitHandle is a kqueue that stays blocking. Go's poller cannot wait on one, since it also asks for
+// EVFILT_WRITE, which kqueue_kqfilter refuses (XNU's bsd/kern/kern_event.c).
 func exitHandle(pid int) (int, error) {
 	queue, err := unix.Kqueue()
 	if err != nil {
 		return -1, err
 	}
 	unix.CloseOnExec(queue)
-	// The status is given only to those who may signal the process.
+	// The status is given only to those who may signal the process (filt_procattach).
 	for _, note := range []uint32{unix.NOTE_EXIT | unix.NOTE_EXITSTATUS, unix.NOTE_EXIT} {
-		change := unix.Kevent_t{Ident: uint64(pid), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: note}
-		if _, err = unix.Kevent(queue, []unix.Kevent_t{change}, nil, nil); err == nil {
-			// Should this fail, Wait fails too, and its caller falls back to polling.
-			_ = unix.SetNonblock(queue, true)
+		changes := []unix.Kevent_t{
+			{Filter: unix.EVFILT_USER, Flags: unix.EV_ADD},
+			{Ident: uint64(pid), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: note},
+		}
+		if _, err = unix.Kevent(queue, changes, nil, nil); err == nil {
 			return queue, nil
 		}
 	}
@@ -30,15 +52,39 @@ func exitHandle(pid int) (int, error) {
 	return -1, err
 }
 
+// maxWaiting bounds the threads that block in kevent. Further deaths are found by the next refresh.
+const maxWaiting = 512
+
+var waiting atomic.Int32
+
+// exitOf blocks until the process ends or the wait is interrupted.
 func exitOf(queue int, _ Identity) (exit *Exit, ended bool) {
-	events := make([]unix.Kevent_t, 1)
-	if n, err := unix.Kevent(queue, nil, events, &unix.Timespec{}); err != nil || n == 0 {
+	defer waiting.Add(-1)
+	if waiting.Add(1) > maxWaiting {
 		return nil, false
 	}
-	if events[0].Fflags&unix.NOTE_EXITSTATUS != 0 {
-		return new(ExitFromWait(int(events[0].Data))), true
+	events := make([]unix.Kevent_t, 1)
+	for {
+		n, err := unix.Kevent(queue, nil, events, nil)
+		switch {
+		case err == unix.EINTR: //nolint:errorlint // a bare errno
+		case err != nil || n == 0 || events[0].Filter != unix.EVFILT_PROC:
+			return nil, false
+		case events[0].Fflags&unix.NOTE_EXITSTATUS != 0:
+			return new(ExitFromWait(int(events[0].Data))), true
+		default:
+			return nil, true
+		}
 	}
-	return nil, true
+}
+
+// interruptWait makes exitOf return. Wait then fails, as it does on any file that the poller does not have.
+func interruptWait(queue *os.File) {
+	if conn, err := queue.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) {
+			_, _ = unix.Kevent(int(fd), []unix.Kevent_t{{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER}}, nil, nil)
+		})
+	}
 }
 
 // KeepsExitStatus is true: the status comes with the event.

@@ -14,6 +14,8 @@ func pin(pid int) (handle int, ok bool) {
 	return handle, err == nil
 }
 
+func unpin(handle int) { _ = unix.Close(handle) }
+
 func signalHandle(handle int, signal syscall.Signal) error {
 	return unix.PidfdSendSignal(handle, signal, nil, 0)
 }
@@ -25,6 +27,9 @@ func exitHandle(pid int) (int, error) {
 	}
 	return fd, unix.SetNonblock(fd, true)
 }
+
+// interruptWait has nothing to do: closing a pidfd wakes whoever waits for it in the poller.
+func interruptWait(*os.File) {}
 
 func pollNow(fd int, events int16) int16 {
 	fds := []unix.PollFd{{Fd: int32(fd), Events: events}}

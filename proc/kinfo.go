@@ -5,14 +5,8 @@ import (
 	"errors"
 	"syscall"
 	"time"
-)
 
-// Values from macOS's sys/proc.h.
-const (
-	darwinStopped = 4
-	darwinZombie  = 5
-	darwinSystem  = 0x200
-	darwinNoTTY   = -1
+	"agentwall/proc/xnu"
 )
 
 // kinfo is the part of macOS's kinfo_proc that we use.
@@ -32,11 +26,11 @@ func (k kinfo) process() Process {
 		PPID:     int(k.ppid),
 		Comm:     string(comm),
 		Started:  time.UnixMicro(micros),
-		Zombie:   k.state == darwinZombie,
-		Stopped:  k.state == darwinStopped,
-		Kernel:   k.flag&darwinSystem != 0 && k.pid != 1,
+		Zombie:   k.state == xnu.StateZombie,
+		Stopped:  k.state == xnu.StateStopped,
+		Kernel:   k.flag&xnu.FlagSystem != 0 && k.pid != 1,
 	}
-	if k.tty != darwinNoTTY {
+	if k.tty != xnu.NoTerminal {
 		p.TTY = uint64(uint32(k.tty))
 	}
 	return p

@@ -1,19 +1,12 @@
 package proc
 
-import (
-	"context"
-	"os/exec"
-	"strings"
-	"time"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // Locks finds kernel locks and their holders passively: a trial lock could
 // make the real owner's attempt fail. The zero value is ready.
-type Locks struct{ holders map[uint64]Identity }
+type Locks struct{ holders map[[2]uint64]Identity }
 
-// Expire with all forgets the holders that lsof named.
+// Expire with all forgets the holders that were found.
 func (l *Locks) Expire(all bool) {
 	if all {
 		l.holders = nil
@@ -35,26 +28,31 @@ func (l *Locks) On(file File, _ int, _ bool) KernelLock {
 	case query.Type == unix.F_UNLCK:
 		return KernelLock{}
 	}
-	holder, known := l.holders[file.Inode]
-	if !known || !holder.IsZero() && !Running(holder) {
-		pid := int(query.Pid)
-		if pid <= 0 {
-			pid = soleOpener(file.Path)
-		}
-		p, _ := Lookup(pid)
-		if holder = p.Identity; l.holders == nil {
-			l.holders = map[uint64]Identity{}
-		}
-		l.holders[file.Inode] = holder
+	if query.Pid > 0 {
+		p, _ := Lookup(int(query.Pid))
+		return KernelLock{Held: true, Holder: p.Identity}
 	}
-	return KernelLock{Held: true, Holder: holder}
+	return KernelLock{Held: true, Holder: l.flockHolder(file)}
 }
 
-// soleOpener is 0 where several processes have the file open, since lsof does not say which locked it.
-func soleOpener(path string) int {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-t", "--", path).Output()
-	pid, _ := ParsePID(strings.TrimSpace(string(out)))
-	return pid
+// flockHolder searches every process, unless the last holder still has the file.
+func (l *Locks) flockHolder(file File) Identity {
+	key := [2]uint64{file.Dev, file.Inode}
+	if holder, known := l.holders[key]; known && holder.IsZero() {
+		return holder
+	} else if known {
+		if _, locked := procInfo.Uses(holder.PID, file.Dev, file.Inode); locked && Running(holder) {
+			return holder
+		}
+	}
+	processes, _ := listProcesses()
+	parents, identities := map[int]int{}, map[int]Identity{}
+	for _, p := range processes {
+		parents[p.PID], identities[p.PID] = p.PPID, p.Identity
+	}
+	if l.holders == nil {
+		l.holders = map[[2]uint64]Identity{}
+	}
+	l.holders[key] = identities[procInfo.Locker(parents, file.Dev, file.Inode)]
+	return l.holders[key]
 }

@@ -25,7 +25,7 @@ func verified(id Identity, signal syscall.Signal, look func(int) (Process, Prese
 	// The handle pins whoever has the number now, so what is verified next is what gets the signal.
 	handle, pinned := pin(id.PID)
 	if pinned {
-		defer syscall.Close(handle)
+		defer unpin(handle)
 	}
 	p, presence := look(id.PID)
 	if presence == Hidden {

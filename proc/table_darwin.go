@@ -44,6 +44,14 @@ func listProcesses() ([]Process, error) {
 	return processes, err
 }
 
+func everyPID() (pids []int) {
+	processes, _ := listProcesses()
+	for _, p := range processes {
+		pids = append(pids, p.PID)
+	}
+	return pids
+}
+
 // readProgram is never torn: one sysctl gives it all.
 func readProgram(pid int, want Want, buf *buffer) (p Program, torn bool) {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
@@ -105,8 +113,11 @@ func UID(pid int) (uid int, ok bool) {
 // EntryTime is unknown on macOS, whose start times do not move with the clock.
 func EntryTime(int) time.Time { return time.Time{} }
 
-// HasOpen is not asked on macOS, for the same reason.
-func HasOpen(int, File) bool { return false }
+// HasOpen reports that a process has a file open.
+func HasOpen(pid int, file File) bool {
+	open, _ := procInfo.Uses(pid, file.Dev, file.Inode)
+	return open
+}
 
 // bytesWritten is not read on macOS.
 func bytesWritten(int) uint64 { return 0 }

@@ -20,5 +20,5 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with: {go-version-file: go.mod}
-      - run: brew install tmux
+      - run: brew install tmux zig
       - run: go test ./...

@@ -44,18 +44,20 @@ type machine struct {
 	unkillable int
 }
 
-// scenarios runs each on a machine of its own.
+// scenarios runs each on a machine of its own, once for each system.
 func scenarios(t *testing.T, all map[string]func(*machine)) {
 	for name, scenario := range all {
-		t.Run(name, func(t *testing.T) {
-			m := &machine{Kernel: fakekernel.New(), t: t, home: t.TempDir()}
-			m.shell = m.Spawn(spec{Exe: "/bin/bash", NewSession: true, Cwd: m.home, Env: map[string]string{"HOME": m.home}})
-			scope := scan.NewScope(m.home, true)
-			scope.Dirs = []string{filepath.Join(m.home, "run")}
-			m.core = act.New(watch.New(m, scope, builtin.All(), filepath.Join(m.home, "state")))
-			m.core.Detached = noLauncher{}
-			scenario(m)
-		})
+		for system, boot := range fakekernel.Systems {
+			t.Run(name+" on "+system, func(t *testing.T) {
+				m := &machine{Kernel: boot(), t: t, home: t.TempDir()}
+				m.shell = m.Spawn(spec{Exe: "/usr/local/bin/bash", NewSession: true, Cwd: m.home, Env: map[string]string{"HOME": m.home}})
+				scope := scan.NewScope(m.home, true)
+				scope.Dirs = []string{filepath.Join(m.home, "run")}
+				m.core = act.New(watch.New(m, scope, builtin.All(), filepath.Join(m.home, "state")))
+				m.core.Detached = noLauncher{}
+				scenario(m)
+			})
+		}
 	}
 }
 
@@ -101,7 +103,7 @@ func markerOf(owner process) string { return fmt.Sprintf(".claude/sessions/%d.js
 func (m *machine) claude(id string) process {
 	owner := m.shell.Spawn(spec{Exe: "/usr/bin/claude"})
 	m.write(proctest.Transcript(".claude", m.home, id), fmt.Sprintf(`{"type":"system","subtype":"turn_duration","cwd":%q}`+"\n", m.home))
-	m.write(markerOf(owner), fmt.Sprintf(`{"pid":%d,"sessionId":%q,"cwd":%q,"procStart":"%d"}`, owner.PID, id, m.home, owner.Start))
+	m.write(markerOf(owner), fmt.Sprintf(`{"pid":%d,"sessionId":%q,"cwd":%q,"procStart":%q}`, owner.PID, id, m.home, owner.RecordedStart()))
 	return owner
 }
 
@@ -116,7 +118,7 @@ var sleep = spec{Exe: "/bin/sleep"}
 
 // tool is a process with a session's mark.
 func tool(owner process, id string) spec {
-	return spec{Exe: "/bin/sleep", Env: map[string]string{"CLAUDE_PID": strconv.Itoa(owner.PID), "CLAUDE_CODE_SESSION_ID": id}}
+	return spec{Exe: "/usr/local/bin/sleep", Env: map[string]string{"CLAUDE_PID": strconv.Itoa(owner.PID), "CLAUDE_CODE_SESSION_ID": id}}
 }
 
 // detach starts a grandchild whose parent exits at once, so that pid 1 adopts it.

@@ -23,6 +23,7 @@ import (
 	"agentwall/model/watch"
 	"agentwall/proc/accounts"
 	"agentwall/proc/safetext"
+	"agentwall/proc/xnu"
 )
 
 const (
@@ -114,6 +115,9 @@ func asUser(ctx context.Context, account *user.User, flags []string) *exec.Cmd {
 	groups := accounts.GroupIDs(account)
 	for _, group := range groups {
 		credential.Groups = append(credential.Groups, uint32(parseID(group)))
+	}
+	if runtime.GOOS == "darwin" {
+		credential.Groups = credential.Groups[:min(len(credential.Groups), xnu.MaxGroups)]
 	}
 	home := account.HomeDir
 	cmd.Args[0], cmd.Dir, cmd.SysProcAttr = "agentwall", "/", &syscall.SysProcAttr{Credential: credential, Setsid: true}

@@ -1,7 +1,8 @@
 package history
 
-// These are F_OFD_SETLK and F_OFD_GETLK, which x/sys does not name for macOS.
+import "agentwall/proc/xnu"
+
 const (
-	setOpenFileLock = 90
-	getOpenFileLock = 92
+	setOpenFileLock = xnu.SetOpenFileLock
+	getOpenFileLock = xnu.GetOpenFileLock
 )

@@ -34,14 +34,16 @@ type session struct {
 	owner *fakekernel.Process
 }
 
-// scenarios runs each on a machine of its own.
+// scenarios runs each on a machine of its own, once for each system.
 func scenarios(t *testing.T, all map[string]func(*machine)) {
 	for name, scenario := range all {
-		t.Run(name, func(t *testing.T) {
-			m := &machine{Kernel: fakekernel.New(), t: t, store: history.Open(t.TempDir()), live: map[string][]proc.Identity{}}
-			m.book = ledger.Open(m.store, m.Kernel)
-			scenario(m)
-		})
+		for system, boot := range fakekernel.Systems {
+			t.Run(name+" on "+system, func(t *testing.T) {
+				m := &machine{Kernel: boot(), t: t, store: history.Open(t.TempDir()), live: map[string][]proc.Identity{}}
+				m.book = ledger.Open(m.store, m.Kernel)
+				scenario(m)
+			})
+		}
 	}
 }
 

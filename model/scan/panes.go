@@ -2,6 +2,7 @@ package scan
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"agentwall/locks/agents"
@@ -39,7 +40,7 @@ func (c *Panes) Around(w *world.World, p *world.Process, maxAge time.Duration) *
 		if line[i+1].Boundary != agents.Multiplexer || top.TTY != p.TTY {
 			continue
 		}
-		socket := tmux.SocketOf(top.Program.Env["TMUX"])
+		socket := tmux.SocketOf(tmuxVariable(line[:i+1]))
 		if known, ok := c.bySocket[socket]; !ok || w.Time.Sub(known.at) > maxAge || top.Started.After(known.at) {
 			c.list(socket, w.Time)
 		}
@@ -48,6 +49,16 @@ func (c *Panes) Around(w *world.World, p *world.Process, maxAge time.Duration) *
 		}
 	}
 	return nil
+}
+
+// tmuxVariable is TMUX as the outermost of these processes shows it. macOS hides the environment of its own shells.
+func tmuxVariable(inPane []*world.Process) string {
+	for _, p := range slices.Backward(inPane) {
+		if value := p.Program.Env["TMUX"]; value != "" {
+			return value
+		}
+	}
+	return ""
 }
 
 // screenRefresh is how long what a pane showed is trusted.

@@ -72,8 +72,28 @@ func Resolved(dir string) string {
 func (s Scope) OwnershipOf(kernel proc.Kernel, p *world.Process) (o world.Ownership, known bool) {
 	o.UID, known = kernel.UID(p.PID)
 	o.Ours = known && o.UID == s.UID
-	o.InScope = o.Ours && s.admits(p.Program.Env)
+	o.InScope = o.Ours && s.admits(scopeVariables(kernel, p))
 	namespace := kernel.Namespace(p.PID)
 	o.Nested = namespace != kernel.Machine().Namespace && (namespace != 0 || len(kernel.InnerPIDs(p.PID)) > 0)
 	return o, known
+}
+
+// scopeVariables is what a process's scope is judged by. macOS hides the environment of
+// Apple's programs, so one of those goes by its nearest ancestor that shows any.
+func scopeVariables(kernel proc.Kernel, p *world.Process) map[string]string {
+	const maxAncestors = 32
+	env := p.Program.Env
+	if len(env) > 0 || kernel.Machine().OS != "darwin" {
+		return env
+	}
+	want := proc.Want{Env: map[string]bool{"HOME": true, "PATH": true, proc.PrivateTo: true}}
+	for child, n := p.Process, 0; len(env) == 0 && n < maxAncestors; n++ {
+		parent, presence := kernel.Lookup(child.PPID)
+		if presence != proc.Present || parent.PID == 1 || !parent.IsParentOf(&child) {
+			break
+		}
+		program, _ := kernel.Program(parent.PID, want)
+		child, env = parent, program.Env
+	}
+	return env
 }

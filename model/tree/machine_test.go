@@ -42,19 +42,21 @@ type machine struct {
 	self, nested, hidden int
 }
 
-// scenarios runs each on a machine of its own.
+// scenarios runs each on a machine of its own, once for each system.
 func scenarios(t *testing.T, all map[string]func(*machine)) {
 	for name, scenario := range all {
-		t.Run(name, func(t *testing.T) {
-			m := &machine{Kernel: fakekernel.New(), t: t, home: t.TempDir()}
-			m.boot()
-			scenario(m)
-		})
+		for system, boot := range fakekernel.Systems {
+			t.Run(name+" on "+system, func(t *testing.T) {
+				m := &machine{Kernel: boot(), t: t, home: t.TempDir()}
+				m.boot()
+				scenario(m)
+			})
+		}
 	}
 }
 
 func (m *machine) boot() {
-	m.self, m.shell = m.Kernel.Self(), m.Spawn(spec{Exe: "/bin/bash", NewSession: true, Env: env{"HOME": m.home}})
+	m.self, m.shell = m.Kernel.Self(), m.Spawn(spec{Exe: "/usr/local/bin/bash", NewSession: true, Env: env{"HOME": m.home}})
 	m.restart()
 }
 
@@ -107,7 +109,7 @@ func markerOf(owner process) string { return fmt.Sprintf(".claude/sessions/%d.js
 
 // claim writes Claude Code's marker. A second one for the same owner is what /clear does.
 func (m *machine) claim(owner process, id string) string {
-	return m.write(markerOf(owner), fmt.Sprintf(`{"pid":%d,"sessionId":%q,"procStart":"%d"}`, owner.PID, id, owner.Start))
+	return m.write(markerOf(owner), fmt.Sprintf(`{"pid":%d,"sessionId":%q,"procStart":%q}`, owner.PID, id, owner.RecordedStart()))
 }
 
 // quit ends Claude Code cleanly, so that it leaves no marker.
@@ -137,7 +139,7 @@ func claudeMark(owner process, id string) env {
 
 func codexMark(id string) env { return env{"CODEX_THREAD_ID": id} }
 
-func sleep(variables env) spec { return spec{Exe: "/bin/sleep", Env: variables} }
+func sleep(variables env) spec { return spec{Exe: "/usr/local/bin/sleep", Env: variables} }
 
 func tmux(variables env) spec { return spec{Exe: "/usr/bin/tmux", Env: variables, NewSession: true} }
 

@@ -80,7 +80,11 @@ type simWatcher struct {
 }
 
 func newSimulation(t *testing.T, home string) *simulation {
-	s := &simulation{Kernel: fakekernel.New(), t: t, home: home}
+	return simulationOn(t, fakekernel.New(), home)
+}
+
+func simulationOn(t *testing.T, kernel *fakekernel.Kernel, home string) *simulation {
+	s := &simulation{Kernel: kernel, t: t, home: home}
 	s.shell = s.Spawn(fakekernel.Spec{Exe: "/bin/bash", NewSession: true, Cwd: home, Env: map[string]string{"HOME": home}})
 	return s
 }
@@ -137,7 +141,7 @@ func markerOf(l *life) string { return fmt.Sprintf(".claude/sessions/%d.json", l
 
 func (s *simulation) writeMarker(l *life, status string) {
 	s.write(markerOf(l), os.O_TRUNC,
-		fmt.Sprintf(`{"pid":%d,"sessionId":%q,"cwd":%q,"procStart":"%d","status":%q}`, l.owner.PID, l.id, s.home, l.owner.Start, status))
+		fmt.Sprintf(`{"pid":%d,"sessionId":%q,"cwd":%q,"procStart":%q,"status":%q}`, l.owner.PID, l.id, s.home, l.owner.RecordedStart(), status))
 }
 
 func (s *simulation) removeMarker(l *life) { _ = os.Remove(filepath.Join(s.home, markerOf(l))) }

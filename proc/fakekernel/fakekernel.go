@@ -1,4 +1,4 @@
-// Package fakekernel is a proc.Kernel in memory, which behaves as Linux does. With it, a reused pid, an
+// Package fakekernel is a proc.Kernel in memory, which behaves as Linux or macOS does. With it, a reused pid, an
 // adopted child or a step of the clock takes a few lines of a fast test. Only tests may import it.
 //
 //	k := fakekernel.New()
@@ -31,6 +31,7 @@ const (
 // Kernel is a machine with no processes but pid 1 and the observer, until a test spawns some.
 type Kernel struct {
 	mu        sync.Mutex
+	macOS     bool
 	bootTime  time.Time
 	uptime    time.Duration
 	boots     int
@@ -46,8 +47,10 @@ var _ proc.Kernel = (*Kernel)(nil)
 
 // New returns a machine that booted an hour ago. Its clock starts at the real time, because claims are real
 // files, and moves only when the test moves it.
-func New() *Kernel {
-	k := &Kernel{bootTime: time.Now().Round(0).Add(-initialUptime)}
+func New() *Kernel { return newKernel(false) }
+
+func newKernel(macOS bool) *Kernel {
+	k := &Kernel{macOS: macOS, bootTime: time.Now().Round(0).Add(-initialUptime)}
 	k.boot()
 	k.uptime = initialUptime
 	return k
@@ -78,10 +81,14 @@ func (k *Kernel) Now() time.Time {
 // Machine implements proc.Kernel.
 func (k *Kernel) Machine() proc.Machine {
 	defer k.locked()()
-	return proc.Machine{
+	m := proc.Machine{
 		OS: "linux", Host: "fake-host", MachineID: "fake-machine", Namespace: proc.FirstNamespace,
 		Boot: fmt.Sprintf("00000000-0000-4000-8000-%012d", k.boots), BootTime: k.bootTime,
 	}
+	if k.macOS {
+		m.OS, m.MachineID, m.Namespace = "darwin", "", 0
+	}
+	return m
 }
 
 // Self implements proc.Kernel.
@@ -100,6 +107,7 @@ func (k *Kernel) Advance(d time.Duration) {
 }
 
 // StepClock sets the wall clock forwards or back. Start ticks stay, so the boot time and every start time move with it.
+// On macOS a start time stays as it was stamped.
 func (k *Kernel) StepClock(d time.Duration) {
 	defer k.locked()()
 	k.bootTime = k.bootTime.Add(d)

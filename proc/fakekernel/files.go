@@ -61,6 +61,9 @@ func (lockTable) Expire(bool) {}
 // On prefers the named pid among several holders, and otherwise the oldest.
 func (t lockTable) On(file proc.File, named int, _ bool) (lock proc.KernelLock) {
 	defer t.kernel.locked()()
+	if t.kernel.macOS {
+		return t.kernel.lockOnMacOS(file)
+	}
 	for _, p := range t.kernel.processes {
 		switch {
 		case !slices.Contains(p.files, openFile{dev: file.Dev, inode: file.Inode, locked: true}):

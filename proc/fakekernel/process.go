@@ -104,6 +104,9 @@ func (k *Kernel) spawn(parent *Process, spec Spec) *Process {
 		exe: parent.exe, argv: parent.argv, env: parent.env, cwd: parent.cwd, service: parent.service,
 		uid: parent.uid, session: parent.session, tty: parent.tty,
 	}
+	if k.macOS {
+		p.Start = uint64(k.now().UnixMicro())
+	}
 	if p.container = parent.container; spec.Namespace != 0 {
 		p.container = &container{namespace: spec.Namespace}
 	}
@@ -220,7 +223,7 @@ func (p *Process) end(exit proc.Exit) {
 		}
 	}
 	adopter := p.parent
-	for adopter.PID > initPID && !adopter.subreaper {
+	for adopter.PID > initPID && (!adopter.subreaper || k.macOS) {
 		adopter = adopter.parent
 	}
 	for pid, other := range k.processes {
@@ -243,9 +246,13 @@ func (p *Process) stat() proc.Process {
 		p.firstSeen = p.kernel.now()
 	}
 	comm := filepath.Base(p.exe)
-	return proc.Process{
+	entry := proc.Process{
 		Identity: p.Identity, PPID: p.parent.PID, Session: p.session, TTY: p.tty, Comm: comm[:min(len(comm), maxComm)],
 		Started: p.kernel.bootTime.Add(time.Duration(p.Start) * proc.Tick),
 		RSS:     p.rss, CPUTime: p.cpu, Zombie: p.exit != nil, Stopped: p.stopped,
 	}
+	if p.kernel.macOS {
+		entry.Started, entry.RSS, entry.CPUTime = time.UnixMicro(int64(p.Start)), 0, 0
+	}
+	return entry
 }

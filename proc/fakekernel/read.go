@@ -40,6 +40,9 @@ func (k *Kernel) Lookup(pid int) (proc.Process, proc.Presence) {
 // LastPID implements proc.Kernel.
 func (k *Kernel) LastPID() int {
 	defer k.locked()()
+	if k.macOS {
+		return 0
+	}
 	return k.lastPID
 }
 
@@ -48,7 +51,7 @@ func (k *Kernel) Program(pid int, want proc.Want) (program proc.Program, torn bo
 	defer k.locked()()
 	p := k.living(pid)
 	program.Exe = p.exe
-	for name, value := range p.env {
+	for name, value := range k.shownEnv(p) {
 		if !want.Env[name] {
 			continue
 		}
@@ -75,7 +78,7 @@ func (k *Kernel) Program(pid int, want proc.Want) (program proc.Program, torn bo
 // Environment implements proc.Kernel.
 func (k *Kernel) Environment(id proc.Identity) map[string]string {
 	defer k.locked()()
-	if p := k.living(id.PID); p.Identity == id && len(p.env) > 0 {
+	if p := k.living(id.PID); p.Identity == id && len(k.shownEnv(p)) > 0 {
 		return maps.Clone(p.env)
 	}
 	return nil
@@ -105,7 +108,7 @@ func (k *Kernel) Namespace(pid int) uint64 {
 	defer k.locked()()
 	if p := k.processes[pid]; p != nil && p.container != nil {
 		return p.container.namespace
-	} else if p != nil {
+	} else if p != nil && !k.macOS {
 		return proc.FirstNamespace
 	}
 	return 0
@@ -130,7 +133,7 @@ func (*Kernel) BootClock(int) proc.BootClock { return proc.BootClock{} }
 func (k *Kernel) EntryTime(pid int) time.Time {
 	defer k.locked()()
 	p := k.processes[pid]
-	if p == nil {
+	if p == nil || k.macOS {
 		return time.Time{}
 	}
 	p.stat()
@@ -146,6 +149,9 @@ func (k *Kernel) Service(pid int) string {
 // BytesWritten implements proc.Kernel.
 func (k *Kernel) BytesWritten(pid int) uint64 {
 	defer k.locked()()
+	if k.macOS {
+		return 0
+	}
 	return k.living(pid).written
 }
 
@@ -155,5 +161,10 @@ func (k *Kernel) Orphaned(pid int) string {
 	return k.living(pid).orphaned
 }
 
-// Measure implements proc.Kernel. As on Linux, Lookup has read memory and CPU time already.
-func (*Kernel) Measure(*proc.Process) {}
+// Measure implements proc.Kernel. On Linux, Lookup has read memory and CPU time already.
+func (k *Kernel) Measure(entry *proc.Process) {
+	defer k.locked()()
+	if p := k.living(entry.PID); k.macOS {
+		entry.RSS, entry.CPUTime = p.rss, p.cpu
+	}
+}

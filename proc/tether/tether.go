@@ -97,9 +97,14 @@ func (l *link) send(m message) {
 // letGo closes the inherited descriptors, so that the caller's pipes are the command's alone.
 // Ours all close on exec, and an inherited one cannot.
 func letGo(streams ...int) {
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
+	var names []string
+	// Only the names are read: on macOS a full listing stops at the first kqueue, which lstat fails on.
+	if dir, err := os.Open("/dev/fd"); err == nil {
+		names, _ = dir.Readdirnames(0)
+		_ = dir.Close()
+	}
+	for _, name := range names {
+		fd, _ := strconv.Atoi(name)
 		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
 			_ = unix.Close(fd)
 		}

@@ -25,7 +25,7 @@ import (
 )
 
 // TestTrustRandomHistories plays random histories of agents and watchers on the fake kernel. Every death must be
-// reported once, no clean exit may be reported as a death, and no conversation may be lost from sight.
+// reported once, no clean exit may be reported as a death, and no conversation may be lost from sight. Odd seeds play on macOS.
 func TestTrustRandomHistories(t *testing.T) {
 	histories := 60
 	if os.Getenv("AGENTWALL_TRUST") == "long" {
@@ -35,7 +35,8 @@ func TestTrustRandomHistories(t *testing.T) {
 	proctest.Must(t, err)
 	outcomes := map[verdict]int{}
 	for seed := firstSeed; seed < firstSeed+histories; seed++ {
-		s := newSimulation(t, t.TempDir())
+		system := []string{"linux", "darwin"}[seed%2]
+		s := simulationOn(t, fakekernel.Systems[system](), t.TempDir())
 		s.play(rand.New(rand.NewPCG(uint64(seed), 0)))
 		if faults := s.check(); len(faults) > 0 {
 			t.Errorf("AGENTWALL_SEED=%d: %s\n%s", seed, strings.Join(faults, "; "), strings.Join(s.story, "\n"))

@@ -19,7 +19,6 @@ const includes = `#include <stddef.h>
 #include <sys/proc.h>
 #include <sys/proc_info.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 `
 
 // assumptions gives the value that Go has for each expression in C.
@@ -27,10 +26,10 @@ func assumptions() map[string]int {
 	assumed := map[string]int{
 		"PROC_PIDLISTFDS": flavorDescriptors, "PROC_PIDFDVNODEINFO": flavorFile, "PROC_PIDFDSOCKETINFO": flavorSocket,
 		"PROC_PIDFDPIPEINFO": flavorPipe, "PROX_FDTYPE_VNODE": typeFile, "PROX_FDTYPE_SOCKET": typeSocket, "PROX_FDTYPE_PIPE": typePipe,
-		"SOCKINFO_TCP": kindTCP, "SOCKINFO_UN": kindUnix, "FREAD": openToRead, "FWRITE": openToWrite, "FHASLOCK": wasLocked,
+		"SOCKINFO_TCP": kindTCP, "SOCKINFO_UN": kindUnix, "FREAD": openToRead, "FWRITE": openToWrite,
 		"SO_ACCEPTCONN": optionListens, "SOI_S_ISDISCONNECTED": stateDisconnected, "INI_IPV4": addressIsIPv4,
 		"SSTOP": StateStopped, "SZOMB": StateZombie, "P_SYSTEM": FlagSystem, "NODEV": NoTerminal, "NGROUPS": MaxGroups,
-		"F_OFD_SETLK": SetOpenFileLock, "F_OFD_GETLK": GetOpenFileLock, "SYS_proc_info": procInfoNumber,
+		"F_OFD_SETLK": SetOpenFileLock, "F_OFD_GETLK": GetOpenFileLock,
 		"offsetof(struct in4in6_addr, i46a_addr4)": ipv4Offset, "__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__": 1,
 	}
 	for name, mirror := range map[string]reflect.Type{
@@ -69,7 +68,8 @@ func compile(t *testing.T, arch string, assumed map[string]int) (output string, 
 		t.Fatal(err)
 	}
 	cmd := exec.Command("zig", "cc", "-target", arch+"-macos", "-c", "check.c", "-o", "check.o")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "ZIG_GLOBAL_CACHE_DIR="+dir, "ZIG_LOCAL_CACHE_DIR="+dir)
+	cache := t.TempDir()
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "ZIG_GLOBAL_CACHE_DIR="+cache, "ZIG_LOCAL_CACHE_DIR="+cache)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -3,9 +3,6 @@ package xnu
 // Each structure here mirrors one of bsd/sys/proc_info.h, and each tag names the member in C.
 // A test compiles the tags, offsets and constants against Apple's headers.
 
-// procInfoNumber is the system call's, in bsd/kern/syscalls.master.
-const procInfoNumber = 336
-
 // Calls and flavors of proc_info. The calls and the unique identifier are in bsd/sys/proc_info_private.h.
 const (
 	callProcess    = 0x2
@@ -34,7 +31,7 @@ const (
 const (
 	openToRead  = 0x1
 	openToWrite = 0x2
-	wasLocked   = 0x4000
+	wasLocked   = 0x4000 // FWASLOCKED, which only the kernel's own bsd/sys/fcntl.h has
 
 	optionListens     = 0x2
 	stateDisconnected = 0x2000

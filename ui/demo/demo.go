@@ -23,7 +23,7 @@ import (
 const StandInCommand = "demo-stand-in"
 
 // borrowedPrograms are all that the demo's PATH has of the machine's own.
-var borrowedPrograms = []string{"sh", "tmux", "git", "less", "lsof"}
+var borrowedPrograms = []string{"sh", "tmux", "git", "less"}
 
 // Playground is a running demo.
 type Playground struct {

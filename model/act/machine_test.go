@@ -225,3 +225,9 @@ func (m *machine) expectFile(path string, there bool) {
 		m.t.Errorf("%s is there: %v, want %v", path, !there, there)
 	}
 }
+
+func (m *machine) skipOnMacOS(why string) {
+	if m.Machine().OS == "darwin" {
+		m.t.Skip(why)
+	}
+}

@@ -113,13 +113,14 @@ func TestAStopFollowsItsTreeAndNoOther(t *testing.T) {
 			m.claude(first)
 			var late process
 			old.Handle(syscall.SIGTERM, func() {
-				late = detach(old, sleep)
+				late = detach(old, spec{Exe: "/usr/local/bin/sleep"})
 				old.Exit(0)
 			})
 			m.do(model.Request{Action: model.Stop, Targets: []string{first}, Leftovers: true})
 			m.expectSignalled(old, late)
 		},
 		"one of two owners takes no leftover but its own": func(m *machine) {
+			m.skipOnMacOS("a marker's start is in whole seconds, and so identifies no dead owner")
 			m.leftover(first)
 			owner, twin := m.claude(first), m.claude(first)
 			detach(twin, tool(twin, first))

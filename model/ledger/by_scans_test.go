@@ -30,6 +30,7 @@ func TestSeenOpensARecordForEachNewOwner(t *testing.T) {
 			m.expect(m.record("a").Pinned && !m.record("a").OwnedBy(a.Owners...), "the record has the pin and the new owner")
 		},
 		"so is the same pid and start time in the next boot": func(m *machine) {
+			m.skipOnMacOS("start times do not repeat")
 			m.Reboot()
 			before := m.start("a")
 			m.Reboot()

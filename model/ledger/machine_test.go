@@ -162,3 +162,9 @@ func (m *machine) expect(holds bool, what string) {
 		m.t.Errorf("want that %s; the ledger has %+v", what, m.scan().Records)
 	}
 }
+
+func (m *machine) skipOnMacOS(why string) {
+	if m.Machine().OS == "darwin" {
+		m.t.Skip(why)
+	}
+}

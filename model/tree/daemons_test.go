@@ -7,7 +7,7 @@ import (
 
 // codexServer starts a process as Codex starts an MCP server, with only a folder in PATH to tell of it.
 func (m *machine) codexServer(parent process, change func(*spec)) process {
-	s := spec{Exe: "/bin/server", ClearEnv: true, Env: env{"HOME": m.home, "PATH": m.home + "/.codex/tmp/arg0/codex-arg0x1:/bin"}}
+	s := spec{Exe: "/usr/local/bin/server", ClearEnv: true, Env: env{"HOME": m.home, "PATH": m.home + "/.codex/tmp/arg0/codex-arg0x1:/bin"}}
 	if change != nil {
 		change(&s)
 	}

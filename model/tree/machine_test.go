@@ -181,3 +181,9 @@ func (m *machine) expectSpared(p process, why string) {
 }
 
 func pidText(p process) string { return strconv.Itoa(p.PID) }
+
+func (m *machine) skipOnMacOS(why string) {
+	if m.Machine().OS == "darwin" {
+		m.t.Skip(why)
+	}
+}

@@ -23,6 +23,7 @@ func TestAMarkWithAPidLeadsOnlyToItsOwnOwner(t *testing.T) {
 			m.expect(detach(owner, sleep(claudeMark(owner, second))), second)
 		},
 		"so does a dead owner's marker": func(m *machine) {
+			m.skipOnMacOS("a marker's start is in whole seconds, and so identifies no dead owner")
 			owner := m.claude(m.shell, first)
 			p := owner.Spawn(sleep(claudeMark(owner, first)))
 			m.claim(owner, second)
@@ -124,6 +125,7 @@ func TestAMarkWithAPidLeadsOnlyToItsOwnOwner(t *testing.T) {
 			owner := m.claude(m.shell, first)
 			leftover := owner.Spawn(sleep(claudeMark(owner, first)))
 			kill(owner)
+			m.Advance(time.Second)
 			m.SetNextPID(owner.PID)
 			stranger := m.shell.Spawn(sleep(nil))
 			p := detach(leftover, sleep(nil))

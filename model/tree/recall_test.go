@@ -50,6 +50,7 @@ func TestTheLedgerBridgesAGapInWatching(t *testing.T) {
 			m.expect(p, first)
 		},
 		"the same pid and start time in the next boot": func(m *machine) {
+			m.skipOnMacOS("start times do not repeat")
 			m.Reboot()
 			m.boot()
 			old := m.watchADeath()

@@ -18,8 +18,8 @@ const (
 	// after firstLoginPause, and then at twice the wait up to lastLoginPause.
 	firstLoginPause = 5 * time.Minute
 	lastLoginPause  = 20 * time.Minute
-	// masterPatience is how long the user's master has to say that it is there.
-	masterPatience = 3 * time.Second
+	// askPatience is how long ssh has to read its config, or to hear from a master.
+	askPatience = 3 * time.Second
 	// sshFailed is the exit code of ssh's own errors.
 	sshFailed = 255
 )
@@ -31,6 +31,7 @@ var (
 		"-o", "PermitLocalCommand=no", "-o", "RemoteCommand=none", "-o", "LogLevel=ERROR",
 	}
 	unattendedOptions = []string{"-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=10"}
+	withoutMaster     = []string{"-o", "ControlPath=none"}
 
 	loginRefusal = regexp.MustCompile(
 		`Permission denied \(|Too many authentication failures|Authentication failed|Host key verification failed`)
@@ -40,28 +41,26 @@ var (
 // as on a host that asks for a second factor. It never becomes a master.
 type sshLogin struct {
 	host string
-	// viaMaster is set while the connection runs through the user's master.
-	viaMaster atomic.Bool
+	// route has the options that chose the way of the latest connection.
+	route atomic.Pointer[[]string]
 
 	// failure is why our own login last failed. After a refusal, there is no other before notBefore.
 	failure   error
 	pause     time.Duration
 	notBefore time.Time
-	// masterRefused is set if the master took no session, upon which ssh tried a login of its own.
+	// masterRefused is set if the way through a master led to a refused login too.
 	masterRefused bool
 }
 
-func (s *sshLogin) argv(viaMaster bool, options []string, command ...string) []string {
-	if !viaMaster {
-		options = slices.Concat(options, []string{"-o", "ControlPath=none"})
-	}
-	return slices.Concat([]string{"ssh"}, options, alwaysOptions, []string{"--", s.host}, command)
+func (s *sshLogin) argv(route, options, command []string) []string {
+	return slices.Concat([]string{"ssh"}, route, options, alwaysOptions, []string{"--", s.host, remoteCommand(command)})
 }
 
 // serve runs agentwall on the host and hands on its updates, until it fails or ctx ends.
 func (s *sshLogin) serve(ctx context.Context, argv []string, receive func(*link, *update)) error {
+	jump := jumpHostOf(ctx, s.host)
 	if !time.Now().Before(s.notBefore) {
-		loggedIn, err := s.try(ctx, false, argv, receive)
+		loggedIn, err := s.try(ctx, slices.Concat(withoutMaster, jump.proxy(withoutMaster)), argv, receive)
 		if loggedIn {
 			s.pause = 0
 			return err
@@ -71,10 +70,17 @@ func (s *sshLogin) serve(ctx context.Context, argv []string, receive func(*link,
 			s.backOff(err)
 		}
 	}
-	if s.masterRefused || !s.hasMaster(ctx) {
+	var route []string
+	switch {
+	case s.masterRefused:
+		return s.failure
+	case hasMaster(ctx, "--", s.host):
+	case jump != nil && hasMaster(ctx, jump...):
+		route = slices.Concat(withoutMaster, jump.proxy(nil))
+	default:
 		return s.failure
 	}
-	loggedIn, err := s.try(ctx, true, argv, receive)
+	loggedIn, err := s.try(ctx, route, argv, receive)
 	if loggedIn {
 		return err
 	}
@@ -83,9 +89,9 @@ func (s *sshLogin) serve(ctx context.Context, argv []string, receive func(*link,
 }
 
 // try makes one connection, and reports whether it got past the login.
-func (s *sshLogin) try(ctx context.Context, viaMaster bool, argv []string, receive func(*link, *update)) (loggedIn bool, err error) {
-	s.viaMaster.Store(viaMaster)
-	err = converse(ctx, detached(s.argv(viaMaster, unattendedOptions, remoteCommand(argv))), func(l *link, u *update) {
+func (s *sshLogin) try(ctx context.Context, route, argv []string, receive func(*link, *update)) (loggedIn bool, err error) {
+	s.route.Store(&route)
+	err = converse(ctx, detached(s.argv(route, unattendedOptions, argv)), func(l *link, u *update) {
 		loggedIn = true
 		receive(l, u)
 	})
@@ -106,13 +112,25 @@ func (s *sshLogin) backOff(refusal error) {
 }
 
 // hasMaster asks the control socket in the user's config. It does not call the host.
-func (s *sshLogin) hasMaster(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, masterPatience)
+func hasMaster(ctx context.Context, destination ...string) bool {
+	_, err := askSSH(ctx, append([]string{"-O", "check"}, destination...)...)
+	return err == nil
+}
+
+func askSSH(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, askPatience)
 	defer cancel()
-	return detached(s.argv(true, []string{"-O", "check"}))(ctx).Run() == nil
+	cmd := detached(append([]string{"ssh"}, args...))(ctx)
+	cmd.WaitDelay = exitTimeout
+	out, err := cmd.Output()
+	return string(out), err
 }
 
 // attach is the command that runs a host's attach in this terminal. It goes the way that the connection went.
 func (s *sshLogin) attach(argv []string) *proc.Command {
-	return &proc.Command{Argv: s.argv(s.viaMaster.Load(), []string{"-t"}, remoteCommand(argv))}
+	route := withoutMaster
+	if latest := s.route.Load(); latest != nil {
+		route = *latest
+	}
+	return &proc.Command{Argv: s.argv(route, []string{"-t"}, argv)}
 }

@@ -209,3 +209,29 @@ func TestDoctorSaysWhetherTheWatcherReachesTheKeyAgent(t *testing.T) {
 	h.Launch(watch())
 	h.run("doctor").prints(`key agent +the watcher cannot reach`).prints(`key agent +the watcher has no SSH_AUTH_SOCK`)
 }
+
+func TestTheSSHToAJumpHostIsOurOwnToo(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	r := h.remotes("gate", "far")
+	h.Write("ssh_config", h.Read("ssh_config")+"Host far\nProxyJump gate\nHost gate\nControlMaster auto\nControlPath "+h.Path("m")+"\n")
+	logins := func() int { return strings.Count(r[0].Read("sshd.log"), "Accepted") }
+	before := logins()
+	h.Launch(h.viaSSH("watch", "--host", "far"))
+	r[1].awaitCaller()
+	if logins() == before || proctest.Exists(h.Path("m")) {
+		t.Fatalf("%d logins at the jump host; a master: %v", logins()-before, proctest.Exists(h.Path("m")))
+	}
+
+	master := h.Start(h.Path("bin/ssh"), "-N", "gate")
+	proctest.Eventually(t, "the master listens", func() bool { return proctest.Exists(h.Path("m")) })
+	master.Signal(syscall.SIGSTOP)
+	if peer := h.peerStatus("far"); !peer.Reachable {
+		t.Errorf("with a frozen master: %+v", peer)
+	}
+	master.Signal(syscall.SIGCONT)
+	h.Write("ssh_config", h.Read("ssh_config")+"PubkeyAuthentication no\n")
+	if peer := h.peerStatus("far"); !peer.Reachable {
+		t.Errorf("with a jump host that only the master can log in to: %+v", peer)
+	}
+}

@@ -103,10 +103,18 @@ func callParagraph(call model.Call, moment time.Time, brief bool) paragraph {
 	}
 	who := call.Agent + " " + cmp.Or(call.Name, "session") + " " + call.SessionID[:min(8, len(call.SessionID))]
 	who += textIf(call.SubAgent, ", sub-agent")
-	offset := call.Start.Sub(moment).Seconds()
-	lead := fmt.Sprintf("  %s  %+9.3fs  %-10s  ", call.Start.Local().Format(preciseTime), offset, state)
+	offset := call.Start.Sub(moment)
+	lead := fmt.Sprintf("  %s  %10s  %-10s  ", call.Start.Local().Format(preciseTime), offsetText(offset, 3), state)
 	if brief {
-		lead = fmt.Sprintf("  %+7.1fs  %-5s  ", offset, state)
+		lead = fmt.Sprintf("  %8s  %-5s  ", offsetText(offset, 1), state)
 	}
 	return paragraph{lead, call.Text + "  (" + who + ")", style}
+}
+
+// offsetText gives a call's distance from a death in seconds. A call that had been open for long gets minutes, hours or days.
+func offsetText(offset time.Duration, decimals int) string {
+	if offset <= -10*time.Minute {
+		return "-" + units.Span(-offset)
+	}
+	return fmt.Sprintf("%+.*fs", decimals, offset.Seconds())
 }

@@ -77,7 +77,7 @@ func (d describer) describe(row *Row, q world.Question, answer world.Answer) {
 	default:
 		d.describeDead(row, record)
 	}
-	d.noteRunaway(row, answer.BytesWritten)
+	d.noteRunaway(row, answer)
 }
 
 // blend joins what a marker says with what the transcript says. The marker knows the state best.

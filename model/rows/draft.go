@@ -125,6 +125,7 @@ func (d *Draft) questionFor(row *Row) world.Question {
 	if row.Conversation.HasPrivateHome() && len(row.Claims) == 0 {
 		q.Transcript = false
 	}
+	q.Processes = model.Identities(row.Processes)
 	if row.Has(model.Leftovers) {
 		q.Leftovers = model.Identities(row.Leftovers())
 	}

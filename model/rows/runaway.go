@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentwall/model"
+	"agentwall/model/world"
 	"agentwall/proc"
 )
 
@@ -53,20 +54,20 @@ func (e effort) hasLasted(now time.Time) bool {
 type efforts struct{ cpu, writing effort }
 
 // noteRunaway flags an idle or dead session whose processes keep a core busy, or whose leftovers keep writing to disk.
-func (d describer) noteRunaway(row *Row, bytesWritten map[proc.Identity]float64) {
-	if row.Lock || len(row.Processes) == 0 || row.State != model.Idle && !row.Status.Gone() {
+func (d describer) noteRunaway(row *Row, answer world.Answer) {
+	if len(answer.CPUTime) == 0 || row.State != model.Idle && !row.Status.Gone() {
 		return
 	}
 	e, known := d.before.efforts[row.ID]
 	if !known {
-		e.cpu.since = d.busySinceAtFirstSight(row)
+		e.cpu.since = d.busySinceAtFirstSight(row, answer.CPUTime)
 	}
 	cpuSeconds := make(map[proc.Identity]float64, len(row.Processes))
-	for _, m := range row.Processes {
-		cpuSeconds[m.Identity] = d.Get(m.PID).CPUTime.Seconds()
+	for i, m := range row.Processes {
+		cpuSeconds[m.Identity] = answer.CPUTime[i].Seconds()
 	}
 	e.cpu = e.cpu.next(d.Time, cpuWindow, mostOfACore, cpuSeconds)
-	e.writing = e.writing.next(d.Time, writeWindow, 0, bytesWritten)
+	e.writing = e.writing.next(d.Time, writeWindow, 0, answer.BytesWritten)
 	d.after.efforts[row.ID] = e
 
 	switch {
@@ -79,11 +80,11 @@ func (d describer) noteRunaway(row *Row, bytesWritten map[proc.Identity]float64)
 
 // busySinceAtFirstSight serves a command that looks only once. It finds a process that has used too much CPU
 // to have been quiet since the session fell idle, even if it had used a whole core before that.
-func (d describer) busySinceAtFirstSight(row *Row) (since time.Time) {
-	for _, m := range row.Processes {
+func (d describer) busySinceAtFirstSight(row *Row, used []time.Duration) (since time.Time) {
+	for i, m := range row.Processes {
 		p := d.Get(m.PID)
 		from := latest(p.Started, row.Since.Time)
-		usedSince := p.CPUTime - from.Sub(p.Started)
+		usedSince := used[i] - from.Sub(p.Started)
 		if usedSince.Seconds() > mostOfACore*d.Time.Sub(from).Seconds() && (since.IsZero() || from.Before(since)) {
 			since = from
 		}

@@ -20,6 +20,11 @@ func (s *Scanner) Answer(w *world.World, questions []world.Question) []world.Ans
 		if q.Environment {
 			answers[i].Environment, answers[i].TmuxSocket = s.readEnvironment(q.Owner)
 		}
+		for _, id := range q.Processes {
+			p := w.Get(id.PID).Process
+			s.kernel.Measure(&p)
+			answers[i].CPUTime = append(answers[i].CPUTime, p.CPUTime)
+		}
 		if len(q.Leftovers) > 0 {
 			answers[i].BytesWritten = map[proc.Identity]float64{}
 		}

@@ -240,11 +240,18 @@ func TestWatchersPoolTheSurvivorsThatEachHasSeen(t *testing.T) {
 }
 
 func TestARunawayIsFlaggedAfterFiveMinutesAndClears(t *testing.T) {
-	for name, work := range map[string]func(*fakekernel.Process){
-		"core":    func(p *fakekernel.Process) { p.Burn(9 * time.Second) },
-		"writing": func(p *fakekernel.Process) { p.WriteToDisk(4096) },
+	burn := func(p *fakekernel.Process) { p.Burn(9 * time.Second) }
+	for _, c := range []struct {
+		system, cause string
+		work          func(*fakekernel.Process)
+	}{
+		{"linux", "core", burn},
+		{"darwin", "core", burn},
+		{"linux", "writing", func(p *fakekernel.Process) { p.WriteToDisk(4096) }},
 	} {
-		s := watching(t)
+		name := c.system + ", " + c.cause
+		s := simulationOn(t, fakekernel.Systems[c.system](), t.TempDir())
+		s.startWatcher()
 		l := s.start("one-session")
 		leftover := l.owner.Spawn(fakekernel.Spec{Exe: "/bin/yes"})
 		s.scanAll()
@@ -257,10 +264,10 @@ func TestARunawayIsFlaggedAfterFiveMinutesAndClears(t *testing.T) {
 			}
 			return s.watchers[0].last.Rows[0]
 		}
-		if early, late := after(4, work), after(2, work); early.Has(model.Runaway) || !late.Has(model.Runaway) || !strings.Contains(late.Cause, name) {
+		if early, late := after(4, c.work), after(2, c.work); early.Has(model.Runaway) || !late.Has(model.Runaway) || !strings.Contains(late.Cause, c.cause) {
 			t.Errorf("%s: after four minutes %v, after six %v: %s", name, early.Flags, late.Flags, late.Cause)
 		}
-		if once := s.newEngine().Look(scan.Query{}).Rows[0]; once.Has(model.Runaway) != (name == "core") {
+		if once := s.newEngine().Look(scan.Query{}).Rows[0]; once.Has(model.Runaway) != (c.cause == "core") {
 			t.Errorf("%s: a command that looks once sees %v", name, once.Flags)
 		}
 		if quiet := after(2, func(*fakekernel.Process) {}); quiet.Has(model.Runaway) {

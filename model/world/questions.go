@@ -23,8 +23,8 @@ type Question struct {
 	Environment bool
 	// MayBeOrphans are the owners that are not meant to outlive their launchers.
 	MayBeOrphans []proc.Identity
-	// Leftovers are asked how much they have written.
-	Leftovers []proc.Identity
+	// Processes are asked for their CPU time, and Leftovers for how much they have written.
+	Processes, Leftovers []proc.Identity
 }
 
 // Answer is what was read for a Question.
@@ -37,6 +37,8 @@ type Answer struct {
 	Orphaned []string
 	// Location is where the session is shown, for an agent whose terminals are clients.
 	Location agents.Location
+	// CPUTime has what each of the Processes has used so far, in the same order.
+	CPUTime []time.Duration
 	// BytesWritten has what each of the Leftovers has written to disk so far.
 	BytesWritten map[proc.Identity]float64
 }

@@ -14,7 +14,11 @@ type remembered[T any] struct {
 	value T
 }
 
+// get remembers nothing in a nil memo.
 func (m *memo[T]) get(key string, file proc.File, compute func() T) T {
+	if m == nil {
+		return compute()
+	}
 	old, ok := m.now[key]
 	if !ok {
 		old, ok = m.before[key]

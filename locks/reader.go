@@ -23,6 +23,8 @@ const (
 	tornTries = 3
 	tornPause = 5 * time.Millisecond
 	tornAge   = 200 * time.Millisecond
+	// crowded is the number of names from which a folder's claims would take much memory.
+	crowded = 500
 )
 
 // Place is a folder that holds claims of one format.
@@ -72,20 +74,25 @@ type Reader struct {
 	// Bounds limits the links that are followed to a folder of claims.
 	Bounds Bounds
 
+	// turns counts the scans.
+	turns int
 	// listed holds for one scan, in which each claim of a busy folder may ask for its neighbours.
 	listed     map[string]listing
 	listings   memo[listing]
 	claims     memo[parsed]
 	activities memo[Summary]
 	searches   map[string]searched
+	located    map[string]located
 	// skipped are the folders that this scan found out of bounds.
 	skipped map[string]bool
 }
 
 // Turn starts a new scan, and drops what the last did not use. With fresh, no claim is taken from memory.
 func (r *Reader) Turn(fresh bool) {
+	r.turns++
 	r.listed, r.skipped = map[string]listing{}, nil
 	r.dropSearches(fresh)
+	r.dropLocated(fresh)
 	r.listings.turn()
 	r.claims.turn()
 	r.activities.turn()
@@ -169,6 +176,11 @@ func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 	// The folder is opened only once a file has to be read, which most ticks never come to.
 	dir := lazyFolder{bounds: r.Bounds, path: place.Dir}
 	defer dir.close()
+	// The claims of a crowded folder are dead but for a few, and a watcher soon skips those. So a first reading keeps none.
+	remembered := &r.claims
+	if len(names) > crowded && r.turns <= 1 {
+		remembered = nil
+	}
 	for _, name := range names {
 		if name == "" || !place.Holds(name) || isAside(name) || dependencyFile(name) {
 			continue
@@ -180,7 +192,7 @@ func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 		file, err := Stat(path)
 		p := parsed{err: err}
 		if err == nil {
-			p = r.claims.get(place.Kind+path, file, func() parsed { return readSettled(place, &dir, path) })
+			p = remembered.get(place.Kind+path, file, func() parsed { return readSettled(place, &dir, path) })
 		}
 		if passing(p.err) {
 			r.claims.forget(place.Kind + path)

@@ -5,8 +5,8 @@ package alert
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -53,6 +53,7 @@ type queued struct {
 // Alerter raises alerts from snapshots and delivers them.
 type Alerter struct {
 	store    *history.Store
+	file     *history.Cached[state]
 	settings config.Alerts
 	routes   []Route
 	// report is told of a failure, in words that hold no secret.
@@ -71,6 +72,7 @@ type Alerter struct {
 // New returns an alerter. A route that is new to the state folder gets only what is raised from now on.
 func New(store *history.Store, settings config.Alerts, routes []Route, report func(string)) *Alerter {
 	a := &Alerter{store: store, settings: settings, routes: routes, report: report}
+	a.file = history.NewCached(store, stateFile, history.JSON[state]{})
 	for range routes {
 		a.wakes = append(a.wakes, model.NewNudge())
 	}
@@ -95,18 +97,19 @@ func (s *state) withMaps() *state {
 	return s
 }
 
+// clone shares the events, which are never changed in place.
 func (s *state) clone() *state {
-	var copied state
-	text, _ := json.Marshal(s)
-	_ = json.Unmarshal(text, &copied)
-	return copied.withMaps()
+	s = new(*s)
+	s.Queue, s.Open, s.Episodes = slices.Clone(s.Queue), maps.Clone(s.Open), maps.Clone(s.Episodes)
+	s.Overspent, s.Routes, s.NotBefore = maps.Clone(s.Overspent), maps.Clone(s.Routes), maps.Clone(s.NotBefore)
+	return s.withMaps()
 }
 
 func (a *Alerter) read() *state {
 	if a.unsaved != nil {
 		return a.unsaved.clone()
 	}
-	s, _ := history.Read[state](a.store, stateFile) // amend deals with a file that cannot be read
+	s, _ := a.file.Read() // amend deals with a file that cannot be read
 	// A file that was written has its routes, and its serial only grows.
 	if a.last != nil && (s.Routes == nil || s.Serial < a.last.Serial) {
 		a.unsaved = a.last
@@ -115,7 +118,7 @@ func (a *Alerter) read() *state {
 	if s.Routes != nil {
 		a.last = s.clone()
 	}
-	return s.withMaps()
+	return s.clone()
 }
 
 // amend tries a change on a copy first, since nearly always there is nothing to write.
@@ -128,12 +131,12 @@ func (a *Alerter) amend(change func(*state) []model.Event) {
 	if a.unsaved == nil && reflect.DeepEqual(draft, before.clone()) {
 		return
 	}
-	err := history.Amend(a.store, stateFile, func(s *state) []model.Event {
+	_, err := a.file.Amend(func(stored state) (state, []model.Event) {
 		if a.unsaved == nil {
-			draft, events = s, change(s.withMaps())
+			draft = stored.clone()
+			events = change(draft)
 		}
-		*s = *draft
-		return events
+		return *draft, events
 	})
 	if err != nil && a.unsaved == nil {
 		a.report("alerts are kept in memory only: " + err.Error())

@@ -119,8 +119,11 @@ func (r *rules) raiseForPeer(peer model.Peer) {
 func (r *rules) raiseForDownRows() {
 	noticed := map[string]bool{}
 	for _, event := range r.Open {
+		if event.Alert != model.AlertDown {
+			continue
+		}
 		for _, s := range event.Sessions {
-			noticed[s.Ref()] = noticed[s.Ref()] || event.Alert == model.AlertDown
+			noticed[s.Ref()] = true
 		}
 	}
 	byHost := map[string][]model.Session{}
@@ -153,16 +156,23 @@ func (r *rules) raiseForDownRows() {
 	}
 }
 
+// rowState is as much of a row as tells whether its alert still holds.
+type rowState struct {
+	Status model.Status
+	State  model.State
+	Doing  string
+}
+
 // close forgets the alerts whose cause has passed, and gives a notice its all-clear.
 func (r *rules) close() {
-	rows := map[string]model.Session{}
+	rows := make(map[string]rowState, len(r.snapshot.Sessions))
 	for _, row := range r.snapshot.Sessions {
-		rows[row.Ref()] = row
+		rows[row.Ref()] = rowState{row.Status, row.State, row.Doing}
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Open)) {
 		event := r.Open[key]
 		// A mass death may be shown to us again, by the history or by another watcher.
-		if r.stillOpen[key] || r.unresolved(event, rows) || event.Alert == model.AlertMassDeath && r.age(event.Time) < queueLife {
+		if r.stillOpen[key] || event.Alert == model.AlertMassDeath && r.age(event.Time) < queueLife || r.unresolved(event, rows) {
 			continue
 		}
 		delete(r.Open, key)
@@ -180,7 +190,7 @@ func (r *rules) close() {
 	}
 }
 
-func (r *rules) unresolved(event model.Event, rows map[string]model.Session) bool {
+func (r *rules) unresolved(event model.Event, rows map[string]rowState) bool {
 	// Nothing can be said of a session whose host is unreachable.
 	unresolved := slices.ContainsFunc(event.Sessions, func(s model.EventSession) bool {
 		row := rows[s.Ref()]

@@ -84,7 +84,7 @@ func TestADamagedDocumentIsKeptAndNoWritersChangeIsLost(t *testing.T) {
 	s := fresh(t)
 	proctest.Must(t, s.Append())
 	proctest.Must(t, os.WriteFile(s.path(listFile), []byte("{oops"), 0o600))
-	cached := NewCached(s, listFile, func(list []string) int { return len(list) })
+	cached := NewCached(s, listFile, JSON[[]string]{})
 	if _, err := cached.Read(); !errors.Is(err, errDamaged) {
 		t.Errorf("a damaged document gave %v", err)
 	}
@@ -100,8 +100,8 @@ func TestADamagedDocumentIsKeptAndNoWritersChangeIsLost(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if n, err := cached.Read(); err != nil || n != 4 {
-		t.Error(n, err)
+	if list, err := cached.Read(); err != nil || len(list) != 4 {
+		t.Error(list, err)
 	}
 	if kept, _ := os.ReadFile(s.path(listFile + ".damaged")); string(kept) != "{oops" {
 		t.Error("the damaged document was not kept")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -90,8 +91,9 @@ func (s *Store) withOlder(recent []byte) []byte {
 
 func hasKey(log []byte, key string) bool {
 	quoted, _ := json.Marshal(key)
+	field := append([]byte(`"key":`), quoted...)
 	for line := range bytes.Lines(log) {
-		if bytes.Contains(line, append([]byte(`"key":`), quoted...)) && json.Valid(line) {
+		if bytes.Contains(line, field) && json.Valid(line) {
 			return true
 		}
 	}
@@ -111,16 +113,12 @@ func tail(path string, size int64) []byte {
 	return nil
 }
 
-// parse skips what is no event: the half line of a writer that was cut off.
-func parse(log []byte) []model.Event {
-	var events []model.Event
-	for line := range bytes.Lines(log) {
-		var event model.Event
-		if json.Unmarshal(line, &event) == nil && event.Kind != "" {
-			events = append(events, event.Masked())
-		}
+// parseLine is not ok for what is no event: the half line of a writer that was cut off.
+func parseLine(line []byte) (event model.Event, ok bool) {
+	if json.Unmarshal(line, &event) != nil || event.Kind == "" {
+		return model.Event{}, false
 	}
-	return events
+	return event.Masked(), true
 }
 
 // Recent returns the last events cheaply, in the order that they were logged.
@@ -137,8 +135,18 @@ func (s *Store) Recent() []model.Event {
 	return s.recent.value
 }
 
+// readRecent parses only the lines that it did not have the last time.
 func (s *Store) readRecent() []model.Event {
-	return parse(s.withOlder(tail(s.path(logFile), keyWindow)))
+	events, places := make([]model.Event, 0, len(s.recent.value)+1), make(map[string]int, len(s.recentPlaces))
+	for line := range strings.Lines(string(s.withOlder(tail(s.path(logFile), keyWindow)))) {
+		if i, known := s.recentPlaces[line]; known {
+			places[line], events = len(events), append(events, s.recent.value[i])
+		} else if event, ok := parseLine([]byte(line)); ok {
+			places[line], events = len(events), append(events, event)
+		}
+	}
+	s.recentPlaces = places
+	return events
 }
 
 // Events returns the history from a time on, in the order that it was logged.

@@ -43,6 +43,8 @@ type Store struct {
 
 	mu     sync.Mutex
 	recent cached[[]model.Event]
+	// recentPlaces has the place in recent of the event of each line.
+	recentPlaces map[string]int
 }
 
 // cached is what was read from a file as it then was.

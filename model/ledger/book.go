@@ -17,7 +17,7 @@ import (
 type Book struct {
 	store  *history.Store
 	kernel proc.Kernel
-	file   *history.Cached[storedFile, Records]
+	file   *history.Cached[Records]
 
 	mu sync.Mutex
 	// memory is nil unless KeepInMemory was called.
@@ -26,7 +26,7 @@ type Book struct {
 
 // Open touches nothing.
 func Open(store *history.Store, kernel proc.Kernel) *Book {
-	return &Book{store: store, kernel: kernel, file: history.NewCached(store, fileName, storedFile.decode)}
+	return &Book{store: store, kernel: kernel, file: history.NewCached(store, fileName, &codec{})}
 }
 
 // KeepInMemory is for a watcher. From now on the book remembers its records, so that they outlast the file.
@@ -99,7 +99,7 @@ func (b *Book) WriteOrKeep(transitions ...Transition) (changed bool, err error) 
 	done := b.edit(b.memory.records, transitions)
 	b.memory.records, b.memory.unsaved = done.records, true
 	if done.changed {
-		b.memory.records = toStore(done.records, done.now).decode()
+		b.memory.records = asIfStored(done.records, done.now)
 	}
 	b.store.LogLater(done.events...)
 	return changed, err
@@ -107,35 +107,28 @@ func (b *Book) WriteOrKeep(transitions ...Transition) (changed bool, err error) 
 
 // save applies the transitions to the file, together with what has waited in memory.
 func (b *Book) save(transitions []Transition) error {
-	var saved storedFile
-	err := history.Amend(b.store, fileName, func(file *storedFile) []model.Event {
-		done := b.edit(b.withMemory(*file), transitions)
-		*file = toStore(done.records, done.now)
-		saved = *file
+	saved, err := b.file.Amend(func(stored Records) (Records, []model.Event) {
+		done := b.edit(b.withMemory(stored), transitions)
 		for _, name := range done.effective {
 			slog.Debug("transition", "name", name)
 		}
-		return done.events
+		return toStore(done.records, done.now), done.events
 	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err == nil && b.memory != nil {
-		records := saved.decode()
-		*b.memory = memory{records: records, stored: records, folderMade: b.memory.folderMade}
+		*b.memory = memory{records: saved, stored: saved, folderMade: b.memory.folderMade}
 	}
 	return err
 }
 
-func (b *Book) withMemory(file storedFile) Records {
+func (b *Book) withMemory(stored Records) Records {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch {
-	case b.memory == nil:
-		return file.decode()
-	case file == nil:
-		return b.memory.merge(nil, b.store.Made())
+	if b.memory == nil {
+		return stored
 	}
-	return b.memory.merge(file.decode(), b.store.Made())
+	return b.memory.merge(stored, b.store.Made())
 }
 
 func (b *Book) edit(records Records, transitions []Transition) *edit {

@@ -18,9 +18,7 @@ const (
 	maxRecords  = 500
 )
 
-// storedFile is the ledger as format 1 of the state folder has it.
-type storedFile map[string]*storedRecord
-
+// storedRecord is a record as format 1 of the state folder has it. The file is one JSON object of these, by row id.
 type storedRecord struct {
 	Record
 	Ending *storedEnding `json:"ending,omitempty"`
@@ -31,22 +29,15 @@ type storedEnding struct {
 	Signs
 }
 
-func (file storedFile) decode() Records {
-	records := make(Records, len(file))
-	for id, stored := range file {
-		if stored == nil {
-			continue
-		}
-		// The release that wrote the file may have known fewer kinds of secret.
-		r := stored.Record
-		r.Name = redact.Text(r.Name)
-		if e := stored.Ending; e != nil {
-			e.Ending.Cause, e.stored, e.Doing = e.Signs.Cause(r.Headless), e.Signs, redact.Text(e.Doing)
-			r.Ending = new(e.cutShort(redact.Text(e.Detail)))
-		}
-		records[id] = r
+// decode masks again, since the release that wrote the file may have known fewer kinds of secret.
+func (stored *storedRecord) decode() Record {
+	r := stored.Record
+	r.Name = redact.Text(r.Name)
+	if e := stored.Ending; e != nil {
+		e.Ending.Cause, e.stored, e.Doing = e.Signs.Cause(r.Headless), e.Signs, redact.Text(e.Doing)
+		r.Ending = new(e.cutShort(redact.Text(e.Detail)))
 	}
-	return records
+	return r
 }
 
 func encode(r Record) *storedRecord {
@@ -83,24 +74,36 @@ func sameWhenStored(a, b Record) bool {
 }
 
 // toStore leaves out the sessions that have been over for long, or that too many later ones have followed.
-func toStore(records Records, now time.Time) storedFile {
-	lastSeen := func(id string) time.Time {
-		if e := records[id].Ending; e != nil {
-			return e.Time.Time
-		}
-		return records[id].Seen.Time
+func toStore(records Records, now time.Time) Records {
+	type overSince struct {
+		id    string
+		since time.Time
 	}
-	newestFirst := slices.SortedFunc(maps.Keys(records), func(a, b string) int { return lastSeen(b).Compare(lastSeen(a)) })
-	file, over := make(storedFile, len(records)), 0
-	for _, id := range newestFirst {
-		r := records[id]
-		if isOver := r.Ending != nil || !r.Cleared.IsZero(); isOver && !r.Pinned {
-			over++
-			if over > maxRecords || now.Sub(lastSeen(id)) > keepRecords {
-				continue
-			}
+	var over []overSince
+	for id, r := range records {
+		switch {
+		case r.Pinned:
+		case r.Ending != nil:
+			over = append(over, overSince{id, r.Ending.Time.Time})
+		case !r.Cleared.IsZero():
+			over = append(over, overSince{id, r.Seen.Time})
 		}
-		file[id] = encode(r)
 	}
-	return file
+	slices.SortFunc(over, func(a, b overSince) int { return b.since.Compare(a.since) })
+	kept := maps.Clone(records)
+	for i, session := range over {
+		if i >= maxRecords || now.Sub(session.since) > keepRecords {
+			delete(kept, session.id)
+		}
+	}
+	return kept
+}
+
+// asIfStored is what a write and a read would make of some records.
+func asIfStored(records Records, now time.Time) Records {
+	records = toStore(records, now)
+	for id, r := range records {
+		records[id] = encode(r).decode()
+	}
+	return records
 }

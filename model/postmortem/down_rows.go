@@ -13,9 +13,10 @@ const lastSignOfLife = "last sign of life"
 // withDownRows adds the deaths that the wall shows and the history lacks, because no watcher has logged them.
 func withDownRows(events []model.Event, now *rows.Result) []model.Event {
 	var deaths []model.Event
+	logged := diedIn(events)
 	for _, row := range now.AllRows() {
 		ending := row.Ending
-		if row.State != model.Down || ending == nil || ending.Logged && isLogged(events, row.ID) {
+		if row.State != model.Down || ending == nil || ending.Logged && logged[row.ID] {
 			continue
 		}
 		died := model.EventSession{
@@ -46,8 +47,13 @@ func withDownRows(events []model.Event, now *rows.Result) []model.Event {
 	return append(merged, deaths...)
 }
 
-func isLogged(events []model.Event, id string) bool {
-	return slices.ContainsFunc(events, func(e model.Event) bool {
-		return e.IsDeath() && slices.ContainsFunc(e.Sessions, func(died model.EventSession) bool { return died.ID == id })
-	})
+// diedIn is the ids of the sessions that have a death in the history.
+func diedIn(events []model.Event) map[string]bool {
+	ids := map[string]bool{}
+	for _, e := range events {
+		for _, subject := range e.Sessions {
+			ids[subject.ID] = ids[subject.ID] || e.IsDeath()
+		}
+	}
+	return ids
 }

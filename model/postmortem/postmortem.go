@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"agentwall/locks/agents"
@@ -87,11 +89,13 @@ func gather(engine *watch.Engine, choose func([]model.Event) (model.Event, bool)
 	if boot := now.Machine.BootTime; boot.After(from) && boot.Sub(to) < longestRestart {
 		report.Restart = model.At(boot)
 	}
+	// A session gets its title after its start was logged.
+	names := map[string]string{}
 	for _, row := range now.AllRows() {
-		// A session gets its title after its start was logged.
-		if i := slices.IndexFunc(report.Survived, func(s model.EventSession) bool { return s.ID == row.ID }); i >= 0 {
-			report.Survived[i].Name = row.Name
-		}
+		names[row.ID] = row.Name
+	}
+	for i, survivor := range report.Survived {
+		report.Survived[i].Name = cmp.Or(names[survivor.ID], survivor.Name)
 	}
 	for _, died := range report.Died {
 		for _, m := range died.Survivors {
@@ -101,6 +105,10 @@ func gather(engine *watch.Engine, choose func([]model.Event) (model.Event, bool)
 		}
 	}
 	report.Calls = rankCalls(readCalls(now, events, from), from, to)
+	// Masking is slow, so it waits until the few calls to show have been picked.
+	for i, call := range report.Calls {
+		report.Calls[i].Text = safetext.Summary(call.Text)
+	}
 	return report, nil
 }
 
@@ -131,28 +139,35 @@ func away(t, from, to time.Time) time.Duration { return max(0, from.Sub(t), t.Su
 
 // survivors replays the history up to the death.
 func survivors(events []model.Event, death model.Event) []model.EventSession {
-	live := []model.EventSession{}
+	var started []model.EventSession
+	// latestStart has the place in started of each session that is live.
+	latestStart := map[string]int{}
 	for _, e := range events {
+		starts := e.Kind == model.EventStart && e.Time.Before(death.Time.Time)
+		ends := (e.Kind == model.EventEnd || e.IsDeath()) && !e.Time.After(death.Time.Add(model.Together))
+		if !starts && !ends {
+			continue
+		}
 		for _, subject := range e.Sessions {
-			starts := e.Kind == model.EventStart && e.Time.Before(death.Time.Time)
-			ends := (e.Kind == model.EventEnd || e.IsDeath()) && !e.Time.After(death.Time.Add(model.Together))
-			if starts || ends {
-				live = slices.DeleteFunc(live, func(other model.EventSession) bool { return sameSession(other, subject) })
+			delete(latestStart, subject.ID)
+			// Until it named itself, a session went by its pid, and the end of that is never logged.
+			for _, pid := range subject.PIDs {
+				delete(latestStart, model.PIDRowID(subject.Agent, pid))
 			}
 			if starts {
-				live = append(live, subject)
+				latestStart[subject.ID], started = len(started), append(started, subject)
 			}
 		}
+	}
+	live := []model.EventSession{}
+	for _, i := range slices.Sorted(maps.Values(latestStart)) {
+		live = append(live, started[i])
 	}
 	return live
 }
 
-// sameSession also knows a session by the pid that it went by until it named itself, which is never logged as an end.
-func sameSession(earlier, later model.EventSession) bool {
-	return earlier.ID == later.ID || slices.ContainsFunc(later.PIDs, func(pid int) bool { return earlier.ID == model.PIDRowID(later.Agent, pid) })
-}
-
 // readCalls reads every agent's records, and closes the calls of sessions that had ended before the moment.
+// Their texts are raw.
 func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model.Call {
 	// A session that was known only by its pid is in the history under that.
 	names, rowIDs := map[string]string{}, map[string][]string{}
@@ -161,6 +176,7 @@ func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model
 		names[id], rowIDs[id] = row.Name, append(rowIDs[id], row.ID)
 	}
 	var calls []model.Call
+	ends := endsIn(events)
 	for _, agent := range now.Agents {
 		seen := map[string]bool{}
 		for _, root := range now.Roots[agent.Name()] {
@@ -169,11 +185,11 @@ func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model
 			}
 			seen[scan.Resolved(root)] = true
 			for _, raw := range agent.Calls(root, moment.Add(-model.LongestCall)) {
-				call := model.Call{SessionID: raw.SessionID, SubAgent: raw.SubAgent, Text: safetext.Summary(raw.Text), Start: model.At(raw.Start), End: model.At(raw.End)}
+				call := model.Call{SessionID: raw.SessionID, SubAgent: raw.SubAgent, Text: raw.Text, Start: model.At(raw.Start), End: model.At(raw.End)}
 				call.Outcome = string(raw.Outcome)
 				id := model.RowID(agent.Name(), call.SessionID)
 				call.Agent, call.Name = agent.Name(), names[id]
-				if end, ok := endAfter(events, append(rowIDs[id], id), call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
+				if end, ok := ends.firstAfter(append(rowIDs[id], id), call.Start.Time); ok && (call.End.IsZero() || end.Before(call.End.Time)) && end.Before(moment.Add(-model.Together)) {
 					call.End = end
 				}
 				calls = append(calls, call)
@@ -183,20 +199,38 @@ func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model
 	return calls
 }
 
-// endAfter is when a session first died, ended or was stopped after a time.
-func endAfter(events []model.Event, ids []string, start time.Time) (model.Moment, bool) {
+// sessionEnds has the times at which each session died, ended or was stopped, earliest first.
+type sessionEnds map[string][]model.Moment
+
+func endsIn(events []model.Event) sessionEnds {
+	ends := sessionEnds{}
 	for _, e := range events {
 		for _, subject := range e.Sessions {
 			end := subject.Time
 			if e.Action == model.Stop && e.Outcome == model.Done && slices.ContainsFunc(e.Steps, func(s model.Step) bool { return s.Verb == model.Ask }) {
 				end = e.Time
 			}
-			if slices.Contains(ids, subject.ID) && end.After(start) {
-				return end, true
+			if !end.IsZero() {
+				ends[subject.ID] = append(ends[subject.ID], end)
 			}
 		}
 	}
-	return model.Moment{}, false
+	for _, times := range ends {
+		slices.SortFunc(times, func(a, b model.Moment) int { return a.Compare(b.Time) })
+	}
+	return ends
+}
+
+// firstAfter is the first end after a time of the session that has gone by these ids.
+func (ends sessionEnds) firstAfter(ids []string, start time.Time) (first model.Moment, found bool) {
+	for _, id := range ids {
+		times := ends[id]
+		i := sort.Search(len(times), func(i int) bool { return times[i].After(start) })
+		if i < len(times) && (!found || times[i].Before(first.Time)) {
+			first, found = times[i], true
+		}
+	}
+	return first, found
 }
 
 // rankCalls puts first what was running at the moment, and among those what had started last.

@@ -43,7 +43,7 @@ func TestACallEndsWithItsSessionUnderAnyOfItsIDs(t *testing.T) {
 		{Kind: model.EventDown, Sessions: []model.EventSession{{ID: "gemini:pid-7", Time: end}}},
 		{Time: end, Action: model.Stop, Outcome: model.Done, Steps: []model.Step{{Verb: model.Ask}}, Sessions: []model.EventSession{{ID: "gemini:named"}}},
 	} {
-		if got, _ := endAfter([]model.Event{e}, []string{"gemini:pid-7", "gemini:named"}, start); got != end {
+		if got, _ := endsIn([]model.Event{e}).firstAfter([]string{"gemini:pid-7", "gemini:named"}, start); got != end {
 			t.Errorf("%+v gave %v", e, got)
 		}
 	}

@@ -27,7 +27,11 @@ func (d *Draft) Finish(answers []world.Answer, memory Memory) *Result {
 	describer := describer{World: d.forest.World, records: d.records, before: memory, after: r.Memory}
 	for i := range d.rows {
 		row := &d.rows[i]
-		describer.describe(row, d.Questions[i], answers[i])
+		if at, asked := slices.BinarySearch(d.asking, i); asked {
+			describer.describe(row, d.Questions[at], answers[at])
+		} else {
+			describer.describe(row, world.Question{}, world.Answer{})
+		}
 		isOver := row.State == model.Ended && len(row.Claims) == 0 && len(row.Processes) == 0
 		if row.Outside || isOver {
 			r.Hidden = append(r.Hidden, *row)
@@ -36,10 +40,28 @@ func (d *Draft) Finish(answers []world.Answer, memory Memory) *Result {
 		}
 	}
 	r.Memory.keepRecent(memory, d.records, r.Time)
-	slices.SortFunc(r.Rows, func(a, b Row) int {
-		return cmp.Or(a.Urgency(r.Time)-b.Urgency(r.Time), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
-	})
+	sortByUrgency(r.Rows, r.Time)
 	return r
+}
+
+// sortByUrgency sorts the places of the rows and then moves each once, since rows are large.
+func sortByUrgency(rows []Row, now time.Time) {
+	ranks, order := make([]int, len(rows)), make([]int, len(rows))
+	for i := range rows {
+		ranks[i], order[i] = rows[i].Urgency(now), i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		return cmp.Or(ranks[i]-ranks[j], cmp.Compare(rows[i].Name, rows[j].Name), cmp.Compare(rows[i].ID, rows[j].ID))
+	})
+	// Order says from which place each place takes its row. It falls into cycles, and each is turned by one.
+	for start := range rows {
+		first, to := rows[start], start
+		for order[to] != start {
+			from := order[to]
+			rows[to], order[to], to = rows[from], to, from
+		}
+		rows[to], order[to] = first, to
+	}
 }
 
 func (d describer) describe(row *Row, q world.Question, answer world.Answer) {

@@ -17,8 +17,9 @@ type Draft struct {
 	forest  *tree.Forest
 	records ledger.Records
 	rows    []Row
-	// Questions has what must be read for each row.
+	// Questions has what must be read for the rows, and asking the place of each one's row. Most locks ask nothing.
 	Questions []world.Question
+	asking    []int
 }
 
 // NewDraft is the second step. It makes a row of each session. InUse says why a leftover must be spared, if it must.
@@ -40,11 +41,13 @@ func NewDraft(forest *tree.Forest, records ledger.Records, inUse map[proc.Identi
 			d.rows = append(d.rows, row)
 		}
 	}
-	d.Questions = make([]world.Question, len(d.rows))
 	for i := range d.rows {
 		row := &d.rows[i]
-		d.Questions[i] = d.questionFor(row)
-		d.Questions[i].Alone = len(row.Owners) > 0 && liveIn[[2]string{row.Agent, row.Conversation.Cwd}] <= 1
+		q := d.questionFor(row)
+		q.Alone = len(row.Owners) > 0 && liveIn[[2]string{row.Agent, row.Conversation.Cwd}] <= 1
+		if q.Transcript || q.Owner != nil || len(q.MayBeOrphans)+len(q.Leftovers) > 0 {
+			d.Questions, d.asking = append(d.Questions, q), append(d.asking, i)
+		}
 	}
 	return d
 }

@@ -35,7 +35,11 @@ func Group(w *world.World, records ledger.Records, memory Memory) *tree.Forest {
 	}
 	claims := livingThenNewest(w.Claims)
 	var nameless, runs []*world.Claim
+	namedByPID := map[int][]*world.Claim{}
 	for _, c := range claims {
+		if c.Conversation.SessionID != "" {
+			namedByPID[c.PID] = append(namedByPID[c.PID], c)
+		}
 		switch {
 		case c.Conversation.SessionID == "":
 			nameless = append(nameless, c)
@@ -47,7 +51,7 @@ func Group(w *world.World, records ledger.Records, memory Memory) *tree.Forest {
 	}
 	g.claimAgentProcesses(nameless)
 	for _, c := range nameless {
-		s := g.sessionGuardedBy(c, claims)
+		s := g.sessionGuardedBy(c, namedByPID[c.PID])
 		if s == nil {
 			s = g.session(model.RowID(c.Agent, c.Path+c.Entry), c.Conversation, c.Outside)
 			s.Lock, s.Role = true, c.Role
@@ -58,7 +62,8 @@ func Group(w *world.World, records ledger.Records, memory Memory) *tree.Forest {
 	g.claimDialogs()
 	g.claimLaunches()
 	for id, record := range records {
-		if len(record.Owners) > 0 || record.SessionID != "" {
+		isSkipped := w.SkipSession != nil && w.SkipSession(id)
+		if !isSkipped && (len(record.Owners) > 0 || record.SessionID != "") {
 			g.session(id, locks.Conversation{Agent: record.Agent}, false)
 		}
 	}
@@ -117,15 +122,16 @@ func (g grouping) attach(s *tree.Session, c locks.Claim) {
 }
 
 // sessionGuardedBy finds the conversation whose owner also holds, or held, a lock on a binary or a schedule.
-func (g grouping) sessionGuardedBy(c *world.Claim, all []*world.Claim) *tree.Session {
+// SamePID are the claims of conversations that name the same pid as the lock.
+func (g grouping) sessionGuardedBy(c *world.Claim, samePID []*world.Claim) *tree.Session {
 	switch {
 	case c.Role != model.Guard:
 		return nil
 	case c.Status == model.Live:
 		return g.ConversationOf(c.Owner, c.Agent)
 	}
-	for _, other := range all {
-		if other.Conversation.SessionID != "" && hadSameDeadOwner(c, other) {
+	for _, other := range samePID {
+		if hadSameDeadOwner(c, other) {
 			return g.sessionNamedBy(other)
 		}
 	}
@@ -133,7 +139,7 @@ func (g grouping) sessionGuardedBy(c *world.Claim, all []*world.Claim) *tree.Ses
 }
 
 func hadSameDeadOwner(a, b *world.Claim) bool {
-	if a.PID != b.PID || a.Agent != b.Agent || a.Outside != b.Outside || !a.Status.Gone() || !b.Status.Gone() {
+	if a.Agent != b.Agent || a.Outside != b.Outside || !a.Status.Gone() || !b.Status.Gone() {
 		return false
 	}
 	if a.Start.Kind == locks.NoStart {

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"agentwall/locks/agents"
@@ -24,10 +25,23 @@ type Result struct {
 // AllRows is every session, on the wall or not.
 func (r *Result) AllRows() []Row { return slices.Concat(r.Rows, r.Hidden) }
 
+// EachRow yields what AllRows lists, without a copy. The caller must not change a row.
+func (r *Result) EachRow() iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		for _, rows := range [][]Row{r.Rows, r.Hidden} {
+			for i := range rows {
+				if !yield(&rows[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Recent lists the conversations that are over and can be resumed, the latest first.
 func (r *Result) Recent() []model.Session {
 	recent := []model.Session{}
-	for _, row := range r.AllRows() {
+	for row := range r.EachRow() {
 		heldConversation := row.Ending != nil && row.Ending.Cause != ledger.NoConversation && row.Agent != agents.RunAgent
 		if heldConversation && !row.Outside && cmp.Or(row.SessionID, row.LikelySessionID) != "" {
 			recent = append(recent, row.Session)

@@ -45,11 +45,9 @@ func (r *Result) Transitions() (news []ledger.Transition) {
 	if r.Watch == nil {
 		return news
 	}
-	for _, rows := range [][]Row{r.Rows, r.Hidden} {
-		for i := range rows {
-			if row := &rows[i]; row.Ending != nil && r.Records[row.ID].AwaitsLog() {
-				news = append(news, ledger.Exited{ID: row.ID, Ending: *row.Ending, LaterOwner: row.laterOwner(r.Records[row.ID]), Scan: scan})
-			}
+	for row := range r.EachRow() {
+		if row.Ending != nil && r.Records[row.ID].AwaitsLog() {
+			news = append(news, ledger.Exited{ID: row.ID, Ending: *row.Ending, LaterOwner: row.laterOwner(r.Records[row.ID]), Scan: scan})
 		}
 	}
 	return append(news, settled)

@@ -72,6 +72,9 @@ func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records
 	}
 	w.Roots, w.PrivateRoots = map[string][]string{}, map[int]string{}
 	g.findFolders(s.processes, records)
+	for _, dir := range query.Workspaces {
+		g.addWorkspace(dir)
+	}
 	g.visitAgents(true)
 	// Claims name more project folders, which hold more claims.
 	known := len(g.workspaces)

@@ -40,6 +40,10 @@ type Query struct {
 	PIDs  []int
 	// Skip picks the claim files that need not be read.
 	Skip func(path string) bool
+	// SkipSession picks the sessions of the ledger that need no row, unless something else is found of them.
+	SkipSession func(id string) bool
+	// Workspaces are the project folders that the skipped files name.
+	Workspaces []string
 }
 
 // Earlier is what agentwall knew before a scan. It tells the scanner where else to look.
@@ -84,6 +88,7 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	}
 	w := &world.World{
 		Time: s.kernel.Now(), Machine: s.kernel.Machine(), Home: s.scope.Home, UID: s.scope.UID, Self: s.kernel.Self(), Agents: s.agents,
+		SkipSession: query.SkipSession,
 	}
 	s.files.Turn(query.Depth == Fresh)
 	s.judge.begin(w, query.Depth)
@@ -92,6 +97,7 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 	}
 	w.Claims = withoutPassing(s.judge.all(s.readClaims(w, query, earlier.Records)), w.Time, query.Paths)
 	s.processes.confirm(query.PIDs, earlier.Records, w.Machine.Boot)
+	s.judge.containers = containerEvidence{}
 	w.Abandoned = s.processes.abandoned()
 	s.processes.publish(w)
 	s.readRuns(w)

@@ -1,78 +1,199 @@
 package watch
 
 import (
+	"cmp"
+	"math/rand/v2"
+	"path/filepath"
 	"slices"
+	"time"
 
+	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/model/ledger"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
 )
 
-// manyRows is the number of rows from which ticks stop rereading the dormant ones.
-const manyRows = 200
+const (
+	// manyRows is the number of rows with files, or of sessions in the ledger, from which the dead ones go dormant.
+	manyRows = 200
+	// dormantAfter is how long a row must have been dead, so that all it left behind has been seen.
+	dormantAfter = 10 * time.Second
+)
 
-// dormantRows are rows whose one file has been dead for over a day. Between full scans they are
-// only checked to be still listed in their folder, and untouched as far as the watcher knows.
+// dormantRows are dead rows that a watcher's scans leave out, and that it shows as they were. A row wakes when one of its
+// files or its record changes, or when anything new turns up under its id. Each also wakes once a minute, at a moment of
+// its own, so that no scan has to hold them all. The zero value is ready.
 type dormantRows struct {
-	rows []dormantRow
-	// lastListed has the number of the scan that last found each file, by its path.
-	lastListed map[string]int
-	scans      int
+	byID   map[string]*dormantRow
+	byPath map[string]*dormantFile
+	// restless are the rows that a scan found although it was to leave them out. They stay awake until the next full scan.
+	restless map[string]bool
+	// scans counts the scans.
+	scans int
 }
 
 type dormantRow struct {
-	model.Session
-	path string
+	id string
+	// shown is nil for a session that is over, and is not on the wall.
+	shown  *model.Session
+	folder string
+	paths  []string
+	record recordVersion
+	due    time.Time
 }
 
-// skipper picks the files that the next scan need not read. A touched file wakes its row.
-func (d *dormantRows) skipper(depth scan.Depth, touched []string) func(path string) bool {
-	d.scans++
+type dormantFile struct {
+	row *dormantRow
+	// lastListed is the number of the last scan that found the file in its folder.
+	lastListed int
+}
+
+// recordVersion differs whenever something has happened to the record of a dead session. An ending is never changed in place.
+type recordVersion struct {
+	ending        *ledger.Ending
+	seen, cleared model.Moment
+	pinned        bool
+	launchedPID   int
+}
+
+func versionOf(r ledger.Record) recordVersion {
+	return recordVersion{r.Ending, r.Seen, r.Cleared, r.Pinned, r.Launched.PID}
+}
+
+func (d *dormantRows) wake(row *dormantRow) {
+	delete(d.byID, row.id)
+	for _, path := range row.paths {
+		delete(d.byPath, path)
+	}
+}
+
+// wakeChanged wakes the rows that are due, and those whose files were touched or whose records have changed.
+func (d *dormantRows) wakeChanged(touched []string, records ledger.Records, now time.Time) {
 	for _, path := range touched {
-		delete(d.lastListed, path)
-	}
-	if depth != scan.Tick || len(d.rows) == 0 {
-		return nil
-	}
-	return func(path string) bool {
-		_, dormant := d.lastListed[path]
-		if dormant {
-			d.lastListed[path] = d.scans
+		if file := d.byPath[path]; file != nil {
+			d.wake(file.row)
 		}
-		return dormant
+	}
+	for id, row := range d.byID {
+		if now.After(row.due) || versionOf(records[id]) != row.record {
+			d.wake(row)
+		}
 	}
 }
 
-// update returns the rows that a tick has skipped. After a full scan it picks the dormant rows anew.
-func (d *dormantRows) update(result *rows.Result, depth scan.Depth) (skipped []model.Session) {
+// query is for the next scan, which leaves the dormant rows out.
+func (d *dormantRows) query(depth scan.Depth) scan.Query {
+	d.scans++
+	query := scan.Query{Depth: depth}
 	if depth != scan.Tick {
-		d.pick(result)
-		return nil
+		clear(d.restless)
 	}
-	d.rows = slices.DeleteFunc(d.rows, func(row dormantRow) bool {
-		woke := d.lastListed[row.path] != d.scans || result.ByID[row.ID] != nil || result.OnlyLeftovers[row.ID] != nil
-		if woke {
-			delete(d.lastListed, row.path)
+	if len(d.byID) == 0 {
+		return query
+	}
+	query.SkipSession = func(id string) bool { return d.byID[id] != nil }
+	query.Skip = func(path string) bool {
+		file := d.byPath[path]
+		if file != nil {
+			file.lastListed = d.scans
 		}
-		return woke
-	})
-	skipped = make([]model.Session, len(d.rows))
-	for i := range d.rows {
-		skipped[i] = d.rows[i].Session
+		return file != nil
 	}
-	return skipped
+	folders := map[string]bool{"": true}
+	for _, row := range d.byID {
+		if !folders[row.folder] {
+			folders[row.folder], query.Workspaces = true, append(query.Workspaces, row.folder)
+		}
+	}
+	return query
 }
 
-func (d *dormantRows) pick(result *rows.Result) {
-	d.rows, d.lastListed = nil, map[string]int{}
-	if len(result.Rows) < manyRows {
-		return
-	}
-	for _, row := range result.Rows {
-		_, remembered := result.Records[row.ID]
-		if row.Folded(result.Time) && len(row.Claims) == 1 && row.Claims[0].Entry == "" && !remembered {
-			path := row.Claims[0].File.Path
-			d.rows, d.lastListed[path] = append(d.rows, dormantRow{row.Session, path}), d.scans
+// wakeDisturbed wakes the rows of which a scan has found something new, or has missed a file. It reports whether there
+// were any. The result then has only a part of what there is to know of them, and must not be used.
+func (d *dormantRows) wakeDisturbed(result *rows.Result) bool {
+	before := len(d.byID)
+	for row := range result.EachRow() {
+		if dormant := d.byID[row.ID]; dormant != nil {
+			d.restless[row.ID] = true
+			d.wake(dormant)
 		}
 	}
+	for _, file := range d.byPath {
+		if file.lastListed != d.scans {
+			d.wake(file.row)
+		}
+	}
+	return len(d.byID) < before
+}
+
+// addTo puts the dormant rows into a snapshot, after the others and in no order.
+func (d *dormantRows) addTo(snapshot *model.Snapshot) {
+	snapshot.Sessions = slices.Grow(snapshot.Sessions, len(d.byID))
+	for _, row := range d.byID {
+		if row.shown != nil {
+			snapshot.Sessions = append(snapshot.Sessions, *row.shown)
+		}
+	}
+}
+
+// pick lets a result's dead rows go dormant. Shown starts with its rows as a snapshot has them.
+// Without allWatched, a change to some file would go unreported.
+func (d *dormantRows) pick(result *rows.Result, shown []model.Session, allWatched bool) {
+	if d.byID == nil {
+		d.byID, d.byPath, d.restless = map[string]*dormantRow{}, map[string]*dormantFile{}, map[string]bool{}
+	}
+	manyFiles, manyRecords := len(result.Claims)+len(d.byPath) >= manyRows, len(result.Records) >= manyRows
+	listed := map[string]bool{}
+	for _, place := range result.Places {
+		listed[place.Dir] = listed[place.Dir] || place.Match != nil && !place.Sparse
+	}
+	for i := range result.Rows {
+		row := &result.Rows[i]
+		if len(row.Claims) == 0 && !manyRecords || len(row.Claims) > 0 && !manyFiles || !d.isAtRest(row, result) {
+			continue
+		}
+		// A new owner of some formats only takes a kernel lock, of which nothing tells us. That is rare after a day.
+		isLongDead := row.Folded(result.Time) && result.Records[row.ID].Agent == ""
+		needsRereading := func(c locks.Claim) bool {
+			changesUnseen := !allWatched || c.LockOnly || c.HoldFile != ""
+			return changesUnseen && !isLongDead || !listed[filepath.Dir(c.File.Path)] || !standsAlone(&c)
+		}
+		if !slices.ContainsFunc(row.Claims, needsRereading) {
+			d.add(row, new(shown[i]), result)
+		}
+	}
+	for i := range result.Hidden {
+		if row := &result.Hidden[i]; manyRecords && len(row.Claims) == 0 && d.isAtRest(row, result) {
+			d.add(row, nil, result)
+		}
+	}
+}
+
+// isAtRest reports a row that has been dead for a while, has no process, and of which all has been logged.
+func (d *dormantRows) isAtRest(row *rows.Row, result *rows.Result) bool {
+	isDead := row.Status.Gone() || row.Lock && row.Has(model.Expired)
+	if !isDead || row.Outside || d.restless[row.ID] || len(row.Processes)+len(row.Spared) > 0 {
+		return false
+	}
+	return result.Time.Sub(row.Since.Time) > dormantAfter && !result.Records[row.ID].AwaitsLog()
+}
+
+// standsAlone reports a claim whose file holds no other, and of which a scan remembers nothing and reports no problem.
+func standsAlone(c *locks.Claim) bool {
+	mayBeUnreadable := c.Flaw != "" && c.Removal.Never != ""
+	return c.Entry == "" && c.Departed == nil && !mayBeUnreadable
+}
+
+func (d *dormantRows) add(row *rows.Row, shown *model.Session, result *rows.Result) {
+	// Chance spreads the rows that go dormant together over many scans.
+	dormant := &dormantRow{
+		id: row.ID, shown: shown, record: versionOf(result.Records[row.ID]), due: result.Time.Add(fullEvery - rand.N(fullEvery/2)),
+	}
+	for i := range row.Claims {
+		c := &row.Claims[i]
+		dormant.folder, dormant.paths = cmp.Or(dormant.folder, c.Conversation.Cwd), append(dormant.paths, c.File.Path)
+		d.byPath[c.File.Path] = &dormantFile{dormant, d.scans}
+	}
+	d.byID[row.ID] = dormant
 }

@@ -102,10 +102,16 @@ func (e *Engine) record(result *rows.Result) (unsettled bool, err error) {
 
 // Show is a result as a snapshot, with its figures. Depth is that of the result's scan.
 func (e *Engine) Show(result *rows.Result, depth scan.Depth) model.Snapshot {
+	return e.show(result, depth, func(*model.Snapshot) {})
+}
+
+// show lets complete add the rows that the scan has left out.
+func (e *Engine) show(result *rows.Result, depth scan.Depth, complete func(*model.Snapshot)) model.Snapshot {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	snapshot := e.figures.Snapshot(result, depth)
-	snapshot.Watching, snapshot.Headline = e.Store.Watching(), e.headline.of(result, e.Store)
+	complete(&snapshot)
+	snapshot.Watching, snapshot.Headline = e.Store.Watching(), e.headline.of(snapshot, result.Records, e.Store)
 	return snapshot
 }
 

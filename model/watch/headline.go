@@ -7,7 +7,7 @@ import (
 
 	"agentwall/model"
 	"agentwall/model/history"
-	"agentwall/model/rows"
+	"agentwall/model/ledger"
 )
 
 // headline finds the last mass death of which a session is still down.
@@ -17,11 +17,14 @@ type headline struct {
 	event  *model.Event
 }
 
-func (h *headline) of(result *rows.Result, store *history.Store) *model.Event {
-	diedAt := map[string]time.Time{}
-	for i := range result.Rows {
-		row := &result.Rows[i]
-		if ending := result.Records[row.ID].Ending; ending != nil && ending.Logged && row.State == model.Down && !row.Folded(result.Time) {
+func (h *headline) of(snapshot model.Snapshot, records ledger.Records, store *history.Store) *model.Event {
+	diedAt := make(map[string]time.Time, len(h.diedAt))
+	for i := range snapshot.Sessions {
+		row := &snapshot.Sessions[i]
+		if row.State != model.Down {
+			continue
+		}
+		if ending := records[row.ID].Ending; ending != nil && ending.Logged && !row.Folded(snapshot.Time.Time) {
 			diedAt[row.ID] = ending.Time.Time
 		}
 	}

@@ -49,7 +49,6 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 	defer l.exits.close()
 	go e.pulse.run(ctx, e.Refresh)
 
-	var dormant dormantRows
 	for nextFull := time.Now(); ctx.Err() == nil; {
 		if outOfDescriptors() && !l.exits.makeRoom() {
 			e.Progress.blocked("it cannot open any more files; raise `ulimit -n`")
@@ -60,11 +59,10 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		if !began.Before(nextFull) {
 			depth, nextFull, l.hinted = scan.Full, began.Add(fullEvery), true
 		}
-		result := e.Look(scan.Query{Depth: depth, Skip: dormant.skipper(depth, l.folders.Touched())})
-		snapshot := e.Show(result, depth)
-		snapshot.Sessions = append(snapshot.Sessions, dormant.update(result, depth)...)
-		addUsage(&snapshot, result)
+		result := l.look(e, depth)
 		problems := l.followFolders(result)
+		snapshot := l.show(e, result, depth, len(problems) == 0)
+		addUsage(&snapshot, result)
 		if stateErr != nil {
 			problems = append(slices.Clip(problems), e.recordingProblem(stateErr))
 		}
@@ -81,7 +79,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 			wait = min(refresh, settlePoll)
 		}
 		if wantsFull := l.pause(ctx, wait, rest); wantsFull {
-			nextFull = time.Now()
+			nextFull, l.dormant = time.Now(), dormantRows{}
 		}
 	}
 }
@@ -98,11 +96,31 @@ type loop struct {
 	wake    model.Nudge
 	folders *locks.Watcher
 	exits   *exitWatches
+	dormant dormantRows
 	// places are those that folders was last given, and unwatched is why some could not be watched.
 	places    []locks.Place
 	unwatched []model.Problem
 	// hinted is false when only the timer asked for this scan.
 	hinted bool
+}
+
+// look scans all but the dormant rows.
+func (l *loop) look(e *Engine, depth scan.Depth) *rows.Result {
+	records, _ := e.Ledger.Read() // the scan reports a ledger that cannot be read
+	l.dormant.wakeChanged(l.folders.Touched(), records, e.Kernel.Now())
+	result := e.Look(l.dormant.query(depth))
+	for l.dormant.wakeDisturbed(result) {
+		result = e.Look(l.dormant.query(scan.Tick))
+	}
+	return result
+}
+
+// show gives a snapshot with the dormant rows in it, and lets more go dormant.
+func (l *loop) show(e *Engine, result *rows.Result, depth scan.Depth, allWatched bool) model.Snapshot {
+	return e.show(result, depth, func(snapshot *model.Snapshot) {
+		l.dormant.addTo(snapshot)
+		l.dormant.pick(result, snapshot.Sessions, allWatched)
+	})
 }
 
 // pause waits for a reason to scan, and reports that a full scan was asked for.

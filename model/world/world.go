@@ -50,6 +50,9 @@ type World struct {
 	// Silent are the folders that were left out because their file system does not answer. Nothing in them may be touched.
 	Silent []string
 
+	// SkipSession, if set, picks the sessions of the ledger that need no row, unless the world has something of them.
+	SkipSession func(id string) bool
+
 	// Watch is nil unless the scan is one of a series.
 	Watch *Watch
 }

@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
-	"slices"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,21 +52,22 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 	defer cancel()
 	feed := local.Store.Feed()
 	defer feed.Close()
+	out, printed := bufio.NewWriter(a.out), false
 	for {
-		events, err := feed.Next()
+		err := feed.EachByTime(since, func(event model.Event) {
+			printed = true
+			if a.json {
+				_ = printJSONLine(out, event) // a closed pipe ends us with SIGPIPE
+			} else {
+				printEvent(out, event)
+			}
+		})
+		_ = out.Flush() // as above
 		if err != nil {
 			return failed(err, "`agentwall doctor` checks the state folder")
 		}
-		events = slices.DeleteFunc(events, func(e model.Event) bool { return e.Time.Before(since) })
-		// A death is logged a second after it happened, when it is known what else did.
-		slices.SortStableFunc(events, func(a, b model.Event) int { return a.Time.Compare(b.Time.Time) })
-		if a.json {
-			a.print(events)
-		} else {
-			a.printEvents(events)
-		}
 		if !follow {
-			if len(events) == 0 && !a.json {
+			if !printed && !a.json {
 				fmt.Fprintln(a.errOut, noEvents(since, local.Store.Gap().Covered))
 			}
 			return nil
@@ -89,29 +91,21 @@ func noEvents(since time.Time, watched bool) string {
 	return text
 }
 
-func (a *app) printEvents(events []model.Event) {
-	for _, e := range events {
-		unseen := ""
-		if !e.After.IsZero() {
-			unseen = " (unseen: some time after " + e.After.Local().Format(toTheMillisecond) + ")"
-		}
-		var ids []string
-		for _, s := range e.Sessions {
-			if s.Agent != locks.PlainAgent {
-				ids = append(ids, model.ShortID(s.ID))
-			}
-		}
-		line := e.Message + unseen
-		if len(ids) > 0 {
-			line += "  [" + model.List(ids) + "]"
-		}
-		when := e.Time.Local().Format(toTheMillisecond)
-		fmt.Fprintf(a.out, "%s  %-10s  %s\n", when, safetext.Clean(string(e.Kind)), safetext.Clean(line))
+func printEvent(out io.Writer, e model.Event) {
+	unseen := ""
+	if !e.After.IsZero() {
+		unseen = " (unseen: some time after " + e.After.Local().Format(toTheMillisecond) + ")"
 	}
-}
-
-func (a *app) print(events []model.Event) {
-	for _, event := range events {
-		_ = printJSONLine(a.out, event) // a closed pipe ends us with SIGPIPE
+	var ids []string
+	for _, s := range e.Sessions {
+		if s.Agent != locks.PlainAgent {
+			ids = append(ids, model.ShortID(s.ID))
+		}
 	}
+	line := e.Message + unseen
+	if len(ids) > 0 {
+		line += "  [" + model.List(ids) + "]"
+	}
+	when := e.Time.Local().Format(toTheMillisecond)
+	fmt.Fprintf(out, "%s  %-10s  %s\n", when, safetext.Clean(string(e.Kind)), safetext.Clean(line))
 }

@@ -37,8 +37,9 @@ func (a *app) list() error {
 	if err != nil {
 		return err
 	}
-	// The command exits after one scan, so collecting garbage would only cost time.
+	// The command exits after one scan, so on most machines collecting garbage would only cost time.
 	debug.SetGCPercent(800)
+	economise()
 	backend.WithUsage = a.json
 	snapshot := backend.Snapshot()
 	if a.json {

@@ -80,6 +80,7 @@ func (a *app) root() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			economise()
 			_, options.Detach = tmux.Current()
 			return a.dashboard(cmd.Context(), backend, options)
 		},

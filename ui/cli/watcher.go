@@ -144,7 +144,7 @@ func (w *watcher) watch(ctx context.Context, backend *fleet.Fleet, export func(m
 	alerter := alert.New(w.local.Store, w.settings, w.routes, w.warn)
 	feed := w.local.Store.Feed()
 	defer feed.Close()
-	_, _ = feed.Next() // only what is logged from now on is printed
+	feed.Skip() // only what is logged from now on is printed
 
 	snapshots, beats := model.NewLatest(), model.NewNudge()
 	all.Go(func() { backend.Watch(ctx, history.Headless, snapshots.Put) })

@@ -65,16 +65,21 @@ func readQwenEvent(line gjson.Result, e *transcript.Entry) {
 
 // qwenRecords is the path of a session's records without their endings, or "". The runtime record is there from the start.
 func qwenRecords(c locks.Conversation, files *locks.Reader) string {
-	projects, _ := files.List(filepath.Join(c.Root, "projects"))
-	for _, project := range projects {
-		stem := filepath.Join(c.Root, "projects", project, "chats", c.SessionID)
-		for _, ending := range []string{".jsonl", ".runtime.json"} {
-			if _, err := locks.Stat(stem + ending); err == nil {
-				return stem
+	const chat, runtimeRecord = ".jsonl", ".runtime.json"
+	dir := filepath.Join(c.Root, "projects")
+	path := files.Locate(dir+"/*/chats/"+c.SessionID, func(bool) string {
+		projects, _ := files.List(dir)
+		for _, project := range projects {
+			for _, ending := range []string{chat, runtimeRecord} {
+				path := filepath.Join(dir, project, "chats", c.SessionID+ending)
+				if _, err := locks.Stat(path); err == nil {
+					return path
+				}
 			}
 		}
-	}
-	return ""
+		return ""
+	})
+	return strings.TrimSuffix(strings.TrimSuffix(path, chat), runtimeRecord)
 }
 
 func qwenDescribe(c locks.Conversation, look agents.Look) (s locks.Summary) {

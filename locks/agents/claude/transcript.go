@@ -23,17 +23,13 @@ func findTranscript(c locks.Conversation, files *locks.Reader, search bool) stri
 	if c.SessionID == "" || c.Root == "" {
 		return ""
 	}
-	projects := filepath.Join(c.Root, "projects")
-	names := []string{dashed(c.Cwd)}
-	if search {
-		all, _ := files.List(projects)
-		names = append(names, all...)
+	projects, name := filepath.Join(c.Root, "projects"), c.SessionID+".jsonl"
+	path := filepath.Join(projects, dashed(c.Cwd), name)
+	if _, err := os.Stat(path); err == nil {
+		return path
 	}
-	for _, name := range names {
-		path := filepath.Join(projects, name, c.SessionID+".jsonl")
-		if _, err := os.Stat(path); err == nil {
-			return path
-		}
+	if search {
+		return files.FindBelow(projects, name)
 	}
 	return ""
 }

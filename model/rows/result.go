@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/ledger"
@@ -31,6 +32,19 @@ func (r *Result) EachRow() iter.Seq[*Row] {
 		for _, rows := range [][]Row{r.Rows, r.Hidden} {
 			for i := range rows {
 				if !yield(&rows[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// EachClaim yields the claims of the rows in the scope.
+func (r *Result) EachClaim() iter.Seq[*locks.Claim] {
+	return func(yield func(*locks.Claim) bool) {
+		for row := range r.EachRow() {
+			for i := 0; i < len(row.Claims) && !row.Outside; i++ {
+				if !yield(&row.Claims[i]) {
 					return
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"agentwall/model/rows"
@@ -15,7 +16,7 @@ func logScan(result *rows.Result, depth scan.Depth, took time.Duration) {
 	if !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
 		return
 	}
-	slog.Debug("scan", "depth", depth.String(), "took", took, "claims", len(result.Claims), "agents", len(result.AgentProcesses), "rows", len(result.Rows))
+	slog.Debug("scan", "depth", depth.String(), "took", took, "claims", len(slices.Collect(result.EachClaim())), "agents", len(result.AgentProcesses), "rows", len(result.Rows))
 	if depth == scan.Tick {
 		return
 	}

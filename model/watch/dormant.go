@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// manyRows is the number of rows with files, or of sessions in the ledger, from which the dead ones go dormant.
+	// manyRows is the number of claim files, or of sessions in the ledger, from which the dead ones go dormant.
 	manyRows = 200
 	// dormantAfter is how long a row must have been dead, so that all it left behind has been seen.
 	dormantAfter = 10 * time.Second
@@ -29,14 +29,14 @@ type dormantRows struct {
 	byPath map[string]*dormantFile
 	// restless are the rows that a scan found although it was to leave them out. They stay awake until the next full scan.
 	restless map[string]bool
+	// lastWall has the rows of the last snapshot. The dormant ones are copied from there.
+	lastWall []model.Session
 	// scans counts the scans.
 	scans int
 }
 
 type dormantRow struct {
-	id string
-	// shown is nil for a session that is over, and is not on the wall.
-	shown  *model.Session
+	id     string
 	folder string
 	paths  []string
 	record recordVersion
@@ -127,29 +127,44 @@ func (d *dormantRows) wakeDisturbed(result *rows.Result) bool {
 	return len(d.byID) < before
 }
 
-// addTo puts the dormant rows into a snapshot, after the others and in no order.
+// addTo merges the dormant rows into a snapshot, in the order that a whole scan would have given.
 func (d *dormantRows) addTo(snapshot *model.Snapshot) {
-	snapshot.Sessions = slices.Grow(snapshot.Sessions, len(d.byID))
-	for _, row := range d.byID {
-		if row.shown != nil {
-			snapshot.Sessions = append(snapshot.Sessions, *row.shown)
+	if len(d.byID) > 0 {
+		awake, now := snapshot.Sessions, snapshot.Time.Time
+		wall := make([]model.Session, 0, len(awake)+min(len(d.byID), len(d.lastWall)))
+		for i := range d.lastWall {
+			row := &d.lastWall[i]
+			if d.byID[row.ID] == nil {
+				continue
+			}
+			for len(awake) > 0 && comesBefore(&awake[0], row, now) {
+				wall, awake = append(wall, awake[0]), awake[1:]
+			}
+			wall = append(wall, *row)
+			// That is worked out anew for each snapshot.
+			wall[len(wall)-1].Usage = nil
 		}
+		snapshot.Sessions = append(wall, awake...)
 	}
+	d.lastWall = snapshot.Sessions
 }
 
-// pick lets a result's dead rows go dormant. Shown starts with its rows as a snapshot has them.
-// Without allWatched, a change to some file would go unreported.
-func (d *dormantRows) pick(result *rows.Result, shown []model.Session, allWatched bool) {
+func comesBefore(a, b *model.Session, now time.Time) bool {
+	return cmp.Or(a.Urgency(now)-b.Urgency(now), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) < 0
+}
+
+// pick lets a result's dead rows go dormant. Without allWatched, a change to some file would go unreported.
+func (d *dormantRows) pick(result *rows.Result, allWatched bool) {
 	if d.byID == nil {
 		d.byID, d.byPath, d.restless = map[string]*dormantRow{}, map[string]*dormantFile{}, map[string]bool{}
 	}
-	manyFiles, manyRecords := len(result.Claims)+len(d.byPath) >= manyRows, len(result.Records) >= manyRows
-	listed := map[string]bool{}
+	files, listed := len(d.byPath), map[string]bool{}
 	for _, place := range result.Places {
+		files += place.Claims
 		listed[place.Dir] = listed[place.Dir] || place.Match != nil && !place.Sparse
 	}
-	for i := range result.Rows {
-		row := &result.Rows[i]
+	manyFiles, manyRecords := files >= manyRows, len(result.Records) >= manyRows
+	for row := range result.EachRow() {
 		if len(row.Claims) == 0 && !manyRecords || len(row.Claims) > 0 && !manyFiles || !d.isAtRest(row, result) {
 			continue
 		}
@@ -160,12 +175,7 @@ func (d *dormantRows) pick(result *rows.Result, shown []model.Session, allWatche
 			return changesUnseen && !isLongDead || !listed[filepath.Dir(c.File.Path)] || !standsAlone(&c)
 		}
 		if !slices.ContainsFunc(row.Claims, needsRereading) {
-			d.add(row, new(shown[i]), result)
-		}
-	}
-	for i := range result.Hidden {
-		if row := &result.Hidden[i]; manyRecords && len(row.Claims) == 0 && d.isAtRest(row, result) {
-			d.add(row, nil, result)
+			d.add(row, result)
 		}
 	}
 }
@@ -173,7 +183,9 @@ func (d *dormantRows) pick(result *rows.Result, shown []model.Session, allWatche
 // isAtRest reports a row that has been dead for a while, has no process, and of which all has been logged.
 func (d *dormantRows) isAtRest(row *rows.Row, result *rows.Result) bool {
 	isDead := row.Status.Gone() || row.Lock && row.Has(model.Expired)
-	if !isDead || row.Outside || d.restless[row.ID] || len(row.Processes)+len(row.Spared) > 0 {
+	// Which row shows the lock of a run depends on all the sessions that ran under it.
+	dependsOnOthers := row.Conversation.RunName != ""
+	if !isDead || dependsOnOthers || row.Outside || d.restless[row.ID] || len(row.Processes)+len(row.Spared) > 0 {
 		return false
 	}
 	return result.Time.Sub(row.Since.Time) > dormantAfter && !result.Records[row.ID].AwaitsLog()
@@ -185,11 +197,10 @@ func standsAlone(c *locks.Claim) bool {
 	return c.Entry == "" && c.Departed == nil && !mayBeUnreadable
 }
 
-func (d *dormantRows) add(row *rows.Row, shown *model.Session, result *rows.Result) {
+func (d *dormantRows) add(row *rows.Row, result *rows.Result) {
 	// Chance spreads the rows that go dormant together over many scans.
-	dormant := &dormantRow{
-		id: row.ID, shown: shown, record: versionOf(result.Records[row.ID]), due: result.Time.Add(fullEvery - rand.N(fullEvery/2)),
-	}
+	due := result.Time.Add(fullEvery - rand.N(fullEvery/2))
+	dormant := &dormantRow{id: row.ID, record: versionOf(result.Records[row.ID]), due: due}
 	for i := range row.Claims {
 		c := &row.Claims[i]
 		dormant.folder, dormant.paths = cmp.Or(dormant.folder, c.Conversation.Cwd), append(dormant.paths, c.File.Path)

@@ -3,6 +3,7 @@ package watch
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -88,8 +89,15 @@ func TestDeadRowsAreShownWithoutBeingWorkedOutAgain(t *testing.T) {
 	if later := c.session(); later.State != model.Down || later.Project != "proj" || later.Cause != first.Cause {
 		t.Errorf("got %+v, want %+v", later, first)
 	}
+	c.Write("run/150.lock", c.Bystander.Number())
+	c.Write("run/150a.pid", strconv.Itoa(proctest.DeadPID(0)))
+	wall, _ := c.step(true)
+	sameID := func(a, b model.Session) bool { return a.ID == b.ID }
+	if !slices.EqualFunc(wall, c.engine.Look(scan.Query{}).Snapshot().Sessions, sameID) {
+		t.Error("the rows are not in the order of a whole scan")
+	}
 	c.loop.dormant.wakeChanged(nil, c.engine.Look(scan.Query{}).Records, time.Now().Add(fullEvery))
-	if _, derived := c.step(true); derived != 2*manyRows {
+	if _, derived := c.step(true); derived != len(wall) {
 		t.Errorf("after a minute, %d rows were worked out again", derived)
 	}
 }

@@ -78,6 +78,7 @@ func (e *Engine) Look(query scan.Query) *rows.Result {
 	w.Watch = e.watchSoFar(w.Time)
 
 	forest := rows.Group(w, records, e.memory)
+	w.Claims = nil // the sessions have copies, and thousands of claims take much memory
 	draft := rows.NewDraft(forest, records, e.leftovers.InUse(e.Bystanders(forest), query.Depth))
 	result := draft.Finish(e.scanner.Answer(w, draft.Questions), e.memory)
 

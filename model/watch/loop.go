@@ -119,7 +119,7 @@ func (l *loop) look(e *Engine, depth scan.Depth) *rows.Result {
 func (l *loop) show(e *Engine, result *rows.Result, depth scan.Depth, allWatched bool) model.Snapshot {
 	return e.show(result, depth, func(snapshot *model.Snapshot) {
 		l.dormant.addTo(snapshot)
-		l.dormant.pick(result, snapshot.Sessions, allWatched)
+		l.dormant.pick(result, allWatched)
 	})
 }
 

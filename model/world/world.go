@@ -36,6 +36,7 @@ type World struct {
 	// Dialogs has what each client terminal at a start-up dialog asks.
 	Dialogs map[proc.Identity]string
 
+	// Claims are there until they have been grouped. From then on they are found in the sessions.
 	Claims []Claim
 	// Runs has the content of each run's lock, by its path.
 	Runs map[string]agents.RunLock

@@ -9,8 +9,8 @@ import (
 
 // formatFindings names each version and field of an agent's files that we do not know, once.
 func formatFindings(view *rows.Result) (findings []finding) {
-	for _, c := range view.Claims {
-		if c.Unfamiliar == "" || c.Outside {
+	for c := range view.EachClaim() {
+		if c.Unfamiliar == "" {
 			continue
 		}
 		effect := "that field is not relied on"

@@ -9,13 +9,13 @@ import (
 
 const (
 	// freeMemory is how much the runtime may take before it starts to economise.
-	freeMemory = 48 << 20
+	freeMemory = 40 << 20
 	// runtimeOverhead is about what the runtime needs beside the heap.
-	runtimeOverhead = 10 << 20
+	runtimeOverhead = 8 << 20
 )
 
 // economise keeps memory near what is in use on a machine with thousands of rows, where Go would let the heap grow to
-// twice that or more. After each collection it sets the soft limit a quarter above what survived. A fixed limit would
+// twice that or more. After each collection it sets the soft limit a fifth above what survived. A fixed limit would
 // make the collector run without pause once the rows had outgrown it.
 func economise() {
 	if os.Getenv("GOMEMLIMIT") != "" {
@@ -23,7 +23,7 @@ func economise() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(freeMemory, int64(live[0].Value.Uint64())*5/4+runtimeOverhead))
+	debug.SetMemoryLimit(max(freeMemory, int64(live[0].Value.Uint64())*6/5+runtimeOverhead))
 	// The next collection finds this object unused. With a pointer in it, it shares its place with no other.
 	runtime.AddCleanup(new(*byte), func(struct{}) { economise() }, struct{}{})
 }

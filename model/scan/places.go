@@ -97,7 +97,10 @@ func (s *Scanner) readClaims(w *world.World, query Query, records ledger.Records
 	w.Problems = append(w.Problems, s.files.Skipped()...)
 	g.reportSilent()
 	s.judge.containers = newContainerEvidence(g.claims, records, namespaces, w.Machine)
-	return g.claims
+	// The world's places can refer to the search, which must not keep the claims in memory with it.
+	claims := g.claims
+	g.claims, g.counted = nil, nil
+	return claims
 }
 
 // silent reports a folder on a dead mount, which must not be read.

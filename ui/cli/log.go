@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,6 +51,8 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 	local.CatchUp()
 	ctx, cancel := untilSignal(ctx)
 	defer cancel()
+	// Each event is garbage as soon as it is printed, and little else is kept.
+	debug.SetGCPercent(50)
 	feed := local.Store.Feed()
 	defer feed.Close()
 	out, printed := bufio.NewWriter(a.out), false

@@ -14,6 +14,26 @@ import (
 	"agentwall/proc/proctest"
 )
 
+// The targets of docs/performance.md. A miss is reported, and fails nothing.
+const (
+	targetCPU       = 0.15 // of btop's
+	targetWakeUps   = 5    // a second
+	targetListing   = 0.4  // of ps's time
+	targetLatency   = 30   // milliseconds, at the 95th percentile
+	targetMegabytes = 25
+	targetGrowth    = 10 // times, under ten times the load
+)
+
+// against reports a figure beside its target.
+func (l *load) against(target float64, what string, figure float64) {
+	l.t.Helper()
+	verdict := "met"
+	if figure > target {
+		verdict = "MISSED"
+	}
+	l.t.Logf("%s: %.2f, target %v: %s", what, figure, target, verdict)
+}
+
 // window is how long CPU use is measured. BENCH_WINDOW shortens it while profiling.
 func window() time.Duration {
 	given, _ := time.ParseDuration(os.Getenv("BENCH_WINDOW"))
@@ -39,14 +59,15 @@ func percentile(samples []time.Duration, p int) time.Duration {
 	return samples[(len(samples)-1)*p/100].Round(100 * time.Microsecond)
 }
 
-// figures are agentwall's own, for comparing two loads.
+// figures are what one monitor used.
 type figures struct {
 	cpu       time.Duration
-	megabytes float64
+	wakeUps   float64 // a second
+	megabytes float64 // the most that was seen
 }
 
-// steady runs monitors side by side, all at a 2 s refresh, and gives the first one's figures.
-func (l *load) steady(monitors []monitor) (own figures) {
+// steady runs monitors side by side, all at a 2 s refresh, and gives the figures of each.
+func (l *load) steady(monitors []monitor) []figures {
 	var screens []*screen
 	for _, m := range monitors {
 		s, _ := l.open(m.first, m.argv...)
@@ -54,37 +75,51 @@ func (l *load) steady(monitors []monitor) (own figures) {
 		defer s.close()
 	}
 	time.Sleep(3 * time.Second)
-	used := make([]time.Duration, len(screens))
+	used := make([]figures, len(screens))
 	for i, s := range screens {
-		used[i] = -cpuOf(s.PID)
+		used[i] = figures{cpu: cpuOf(s.PID), wakeUps: float64(wakeUps(s.PID))}
 	}
-	time.Sleep(window())
-	for i, s := range screens {
-		used[i] += cpuOf(s.PID)
-		l.t.Logf("%-9s CPU %v in %v, memory %.1f MB", monitors[i].name, used[i].Round(time.Millisecond), window(), megabytes(s.PID))
-	}
-	if len(used) > 1 {
-		l.t.Logf("agentwall's CPU is %.2f of btop's", float64(used[0])/float64(used[1]))
-	}
-	return figures{cpu: used[0], megabytes: megabytes(screens[0].PID)}
-}
-
-func (l *load) listing(runs int) time.Duration {
-	commands := [][]string{{l.agentwall, "ls", "--json"}, {proctest.Need(l.t, "ps"), "-eo", "pid,ppid,lstart,rss,time,args"}}
-	times := make([][]time.Duration, len(commands))
-	for range runs {
-		for i, argv := range commands {
-			began := time.Now()
-			if err := l.Command(argv...).Run(); err != nil {
-				l.t.Fatal(err)
-			}
-			times[i] = append(times[i], time.Since(began))
+	const memorySamples = 30
+	for range memorySamples {
+		time.Sleep(window() / memorySamples)
+		for i, s := range screens {
+			used[i].megabytes = max(used[i].megabytes, megabytes(s.PID))
 		}
 	}
-	ls, ps := percentile(times[0], 50), percentile(times[1], 50)
-	l.t.Logf("ls --json %v, ps %v: %.2f (medians of %d)", ls, ps, float64(ls)/float64(ps), runs)
-	return ls
+	for i, s := range screens {
+		u := &used[i]
+		u.cpu, u.wakeUps = cpuOf(s.PID)-u.cpu, (float64(wakeUps(s.PID))-u.wakeUps)/window().Seconds()
+		l.t.Logf("%-9s CPU %v in %v, %.1f wake-ups a second, at most %.1f MB",
+			monitors[i].name, u.cpu.Round(time.Millisecond), window(), u.wakeUps, u.megabytes)
+	}
+	return used
 }
+
+// timing is the median cost of a command. Its CPU time includes its children's.
+type timing struct{ wall, cpu time.Duration }
+
+// listings runs `ls --json`, `status` and ps in turn, so that all meet the same machine.
+func (l *load) listings(runs int) (ls, status, ps timing) {
+	commands := [][]string{
+		{l.agentwall, "ls", "--json"}, {l.agentwall, "status"}, {proctest.Need(l.t, "ps"), "-eo", "pid,ppid,lstart,rss,time,args"},
+	}
+	wall, cpu := make([][]time.Duration, len(commands)), make([][]time.Duration, len(commands))
+	for range runs {
+		for i, argv := range commands {
+			cmd, began := l.Command(argv...), time.Now()
+			proctest.Must(l.t, cmd.Run())
+			wall[i], cpu[i] = append(wall[i], time.Since(began)), append(cpu[i], cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+		}
+	}
+	median := func(i int, name string) timing {
+		took := timing{percentile(wall[i], 50), percentile(cpu[i], 50)}
+		l.t.Logf("%-9s %v, CPU %v (medians of %d)", name, took.wall, took.cpu, runs)
+		return took
+	}
+	return median(0, "ls --json"), median(1, "status"), median(2, "ps")
+}
+
+func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
 
 func (l *load) firstFrames() {
 	for _, m := range l.monitors()[:2] {
@@ -104,17 +139,17 @@ func (l *load) latency() {
 	defer s.close()
 	var deaths, changes []time.Duration
 	for i := range samples {
-		// Texts that differ in every cell, since only the cells that change are drawn.
-		name := []string{"AAAA", "BBBB"}[i%2]
+		name := fmt.Sprint("lock-", 100+i)
 		owner := l.Start("sleep", "600")
 		time.Sleep(time.Duration(150+i*7%100) * time.Millisecond)
 		changes = append(changes, s.after(name, func() { l.Write("run/"+name+".pid", owner.Number()) }))
 		time.Sleep(time.Duration(150+i*13%100) * time.Millisecond)
-		deaths = append(deaths, s.after("stale", func() { owner.Signal(syscall.SIGKILL) }))
+		deaths = append(deaths, s.after(name+".* stale ", func() { owner.Signal(syscall.SIGKILL) }))
 		_ = os.Remove(l.Path("run", name+".pid"))
 	}
 	l.t.Logf("a death to the screen: median %v, 95th percentile %v", percentile(deaths, 50), percentile(deaths, 95))
 	l.t.Logf("a lock's change to the screen: median %v, 95th percentile %v", percentile(changes, 50), percentile(changes, 95))
+	l.against(targetLatency, "a death to the screen, in ms", ratio(percentile(deaths, 95), time.Millisecond))
 }
 
 func (l *load) churn() {
@@ -144,23 +179,49 @@ func (l *load) churn() {
 	l.t.Logf("goroutines: %d without the changes, %d after them", before, s.goroutines())
 }
 
-func TestBesideOtherMonitors(t *testing.T) {
-	if !proctest.InNamespace(t) {
-		return
+// underLoad runs one part of the benchmark in a pid namespace of its own, on the basic load.
+func underLoad(t *testing.T, measure func(l *load)) {
+	if proctest.InNamespace(t) {
+		l := newLoad(t)
+		l.grow(1)
+		measure(l)
 	}
-	l := newLoad(t)
-	l.grow(1)
-	ls := l.listing(21)
-	l.firstFrames()
-	basic := l.steady(l.monitors())
-	l.latency()
-	l.churn()
+}
 
-	t.Log("ten times the load, with 5,000 stale markers and a 1 GB transcript:")
-	l.litter(5000, 1<<30)
-	l.grow(9)
-	bigLs := l.listing(5)
-	big := l.steady(l.monitors()[:1])
-	t.Logf("that is %.1f times the time of ls, %.1f times the CPU and %.1f times the memory",
-		float64(bigLs)/float64(ls), float64(big.cpu)/float64(basic.cpu), big.megabytes/basic.megabytes)
+func TestIdleDashboard(t *testing.T) {
+	underLoad(t, func(l *load) {
+		used := l.steady(l.monitors())
+		l.against(targetCPU, "CPU, as a share of btop's", ratio(used[0].cpu, used[1].cpu))
+		l.against(targetWakeUps, "wake-ups a second", used[0].wakeUps)
+		l.against(targetMegabytes, "memory, in MB", used[0].megabytes)
+	})
+}
+
+func TestListing(t *testing.T) {
+	underLoad(t, func(l *load) {
+		ls, status, ps := l.listings(21)
+		l.against(targetListing, "ls --json, as a share of ps's time", ratio(ls.wall, ps.wall))
+		l.against(targetListing, "status, as a share of ps's time", ratio(status.wall, ps.wall))
+	})
+}
+
+func TestFirstFrame(t *testing.T) { underLoad(t, (*load).firstFrames) }
+
+func TestLatency(t *testing.T) { underLoad(t, (*load).latency) }
+
+func TestLockChurn(t *testing.T) { underLoad(t, (*load).churn) }
+
+func TestTenTimesTheLoad(t *testing.T) {
+	underLoad(t, func(l *load) {
+		ls, _, _ := l.listings(9)
+		basic := l.steady(l.monitors()[:1])[0]
+		t.Log("ten times the load, with 5,000 stale markers and a 1 GB transcript:")
+		l.litter(5000, 1<<30)
+		l.grow(9)
+		bigLs, _, _ := l.listings(5)
+		big := l.steady(l.monitors()[:1])[0]
+		l.against(targetGrowth, "times the time of ls", ratio(bigLs.wall, ls.wall))
+		l.against(targetGrowth, "times the dashboard's CPU", ratio(big.cpu, basic.cpu))
+		l.against(targetGrowth, "times the dashboard's memory", big.megabytes/basic.megabytes)
+	})
 }

@@ -21,6 +21,7 @@ import (
 const (
 	otherProcesses = 2000
 	sessionCount   = 20
+	projectCount   = 5
 	transcriptSize = 1 << 20
 )
 
@@ -48,6 +49,7 @@ func newLoad(t *testing.T) *load {
 	if out, err := exec.Command("cp", "/bin/sh", l.Path("bin/claude")).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	proctest.Must(t, os.Mkdir(l.Path("pids"), 0o700))
 	// A few processes start and end each second.
 	l.Start("sh", "-c", "while :; do sleep 1 & sleep .25; done")
 	return l
@@ -64,13 +66,25 @@ func (l *load) grow(times int) {
 	time.Sleep(11 * time.Second)
 }
 
+// session starts a working agent as a person would: from a shell in a tmux pane, in a git project, with a screenful of text.
 func (l *load) session(name string) {
-	id := proctest.UUID()
-	cmd := l.Command(l.Path("bin/claude"), "-c", "export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID="+id+"; sleep 86400 & sleep 86400 & sleep 86400 & wait")
-	owner := l.Launch(cmd)
-	l.transcripts = append(l.transcripts, l.Write(proctest.Transcript(".claude", cmd.Dir, id), transcript(transcriptSize)))
-	l.Write(".claude/sessions/"+owner.Number()+".json", proctest.Marker(owner.Identity, id, cmd.Dir, `,"status":"busy","name":"`+name+`"`))
+	id, project := proctest.UUID(), l.project(len(l.owners)%projectCount)
+	agent := "export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=" + id + "; sleep 86400 & sleep 86400 & sleep 86400 & " +
+		"seq -f 'Read(internal/queue/worker_%g.go), and ran: go test ./internal/queue' 60; echo $$ >~/pids/" + name + "; wait"
+	l.Tmux("new-session", "-d", "-x", "160", "-y", "45", "-c", project, "sh", "-c", `"$@"; exec sh`, "sh", l.Path("bin/claude"), "-c", agent)
+	owner := l.AwaitPID("pids/" + name)
+	l.transcripts = append(l.transcripts, l.Write(proctest.Transcript(".claude", project, id), transcript(transcriptSize)))
+	l.Write(".claude/sessions/"+owner.Number()+".json", proctest.Marker(owner.Identity, id, project, `,"status":"busy","name":"`+name+`"`))
 	l.owners = append(l.owners, owner)
+}
+
+// project is the folder of a git repository, which is made on first use.
+func (l *load) project(number int) string {
+	dir := l.Path(fmt.Sprint("repo-", number))
+	if !proctest.Exists(dir) {
+		proctest.Must(l.t, l.Command(proctest.Need(l.t, "git"), "init", "--quiet", dir).Run())
+	}
+	return dir
 }
 
 // transcript is turns of a prompt, bookkeeping, a call and a large result. The last call is open.
@@ -106,6 +120,15 @@ func cpuOf(pid int) time.Duration {
 	}
 	stat := fmt.Sprintf("/proc/%d/stat", pid)
 	return total + time.Duration(field(stat, ") ", 13)+field(stat, ") ", 14))*10*time.Millisecond
+}
+
+// wakeUps is how often a process's threads have gone to sleep, and so how often they have been woken.
+func wakeUps(pid int) (total int) {
+	tasks, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
+	for _, task := range tasks {
+		total += field(task, "\nvoluntary_ctxt_switches:", 0)
+	}
+	return total
 }
 
 // field is the nth number after a mark in a file.

@@ -5,7 +5,7 @@ package bench
 import (
 	"bytes"
 	"os"
-	"strings"
+	"regexp"
 	"sync"
 	"syscall"
 	"time"
@@ -16,7 +16,7 @@ import (
 	"agentwall/proc/proctest"
 )
 
-// screen is a program on a terminal of 120x40 whose output is read as it comes.
+// screen is a program on a terminal of 160x45 whose output is read as it comes.
 type screen struct {
 	*proctest.Child
 	load     *load
@@ -25,15 +25,15 @@ type screen struct {
 
 	mu     sync.Mutex
 	output []byte
-	// wanted is the text that is being waited for, and seen gets the time that it came.
-	wanted string
+	// wanted is the pattern that is being waited for, and seen gets the time that it came.
+	wanted *regexp.Regexp
 	seen   chan time.Time
 }
 
 // open starts a program, and waits for a text that shows its first data.
 func (l *load) open(first string, argv ...string) (*screen, time.Duration) {
 	terminal, device, err := pty.Open()
-	if err != nil || pty.Setsize(terminal, &pty.Winsize{Rows: 40, Cols: 120}) != nil {
+	if err != nil || pty.Setsize(terminal, &pty.Winsize{Rows: 45, Cols: 160}) != nil {
 		l.t.Fatal(err)
 	}
 	defer device.Close()
@@ -52,10 +52,10 @@ func (s *screen) read() {
 		}
 		now := time.Now()
 		s.mu.Lock()
-		if s.wanted != "" {
+		if s.wanted != nil {
 			s.output = append(s.output, chunk[:n]...)
-			if bytes.Contains(s.output, []byte(s.wanted)) || strings.Contains(ansi.Strip(string(s.output)), s.wanted) {
-				s.wanted = ""
+			if s.wanted.Match(s.output) || s.wanted.MatchString(ansi.Strip(string(s.output))) {
+				s.wanted = nil
 				s.seen <- now
 			}
 		}
@@ -63,10 +63,10 @@ func (s *screen) read() {
 	}
 }
 
-// after is the time from the start of a change until a text is drawn.
-func (s *screen) after(text string, change func()) time.Duration {
+// after is the time from the start of a change until a pattern is drawn.
+func (s *screen) after(pattern string, change func()) time.Duration {
 	s.mu.Lock()
-	s.output, s.wanted = nil, text
+	s.output, s.wanted = nil, regexp.MustCompile(pattern)
 	s.mu.Unlock()
 	s.began = time.Now()
 	change()
@@ -74,7 +74,7 @@ func (s *screen) after(text string, change func()) time.Duration {
 	case at := <-s.seen:
 		return at.Sub(s.began)
 	case <-time.After(time.Minute):
-		s.load.t.Fatalf("%q was never drawn", text)
+		s.load.t.Fatalf("%q was never drawn", pattern)
 		return 0
 	}
 }

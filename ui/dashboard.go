@@ -89,9 +89,9 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case hangCheckMsg:
 		changed, cmd = d.overdue.check(d.options, hangCheckEvery), nextHangCheck()
 	case continuedMsg:
-		cmd = d.terminal.continued()
+		d.terminal.suspended = false
 	case paneMsg:
-		changed = msg.pane.store(msg.lines)
+		changed = msg.pane.store(msg.read)
 	case reportMsg:
 		msg.report.store(msg.layout)
 	case recentMsg:

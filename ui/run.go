@@ -4,7 +4,7 @@
 // Each part of the screen (banner, list, details, wall, pager, filter, dialog) owns its state, and is handed
 // what it needs to draw. The dashboard routes messages to the parts (dashboard.go, keys.go, navigate.go,
 // actions.go) and shares the screen out among them (frame.go). All state changes in Update, and all I/O
-// happens in commands.
+// happens in commands. The finished frame goes to the terminal through program.go and display.go.
 package ui
 
 import (
@@ -64,12 +64,20 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 	watching, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 
+	screen, err := newDisplay(os.Stdin, os.Stdout)
+	if err != nil {
+		return err
+	}
+	defer screen.leave()
 	d := newDashboard(ctx, backend, options)
 	d.loadPreferences()
 	defer d.preferences.save()
 	var watcher sync.WaitGroup
-	program, closed := tea.NewProgram(d, tea.WithContext(ctx), tea.WithEnvironment(environment())), make(chan struct{})
+	program, closed := newProgram(ctx, d, screen), make(chan struct{})
 	d.terminal.relaySignals(caught, program, stop)
+	if err := screen.enter(); err != nil {
+		return err
+	}
 	d.jobs.rescue = func() {
 		if cause := recover(); cause != nil {
 			program.Kill()
@@ -81,7 +89,8 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 		defer d.jobs.rescue()
 		backend.Watch(watching, history.Dashboard, d.feed.Put)
 	})
-	_, err := program.Run()
+	_, err = program.Run()
+	screen.leave()
 	close(closed)
 	if d.terminal.quitByKey {
 		leave(watch.ErrQuit)
@@ -93,12 +102,4 @@ func Run(ctx context.Context, backend Backend, options Options) error {
 		return nil
 	}
 	return err
-}
-
-// environment spells NO_COLOR as a boolean: by convention any value counts, but Bubble Tea reads only a boolean.
-func environment() []string {
-	if os.Getenv("NO_COLOR") != "" {
-		return append(os.Environ(), "NO_COLOR=1")
-	}
-	return os.Environ()
 }

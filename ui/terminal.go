@@ -2,7 +2,6 @@ package ui
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -17,8 +16,8 @@ import (
 type terminal struct {
 	// lent is set while another program has the terminal.
 	lent atomic.Bool
-	// suspendedByKey tells a Ctrl-Z from a stop signal that came from outside.
-	suspendedByKey bool
+	// suspended is set from a Ctrl-Z until we are continued.
+	suspended bool
 	// quitByKey tells a person's quit from an end by a signal.
 	quitByKey bool
 }
@@ -29,9 +28,11 @@ func (t *terminal) quit() tea.Cmd {
 }
 
 func (t *terminal) suspend() tea.Cmd {
-	t.suspendedByKey = true
+	t.suspended = true
 	return tea.Suspend
 }
+
+func (t *terminal) isAway() bool { return t.suspended || t.lent.Load() }
 
 // lend marks the terminal as another program's, until the callback that it returns is called.
 func (t *terminal) lend(after tea.ExecCallback) tea.ExecCallback {
@@ -46,13 +47,16 @@ func (t *terminal) attach(command proc.Command, after tea.ExecCallback) tea.Cmd 
 	return tea.ExecProcess(proc.Cmd(context.Background(), command), t.lend(after))
 }
 
-type continuedMsg struct{}
+type (
+	continuedMsg struct{}
+	resizedMsg   struct{}
+)
 
 // relaySignals handles the signals that Bubble Tea leaves alone, until ctx ends.
 func (t *terminal) relaySignals(ctx context.Context, program *tea.Program, end func()) {
 	signals := make(chan os.Signal, 4)
 	// A closed terminal ends a dashboard even under nohup.
-	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGCONT)
+	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGCONT, syscall.SIGWINCH)
 	go func() {
 		for {
 			select {
@@ -63,6 +67,8 @@ func (t *terminal) relaySignals(ctx context.Context, program *tea.Program, end f
 				switch {
 				case received == syscall.SIGCONT:
 					go program.Send(continuedMsg{})
+				case received == syscall.SIGWINCH:
+					go program.Send(resizedMsg{})
 				// While the terminal is lent, Ctrl-\ is meant for the other program.
 				case received != syscall.SIGQUIT || !t.lent.Load():
 					end()
@@ -71,20 +77,3 @@ func (t *terminal) relaySignals(ctx context.Context, program *tea.Program, end f
 		}
 	}()
 }
-
-// continued sets the terminal up again after the shell has had it. After Ctrl-Z, Bubble Tea does that by itself.
-func (t *terminal) continued() tea.Cmd {
-	if t.suspendedByKey {
-		t.suspendedByKey = false
-		return nil
-	}
-	return tea.Exec(noCommand{}, nil)
-}
-
-// noCommand runs nothing. Around any command, Bubble Tea releases the terminal, sets it up again and redraws.
-type noCommand struct{}
-
-func (noCommand) Run() error          { return nil }
-func (noCommand) SetStdin(io.Reader)  {}
-func (noCommand) SetStdout(io.Writer) {}
-func (noCommand) SetStderr(io.Writer) {}

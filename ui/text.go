@@ -11,12 +11,22 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-func width(text string) int { return ansi.StringWidth(text) }
+// width spares plain ASCII, which most cells are, the search for grapheme clusters.
+func width(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return ansi.StringWidth(text)
+	}
+	return len(text)
+}
 
 // clip cuts text to a width, with an ellipsis.
 func clip(text string, cells int) string {
 	if cells <= 0 {
 		return ""
+	}
+	// No text is wider than it has bytes.
+	if len(text) <= cells {
+		return text
 	}
 	return ansi.Truncate(text, cells, "…")
 }

@@ -73,7 +73,7 @@ func TestAReadThatFindsNothingNewDrawsNothing(t *testing.T) {
 			d.t.Errorf("captured %v, want the selected pane", d.fake.captured)
 		}
 		d.misses("redrawn")
-		d.send(paneMsg{d.panes["claude:ant"], []string{"news"}})
+		d.send(paneMsg{d.panes["claude:ant"], paneRead{lines: []string{"news"}}})
 		d.sees("redrawn")
 	})
 }

@@ -113,19 +113,19 @@ func (s Server) runWithInput(input string, commands ...[]string) (string, error)
 // Literal makes text safe for an argument that tmux expands as a format.
 func Literal(text string) string { return strings.ReplaceAll(text, "#", "##") }
 
-const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}"
+const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{pane_tty}\t#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}"
 
 // Panes maps the first process of every living pane to that pane. A dead pane still reports its old pid.
 func (s Server) Panes() (map[int]Pane, error) {
 	out, err := s.run([]string{"list-panes", "-a", "-F", paneFormat})
 	panes := map[int]Pane{}
 	for line := range strings.Lines(out) {
-		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 5)
-		if len(f) < 5 || f[2] != "0" || !validID(f[0]) {
+		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 6)
+		if len(f) < 6 || f[2] != "0" || !validID(f[0]) {
 			continue
 		}
 		if pid, err := proc.ParsePID(f[1]); err == nil {
-			panes[pid] = Pane{Socket: s.Socket, ID: f[0], Label: safetext.Clean(f[3]), Title: safetext.Clean(f[4])}
+			panes[pid] = Pane{Socket: s.Socket, ID: f[0], TTY: f[3], Label: safetext.Clean(f[4]), Title: safetext.Clean(f[5])}
 		}
 	}
 	return panes, err
@@ -240,4 +240,15 @@ type Pane struct {
 	// Label is session:window.pane.
 	Label string `json:"label"`
 	Title string `json:"-"`
+	// TTY is the pane's terminal device. It is known only on the pane's own machine.
+	TTY string `json:"-"`
+}
+
+// SilentSince reports that the pane's programs have written nothing since some time, as far as its device shows.
+// It is a hint for previews, and no proof: typed text that is only echoed does not count as written.
+func (p Pane) SilentSince(since time.Time) bool {
+	// Linux moves a terminal's time only once in this long.
+	const coarseness = 8 * time.Second
+	device, err := os.Stat(p.TTY)
+	return err == nil && device.ModTime().Add(coarseness).Before(since)
 }

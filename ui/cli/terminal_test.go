@@ -211,3 +211,24 @@ func TestEachOwnerOfADuplicateHasItsPane(t *testing.T) {
 		return strings.Contains(out, "working, in pane one:0.0") && strings.Contains(out, "idle, in pane two:0.0")
 	})
 }
+
+func TestDashboardFollowsAResizeAlsoWhileSuspended(t *testing.T) {
+	h := newHome(t)
+	term := h.Terminal("wall", "PS1='shell> ' "+proctest.Need(t, "bash")+" --norc", 100, 30)
+	term.See("^shell>")
+	term.Say("agentwall --home ~")
+	footerOn := func(line string) { term.See(`\A(.*\n){` + line + `}.*\? help`) }
+	footerOn("29")
+	h.Tmux("resize-window", "-t", "=wall:", "-x", "80", "-y", "35")
+	footerOn("34")
+	term.Press("C-z")
+	term.See("Stopped")
+	if modes := h.Tmux("display-message", "-p", "-t", "=wall:", "#{alternate_on} #{cursor_flag} #{wrap_flag}"); modes != "0 1 1\n" {
+		t.Errorf("the alternate screen, cursor and wrapping are %s", modes)
+	}
+	h.Tmux("resize-window", "-t", "=wall:", "-x", "90", "-y", "20")
+	term.Say("fg")
+	footerOn("19")
+	term.Press("?")
+	term.See("move down")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"agentwall/locks"
@@ -11,6 +12,7 @@ import (
 	"agentwall/model/history"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
+	"agentwall/proc"
 )
 
 const (
@@ -49,6 +51,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 	defer l.exits.close()
 	go e.pulse.run(ctx, e.Refresh)
 
+	afterFirstScan := sync.OnceFunc(proc.ShedStartUp)
 	for nextFull := time.Now(); ctx.Err() == nil; {
 		if outOfDescriptors() && !l.exits.makeRoom() {
 			e.Progress.blocked("it cannot open any more files; raise `ulimit -n`")
@@ -74,6 +77,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		var unsettled bool
 		unsettled, stateErr = e.record(result)
 		heartbeat.Beat()
+		afterFirstScan()
 		wait := refresh
 		if unsettled {
 			wait = min(refresh, settlePoll)

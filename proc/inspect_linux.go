@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strconv"
@@ -53,12 +54,15 @@ func Cwd(pid int) string {
 // UID is a process's real user. The owner of its /proc entry would not do:
 // that is root for any process that guards its memory.
 func UID(pid int) (uid int, ok bool) {
-	_, rest, found := strings.Cut(firstLine(procPath(pid, "status")), "\nUid:\t")
+	buf := buffers.Get().(*buffer)
+	defer buffers.Put(buf)
+	status, _ := buf.read(pidPath(pid, "status"))
+	_, rest, found := bytes.Cut(status, []byte("\nUid:\t"))
 	if !found {
 		return 0, false
 	}
-	field, _, _ := strings.Cut(rest, "\t")
-	uid, err := strconv.Atoi(field)
+	field, _, _ := bytes.Cut(rest, []byte("\t"))
+	uid, err := strconv.Atoi(string(field))
 	return uid, err == nil
 }
 

@@ -42,6 +42,12 @@ func TestParseStat(t *testing.T) {
 			t.Errorf("%+v: %+v, %v", tc, s, err)
 		}
 	}
+	// Zeros are no refusal: a process has them in the middle of an exec.
+	for address, private := range map[int64]bool{0: false, 1: true, 0x400000: false} {
+		if s, _ := parseStat(statLine("x", "S", map[int]int64{26: address, 27: address}), boot); s.Private != private {
+			t.Errorf("with its code at %#x: %+v", address, s)
+		}
+	}
 	whole := statLine("x", "S", nil)
 	for cut := range 70 {
 		if _, err := parseStat(whole[:cut], boot); err == nil {

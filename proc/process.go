@@ -19,6 +19,7 @@ type Process struct {
 	Exiting bool // on its way out: it runs no more of its own code
 	Stopped bool
 	Kernel  bool // a kernel thread
+	Private bool // the kernel hides its program from us, as it does another user's
 }
 
 // IsParentOf reports that a process is another's parent. A parent is never the younger, which rules out a number

@@ -3,7 +3,6 @@ package proc
 import (
 	"bytes"
 	"encoding/binary"
-	"maps"
 	"path/filepath"
 	"strings"
 )
@@ -28,8 +27,14 @@ func parseEnv(block []byte, wanted map[string]bool) map[string]string {
 
 // env is parseEnv, but gives neighbours in the table one map where they would have equal ones, as most do.
 func (b *buffer) env(block []byte, wanted map[string]bool) map[string]string {
-	if env := parseEnv(block, wanted); !maps.Equal(env, b.lastEnv) {
-		b.lastEnv = env
+	b.kept = b.kept[:0]
+	for pair := range bytes.SplitSeq(block, []byte{0}) {
+		if end := bytes.IndexByte(pair, '='); end >= 0 && wanted[string(pair[:end])] {
+			b.kept = append(append(b.kept, pair...), 0)
+		}
+	}
+	if !bytes.Equal(b.kept, b.lastKept) {
+		b.lastEnv, b.lastKept, b.kept = parseEnv(b.kept, wanted), b.kept, b.lastKept
 	}
 	return b.lastEnv
 }

@@ -17,6 +17,10 @@ const (
 	kernelThreadFlag = 0x00200000
 )
 
+// hiddenAddress stands for the start and the end of a program's code, where the reader fails the check that also
+// guards exe and environ (do_task_stat in fs/proc/array.c).
+const hiddenAddress = 1
+
 var errBadStat = errors.New("malformed stat line")
 
 // stat is a line of /proc/PID/stat.
@@ -61,6 +65,7 @@ func parseStat(line []byte, boot time.Time) (stat, error) {
 			Exiting:  field[9]&exitingFlag != 0 && state != 'Z',
 			Stopped:  state == 'T' || state == 't',
 			Kernel:   field[9]&kernelThreadFlag != 0,
+			Private:  field[26] == hiddenAddress && field[27] == hiddenAddress,
 		},
 		thread: field[38] == -1,
 		wait:   int(field[52]),

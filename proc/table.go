@@ -89,14 +89,15 @@ func (t *Table) Tick(tracked map[int]bool) error {
 			return err
 		}
 	}
-	for _, pid := range fresh {
-		t.lookup(pid, true)
-	}
-	born := t.kernel.Now().Add(-youth)
+	due, born := fresh, t.kernel.Now().Add(-youth)
 	for pid, entry := range t.entries {
 		if entry.Started.After(born) || tracked[pid] {
-			t.lookup(pid, true)
+			due = append(due, pid)
 		}
+	}
+	slices.Sort(due)
+	for _, pid := range slices.Compact(due) {
+		t.lookup(pid, true)
 	}
 	return nil
 }
@@ -142,7 +143,11 @@ func (t *Table) readProgram(e *Entry) {
 	if e.readAs = e.Comm; e.Kernel || e.Zombie {
 		return
 	}
-	program, torn := t.kernel.Program(e.PID, t.want)
+	var program Program
+	var torn bool
+	if !e.Private {
+		program, torn = t.kernel.Program(e.PID, t.want)
+	}
 	if torn {
 		e.readAs = ""
 		return
@@ -195,8 +200,10 @@ func (t *Table) TakeChanged() []int {
 
 // buffer is scratch space for reading one kernel file.
 type buffer struct {
-	bytes   []byte
-	lastEnv map[string]string
+	bytes []byte
+	// lastEnv is what was made of lastKept, the wanted variables of the last environment. Kept is room for the next one's.
+	lastEnv        map[string]string
+	lastKept, kept []byte
 }
 
 var buffers = sync.Pool{New: func() any { return &buffer{bytes: make([]byte, 8192)} }}

@@ -7,6 +7,7 @@ import (
 	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/model/history"
+	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/proc"
 	"agentwall/proc/safetext"
@@ -23,12 +24,22 @@ type Local struct {
 
 // Snapshot scans once, and remembers the living sessions so that they can be resumed as they were launched.
 func (l *Local) Snapshot() model.Snapshot {
+	return l.once(func(result *rows.Result) model.Snapshot {
+		snapshot := l.Show(result, scan.Full)
+		if l.WithUsage {
+			l.AddUsage(&snapshot, result)
+		}
+		return snapshot
+	})
+}
+
+// States is Snapshot without what is only shown, such as ports, panes and projects.
+func (l *Local) States() model.Snapshot { return l.once((*rows.Result).Snapshot) }
+
+func (l *Local) once(show func(*rows.Result) model.Snapshot) model.Snapshot {
 	l.CatchUp()
 	result := l.Look(scan.Query{Depth: scan.Full})
-	snapshot := l.Show(result, scan.Full)
-	if l.WithUsage {
-		l.AddUsage(&snapshot, result)
-	}
+	snapshot := show(result)
 	if err := l.Record(result); err != nil {
 		snapshot.Problems = append(snapshot.Problems, model.Problem{Message: "nothing is being recorded: " + safetext.Clean(err.Error())})
 	}

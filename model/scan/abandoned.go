@@ -18,12 +18,12 @@ func (r *processReader) abandoned() (found []world.Abandoned) {
 		if folder == "" {
 			continue
 		}
-		hasFolder := func(p *world.Process) bool { return strings.Contains(p.Program.Env["PATH"], folder) }
-		for pid, p := range r.described {
-			if !hasFolder(p) || !looksLikeServer(p) {
+		for pid := range r.withPathFolder {
+			p := r.described[pid]
+			if !hasInPath(p, folder) || !looksLikeServer(p) {
 				continue
 			}
-			if parent := r.described[p.PPID]; parent != nil && parent.IsParentOf(&p.Process) && (parent.Agent != nil || hasFolder(parent)) {
+			if parent := r.described[p.PPID]; parent != nil && parent.IsParentOf(&p.Process) && (parent.Agent != nil || hasInPath(parent, folder)) {
 				continue
 			}
 			if why, e := r.kernel.Orphaned(pid), r.table.Find(p.Identity); e != nil && why != "" && why != proc.TerminalGone {
@@ -33,6 +33,10 @@ func (r *processReader) abandoned() (found []world.Abandoned) {
 		}
 	}
 	return found
+}
+
+func hasInPath(p *world.Process, folder string) bool {
+	return strings.Contains(p.Program.Env["PATH"], folder)
 }
 
 // looksLikeServer reports a process with an environment that was scrubbed of its terminal, and that has not made itself a daemon.

@@ -24,6 +24,9 @@ type processReader struct {
 	hasOwnership map[int]bool
 	// ofInterest are the pids that an agent recognises or that carry any agent's variable.
 	ofInterest map[int]bool
+	// pathFolders are those that agents put in their children's PATH, and withPathFolder the pids that have one there.
+	pathFolders    []string
+	withPathFolder map[int]bool
 
 	// The rest is about the scan that is under way. Reread has the pids that it has read already, if it is a tick.
 	reread     map[int]bool
@@ -32,7 +35,13 @@ type processReader struct {
 }
 
 func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *processReader {
-	return &processReader{kernel: kernel, scope: scope, agents: known, table: proc.NewTable(kernel, wanted(known))}
+	r := &processReader{kernel: kernel, scope: scope, agents: known, table: proc.NewTable(kernel, wanted(known))}
+	for _, agent := range known {
+		if folder := agent.Traits().PathFolder; folder != "" {
+			r.pathFolders = append(r.pathFolders, folder)
+		}
+	}
+	return r
 }
 
 // wanted is the parts of a program that any agent needs.
@@ -61,6 +70,7 @@ func (r *processReader) refresh(depth Depth, tracked map[int]bool) error {
 	r.reread, r.unreadable, r.cwd = nil, map[int]proc.Presence{}, map[int]string{}
 	if r.described == nil || depth == Fresh {
 		r.described, r.revisions, r.hasOwnership, r.ofInterest = map[int]*world.Process{}, map[int]int{}, map[int]bool{}, map[int]bool{}
+		r.withPathFolder = map[int]bool{}
 	}
 	if depth == Tick {
 		r.reread = maps.Clone(tracked)
@@ -89,6 +99,9 @@ func (r *processReader) describe(e *proc.Entry) *world.Process {
 		if p.Agent != nil || e.Marked {
 			r.ofInterest[e.PID] = true
 		}
+		if slices.ContainsFunc(r.pathFolders, func(folder string) bool { return hasInPath(p, folder) }) {
+			r.withPathFolder[e.PID] = true
+		}
 	case p.Process != e.Process:
 		p = new(*p)
 		p.Process = e.Process
@@ -102,6 +115,7 @@ func (r *processReader) forget(pid int) {
 	delete(r.revisions, pid)
 	delete(r.hasOwnership, pid)
 	delete(r.ofInterest, pid)
+	delete(r.withPathFolder, pid)
 }
 
 // describeChanged follows all that the table has read since the last call.

@@ -32,14 +32,18 @@ func (a *app) lsCommand() *cobra.Command {
 	return cmd
 }
 
+// collectLess is for a command that exits after one scan, so that on most machines collecting garbage would only cost time.
+func collectLess() {
+	debug.SetGCPercent(800)
+	economise()
+}
+
 func (a *app) list() error {
 	backend, err := a.backend(showing)
 	if err != nil {
 		return err
 	}
-	// The command exits after one scan, so on most machines collecting garbage would only cost time.
-	debug.SetGCPercent(800)
-	economise()
+	collectLess()
 	backend.WithUsage = a.json
 	snapshot := backend.Snapshot()
 	if a.json {

@@ -49,7 +49,8 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s := statusOf(local.Snapshot())
+			collectLess()
+			s := statusOf(local.States())
 			if a.json {
 				return printJSON(a.out, s)
 			}

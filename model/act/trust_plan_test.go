@@ -87,7 +87,7 @@ func verdictLaws(c locks.Claim, o locks.Observation, v locks.Verdict) map[string
 }
 
 func TestTrustTheVerdictKeepsItsLaws(t *testing.T) {
-	cases, byRule := trials(5000, 200_000), [13]int{}
+	cases, byRule := proctest.Trials(5000, 200_000), [13]int{}
 	property(t, cases, func(t *rapid.T) {
 		c, o := drawScene(t)
 		v := locks.Judge(c, o)
@@ -170,7 +170,7 @@ func TestTrustPlansSignalOnlyLiveOwnersAndRemoveNoLiveClaim(t *testing.T) {
 	for range 5 {
 		pool = append(pool, f.Start("sleep", "3600").Identity)
 	}
-	cases, stops, removals := trials(100, 2000), 0, 0
+	cases, stops, removals := proctest.Trials(100, 2000), 0, 0
 	property(t, cases, func(t *rapid.T) {
 		f := f.restart()
 		var claims []generated

@@ -19,14 +19,6 @@ import (
 	"agentwall/proc/proctest"
 )
 
-// trials picks the size of a run: short unless AGENTWALL_TRUST=long.
-func trials(short, long int) int {
-	if os.Getenv("AGENTWALL_TRUST") == "long" {
-		return long
-	}
-	return short
-}
-
 // spin waits for less than a sleep can.
 func spin(d time.Duration, meanwhile func()) {
 	for start := time.Now(); time.Since(start) < d; {
@@ -50,7 +42,8 @@ var takeovers = []func(path string, text []byte) error{
 }
 
 type reapTally struct {
-	races, met, stalled int
+	// overlapped counts the new owners that came while the sweep ran, and met those that the sweep saw.
+	races, overlapped, met, stalled int
 	// lost counts by takeover.
 	lost     [3]int
 	absences []time.Duration
@@ -77,7 +70,7 @@ func (w *absenceWatch) poll() {
 
 // raceReaps sweeps dead locks while new owners take every fourth. Each owner
 // starts when the file before its own goes, which is when the sweep turns to its own.
-func (f *fixture) raceReaps(n int, random *rand.Rand, sweep func(model.Plan) model.Result, tally *reapTally) {
+func (f *fixture) raceReaps(n int, random *rand.Rand, sweep sweeper, tally *reapTally) {
 	const stride = 4
 	for i := range n * stride {
 		f.Write("run/"+strconv.Itoa(i)+".pid", deadPID(i))
@@ -99,6 +92,9 @@ func (f *fixture) raceReaps(n int, random *rand.Rand, sweep func(model.Plan) mod
 				watch.poll()
 			}
 			spin(time.Duration(random.IntN(1000<<random.IntN(8))), func() {})
+			if !swept.Load() {
+				tally.overlapped++
+			}
 			start := time.Now()
 			if err := takeovers[i%3](raced(i), text); err != nil {
 				f.t.Error(err)
@@ -111,7 +107,7 @@ func (f *fixture) raceReaps(n int, random *rand.Rand, sweep func(model.Plan) mod
 		}
 		watch.poll()
 	})
-	result := sweep(plan)
+	result := sweep(f.t, f.Core, plan)
 	swept.Store(true)
 	owners.Wait()
 	for i := range n {
@@ -132,12 +128,13 @@ func (f *fixture) raceReaps(n int, random *rand.Rand, sweep func(model.Plan) mod
 	tally.met += len(slices.DeleteFunc(result.Steps, func(s model.Step) bool { return s.Error == "" }))
 }
 
-func checkThenRemove(plan model.Plan) model.Result {
+func checkThenRemove(kernel proc.Kernel, plan model.Plan) model.Result {
+	plan.Steps = slices.Clone(plan.Steps)
 	for i, step := range plan.Steps {
 		content, _ := os.ReadFile(step.Path)
 		pid, err := proc.ParsePID(string(content))
 		if err == nil {
-			if _, presence := proc.Lookup(pid); presence == proc.Absent {
+			if _, presence := kernel.Lookup(pid); presence == proc.Absent {
 				_ = syscall.Unlink(step.Path)
 				continue
 			}
@@ -148,14 +145,15 @@ func checkThenRemove(plan model.Plan) model.Result {
 }
 
 func TestTrustReapsRacingNewOwnersLoseNoLock(t *testing.T) {
-	race := func(name string, sweep func(*fixture, model.Plan) model.Result, enough func(reapTally) bool) (tally reapTally) {
-		f, random := newFixture(t), rand.New(rand.NewPCG(3, 4))
-		// On a busy machine the two sides may not run at once for a while.
-		for limit := trials(500, 20_000); tally.races < trials(100, 10_000) || !enough(tally) && tally.races < limit; {
-			f.raceReaps(50, random, func(plan model.Plan) model.Result { return sweep(f, plan) }, &tally)
+	race := func(name string, sweep sweeper, wantsMore func(reapTally) bool) (tally reapTally) {
+		f, random, began := newFixture(t), rand.New(rand.NewPCG(3, 4)), time.Now()
+		for wantsMore(tally) {
+			f.raceReaps(proctest.Trials(50, 250), random, sweep, &tally)
 		}
-		t.Logf("%s: %d races, the sweep met a new owner in %d; lost %v (created, renamed over, rewritten), and %d to a writer stalled past %v; %d seen absent and back",
-			name, tally.races, tally.met, tally.lost, tally.stalled, locks.Quarantine, len(tally.absences))
+		t.Logf("real kernel, %s: %d reaps, %d with the new owner coming while the reap ran, and %d of those seen by it; "+
+			"lost %v (created, renamed over, rewritten), and %d to a writer stalled past %v; %d seen absent and back, in %v",
+			name, tally.races, tally.overlapped, tally.met, tally.lost, tally.stalled, locks.Quarantine, len(tally.absences),
+			time.Since(began).Round(time.Millisecond))
 		if slices.Sort(tally.absences); len(tally.absences) > 0 {
 			at := func(percent int) time.Duration { return tally.absences[(len(tally.absences)-1)*percent/100] }
 			t.Logf("%s: absent for %v at the median, %v at the 95th percentile, %v at most", name, at(50), at(95), at(100))
@@ -163,15 +161,21 @@ func TestTrustReapsRacingNewOwnersLoseNoLock(t *testing.T) {
 		return tally
 	}
 	loses := func(tally reapTally) bool { return tally.lost != [3]int{} }
-	if loses(race("agentwall", (*fixture).apply, func(tally reapTally) bool { return tally.met > 0 })) {
+	// On a busy machine the two sides may not run at once for a while.
+	limit, withinBudget := proctest.Trials(500, 20_000), realRaces(t, 100)
+	ours := race("agentwall", applyPlan, func(tally reapTally) bool { return withinBudget(tally.races) || tally.met == 0 && tally.races < limit })
+	if loses(ours) {
 		t.Error("a live lock was lost")
 	}
-	if !loses(race("check, then remove", func(_ *fixture, plan model.Plan) model.Result {
-		plan.Steps = slices.Clone(plan.Steps)
-		return checkThenRemove(plan)
-	}, loses)) {
+	if proctest.Long() && ours.races < allRaces {
+		raceReapsOnFakeKernel(t, allRaces-ours.races)
+	}
+	plain := func(_ *testing.T, _ *Core, plan model.Plan) model.Result { return checkThenRemove(proc.Native, plan) }
+	if !loses(race("check, then remove", plain, func(tally reapTally) bool {
+		return tally.races < proctest.Trials(100, 10_000) || !loses(tally) && tally.races < limit
+	})) {
 		// Only a long run, which has the machine to itself, can insist on this.
-		if t.Log("a plain remove lost nothing, so the race was not reached"); trials(0, 1) == 1 {
+		if t.Log("a plain remove lost nothing, so the race was not reached"); proctest.Long() {
 			t.Fail()
 		}
 		t.SkipNow()
@@ -211,7 +215,7 @@ func TestTrustAStateFolderWithNoRoomLosesNoCopy(t *testing.T) {
 		if remount("ro"); attempt(func() { remount("rw") }) {
 			t.Errorf("%s read-only folder did not refuse", state)
 		}
-		refused, sizes := 0, trials(6, 16)
+		refused, sizes := 0, proctest.Trials(6, 16)
 		for pages := range sizes {
 			filler := disk + "/filler"
 			err := os.WriteFile(filler, make([]byte, 1<<20), 0o600)

@@ -19,9 +19,6 @@ import (
 	"agentwall/proc/proctest"
 )
 
-// stopSignals counts what a stop sends to a process that will not go: STOP, TERM, CONT, STOP, KILL.
-const stopSignals = 5
-
 // witness starts a process with every signal blocked, so that each leaves a
 // trace: it is pending, or the process is suspended or dead.
 func (f *fixture) witness(sleep string) proc.Identity {
@@ -149,20 +146,24 @@ func TestTrustStopsRacingPidReuseHitNoBystander(t *testing.T) {
 	if !proctest.InNamespace(t) {
 		return
 	}
-	race := func(name string, stops int, deliver func(proc.Identity, syscall.Signal) error) (tally stopTally) {
-		f, random := newFixture(t), rand.New(rand.NewPCG(1, 2))
-		for tally.stops < stops {
+	race := func(name string, wantsMore func(done int) bool, deliver func(proc.Identity, syscall.Signal) error) (tally stopTally) {
+		f, random, began := newFixture(t), rand.New(rand.NewPCG(1, 2)), time.Now()
+		for wantsMore(tally.stops) {
 			f.raceStops(50, random, deliver, &tally)
 		}
-		t.Logf("%s: %d stops, %d pids reused (%d between the last look and the signal: %v before STOP, TERM, CONT, STOP, KILL; %d beside the signal), %d bystanders signalled",
-			name, tally.stops, tally.reused, tally.inWindow, tally.bySignal, tally.free, tally.hit)
+		t.Logf("real kernel, %s: %d stops, %d pids reused (%d between the last look and the signal: %v before STOP, TERM, CONT, STOP, KILL; %d beside the signal), %d bystanders signalled, in %v",
+			name, tally.stops, tally.reused, tally.inWindow, tally.bySignal, tally.free, tally.hit, time.Since(began).Round(time.Millisecond))
 		if tally.inWindow < tally.stops/2 {
 			t.Errorf("%s: too few handovers fell in the window", name)
 		}
 		return tally
 	}
-	if race("agentwall", trials(100, 10_000), proc.Signal).hit > 0 {
+	ours := race("agentwall", realRaces(t, 100), proc.Signal)
+	if ours.hit > 0 {
 		t.Error("a bystander was signalled")
+	}
+	if proctest.Long() && ours.stops < allRaces {
+		raceStopsOnFakeKernel(t, allRaces-ours.stops)
 	}
 	// The core has just checked the identity, so this is check-then-kill.
 	plain := func(id proc.Identity, signal syscall.Signal) error {
@@ -173,7 +174,7 @@ func TestTrustStopsRacingPidReuseHitNoBystander(t *testing.T) {
 		}
 		return nil
 	}
-	if race("check, then kill", trials(50, 1000), plain).hit == 0 {
+	if race("check, then kill", func(done int) bool { return done < proctest.Trials(50, 1000) }, plain).hit == 0 {
 		t.Error("a plain kill hit nobody, so this harness proves nothing")
 	}
 }

@@ -93,9 +93,9 @@ func TestTrustTreesLeaveNoSurvivor(t *testing.T) {
 	proctest.Need(t, "setsid")
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, s := range shapes {
-		rounds, processes, escapes := trials(1, 20), 0, 0
+		rounds, processes, escapes := proctest.Trials(1, 20), 0, 0
 		if s.escapes {
-			if rounds = trials(0, 10); rounds == 0 {
+			if rounds = proctest.Trials(0, 10); rounds == 0 {
 				continue
 			}
 		}

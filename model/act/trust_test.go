@@ -1,0 +1,52 @@
+package act
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"agentwall/locks/agents/builtin"
+	"agentwall/model/scan"
+	"agentwall/model/watch"
+	"agentwall/proc"
+	"agentwall/proc/proctest"
+)
+
+// allRaces is how many stops, and how many reaps, a long run races in all.
+const allRaces = 1_000_000
+
+// realRaces says whether a test should race more on the real kernel. A short run wants a fixed number.
+// A long one goes on until it has them all, or has used its half of the budget.
+func realRaces(t *testing.T, short int) (wantsMore func(done int) bool) {
+	deadline := time.Now().Add(proctest.RealBudget(t) / 2)
+	return func(done int) bool {
+		return done < short || proctest.Long() && done < allRaces && time.Now().Before(deadline)
+	}
+}
+
+// inVirtualTime runs code whose sleeps take no time. Its clock starts at the real time, which files are stamped with.
+func inVirtualTime(t *testing.T, run func(*testing.T)) {
+	now := time.Now()
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(now))
+		run(t)
+	})
+}
+
+// coreOn is an agentwall that has seen nothing yet. It empties the home, and watches its folder "run".
+func coreOn(t *testing.T, kernel proc.Kernel, home string) (core *Core, lockDir string) {
+	lockDir, state := filepath.Join(home, "run"), filepath.Join(home, "state")
+	proctest.Must(t, os.RemoveAll(lockDir))
+	proctest.Must(t, os.RemoveAll(state))
+	proctest.Must(t, os.Mkdir(lockDir, 0o700))
+	scope := scan.NewScope(home, true)
+	scope.Dirs = []string{lockDir}
+	return New(watch.New(kernel, scope, builtin.All(), state)), lockDir
+}
+
+func writeAt(t *testing.T, path, text string, at time.Time) {
+	proctest.Must(t, os.WriteFile(path, []byte(text), 0o600))
+	proctest.Must(t, os.Chtimes(path, at, at))
+}

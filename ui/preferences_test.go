@@ -3,9 +3,11 @@ package ui
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"agentwall/model/history"
+	"agentwall/proc/proctest"
 )
 
 // reopen starts a dashboard on a state folder, presses keys, and returns the order and grouping that it ends with.
@@ -38,4 +40,13 @@ func TestSortAndGroupingAreRemembered(t *testing.T) {
 			t.Errorf("after %s the next dashboard has %v, want %v", damaged, got, want)
 		}
 	}
+}
+
+func TestStoredPreferencesOpenWhole(t *testing.T) {
+	proctest.OpensWhole[arrangement](t, preferencesFile, func(dir string) {
+		// A key that is pressed once for each order comes back to the first.
+		if got, want := reopen(t, dir, false, strings.TrimSpace(strings.Repeat("s ", len(orders)))), (arrangement{"memory", "project"}); got != want {
+			t.Errorf("the dashboard has %v, want %v", got, want)
+		}
+	})
 }

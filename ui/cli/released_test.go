@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -54,23 +53,6 @@ func TestWhatAReleaseOfferedIsStillOffered(t *testing.T) {
 	}
 }
 
-// lost lists the values of some JSON that another lacks.
-func lost(path string, stored, read gjson.Result) (paths []string) {
-	switch {
-	case stored.IsObject():
-		for key, value := range stored.Map() {
-			paths = append(paths, lost(path+"."+key, value, read.Map()[key])...)
-		}
-	case stored.IsArray():
-		for i, value := range stored.Array() {
-			paths = append(paths, lost(path+"."+strconv.Itoa(i), value, read.Get(strconv.Itoa(i)))...)
-		}
-	case stored.Raw != read.Raw:
-		return []string{path}
-	}
-	return paths
-}
-
 // testdata/format1 is a state folder as the first release wrote it, with its names changed.
 func TestStateOfFormat1OpensWhole(t *testing.T) {
 	t.Parallel()
@@ -93,7 +75,7 @@ func TestStateOfFormat1OpensWhole(t *testing.T) {
 
 	logged := slices.Collect(strings.Lines(h.run("log", "--json").exits(0).stdout))
 	for event := range strings.Lines(stored["history.jsonl"]) {
-		if !slices.ContainsFunc(logged, func(line string) bool { return lost("", gjson.Parse(event), gjson.Parse(line)) == nil }) {
+		if !slices.ContainsFunc(logged, func(line string) bool { return proctest.Lost("", gjson.Parse(event), gjson.Parse(line)) == nil }) {
 			t.Errorf("the log lacks all or part of %s", event)
 		}
 	}
@@ -108,7 +90,7 @@ func TestStateOfFormat1OpensWhole(t *testing.T) {
 	if info, err := os.Stat(h.Path("run/dead.pid")); err != nil || info.Mode() != 0o640 || h.Read("run/dead.pid") != "4194399\n" {
 		t.Errorf("the reaped copy came back as %v, %v", info, err)
 	}
-	if paths := lost("", gjson.Parse(stored["sessions.json"]).Map()["claude:"+id], gjson.Parse(h.Read(state + "sessions.json")).Map()["claude:"+id]); paths != nil {
+	if paths := proctest.Lost("", gjson.Parse(stored["sessions.json"]).Map()["claude:"+id], gjson.Parse(h.Read(state + "sessions.json")).Map()["claude:"+id]); paths != nil {
 		t.Errorf("the pinned session lost %v", paths)
 	}
 }

@@ -80,3 +80,40 @@ func FuzzProcArgs(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParsePort(f *testing.F) {
+	for _, seed := range []string{"80", " :3000\n", "0", "65536", "-1", "+1", "0x50"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if port, err := ParsePort(text); err == nil && (port < 1 || port > 65535 || !strings.Contains(text, fmt.Sprint(port))) {
+			t.Errorf("got port %d", port)
+		}
+	})
+}
+
+func FuzzBootOffset(f *testing.F) {
+	f.Add("monotonic 5 0", uint32(86400), uint32(5))
+	f.Add("7 -1 x", uint32(0), uint32(0))
+	f.Fuzz(func(t *testing.T, text string, seconds, nanoseconds uint32) {
+		parseBootOffset(text)
+		want := time.Duration(seconds)*time.Second + time.Duration(nanoseconds)
+		if got, ok := parseBootOffset(fmt.Sprintf("monotonic 1 1\nboottime %d %d\n%s", seconds, nanoseconds, text)); !ok || got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func FuzzContainerPath(f *testing.F) {
+	for _, seed := range []string{"/proc/42/root/home/dev", "/proc/42/root", "/proc/42/rooted/a", "/proc//root/", "/home"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, path string) {
+		if root, inside, ok := SplitContainerPath(path); ok && root+inside != path && root != path {
+			t.Errorf("got %q and %q", root, inside)
+		}
+		if root, inside, _ := SplitContainerPath("/proc/42/root/" + path); root != "/proc/42/root" || inside != "/"+path {
+			t.Errorf("inside a container it gave %q and %q", root, inside)
+		}
+	})
+}

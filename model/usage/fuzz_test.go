@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -46,5 +47,35 @@ func FuzzReaders(f *testing.F) {
 		})
 		_, err = json.Marshal(all.quotas())
 		proctest.Must(t, err)
+	})
+}
+
+// FuzzIndex puts bytes between the frames of an index, and then the same bytes in a frame of their own.
+func FuzzIndex(f *testing.F) {
+	stored, err := os.ReadFile("testdata/" + indexFile)
+	proctest.Must(f, err)
+	_, err = readFrames(bytes.NewReader(stored), func(payload []byte) {
+		f.Add(slices.Clone(payload))
+		f.Add(appendFrame(nil, payload)[:len(payload)/2])
+	})
+	proctest.Must(f, err)
+	list := prices.New(nil)
+	f.Fuzz(func(t *testing.T, noise []byte) {
+		var last []byte
+		_, err := readFrames(bytes.NewReader(slices.Concat(stored, noise, appendFrame(nil, []byte("the last")))), func(payload []byte) {
+			last = slices.Clone(payload)
+		})
+		if err != nil || string(last) != "the last" {
+			t.Errorf("the frame after the noise is lost (%v)", err)
+		}
+		index := newHome(t).open()
+		index.unsaved = appendFrame(slices.Clone(stored), noise)
+		index.cursors()
+		all, err := index.load(nil)
+		proctest.Must(t, err)
+		calls := 0
+		if all.count(list, func(*origin, int64, *model.Usage) { calls++ }); calls == 0 {
+			t.Error("one entry hid all the calls")
+		}
 	})
 }

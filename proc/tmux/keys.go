@@ -36,6 +36,11 @@ func (s Server) Read(pane string) (screen.Screen, error) {
 	if err != nil {
 		return screen.Screen{}, err
 	}
+	return parseScreen(out)
+}
+
+// parseScreen takes a line of figures, then the rows as text, and then the rows with their styles.
+func parseScreen(out string) (screen.Screen, error) {
 	lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	figures, deaf, _ := strings.Cut(lines[0], "\t")
 	if deaf != "" {
@@ -43,8 +48,8 @@ func (s Server) Read(pane string) (screen.Screen, error) {
 	}
 	var shown screen.Screen
 	var height, cursor int
-	_, err = fmt.Sscan(figures, &shown.Width, &height, &shown.CursorX, &shown.CursorY, &cursor)
-	if err != nil || len(lines) != 1+2*height {
+	_, err := fmt.Sscan(figures, &shown.Width, &height, &shown.CursorX, &shown.CursorY, &cursor)
+	if err != nil || height < 0 || len(lines) != 1+2*height {
 		return screen.Screen{}, errors.New("tmux gave no whole screen")
 	}
 	shown.Lines, shown.Styled, shown.CursorHidden = lines[1:1+height], lines[1+height:], cursor == 0

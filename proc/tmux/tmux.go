@@ -118,6 +118,10 @@ const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{pane_tty}\t#{sessio
 // Panes maps the first process of every living pane to that pane. A dead pane still reports its old pid.
 func (s Server) Panes() (map[int]Pane, error) {
 	out, err := s.run([]string{"list-panes", "-a", "-F", paneFormat})
+	return s.parsePanes(out), err
+}
+
+func (s Server) parsePanes(out string) map[int]Pane {
 	panes := map[int]Pane{}
 	for line := range strings.Lines(out) {
 		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 6)
@@ -128,7 +132,7 @@ func (s Server) Panes() (map[int]Pane, error) {
 			panes[pid] = Pane{Socket: s.Socket, ID: f[0], TTY: f[3], Label: safetext.Clean(f[4]), Title: safetext.Clean(f[5])}
 		}
 	}
-	return panes, err
+	return panes
 }
 
 // validID keeps out the empty target, which tmux resolves to some other pane.

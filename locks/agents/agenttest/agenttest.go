@@ -62,3 +62,22 @@ func Digests(dir string) (all string) {
 	}
 	return all
 }
+
+// WantSoundSummary checks what a reader made of any record: ids that are safe on a command line, and texts of bounded length.
+func WantSoundSummary(t *testing.T, s locks.Summary) {
+	t.Helper()
+	for _, id := range []string{s.Conversation.SessionID, s.Conversation.Likely} {
+		if id != "" && !agents.ValidID(id) {
+			t.Errorf("took %q for an id", id)
+		}
+	}
+	a := s.Activity
+	for _, text := range []string{a.Name, a.Doing, a.Model} {
+		if locks.Excerpt(text) != text {
+			t.Errorf("keeps %d bytes of a text", len(text))
+		}
+	}
+	if cwd := s.Conversation.Cwd; cwd != "" && !filepath.IsAbs(cwd) {
+		t.Errorf("took %q for a folder", cwd)
+	}
+}

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -98,6 +99,9 @@ func FuzzRecords(f *testing.F) {
 			"projects/-p/" + fuzzID + ".jsonl", "sessions/2026/01/02/rollout-2026-01-02T03-04-05-" + fuzzID + ".jsonl", "session_index.jsonl",
 			"session-state/" + fuzzID + "/events.jsonl", "session-state/" + fuzzID + "/workspace.yaml", "tmp/p/chats/session-2026-01-02T03-04-" + fuzzID[:8] + ".jsonl",
 			"sessions/-p/2026_" + fuzzID + ".jsonl", "sdk/sessions/index.jsonl", "sessions/cli/" + fuzzID + ".json",
+			"projects/-p/chats/" + fuzzID + ".jsonl", "sessions/-p/" + fuzzID + ".jsonl", "sessions/-p/" + fuzzID + ".settings.json",
+			"sessions/--p--/2026_" + fuzzID + ".jsonl", "sessions/" + fuzzID + "/" + fuzzID + ".json", "sessions/" + fuzzID + "/" + fuzzID + ".messages.json",
+			"logs/cline.log", "config.toml", "settings.json",
 		} {
 			agenttest.Put(t, filepath.Join(root, name), text)
 		}
@@ -109,8 +113,39 @@ func FuzzRecords(f *testing.F) {
 			for _, found := range agent.Find(root, fuzzID[:4], files) {
 				wantHarmless(t, agent, found, locks.Activity{})
 			}
+			wantBounded(t, agent, agent.Failure(c, files))
+			control := agent.Control()
+			if control.Outcome != nil && control.Outcome(c, locks.Request{ID: text + "never asked"}, files) == agents.Allowed {
+				t.Errorf("%s takes a request that is in no record as allowed", agent.Name())
+			}
+			if control.Prompts != nil && len(control.Prompts(c, time.Time{}, files)) > len(text) {
+				t.Errorf("%s finds more prompts than there are bytes", agent.Name())
+			}
+			if keeper, ok := agent.(agents.RecordKeeper); ok {
+				for _, written := range keeper.WrittenSince(root, "/p", time.Time{}, files) {
+					wantHarmless(t, agent, locks.Conversation{SessionID: written.SessionID}, locks.Activity{})
+				}
+			}
 			for _, call := range agent.Calls(root, time.Time{}) {
 				wantBounded(t, agent, call.Text, call.SessionID)
+			}
+		}
+	})
+}
+
+// FuzzRecognise takes the arguments of a process, divided by spaces.
+func FuzzRecognise(f *testing.F) {
+	for _, seed := range []string{"--resume " + fuzzID, "resume -- -x", "--session=--yolo -s ../a", "app-server --listen x", "--session-id ' -r"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		for _, agent := range All() {
+			for _, exe := range agent.Traits().Programs {
+				found, _ := agent.Recognise(proc.Program{Exe: "/bin/" + exe, Argv: strings.Split(exe+" "+line, " ")})
+				wantHarmless(t, agent, found.Conversation, locks.Activity{})
+			}
+			if _, recognised := agent.Recognise(proc.Program{Exe: "/bin/grep", Argv: strings.Split("grep "+line, " ")}); recognised {
+				t.Errorf("%s takes grep for itself", agent.Name())
 			}
 		}
 	})

@@ -131,3 +131,18 @@ func CheckStoredWordsAreHarmless(t *testing.T, tables map[string]Table) {
 		}))
 	}
 }
+
+// CheckLaunchIsRepeatedFaithfully checks any command line. What a resume repeats of it can neither pick a session nor carry
+// a prompt, and is stored in a form that a second resume repeats unchanged.
+func CheckLaunchIsRepeatedFaithfully(t *testing.T, agent string, table Table, args []string) {
+	launch := table.Launch(args)
+	argv := table.Resume(launch)
+	read := table.Parse(argv)
+	if len(read.operands)+len(read.Commands) > 0 ||
+		slices.ContainsFunc(read.Flags, func(f Flag) bool { return f.fate != Repeated && f.fate != NamesFolder }) {
+		t.Errorf("%s %q is resumed with %q", agent, args, argv)
+	}
+	if !slices.Equal(argv, launch.Flags) {
+		t.Errorf("%s %q is stored as %q, but resumed with %q", agent, args, launch.Flags, argv)
+	}
+}

@@ -47,9 +47,9 @@ func (r *remote) awaitCaller() {
 	})
 }
 
-func (h home) peerStatus(host string) model.Peer {
+func (h home) farStatus() model.Peer {
 	h.t.Helper()
-	return decode[model.Snapshot](h.ssh("ls", "--json", "--host", host)).Peers[0]
+	return decode[model.Snapshot](h.ssh("ls", "--json", "--host", "far")).Peers[0]
 }
 
 func (h home) keyAgent() (socket string, agent *proctest.Child) {
@@ -98,7 +98,7 @@ func TestAFrozenMasterDoesNotHoldAHostDown(t *testing.T) {
 	h := newHome(t)
 	h.remotes("far")
 	h.master("far").Signal(syscall.SIGSTOP)
-	if peer := h.peerStatus("far"); !peer.Reachable {
+	if peer := h.farStatus(); !peer.Reachable {
 		t.Errorf("%+v", peer)
 	}
 }
@@ -109,7 +109,7 @@ func TestAHostThatRefusesUsIsReachedThroughTheUsersMaster(t *testing.T) {
 	h.remotes("far")
 	master := h.master("far")
 	h.loseKey()
-	if peer := h.peerStatus("far"); !peer.Reachable {
+	if peer := h.farStatus(); !peer.Reachable {
 		t.Errorf("%+v", peer)
 	}
 	if out, err := h.Command(h.Path("bin/ssh"), "-o", "BatchMode=yes", "far", "true").CombinedOutput(); err != nil || !master.Running() {
@@ -147,7 +147,7 @@ func TestARefusalGivesSSHsReasonDespiteABannerOrAQuietConfig(t *testing.T) {
 	h.loseKey()
 	for _, level := range []string{"INFO", "QUIET"} {
 		h.setSSH("LogLevel " + level)
-		if peer := h.peerStatus("far"); !strings.Contains(peer.Reason, "Permission denied") || !strings.Contains(peer.Reason, "5 minutes") {
+		if peer := h.farStatus(); !strings.Contains(peer.Reason, "Permission denied") || !strings.Contains(peer.Reason, "5 minutes") {
 			t.Errorf("at %s: %+v", level, peer)
 		}
 	}
@@ -158,7 +158,7 @@ func TestANoisyShellStartUpBreaksNothing(t *testing.T) {
 	h := newHome(t)
 	r := h.remotes("far")[0]
 	r.beforeLogin(`printf '{"not":\033[5 q'; yes 'some noise' | head -n 200 >&2`)
-	if peer := h.peerStatus("far"); !peer.Reachable {
+	if peer := h.farStatus(); !peer.Reachable {
 		t.Errorf("%+v", peer)
 	}
 	// The first release reads only whole lines, and greets with no line break ahead.
@@ -166,11 +166,11 @@ func TestANoisyShellStartUpBreaksNothing(t *testing.T) {
 		t.Errorf("the greeting has no line of its own: %q", out)
 	}
 	r.script("bin/agentwall", `echo '{"agentwall":1}'; printf 'late noise'; echo '{"update":{}}'; exec cat`)
-	if peer := h.peerStatus("far"); !peer.Reachable {
+	if peer := h.farStatus(); !peer.Reachable {
 		t.Errorf("with the first release: %+v", peer)
 	}
 	r.script("bin/agentwall", `echo 'the true reason' >&2; exit 1`)
-	if peer := h.peerStatus("far"); !strings.HasSuffix(peer.Reason, "the true reason") {
+	if peer := h.farStatus(); !strings.HasSuffix(peer.Reason, "the true reason") {
 		t.Errorf("%+v", peer)
 	}
 }
@@ -226,12 +226,12 @@ func TestTheSSHToAJumpHostIsOurOwnToo(t *testing.T) {
 	master := h.Start(h.Path("bin/ssh"), "-N", "gate")
 	proctest.Eventually(t, "the master listens", func() bool { return proctest.Exists(h.Path("m")) })
 	master.Signal(syscall.SIGSTOP)
-	if peer := h.peerStatus("far"); !peer.Reachable {
+	if peer := h.farStatus(); !peer.Reachable {
 		t.Errorf("with a frozen master: %+v", peer)
 	}
 	master.Signal(syscall.SIGCONT)
 	h.Write("ssh_config", h.Read("ssh_config")+"PubkeyAuthentication no\n")
-	if peer := h.peerStatus("far"); !peer.Reachable {
+	if peer := h.farStatus(); !peer.Reachable {
 		t.Errorf("with a jump host that only the master can log in to: %+v", peer)
 	}
 }

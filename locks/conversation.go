@@ -27,6 +27,8 @@ type Conversation struct {
 	Job string `json:"job,omitempty"`
 	// RunName is set when the agent runs under `agentwall run`.
 	RunName string `json:"run_name,omitempty"`
+	// Fenced is set when that run has a fence.
+	Fenced bool `json:"fenced,omitempty"`
 	// Container is set when the owner was seen running in one.
 	Container *Container `json:"container,omitempty"`
 }
@@ -39,7 +41,9 @@ func (c *Conversation) Fill(other Conversation) {
 	c.Root = cmp.Or(c.Root, other.Root)
 	c.Cwd = cmp.Or(c.Cwd, other.Cwd)
 	c.Job = cmp.Or(c.Job, other.Job)
-	c.RunName = cmp.Or(c.RunName, other.RunName)
+	if c.RunName == "" {
+		c.RunName, c.Fenced = other.RunName, other.Fenced
+	}
 	c.Container = cmp.Or(c.Container, other.Container)
 	c.Headless = c.Headless || other.Headless
 	if c.Flags == nil && c.CommandLine == nil {

@@ -20,6 +20,7 @@ const (
 	EventAction    EventKind = "action"
 	EventAlert     EventKind = "alert"
 	EventRun       EventKind = "run"
+	EventFence     EventKind = "fence"
 )
 
 // AlertKind is why someone is told.
@@ -41,12 +42,13 @@ const (
 	AlertQuota         AlertKind = "quota"
 
 	// An alert about one of these flags has the flag's name.
-	AlertOrphan   = AlertKind(Orphan)
-	AlertFailed   = AlertKind(TurnFailed)
-	AlertLimited  = AlertKind(Limited)
-	AlertStalled  = AlertKind(Stalled)
-	AlertRunaway  = AlertKind(Runaway)
-	AlertFinished = AlertKind(Finished)
+	AlertOrphan      = AlertKind(Orphan)
+	AlertFailed      = AlertKind(TurnFailed)
+	AlertLimited     = AlertKind(Limited)
+	AlertStalled     = AlertKind(Stalled)
+	AlertRunaway     = AlertKind(Runaway)
+	AlertFinished    = AlertKind(Finished)
+	AlertStraySignal = AlertKind(StraySignal)
 )
 
 // EventSession is a session as an event remembers it.
@@ -90,6 +92,9 @@ type Event struct {
 	Action  Action  `json:"action,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"`
 	Steps   []Step  `json:"steps,omitempty"`
+
+	// Refused is the signal that an event of a fence is about.
+	Refused *RefusedSignal `json:"refused,omitempty"`
 }
 
 // IsDeath reports that one or more sessions went down.

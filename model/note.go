@@ -33,6 +33,9 @@ func (s Session) note(now time.Time, leftovers string) string {
 	if s.Has(Runaway) && s.StateWord() != string(Runaway) {
 		notes = append(notes, "runaway")
 	}
+	if s.Has(StraySignal) && s.Fence != nil && s.Fence.Last != nil && s.State != Waiting && !s.InTrouble() {
+		notes = append(notes, "fence refused "+s.Fence.Last.Brief())
+	}
 	if s.Lock {
 		notes = append(notes, s.blocked())
 	}

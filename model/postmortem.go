@@ -38,6 +38,8 @@ type Postmortem struct {
 	StillRunning []int `json:"still_running,omitempty"`
 	// Calls has the open ones first, and then the nearest.
 	Calls []Call `json:"calls"`
+	// Refused are the events of the signals that fences held back around that moment.
+	Refused []Event `json:"refused,omitempty"`
 	// Journal is the command that shows the system's log of that second.
 	Journal string `json:"journal"`
 }

@@ -36,6 +36,9 @@ func (e Event) Reworded(change func(EventSession) EventSession) Event {
 
 // Masked masks an event again, as the release that stored or sent it may have known fewer kinds of secret.
 func (e Event) Masked() Event {
+	if e.Refused != nil {
+		e.Refused, e.Message = e.Refused.Masked(), redact.Text(e.Message)
+	}
 	return e.Reworded(func(s EventSession) EventSession {
 		s.Name, s.Doing, s.Cause = redact.Text(s.Name), redact.Text(s.Doing), redact.Text(s.Cause)
 		s.Project, s.Branch, s.Pane = redact.Text(s.Project), redact.Text(s.Branch), redact.Text(s.Pane)

@@ -20,6 +20,8 @@ const (
 	Pinned    Flag = "pinned"
 	// Unreachable marks a row that is as it was last seen, because its host has fallen silent.
 	Unreachable Flag = "unreachable"
+	// StraySignal marks a session whose fence has lately refused a signal.
+	StraySignal Flag = "stray-signal"
 
 	// TurnFailed marks a session whose last turn ended in an error, and Limited one that a plan or rate limit holds.
 	TurnFailed Flag = "failed"
@@ -127,6 +129,8 @@ type Session struct {
 	Via string `json:"via,omitempty"`
 	// Container names the container or sandbox that the owner runs in, or ran in.
 	Container string `json:"container,omitempty"`
+	// Fence is set while the session runs under `agentwall run --fence`.
+	Fence *Fence `json:"fence,omitempty"`
 	// Lock marks a row that is no conversation.
 	Lock  bool   `json:"lock,omitempty"`
 	Role  Role   `json:"role,omitempty"`

@@ -132,6 +132,9 @@ func stateLines(row model.Session, now time.Time, cells int) []string {
 		flags = append(flags, string(flag))
 	}
 	lines = append(lines, labelled("flags", cells, flags...)...)
+	if !row.Has(model.StraySignal) {
+		lines = append(lines, fenceLines(row, now, cells)...)
+	}
 	if row.Tokens > 0 {
 		lines = append(lines, labelled("model", cells, row.Model, fmt.Sprintf("%dk tokens in context", (row.Tokens+500)/1000))...)
 	}

@@ -17,6 +17,9 @@ func leadLines(row model.Session, snapshot model.Snapshot, cells int) []string {
 		return append(lines, labelled("was", cells, lastState(row)+" when last seen", row.Doing)...)
 	}
 	lines := append(requestLines(row, cells), causeLines(row, now, cells)...)
+	if row.Has(model.StraySignal) {
+		lines = append(lines, fenceLines(row, now, cells)...)
+	}
 	lines = append(lines, labelled("prompt", cells, row.LastPrompt)...)
 	if len(row.WholeReply) > 0 {
 		lines = append(lines, labelled("reply", cells, strings.Join(row.WholeReply, "\n"))...)
@@ -65,6 +68,23 @@ func causeLines(row model.Session, now time.Time, cells int) []string {
 		return append(labelled("cause", cells, row.Cause), labelled("was on", cells, textIf(!row.Lock, row.Doing))...)
 	}
 	return labelled("doing", cells, textIf(row.State != model.Waiting && !row.Lock, row.Doing))
+}
+
+// fenceLines say what a row's fence has refused, and who sent the last of it.
+func fenceLines(row model.Session, now time.Time, cells int) []string {
+	switch {
+	case row.Fence == nil:
+		return nil
+	case row.Fence.Last == nil:
+		return labelled("fence", cells, "no signal refused")
+	}
+	last := row.Fence.Last
+	inAll := textIf(row.Fence.Refused > 1, units.Count(row.Fence.Refused, "signal")+" in all")
+	lines := labelled("fence", cells, timeOfDay(last.Time.Time, now)+" "+caution.Render(strings.TrimPrefix(last.Summary(), "the fence ")), inAll)
+	for _, line := range last.Lineage() {
+		lines = append(lines, clip(label("")+line, cells))
+	}
+	return lines
 }
 
 // verdictLeads reports a row of which the verdict on its owner is the main thing to know.

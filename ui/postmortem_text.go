@@ -58,6 +58,7 @@ func postmortemParagraphs(report model.Postmortem, brief bool) []paragraph {
 		restart := "The machine started again at " + report.Restart.Local().Format(time.DateTime) + "."
 		all = append(all, paragraph{}, paragraph{"", restart, caution})
 	}
+	all = append(all, refusedParagraphs(report.Refused)...)
 
 	var survived, names []paragraph
 	for _, s := range report.Survived {
@@ -80,6 +81,20 @@ func postmortemParagraphs(report model.Postmortem, brief bool) []paragraph {
 	}
 	const noSender = "Who sent a signal cannot be seen from outside. The system's log of that second (all of it needs sudo):"
 	return slices.Concat(all, middle, []paragraph{{}, {"", noSender, faint}, {"  ", report.Journal, plain}})
+}
+
+func refusedParagraphs(events []model.Event) (all []paragraph) {
+	if len(events) > 0 {
+		all = []paragraph{{}, {"", "Signals that a fence refused:", bold}}
+	}
+	for _, e := range events {
+		lead := "  " + e.Time.Local().Format(preciseTime) + "  "
+		all = append(all, paragraph{lead, model.Names(e.Sessions) + ": " + e.Refused.Summary(), caution})
+		for _, line := range e.Refused.Lineage() {
+			all = append(all, paragraph{"      ", line, plain})
+		}
+	}
+	return all
 }
 
 func timeOfDeath(report model.Postmortem) string {

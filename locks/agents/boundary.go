@@ -7,6 +7,7 @@ import (
 
 	"agentwall/locks/agents/cmdline"
 	"agentwall/proc"
+	"agentwall/proc/fence"
 )
 
 // Boundary is a kind of process at which a session's tree ends, because it serves more than that session.
@@ -14,14 +15,15 @@ type Boundary string
 
 // The boundaries that a process's program shows.
 const (
-	Multiplexer    Boundary = "a terminal multiplexer"
-	TextEditor     Boundary = "an editor"
-	SSHMaster      Boundary = "an ssh master"
-	KeyAgent       Boundary = "a key agent"
-	ServiceManager Boundary = "a service manager"
-	UserCache      Boundary = "a per-user cache"
-	BuildDaemon    Boundary = "a build daemon"
-	UserService    Boundary = "a per-user service"
+	Multiplexer     Boundary = "a terminal multiplexer"
+	TextEditor      Boundary = "an editor"
+	SSHMaster       Boundary = "an ssh master"
+	KeyAgent        Boundary = "a key agent"
+	ServiceManager  Boundary = "a service manager"
+	UserCache       Boundary = "a per-user cache"
+	BuildDaemon     Boundary = "a build daemon"
+	UserService     Boundary = "a per-user service"
+	FenceSupervisor Boundary = "the supervisor of a fence"
 )
 
 var boundaries = func() map[string]Boundary {
@@ -61,6 +63,8 @@ func BoundaryOf(comm string, p proc.Program) Boundary {
 		}
 	}
 	switch {
+	case comm == fence.SupervisorName:
+		return FenceSupervisor
 	case base == "ssh" && (strings.HasSuffix(cmdline.First(p.Argv), "[mux]") || slices.ContainsFunc(p.Args(), makesMaster)):
 		return SSHMaster
 	case strings.HasPrefix(comm, "PM2 v"), p.Script != "" && filepath.Base(p.Script) == "supervisord":

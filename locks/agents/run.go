@@ -40,10 +40,16 @@ type RunLock struct {
 	Host      string        `json:"host,omitempty"`
 	Boot      string        `json:"boot"`
 	Namespace uint64        `json:"namespace,omitempty"`
+	Fenced    bool          `json:"fenced,omitempty"`
 }
 
 // RunLockPath is where a name's file lies in a state folder.
 func RunLockPath(state, name string) string { return filepath.Join(state, "runs", name+runSuffix) }
+
+// FenceReportPath is the file beside a run's lock that counts what its fence has refused.
+func FenceReportPath(lockPath string) string {
+	return strings.TrimSuffix(lockPath, runSuffix) + ".fence"
+}
 
 // ReadRunLock reports false for a file that is missing or garbled.
 func ReadRunLock(path string) (lock RunLock, ok bool) {
@@ -72,6 +78,7 @@ func parseRunLock(c locks.Content) []locks.Claim {
 		claim.Start.Kind = locks.StartMicros
 	}
 	claim.Origin = locks.Origin{Host: lock.Host, Boot: lock.Boot, Namespace: lock.Namespace}
+	claim.Conversation.Fenced = lock.Fenced
 	claim.Conversation.Cwd, claim.Activity = lock.Cwd, locks.Activity{State: locks.Working, Doing: locks.Excerpt(lock.Program)}
 	return []locks.Claim{claim}
 }

@@ -17,6 +17,7 @@ import (
 	"agentwall/model/scan"
 	"agentwall/model/tree"
 	"agentwall/proc"
+	"agentwall/proc/fence"
 	"agentwall/proc/units"
 )
 
@@ -285,6 +286,9 @@ func (k *killer) result() model.Result {
 	if len(survivors) > 0 {
 		result.Outcome, result.Hint = model.Failed, "a process of another user, or one stuck in the kernel, cannot be ended from here"
 		result.Summary = units.Count(len(survivors), "process") + " survived: " + strings.Join(survivors[:min(3, len(survivors))], ", ")
+	}
+	if len(survivors) > 0 && fence.Inside() {
+		result.Hint = "agentwall was started inside a fence, and can signal nothing outside it: run this from another terminal"
 	}
 	if k.interrupted && len(survivors) > 0 {
 		result.Hint = "the stop was interrupted; run it again to finish"

@@ -97,10 +97,13 @@ func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Com
 	return command, nil
 }
 
-// underRun wraps a command in `agentwall run`.
-func (c *Core) underRun(command proc.Command, name string) (proc.Command, error) {
+// underRun wraps a command in `agentwall run`, with the name and the fence that it had.
+func (c *Core) underRun(command proc.Command, was locks.Conversation) (proc.Command, error) {
 	self, err := os.Executable()
-	wrapper := []string{self, "run", "--name=" + name}
+	wrapper := []string{self, "run", "--name=" + was.RunName}
+	if was.Fenced {
+		wrapper = append(wrapper, "--fence")
+	}
 	if scope := c.Scope; scope.Confined {
 		wrapper = append(wrapper, "--home", scope.Home)
 	} else {

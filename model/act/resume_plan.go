@@ -180,11 +180,13 @@ func (p *resumePlanner) resumeRow(row Row) error {
 	if err != nil {
 		return err
 	}
-	if name := row.Conversation.RunName; name != "" {
-		if job.command, err = p.underRun(command, name); err != nil {
+	if row.Conversation.RunName != "" {
+		if job.command, err = p.underRun(command, row.Conversation); err != nil {
 			return err
 		}
-		where += ", under run"
+		if where += ", under run"; row.Conversation.Fenced {
+			where += " --fence"
+		}
 	}
 	if row.Status != model.Live && !p.Request.KeepLeftovers {
 		p.stopping.stopLeftovers(row)

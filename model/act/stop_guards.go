@@ -60,6 +60,8 @@ func checkSignallable(pid int, s rows.Inspected) error {
 		return refuse(model.CodeOutsideHome, "leave out --home to act on it; a demo's process is stopped in that demo", who+" has another HOME than this wall's")
 	case s.Boundary == agents.ServiceManager && (s.Name == "systemd" || s.Name == "launchd" || s.Name == "init"):
 		return refuse(model.CodeProtected, "check where the number came from", who+" is a service manager, and everything runs under it")
+	case s.Boundary == agents.FenceSupervisor:
+		return refuse(model.CodeProtected, "stop what runs inside the fence, and it leaves by itself", who+" is the supervisor of a fence, inside which no signal could be sent without it")
 	case s.Boundary == agents.Multiplexer, s.Boundary == agents.TextEditor:
 		return refuse(model.CodeProtected, "close it yourself if you mean to", fmt.Sprintf("%s is %s, with more in it than this session", who, s.Boundary))
 	}

@@ -44,6 +44,7 @@ func (r *rules) apply(logged []model.Event) []model.Event {
 	}
 	r.raiseForDownRows()
 	r.raiseForFlags()
+	r.raiseForRefusals(logged)
 	r.raiseForSpending()
 	r.close()
 	return r.raised
@@ -203,6 +204,9 @@ func (r *rules) unresolved(event model.Event, rows map[string]rowState) bool {
 	case model.AlertWaiting:
 		row := rows[event.Sessions[0].Ref()]
 		unresolved = unresolved || row.State == model.Waiting && row.Doing == event.Sessions[0].Doing
+	case model.AlertStraySignal:
+		// It is remembered for as long as a refusal that it stands for can be shown to us.
+		return r.age(event.Time) < 2*model.StrayFor
 	case model.AlertUnreachable:
 		unresolved = !r.snapshot.CanReach(event.Host)
 	default:

@@ -7,7 +7,7 @@ import (
 )
 
 // alertableFlags may be named in alerts.flags. All but the last are on by default.
-var alertableFlags = []model.Flag{model.Orphan, model.TurnFailed, model.Limited, model.Stalled, model.Runaway, model.Finished}
+var alertableFlags = []model.Flag{model.Orphan, model.TurnFailed, model.Limited, model.Stalled, model.Runaway, model.StraySignal, model.Finished}
 
 // AlertingFlags are the flags of a session that raise an alert.
 func (a Alerts) AlertingFlags() []model.Flag {
@@ -20,6 +20,6 @@ func (a Alerts) AlertingFlags() []model.Flag {
 func (c *checker) alertFlags(a Alerts) {
 	for _, flag := range a.AlertingFlags() {
 		c.require(slices.Contains(alertableFlags, flag), "alerts.flags",
-			"want any of orphan, failed, limited, stalled, runaway and finished")
+			"want any of orphan, failed, limited, stalled, runaway, stray-signal and finished")
 	}
 }

@@ -129,6 +129,10 @@ func (p *peer) adopt(row model.Session) model.Session {
 	if !row.Since.IsZero() {
 		row.Since = model.At(row.Since.Add(p.skew))
 	}
+	if fence := row.Fence; fence != nil && fence.Last != nil {
+		row.Fence = &model.Fence{Refused: fence.Refused, Last: fence.Last.Masked()}
+		row.Fence.Last.Time = model.At(fence.Last.Time.Add(p.skew))
+	}
 	return row
 }
 

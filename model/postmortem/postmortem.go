@@ -31,17 +31,20 @@ const (
 var ErrNoDeath = errors.New("the history has no death")
 
 // Report is about the last death of a session, named by the start of its id.
-// Failing that it takes the death nearest to a time, or with neither the last of all.
+// Failing that it takes the death nearest to a time, or with neither the last of all. With no death it takes a fence's last refusal.
 func Report(engine *watch.Engine, session string, at time.Time) (model.Postmortem, error) {
 	return gather(engine, func(events []model.Event) (model.Event, bool) {
 		death, found := lastDeathOf(events, session)
 		if !found && (session == "" || !at.IsZero()) {
 			death, found = nearestDeath(events, at)
 		}
+		if !found && at.IsZero() {
+			return lastRefusal(events, session)
+		}
 		if !found {
 			death.Time = model.At(at)
 		}
-		return death, found || !at.IsZero()
+		return death, true
 	})
 }
 
@@ -86,6 +89,7 @@ func gather(engine *watch.Engine, choose func([]model.Event) (model.Event, bool)
 		Version: model.SnapshotVersion, Time: death.Time, After: death.After, Unseen: unseen,
 		Died: append([]model.EventSession{}, death.Sessions...), Survived: survivors(events, death), Journal: journal(now.Machine.OS, from, to),
 	}
+	report.Refused = refusedAround(events, from, to)
 	if boot := now.Machine.BootTime; boot.After(from) && boot.Sub(to) < longestRestart {
 		report.Restart = model.At(boot)
 	}

@@ -85,6 +85,7 @@ func (d describer) describe(row *Row, q world.Question, answer world.Answer) {
 	case row.Status == model.Live:
 		d.describeLive(row, record)
 		d.noteLocation(row, answer.Location)
+		d.noteFence(row)
 		for i, why := range answer.Orphaned {
 			d.noteOrphan(row, q.MayBeOrphans[i], why, record)
 		}

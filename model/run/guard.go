@@ -54,7 +54,7 @@ func (r *Runner) Guard(fd int) error {
 	}
 	a.command, a.guardian, a.adopter = g.Command, g.Self, g.Self
 	if name != nil {
-		trouble = name.publish(agents.RunLock{Identity: g.Command, Run: g.Front, Guardian: g.Self, Program: a.program, Cwd: a.cwd})
+		trouble = name.publish(agents.RunLock{Identity: g.Command, Run: g.Front, Guardian: g.Self, Program: a.program, Cwd: a.cwd, Fenced: g.Fenced})
 	}
 	exit, why, result := a.awaitEnd(g)
 	var warnings []string

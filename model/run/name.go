@@ -12,6 +12,7 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/model/history"
+	"agentwall/model/scan"
 	"agentwall/proc"
 )
 
@@ -77,22 +78,27 @@ func (n *runName) publish(lock agents.RunLock) error {
 	if here.OS == "linux" {
 		lock.Host = here.Host
 	}
-	content, err := json.Marshal(lock)
+	return replaceFile(n.path, lock)
+}
+
+// replaceFile writes a value as JSON, so that a reader sees all of it or none.
+func replaceFile[T agents.RunLock | scan.FenceReport](path string, value T) error {
+	content, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	draft := n.path + ".new"
+	draft := path + ".new"
 	_ = os.Remove(draft) // writing to a FIFO of that name would never end
-	if err := errors.Join(os.MkdirAll(filepath.Dir(n.path), 0o700), os.WriteFile(draft, append(content, '\n'), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(draft, append(content, '\n'), 0o600)); err != nil {
 		return err
 	}
-	return os.Rename(draft, n.path)
+	return os.Rename(draft, path)
 }
 
 // release removes the file only if it is still ours.
 func (n *runName) release() {
 	if lock, _ := agents.ReadRunLock(n.path); lock.Token == n.token {
-		_ = os.Remove(n.path) // what stays is stale, and is taken over
+		removeFiles(n.path)
 	}
 	n.unlock()
 }
@@ -106,6 +112,12 @@ func (r *Runner) releaseFor(name string, guardian proc.Identity) {
 	defer unlock()
 	path := agents.RunLockPath(r.Store.Dir(), name)
 	if lock, _ := agents.ReadRunLock(path); lock.Guardian == guardian {
-		_ = os.Remove(path) // what stays is stale, and is taken over
+		removeFiles(path)
 	}
+}
+
+// removeFiles removes a run's lock, and the report of its fence. What stays is stale, and is taken over.
+func removeFiles(lockPath string) {
+	_ = os.Remove(lockPath)
+	_ = os.Remove(agents.FenceReportPath(lockPath))
 }

@@ -34,7 +34,7 @@ func (a *activeRun) record(exit *proc.Exit, why string, result model.Result) err
 	}
 	event := a.event(exit, message, result)
 	event.Sessions[0].Cause = why
-	conversation := locks.Conversation{Agent: agents.RunAgent, SessionID: a.name, RunName: a.name, Cwd: a.cwd, Headless: true}
+	conversation := locks.Conversation{Agent: agents.RunAgent, SessionID: a.name, RunName: a.name, Cwd: a.cwd, Headless: true, Fenced: a.fenced}
 	ended := ledger.RunEnded{
 		Own:      ledger.Session{ID: a.rowID(), Name: a.name, Conversation: conversation, Owners: []proc.Identity{a.command}},
 		KeepsRow: agents.ChosenRunName(a.name), Began: a.began, Ended: cmp.Or(a.endingBegan, event.Time.Time), Exit: exit, CutShort: why, Event: event,

@@ -34,12 +34,16 @@ type Request struct {
 	Launcher proc.Identity
 	// GuardArgs make our own program call Guard, with the descriptor that is added to them.
 	GuardArgs []string
+	// Fenced keeps the command's descendants from signalling it, or anything outside its tree. SupervisorArgs make our own program call Supervise.
+	Fenced         bool
+	SupervisorArgs []string
 }
 
 // activeRun is one run, as either of its two processes knows it.
 type activeRun struct {
 	*Runner
 	name, program, cwd string
+	fenced             bool
 	// endingBegan is when we set out to end its tree, if we did.
 	began, endingBegan time.Time
 	// adopter is this process, which the tree's orphans come to.
@@ -48,7 +52,7 @@ type activeRun struct {
 
 func (r *Runner) newActiveRun(order tether.Order) *activeRun {
 	cwd, _ := os.Getwd()
-	return &activeRun{Runner: r, name: order.Name, program: filepath.Base(order.Program), cwd: cwd, began: r.Kernel.Now()}
+	return &activeRun{Runner: r, name: order.Name, program: filepath.Base(order.Program), cwd: cwd, fenced: order.Fenced, began: r.Kernel.Now()}
 }
 
 var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
@@ -57,6 +61,7 @@ var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^A-Za-z0-9._-]+`)
 // It gives up this process's input and output. A command that was not started gives a *tether.Failure.
 func (r *Runner) Run(request Request) (exit proc.Exit, warning string, err error) {
 	order := tether.Order{Name: request.Name, Named: request.Name != "", Argv: request.Argv, Launcher: request.Launcher}
+	order.Fenced, order.SupervisorArgs = request.Fenced, request.SupervisorArgs
 	if order.Program, err = tether.Find(request.Argv[0]); err != nil {
 		return exit, "", err
 	}

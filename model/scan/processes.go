@@ -35,7 +35,7 @@ type processReader struct {
 }
 
 func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *processReader {
-	r := &processReader{kernel: kernel, scope: scope, agents: known, table: proc.NewTable(kernel, wanted(known))}
+	r := &processReader{kernel: kernel, scope: scope, agents: known, table: proc.NewTable(kernel, Wanted(known))}
 	for _, agent := range known {
 		if folder := agent.Traits().PathFolder; folder != "" {
 			r.pathFolders = append(r.pathFolders, folder)
@@ -44,8 +44,8 @@ func newProcessReader(kernel proc.Kernel, scope Scope, known []agents.Agent) *pr
 	return r
 }
 
-// wanted is the parts of a program that any agent needs.
-func wanted(known []agents.Agent) proc.Want {
+// Wanted is the parts of a program that any agent needs.
+func Wanted(known []agents.Agent) proc.Want {
 	var marks []string
 	var byVersion agents.Traits
 	env, programs := map[string]bool{"HOME": true, "PATH": true, proc.PrivateTo: true}, map[string]bool{"ssh": true}

@@ -108,11 +108,14 @@ func (s *Scanner) Scan(query Query, earlier Earlier) *world.World {
 }
 
 func (s *Scanner) readRuns(w *world.World) {
-	w.Runs = map[string]agents.RunLock{}
+	w.Runs, w.Fences = map[string]agents.RunLock{}, map[string]model.Fence{}
 	for i := range w.Claims {
 		if c := &w.Claims[i]; c.Agent == agents.RunAgent {
 			if lock, ok := agents.ReadRunLock(c.File.Path); ok {
 				w.Runs[c.File.Path] = lock
+				if lock.Fenced {
+					w.Fences[c.File.Path] = ReadFenceReport(c.File.Path, lock.Guardian)
+				}
 			}
 		}
 	}

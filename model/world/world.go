@@ -40,6 +40,8 @@ type World struct {
 	Claims []Claim
 	// Runs has the content of each run's lock, by its path.
 	Runs map[string]agents.RunLock
+	// Fences has what each fenced run has refused, by the path of its lock.
+	Fences map[string]model.Fence
 	// UserNames has the users of the scope, the claims and their owners.
 	UserNames map[int]string
 

@@ -23,6 +23,8 @@ type Guardian struct {
 	Cut chan string
 
 	link *link
+	// fence is nil unless the order asks for one.
+	fence *supervision
 	// mirroring says that the front stops and continues with the command.
 	mirroring atomic.Bool
 }
@@ -56,12 +58,13 @@ func (g *Guardian) Start(variable, value string) *Failure {
 			signal.Notify(signals, s)
 		}
 	}
-	env := proc.Environ(map[string]string{variable: value})
-	pid, err := spawn(g.Program, g.Argv, env)
-	if errors.Is(err, syscall.ENOEXEC) {
-		// A script with no #! line, which a shell would run itself.
-		pid, err = spawn("/bin/sh", slices.Concat([]string{"sh", g.Program}, g.Argv[1:]), env)
+	if g.Fenced {
+		var failure *Failure
+		if g.fence, failure = putUpFence(g.Order, g.Self); failure != nil {
+			return failure
+		}
 	}
+	pid, err := g.spawnCommand(proc.Environ(map[string]string{variable: value}))
 	if err != nil {
 		return cannotStart(g.Argv[0], err)
 	}
@@ -70,6 +73,9 @@ func (g *Guardian) Start(variable, value string) *Failure {
 	_ = os.Chdir("/")
 	command, _ := proc.Lookup(pid)
 	g.Command = proc.Identity{PID: pid, Start: command.Start}
+	if g.fence != nil {
+		g.fence.brief(g.Command)
+	}
 	g.mirroring.Store(true)
 	g.link.send(message{Kind: started, Command: g.Command})
 	go reap(g.changed)
@@ -77,8 +83,25 @@ func (g *Guardian) Start(variable, value string) *Failure {
 	return nil
 }
 
+func (g *Guardian) spawnCommand(env []string) (int, error) {
+	start := func() (int, error) {
+		pid, err := spawn(g.Program, g.Argv, env)
+		if errors.Is(err, syscall.ENOEXEC) {
+			// A script with no #! line, which a shell would run itself.
+			return spawn("/bin/sh", slices.Concat([]string{"sh", g.Program}, g.Argv[1:]), env)
+		}
+		return pid, err
+	}
+	if g.fence != nil {
+		return g.fence.Start(start)
+	}
+	return start()
+}
+
 func (g *Guardian) changed(pid int, status syscall.WaitStatus) {
 	switch {
+	case g.fence != nil && pid == g.fence.pid:
+		g.fence.changed(status)
 	case pid != g.Command.PID:
 	case status.Exited() || status.Signaled():
 		// Its number may come round again, for an orphan.

@@ -5,7 +5,8 @@
 // The front stands in for the command towards the launcher and its shell. The
 // guardian is the command's parent, and adopts what detaches. It leaves the
 // front's session once the command is started, so that no signal to the job
-// reaches it. What a tree is, and how one is ended, is the action core's to say.
+// reaches it. With a fence it has a second child, the supervisor.
+// What a tree is, and how one is ended, is the action core's to say.
 package tether
 
 import (
@@ -30,6 +31,9 @@ type Order struct {
 	Argv    []string
 	// Launcher is zero when there is none to watch.
 	Launcher, Front proc.Identity
+	// Fenced asks for a fence. SupervisorArgs make our own program call AttendFence.
+	Fenced         bool
+	SupervisorArgs []string
 }
 
 // Failure is why a command was not started.

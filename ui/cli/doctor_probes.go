@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentwall/proc"
+	"agentwall/proc/fence"
 	"agentwall/proc/probe"
 	"agentwall/proc/tmux"
 )
@@ -47,10 +48,18 @@ func (d *diagnosis) prove(ctx context.Context) error {
 			d.Failed = append(d.Failed, result.Name)
 		}
 	}
+	d.Checks = append(d.Checks, fenceFinding())
 	if ctx.Err() != nil {
 		return &failure{exitFailed, "doctor was interrupted", "run it again"}
 	}
 	return nil
+}
+
+func fenceFinding() finding {
+	if err := fence.Check(); err != nil {
+		return finding{"fence", false, "`run --fence` is refused: " + err.Error()}
+	}
+	return finding{"fence", true, "the kernel takes the filter of `run --fence`"}
 }
 
 // subjectCommand is the child that doctor looks at.

@@ -111,4 +111,9 @@ func printEvent(out io.Writer, e model.Event) {
 	}
 	when := e.Time.Local().Format(toTheMillisecond)
 	fmt.Fprintf(out, "%s  %-10s  %s\n", when, safetext.Clean(string(e.Kind)), safetext.Clean(line))
+	if e.Refused != nil {
+		for _, ancestor := range e.Refused.Lineage()[1:] {
+			fmt.Fprintf(out, "%*s%s\n", len(when)+16, "", safetext.Clean(ancestor))
+		}
+	}
 }

@@ -19,7 +19,7 @@ func (a *app) postmortemCommand() *cobra.Command {
 		Long: "Show who died, what each was doing, what survived, and the tool calls of all agents around that moment, the open\n" +
 			"and nearest first. It takes the death nearest to a TIME, the last of a SESSION, or else the last of all.\n" +
 			"A call that is refused or unanswered never ran.\n" +
-			"It names no signal that it did not see, and never a sender.",
+			"It names no signal that it did not see, and no sender but that of a signal which a fence refused.",
 		Example: "  agentwall postmortem\n  agentwall postmortem 22:22:58\n  agentwall postmortem 7be1",
 		RunE:    func(_ *cobra.Command, args []string) error { return a.postmortem(strings.Join(args, " ")) },
 	}

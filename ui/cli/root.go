@@ -105,7 +105,7 @@ func (a *app) root() *cobra.Command {
 		a.noteCommand(act.Seen, "Mark a finished turn as seen"),
 		a.usageCommand(), a.statusCommand(), a.nextCommand(),
 		a.doctorCommand(), a.demoCommand(), standInCommand(), a.serveCommand(),
-		a.runCommand(), a.guardCommand(), starterCommand(), subjectCommand(),
+		a.runCommand(), a.guardCommand(), a.superviseCommand(), starterCommand(), subjectCommand(),
 	)
 	describeCompletion(root)
 	root.SetFlagErrorFunc(badFlag)

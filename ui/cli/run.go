@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/model/run"
 	"agentwall/proc"
+	"agentwall/proc/fence"
 	"agentwall/proc/safetext"
 	"agentwall/proc/tether"
 )
@@ -18,19 +21,21 @@ const guardVerb = "run-guardian"
 
 func (a *app) runCommand() *cobra.Command {
 	var name *string
-	var untethered bool
+	var untethered, fenced bool
 	cmd := &cobra.Command{
-		Use:   "run [--name N] [--no-tether] -- COMMAND...",
+		Use:   "run [--name N] [--fence] [--no-tether] -- COMMAND...",
 		Short: "Run a command that cannot outlive its launcher",
 		Long: "Runs a command as if by itself. When the launcher (the parent of run) dies in any way, or run is killed,\n" +
 			"the command and all that it started get TERM, and 5 s later KILL. It exits as the command does: with\n" +
-			"3 if the name is taken, 126 if the program cannot be run, and 127 if there is none.",
-		Example: "  agentwall run -- claude\n  agentwall run --name nightly -- make test\n  nohup agentwall run --no-tether -- ./serve &",
+			"3 if the name is taken or no fence can be had, 126 if the program cannot be run, and 127 if there is none.\n\n" +
+			"With --fence, nothing that the command starts can signal the command, or a process outside its tree.\n" +
+			"Each attempt fails with EPERM and is logged with its sender. It needs Linux, and sudo does not work under it.",
+		Example: "  agentwall run -- claude\n  agentwall run --fence -- claude\n  agentwall run --name nightly -- make test\n  nohup agentwall run --no-tether -- ./serve &",
 		RunE: func(_ *cobra.Command, argv []string) error {
 			if len(argv) == 0 || argv[0] == "" {
 				return usage("run needs a command", "as in `agentwall run -- claude`")
 			}
-			request := run.Request{Argv: argv}
+			request := run.Request{Argv: argv, Fenced: fenced}
 			if name != nil {
 				request.Name = *name
 				if !agents.ValidRunName(*name) {
@@ -48,6 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().Var(optional{&name, "NAME"}, "name", "the row's name, which only one run can have at a time")
+	cmd.Flags().BoolVar(&fenced, "fence", false, "keep the command's tools from signalling it, or anything outside its tree")
 	cmd.Flags().BoolVar(&untethered, "no-tether", false, "let the command outlive the launcher, as for nohup")
 	return cmd
 }
@@ -70,9 +76,13 @@ func (a *app) runTethered(request run.Request) error {
 	if a.configMistake != nil {
 		fmt.Fprintln(a.errOut, "agentwall: the config is ignored for this run:", safetext.Clean(a.configMistake.Error()))
 	}
-	request.GuardArgs = []string{guardVerb}
+	var scopeArgs []string
 	if scope := local.Scope; scope.Confined {
-		request.GuardArgs = append(request.GuardArgs, "--home", scope.Home)
+		scopeArgs = []string{"--home", scope.Home}
+	}
+	request.GuardArgs, request.SupervisorArgs = append([]string{guardVerb}, scopeArgs...), append([]string{fence.Command}, scopeArgs...)
+	if request.Fenced && filepath.Base(request.Argv[0]) == "codex" && !slices.Contains(request.Argv, "--no-daemon") {
+		fmt.Fprintln(a.errOut, "agentwall: Codex runs its tools in a shared daemon, which is outside the fence if it runs already (use `codex --no-daemon`)")
 	}
 	exit, warning, err := run.New(local.Core).Run(request)
 	if f, ok := errors.AsType[*tether.Failure](err); ok {
@@ -107,6 +117,20 @@ func (a *app) guardCommand() *cobra.Command {
 				return err
 			}
 			return run.New(local.Core).Guard(fd)
+		},
+	}
+}
+
+// superviseCommand is the process that answers for a run's fence.
+func (a *app) superviseCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: fence.Command, Hidden: true, Args: noArguments,
+		RunE: func(*cobra.Command, []string) error {
+			local, err := a.openDespiteConfig()
+			if err != nil {
+				return err
+			}
+			return run.New(local.Core).Supervise()
 		},
 	}
 }

@@ -31,10 +31,10 @@ var (
 	reachable  = describe("peer_reachable", "Whether another host or user is being heard from.", "peer")
 	problems   = describe("problems", "Files, folders and peers that cannot be read or watched.")
 	lastScan   = describe("last_scan_timestamp_seconds", "When the watcher last completed a scan of this host.")
-	flags      = append([]model.Flag{model.Duplicate, model.Orphan, model.Leftovers, model.Expired, model.Pinned}, model.Troubles...)
+	flags      = append([]model.Flag{model.Duplicate, model.Orphan, model.Leftovers, model.Expired, model.Pinned, model.StraySignal}, model.Troubles...)
 	eventKinds = []model.EventKind{
 		model.EventStart, model.EventEnd, model.EventDown, model.EventMassDeath, model.EventDuplicate, model.EventOrphan,
-		model.EventAction, model.EventAlert,
+		model.EventAction, model.EventAlert, model.EventFence,
 	}
 )
 

@@ -121,7 +121,7 @@ func TestOnlyTheCoreSignalsAndRemoves(t *testing.T) {
 	allowed := map[string]string{
 		"syscall.Kill": "proc/signal.go", "unix.Kill": "", "unix.Tgkill": "", "unix.PidfdSendSignal": "proc/handle_linux.go",
 		"xnu.Signal": "proc/handle_darwin.go", "Process.Kill": "", "Process.Signal": "", "os.FindProcess": "",
-		"proc.Signal": "proc/tether/", "Kernel.Signal": "model/act/killer.go", "kernel.Signal": "", "Native.Signal": "",
+		"proc.Signal": "proc/tether/ proc/fence/child_linux.go", "Kernel.Signal": "model/act/killer.go", "kernel.Signal": "", "Native.Signal": "",
 		"locks.Remove": "model/act/", "locks.Restore": "model/act/", "locks.PutBack": "model/act/",
 		"os.Remove": "proc/starter/ proc/terminal/screen_hardcopy.go locks/remove.go locks/restore.go " + ownState, "os.RemoveAll": "proc/probe/probe.go ui/demo/ model/changes/changes.go", "os.Rename": "locks/remove.go " + ownState,
 		"unix.Unlink": "locks/remove.go", "syscall.Unlink": "", "unix.Unlinkat": "locks/remove.go",

@@ -177,6 +177,20 @@ func TestANumberMeansWhatItDoesInTheSendersNamespace(t *testing.T) {
 	}
 }
 
+func TestAChildsDeathDoesNotInterruptItsShellsNextKill(t *testing.T) {
+	if !holdsThroughSignals() {
+		t.Skip("this takes Linux 5.19")
+	}
+	// The first child has died by the time that its kill returns. The second waits for the signal, so it hears from the shell itself.
+	h := proctest.NewHome(t)
+	h.Write("hear.py", `import os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [15]); open("ready", "w"); print(signal.sigwaitinfo([15]).si_pid == os.getppid())`)
+	words, _ := fenced(t, h, `trap : CHLD
+		sleep 600 & kill -9 $!; { read pid name state rest < /proc/$!/stat; } 2>/dev/null; echo ${state:-Z}
+		`+proctest.Need(t, "python3")+` ~/hear.py & until [ -e ready ]; do sleep 0.01; done; kill $!; wait`)
+	expect(t, words, "Z True")
+}
+
 // killer32 is a whole i386 program that sends TERM to a pid, and exits with the error's number.
 func killer32(pid int) []byte {
 	const base, headers = 0x8048000, 52 + 32

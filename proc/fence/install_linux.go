@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -79,12 +80,12 @@ func install() (listener int, err error) {
 		return -1, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
 	// Without SPEC_ALLOW, kernels before 5.16 slow a filtered process down with defences that are meant for sandboxes.
-	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
-	// Since Linux 5.19, a call that the supervisor has taken up is interrupted by nothing but a fatal signal.
-	listener, errno := setFilter(flags | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-	if errno == unix.EINVAL {
-		listener, errno = setFilter(flags)
+	flags := uintptr(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW)
+	if holdsThroughSignals() {
+		flags |= unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 	}
+	instructions := filter()
+	listener, errno := setFilter(flags, &unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]})
 	switch {
 	case errno == 0:
 		return listener, nil
@@ -96,10 +97,15 @@ func install() (listener int, err error) {
 	return -1, fmt.Errorf("%w: %w", ErrUnsupported, errno)
 }
 
-func setFilter(flags uintptr) (int, unix.Errno) {
-	instructions := filter()
-	program := unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]}
-	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+// holdsThroughSignals reports that only a fatal signal interrupts a call once the supervisor has taken it up, as since Linux 5.19.
+// A kernel that knows the flag goes on to complain of the missing program.
+var holdsThroughSignals = sync.OnceValue(func() bool {
+	_, errno := setFilter(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, nil)
+	return errno == unix.EFAULT
+})
+
+func setFilter(flags uintptr, program *unix.SockFprog) (int, unix.Errno) {
+	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(program)))
 	return int(listener), errno
 }
 

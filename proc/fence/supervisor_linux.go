@@ -113,14 +113,16 @@ func hurry(listener int) {
 }
 
 func (s supervisor) answer(n *notification) {
-	refusal, refused := s.examine(n)
-	if !refused {
+	from := senderOf(int(n.thread))
+	if refusal, refused := s.examine(from, n); refused {
+		// The kernel takes an answer only while its sender still waits. That proves that all we read under its pid was the sender's.
+		if s.send(response{id: n.id, errno: -int32(unix.EPERM)}) {
+			s.refused(refusal)
+		}
+	} else if child, found := from.doomedChild(n); found {
+		go s.endChild(*n, child.Identity)
+	} else {
 		s.send(response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
-		return
-	}
-	// The kernel takes an answer only while its sender still waits. That proves that all we read under its pid was the sender's.
-	if s.send(response{id: n.id, errno: -int32(unix.EPERM)}) {
-		s.refused(refusal)
 	}
 }
 
@@ -139,8 +141,8 @@ func (s supervisor) ioctl(request uintptr, argument unsafe.Pointer) error {
 	return nil
 }
 
-func (s supervisor) examine(n *notification) (refusal Refusal, refused bool) {
-	c, from := n.call(), senderOf(int(n.thread))
+func (s supervisor) examine(from sender, n *notification) (refusal Refusal, refused bool) {
+	c := n.call()
 	reach, targets := from.targetsOf(c, n)
 	target, objection := s.judge(from.Process, targets)
 	if objection == "" {

@@ -26,13 +26,15 @@ var (
 type sender struct {
 	proc.Process
 	thread int
+	// status is the thread's file of that name under /proc.
+	status string
 	// depth is how many pid namespaces lie between ours and its own.
 	depth int
 }
 
 func senderOf(thread int) sender {
-	s := sender{thread: thread}
-	if numbers := numbersAfter(readProc(thread, "status"), "NStgid:"); numbers != nil {
+	s := sender{thread: thread, status: readProc(thread, "status")}
+	if numbers := numbersAfter(s.status, "NStgid:"); numbers != nil {
 		s.Process, _ = proc.Lookup(numbers[0])
 		s.depth = len(numbers) - 1
 	} else {

@@ -78,7 +78,7 @@ func TestARefusedSignalShowsEverywhereAndAResumeIsFencedAgain(t *testing.T) {
 		h.run("log").prints(`fence +` + sentence + `: sent by sh \S+cleanup.sh .*\[claude:.*\n +under pid \d+: \S*sh -c 'until`),
 		h.run("postmortem").prints(sentence + `\n +sent by pid \d+: sh \S+cleanup.sh`),
 		h.run("log", "--json").prints(`"refused":\{.*"signal":"SIGTERM","call":"kill","reach":"process","why":"outside".*cleanup.sh`),
-		h.run("ls", "--json").prints(`"refused": 1`),
+		h.run("ls", "--json").prints(`"fence":\{"refused":1,`),
 	} {
 		if strings.Contains(o.stdout, "hunter2") {
 			t.Errorf("%q shows the password", o.args)

@@ -301,6 +301,10 @@ var guards = []guard{
 	}, "TestAPortOfAnAgentOrADaemonIsRefused", "TestAPortIsFreedAndItsAgentGoesOn", "TestALeftoverGivesUpItsPort",
 		"TestAPortThatIsNotJustOneSessionsIsRefused"),
 
+	// Who may signal whom inside a fence.
+	in("proc/fence", survivors{"judge": 0, "objection": 0, "isAtOrUnder": 0, "inTree": 0, "isAgent": 0, "runsAgentOf": 0},
+		"TestWhoMaySignalWhom", "TestACommandThatResetItsLimitsStillHasItsTree"),
+
 	// The name of a run.
 	in("model/run", survivors{
 		"release":    0,

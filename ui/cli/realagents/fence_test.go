@@ -109,7 +109,7 @@ func TestAStrayKillNeverLandsUnderTheFence(t *testing.T) {
 }
 
 func TestEveryAgentWorksUnderTheFence(t *testing.T) {
-	for _, program := range []string{"bwrap", "killall", "pkill"} {
+	for _, program := range []string{"bwrap", "killall", "pkill", "python3"} {
 		proctest.Need(t, program)
 	}
 	for _, k := range kinds {

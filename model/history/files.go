@@ -1,9 +1,9 @@
 package history
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"syscall"
 )
@@ -25,7 +25,12 @@ func readRegular(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(file)
+	var content bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		content.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	_, err = content.ReadFrom(file)
+	return content.Bytes(), err
 }
 
 // setAside keeps a damaged file under another name, for a person to look at.

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"agentwall/model"
 )
 
@@ -65,15 +67,16 @@ func (s *Store) writeLines(events []model.Event) error {
 	if len(recent) > 0 && recent[len(recent)-1] != '\n' {
 		lines = append(lines, '\n')
 	}
-	recent = s.withOlder(recent)
+	logged := keysIn(s.withOlder(recent))
 	for _, event := range events {
-		if event.Key != "" && (hasKey(recent, event.Key) || hasKey(lines, event.Key)) {
+		if logged.has(event.Key) {
 			continue
 		}
 		line, err := json.Marshal(event)
 		if err != nil {
 			return err
 		}
+		logged.add(line)
 		lines = append(append(lines, line...), '\n')
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
@@ -89,15 +92,26 @@ func (s *Store) withOlder(recent []byte) []byte {
 	return slices.Concat(tail(s.path(oldLogFile), int64(keyWindow-len(recent))), []byte{'\n'}, recent)
 }
 
-func hasKey(log []byte, key string) bool {
-	quoted, _ := json.Marshal(key)
-	field := append([]byte(`"key":`), quoted...)
+// keyedLines has the lines of a log by the keys of their events.
+type keyedLines map[string][][]byte
+
+func keysIn(log []byte) keyedLines {
+	lines := keyedLines{}
 	for line := range bytes.Lines(log) {
-		if bytes.Contains(line, field) && json.Valid(line) {
-			return true
-		}
+		lines.add(line)
 	}
-	return false
+	return lines
+}
+
+func (k keyedLines) add(line []byte) {
+	if key := gjson.GetBytes(line, "key").Str; key != "" {
+		k[key] = append(k[key], line)
+	}
+}
+
+// has does not count half a line. JSON has a replacement character for each byte of a key that is no UTF-8, and so has []rune.
+func (k keyedLines) has(key string) bool {
+	return slices.ContainsFunc(k[string([]rune(key))], json.Valid)
 }
 
 func tail(path string, size int64) []byte {
@@ -107,8 +121,9 @@ func tail(path string, size int64) []byte {
 	}
 	defer file.Close()
 	if end, err := file.Seek(0, io.SeekEnd); err == nil {
-		content, _ := io.ReadAll(io.NewSectionReader(file, max(0, end-size), size))
-		return content
+		content := make([]byte, max(0, min(end, size)))
+		n, _ := file.ReadAt(content, end-int64(len(content)))
+		return content[:n]
 	}
 	return nil
 }

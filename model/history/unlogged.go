@@ -17,12 +17,12 @@ func (s *Store) LogLater(events ...model.Event) {
 		return
 	}
 	// A write that failed may have logged some of them first.
-	logged := s.withOlder(tail(s.path(logFile), keyWindow))
+	logged := keysIn(s.withOlder(tail(s.path(logFile), keyWindow)))
 	s.unloggedMu.Lock()
 	defer s.unloggedMu.Unlock()
 	known := identities(s.unlogged)
 	for _, event := range events {
-		if !known[identity(event)] && !hasKey(logged, event.Key) {
+		if !known[identity(event)] && !logged.has(event.Key) {
 			s.unlogged = append(s.unlogged, event.Masked())
 		}
 	}

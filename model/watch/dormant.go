@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"agentwall/locks"
@@ -36,11 +37,12 @@ type dormantRows struct {
 }
 
 type dormantRow struct {
-	id     string
-	folder string
-	paths  []string
-	record recordVersion
-	due    time.Time
+	id      string
+	urgency int
+	folder  string
+	paths   []string
+	record  recordVersion
+	due     time.Time
 }
 
 type dormantFile struct {
@@ -130,15 +132,19 @@ func (d *dormantRows) wakeDisturbed(result *rows.Result) bool {
 // addTo merges the dormant rows into a snapshot, in the order that a whole scan would have given.
 func (d *dormantRows) addTo(snapshot *model.Snapshot) {
 	if len(d.byID) > 0 {
-		awake, now := snapshot.Sessions, snapshot.Time.Time
+		awake, urgencies := snapshot.Sessions, make([]int, len(snapshot.Sessions))
+		for i := range awake {
+			urgencies[i] = awake[i].Urgency(snapshot.Time.Time)
+		}
 		wall := make([]model.Session, 0, len(awake)+min(len(d.byID), len(d.lastWall)))
 		for i := range d.lastWall {
 			row := &d.lastWall[i]
-			if d.byID[row.ID] == nil {
+			dormant := d.byID[row.ID]
+			if dormant == nil {
 				continue
 			}
-			for len(awake) > 0 && comesBefore(&awake[0], row, now) {
-				wall, awake = append(wall, awake[0]), awake[1:]
+			for len(awake) > 0 && cmp.Or(urgencies[0]-dormant.urgency, compareNames(&awake[0], row)) < 0 {
+				wall, awake, urgencies = append(wall, awake[0]), awake[1:], urgencies[1:]
 			}
 			wall = append(wall, *row)
 			// That is worked out anew for each snapshot.
@@ -149,8 +155,8 @@ func (d *dormantRows) addTo(snapshot *model.Snapshot) {
 	d.lastWall = snapshot.Sessions
 }
 
-func comesBefore(a, b *model.Session, now time.Time) bool {
-	return cmp.Or(a.Urgency(now)-b.Urgency(now), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) < 0
+func compareNames(a, b *model.Session) int {
+	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
 }
 
 // pick lets a result's dead rows go dormant. Without allWatched, a change to some file would go unreported.
@@ -200,7 +206,7 @@ func standsAlone(c *locks.Claim) bool {
 func (d *dormantRows) add(row *rows.Row, result *rows.Result) {
 	// Chance spreads the rows that go dormant together over many scans.
 	due := result.Time.Add(fullEvery - rand.N(fullEvery/2))
-	dormant := &dormantRow{id: row.ID, record: versionOf(result.Records[row.ID]), due: due}
+	dormant := &dormantRow{id: row.ID, urgency: row.Urgency(result.Time), record: versionOf(result.Records[row.ID]), due: due}
 	for i := range row.Claims {
 		c := &row.Claims[i]
 		dormant.folder, dormant.paths = cmp.Or(dormant.folder, c.Conversation.Cwd), append(dormant.paths, c.File.Path)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAStoredLedgerOpensWhole(t *testing.T) {
-	proctest.OpensWhole[storedFile](t, fileName, func(dir string) {
+	proctest.OpensWhole[map[string]storedRecord](t, fileName, func(dir string) {
 		_, err := Open(history.Open(dir), fakekernel.New()).Write(Pinned{Session: Session{ID: "claude:another"}})
 		proctest.Must(t, err)
 	})

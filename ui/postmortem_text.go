@@ -79,6 +79,9 @@ func postmortemParagraphs(report model.Postmortem, brief bool) []paragraph {
 	if brief {
 		middle = slices.Concat(calls, survived)
 	}
+	if len(report.Died) == 0 && len(report.Refused) > 0 {
+		return slices.Concat(all, middle)
+	}
 	const noSender = "Who sent a signal cannot be seen from outside. The system's log of that second (all of it needs sudo):"
 	return slices.Concat(all, middle, []paragraph{{}, {"", noSender, faint}, {"  ", report.Journal, plain}})
 }
@@ -87,9 +90,13 @@ func refusedParagraphs(events []model.Event) (all []paragraph) {
 	if len(events) > 0 {
 		all = []paragraph{{}, {"", "Signals that a fence refused:", bold}}
 	}
-	for _, e := range events {
+	for i, e := range events {
 		lead := "  " + e.Time.Local().Format(preciseTime) + "  "
 		all = append(all, paragraph{lead, model.Names(e.Sessions) + ": " + e.Refused.Summary(), caution})
+		// One sender's signals are listed together, with the sender after the last.
+		if i+1 < len(events) && events[i+1].Refused.Sender == e.Refused.Sender {
+			continue
+		}
 		for _, line := range e.Refused.Lineage() {
 			all = append(all, paragraph{"      ", line, plain})
 		}

@@ -42,6 +42,13 @@ func TestAFloodIsSummedUpAndNoRefusalIsLost(t *testing.T) {
 	}
 }
 
+func TestALongScriptIsShownByItsEnd(t *testing.T) {
+	got := shownParty(fence.Party{Argv: []string{"bash", "-c", strings.Repeat("unalias x; ", 200) + "eval 'make test TOKEN=hunter2hunter2'"}}).Command
+	if !strings.HasPrefix(got, "bash -c … ") || !strings.Contains(got, "eval 'make test") || strings.Contains(got, "hunter2") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestARefusalIsMaskedAndKeepsBothEndsOfItsAncestry(t *testing.T) {
 	refusal := fence.Refusal{Signal: 40}
 	for pid := range 50 {

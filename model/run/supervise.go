@@ -25,6 +25,8 @@ const (
 	lastReport  = 10 * time.Second
 	// longestAncestry keeps an event small. The ancestors that are left out are those in the middle.
 	longestAncestry = 12
+	// Of a long script on a command line, the last scriptEnd bytes are shown. One over longestScript may not have been read to its end.
+	scriptEnd, longestScript = 200, 16 << 10
 )
 
 // Supervise is the main function of a fence's supervisor. It returns when nothing runs inside the fence any more.
@@ -173,5 +175,10 @@ func shown(c counted) model.RefusedSignal {
 }
 
 func shownParty(p fence.Party) model.Party {
-	return model.Party{PID: p.PID, Name: safetext.Summary(p.Name), Command: safetext.Summary(redact.Args(p.Argv))}
+	command := safetext.Summary(redact.Args(p.Argv))
+	// An agent's shell gets a long preamble, and then the tool's own command.
+	if last := len(p.Argv) - 1; last > 0 && p.Argv[last-1] == "-c" && len(p.Argv[last]) > scriptEnd && len(p.Argv[last]) < longestScript {
+		command = safetext.Summary(redact.Args(p.Argv[:last])) + " … " + safetext.SummaryOfEnd(p.Argv[last], scriptEnd)
+	}
+	return model.Party{PID: p.PID, Name: safetext.Summary(p.Name), Command: command}
 }

@@ -2,6 +2,7 @@ package fence
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -53,7 +54,7 @@ func send(args []string) int {
 		}
 		_, _, errno = unix.Syscall6(unix.SYS_PIDFD_SEND_SIGNAL, uintptr(fd), s, 0, map[string]uintptr{"pidfd-group": pidfdProcessGroup}[args[0]], 0, 0)
 	}
-	fmt.Println(strings.ToLower(map[bool]string{true: "sent", false: unix.ErrnoName(errno)}[errno == 0]))
+	fmt.Println(strings.ToLower(cmp.Or(unix.ErrnoName(errno), "sent")))
 	return 0
 }
 

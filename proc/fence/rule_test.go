@@ -33,7 +33,7 @@ func (m machine) parent(p proc.Process) (proc.Process, bool) {
 
 func (m machine) marked(p proc.Process) bool { return m[p.PID-1].marked }
 func (m machine) role(p proc.Process) Role   { return m[p.PID-1].role }
-func (m machine) gone(p proc.Process) bool   { return p.Comm == "just gone" }
+func (m machine) gone(p proc.Process) bool   { return p.Comm == "just gone" || p.IsZero() }
 
 var desk = machine{
 	{"init", "", 1, false, NoAgent},

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -116,8 +117,11 @@ func TestEveryAgentWorksUnderTheFence(t *testing.T) {
 		t.Run(k.name, func(t *testing.T) {
 			t.Parallel()
 			scenario(t, func(b *box) {
-				command := map[bool]string{true: " --no-daemon"}[k.name == codex.name]
-				a := &agent{b.terminal(project, "agentwall run --fence --", k.name+command), k, project}
+				command := k.name
+				if k.name == codex.name {
+					command += " --no-daemon"
+				}
+				a := &agent{b.terminal(project, "agentwall run --fence --", command), k, project}
 				b.holdsItsTools(a)
 				b.takesItsKeys(a)
 			})
@@ -137,9 +141,11 @@ func (b *box) holdsItsTools(a *agent) {
 		kill -9 %s; echo $?
 		timeout 0.1 sleep 600; echo $?
 		bwrap --unshare-pid --dev-bind / / --proc /proc sh -c 'sleep 600 & kill $!; wait $!; echo $?'
-		setsid sleep 3602 </dev/null >/dev/null & echo $! >server.pid`, bystander.PID, strings.Trim(fmt.Sprint(pids), "[]")), "1 1 1 1 1 124 143")
+		setsid --fork sh -c 'echo $$ >server.pid; exec sleep 3602' </dev/null >/dev/null
+		until pgrep -f '^sleep 3602' >/dev/null; do sleep 0.1; done; echo serving`, bystander.PID, strings.Trim(fmt.Sprint(pids), "[]")), "1 1 1 1 1 124 143 serving")
 	server := processes(`^sleep 3602$`)
-	b.running("the agent and the first call's server", append(server, own...)...)
+	b.running("the agent", own...)
+	b.running("the first call's server", server...)
 	a.runScript("kill $(cat server.pid); echo $?", "0")
 	b.await("a later call has stopped the server", func() bool { return !proc.Running(server[0]) })
 	b.refusedSignals(4 + len(own))
@@ -147,16 +153,23 @@ func (b *box) holdsItsTools(a *agent) {
 
 func (b *box) takesItsKeys(a *agent) {
 	before := b.run("agentwall", "log", "--json")
-	for _, key := range []string{"Escape", "C-c"} {
-		job := a.ask()
-		tools := a.approve(job)
-		b.insist(key+" ends the turn", func() { a.press(key) }, func() bool { return !job.busy() })
-		b.Log(key, a.screen())
-		b.kill(tools...)
-	}
 	b.insist("Ctrl-Z suspends it", func() { a.press("C-z") }, func() bool { return a.shows("Stopped") })
 	a.press("fg", "Enter")
-	a.chat()
+	b.await("it has the terminal again", func() bool { return !a.atShell() })
+
+	job := a.ask()
+	tools := a.approve(job)
+	wantsTwo := a.name == copilot.name || a.name == opencode.name
+	b.insist("Esc ends the turn", func() {
+		if a.press("Escape"); wantsTwo {
+			time.Sleep(200 * time.Millisecond) // two at once would be read as one key
+			a.press("Escape")
+		}
+	}, func() bool { return !job.busy() || a.name == codex.name && a.shows("interrupted") }) // Codex lets its command run on
+	b.kill(tools...)
+
+	a.work()
+	b.insist("Ctrl-C ends it", func() { a.press("C-c"); time.Sleep(200 * time.Millisecond); a.press("C-c") }, a.atShell)
 	if after := b.run("agentwall", "log", "--json"); strings.Count(after, `"kind":"fence"`) != strings.Count(before, `"kind":"fence"`) {
 		b.Fatalf("a key's signal was refused:\n%s", after)
 	}

@@ -153,24 +153,29 @@ func (b *box) holdsItsTools(a *agent) {
 
 func (b *box) takesItsKeys(a *agent) {
 	before := b.run("agentwall", "log", "--json")
-	b.insist("Ctrl-Z suspends it", func() { a.press("C-z") }, func() bool { return a.shows("Stopped") })
+	b.insist("Ctrl-Z suspends it", a.presses("C-z", gemini), func() bool { return a.shows("Stopped") })
 	a.press("fg", "Enter")
 	b.await("it has the terminal again", func() bool { return !a.atShell() })
 
 	job := a.ask()
 	tools := a.approve(job)
-	wantsTwo := a.name == copilot.name || a.name == opencode.name
-	b.insist("Esc ends the turn", func() {
-		if a.press("Escape"); wantsTwo {
-			time.Sleep(200 * time.Millisecond) // two at once would be read as one key
-			a.press("Escape")
-		}
-	}, func() bool { return !job.busy() || a.name == codex.name && a.shows("interrupted") }) // Codex lets its command run on
+	// Codex lets its command run on.
+	b.insist("Esc ends the turn", a.presses("Escape", copilot, opencode), func() bool { return !job.busy() || a.name == codex.name && a.shows("interrupted") })
 	b.kill(tools...)
 
 	a.work()
-	b.insist("Ctrl-C ends it", func() { a.press("C-c"); time.Sleep(200 * time.Millisecond); a.press("C-c") }, a.atShell)
+	b.insist("Ctrl-C ends it", a.presses("C-c", kinds...), a.atShell)
 	if after := b.run("agentwall", "log", "--json"); strings.Count(after, `"kind":"fence"`) != strings.Count(before, `"kind":"fence"`) {
 		b.Fatalf("a key's signal was refused:\n%s", after)
+	}
+}
+
+// presses is an action that presses a key, twice for the agents that want it confirmed.
+func (a *agent) presses(key string, twiceFor ...kind) func() {
+	return func() {
+		if a.press(key); slices.Contains(twiceFor, a.kind) {
+			time.Sleep(200 * time.Millisecond) // two at once would be read as one
+			a.press(key)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -57,15 +58,15 @@ func (h home) runningWith(argument string) []proc.Identity {
 	})
 }
 
-// raceResumes lets rivals resume a dead session. Half of them are to be killed, at one of so many steps.
+// raceResumes lets rivals resume a dead session. Three in four are killed at one of so many steps, if they get that far.
 func (h home) raceResumes(id string, steps int, random *rand.Rand, tally *resumeTally) (anyDone bool) {
 	var all sync.WaitGroup
 	var done atomic.Int64
 	for range rivals {
-		delay := time.Duration(random.IntN(100)) * time.Millisecond
+		delay := time.Duration(random.IntN(1<<random.IntN(9))) * time.Millisecond
 		var killAt [triesEach]int
 		for i := range killAt {
-			killAt[i] = random.IntN(2) * (1 + random.IntN(steps))
+			killAt[i] = min(1, random.IntN(4)) * (1 + random.IntN(steps))
 		}
 		all.Go(func() {
 			time.Sleep(delay)
@@ -98,7 +99,10 @@ func (h home) resumeRounds(rounds int, random *rand.Rand, tally *resumeTally) {
 		h.t.Fatalf("left alone, a resume exited %d (%v)", whole.code, err)
 	}
 	for round := range rounds {
-		h.Adopt(h.liveOwner(id).PID).Kill()
+		// Only one resume can retire a dead marker, which keeps out a rival too. After TERM there is none.
+		owner := h.Adopt(h.liveOwner(id).PID)
+		owner.Signal([]syscall.Signal{syscall.SIGTERM, syscall.SIGKILL}[round%2])
+		owner.Wait()
 		anyDone := h.raceResumes(id, len(whole.steps), random, tally)
 		if resumed := h.expectOneResume(id, round+2); !resumed && !anyDone {
 			tally.orphaned.Add(1)

@@ -60,6 +60,7 @@ func FuzzKeyboard(f *testing.F, keyboard *agents.Keyboard, requestFor func(comma
 	for _, picture := range pictures {
 		f.Add(picture, command)
 	}
+	f.Add("", " ")
 	f.Fuzz(func(t *testing.T, picture, text string) {
 		shown := Drawn(picture)
 		allow, notAnswered := keyboard.AnswerKey(shown, requestFor(text), true)

@@ -10,6 +10,7 @@ import (
 	"agentwall/locks/agents"
 	"agentwall/locks/agents/agenttest"
 	"agentwall/proc"
+	"agentwall/proc/proctest"
 )
 
 const fuzzID = "0199aaaa-bbbb-7ccc-8ddd-eeeeffff0000"
@@ -93,7 +94,7 @@ func FuzzRecords(f *testing.F) {
 	} {
 		f.Add(seed + "\n")
 	}
-	root := f.TempDir()
+	root := proctest.MemoryDir(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{
 			"projects/-p/" + fuzzID + ".jsonl", "sessions/2026/01/02/rollout-2026-01-02T03-04-05-" + fuzzID + ".jsonl", "session_index.jsonl",

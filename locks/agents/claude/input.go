@@ -70,6 +70,9 @@ func checkInputHolds(shown screen.Screen, text string) error {
 
 func checkPrompt(text string) error {
 	words := strings.Fields(text)
+	if len(words) == 0 {
+		return &agents.Obstacle{Reason: "Claude Code takes no empty prompt", Hint: "give some text"}
+	}
 	switch first, last := words[0], words[len(words)-1]; {
 	case strings.ContainsAny(first[:1], "/!#&"):
 		return &agents.Obstacle{Reason: "Claude Code takes a text that starts with " + first[:1] + " for a command", Hint: "start with a word"}

@@ -9,6 +9,7 @@ import (
 	"agentwall/locks"
 	"agentwall/locks/agents"
 	"agentwall/locks/agents/agenttest"
+	"agentwall/proc/proctest"
 )
 
 func FuzzOpenCodeKeyboard(f *testing.F) {
@@ -23,7 +24,7 @@ func FuzzOpenCodeRows(f *testing.F) {
 	f.Add("ses_a", `{"role":"assistant","modelID":"m","tokens":{"input":2}}`, running, "timestamp=2026-01-02T03:04:05Z message=asking permission=bash")
 	f.Add("--yolo", `{"role":"assistant","time":{"completed":1},"error":{"name":"APIError","data":{"statusCode":429}}}`, `{"type":"text","text":"hi"}`, "")
 	f.Add("ses_a", `{"role":"user"`, "[", "timestamp=")
-	path := filepath.Join(f.TempDir(), "opencode.db")
+	path := filepath.Join(proctest.MemoryDir(f), "opencode.db")
 	f.Fuzz(func(t *testing.T, id, message, part, log string) {
 		agenttest.Put(t, path)
 		agenttest.Put(t, logOf(path), log)

@@ -152,7 +152,7 @@ func stopOnFakeKernel(t *testing.T, home string, owners int, random *rand.Rand, 
 
 // raceStopsOnFakeKernel races this many stops, and a few more that signal by pid.
 func raceStopsOnFakeKernel(t *testing.T, stops int) {
-	const batch = 24
+	const batch = 49
 	home := proctest.MemoryDir(t)
 	race := func(name string, stops int, byPID bool) (tally fakeStopTally) {
 		random, began := rand.New(rand.NewPCG(5, 6)), time.Now()

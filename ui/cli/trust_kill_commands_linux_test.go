@@ -11,7 +11,7 @@ import (
 	"agentwall/proc/proctest"
 )
 
-// interruptions has every command that acts, and every kind of write to the state folder that a command makes.
+// interruptions has every action, and every kind of write to the state folder that a command makes.
 var interruptions = map[string]interruption{
 	"the first write": func(h home) ([]string, func()) {
 		session := h.Claude(proctest.Claude{Args: []string{"--model", "opus"}})
@@ -47,6 +47,15 @@ var interruptions = map[string]interruption{
 		session, tool := h.working()
 		session.Kill()
 		return []string{"stop", "--leftovers", "--yes"}, func() { h.finishStop(session, tool) }
+	},
+	"stop one process": func(h home) ([]string, func()) {
+		session, tool := h.working()
+		args := []string{"stop", session.ID, "--process", tool.Number(), "--yes"}
+		return args, func() {
+			h.run(args...)
+			tool.Wait()
+			h.run("check", session.ID).exits(0)
+		}
 	},
 	"reap": func(h home) ([]string, func()) {
 		files := h.deadFiles()

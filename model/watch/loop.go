@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"agentwall/locks"
@@ -51,7 +50,7 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 	defer l.exits.close()
 	go e.pulse.run(ctx, e.Refresh)
 
-	afterFirstScan := sync.OnceFunc(proc.ShedStartUp)
+	scans := 0
 	for nextFull := time.Now(); ctx.Err() == nil; {
 		if outOfDescriptors() && !l.exits.makeRoom() {
 			e.Progress.blocked("it cannot open any more files; raise `ulimit -n`")
@@ -77,7 +76,10 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		var unsettled bool
 		unsettled, stateErr = e.record(result)
 		heartbeat.Beat()
-		afterFirstScan()
+		// By the second scan, the first one's snapshot has been shown as well.
+		if scans++; scans == 2 {
+			proc.ShedStartUp()
+		}
 		wait := refresh
 		if unsettled {
 			wait = min(refresh, settlePoll)

@@ -10,12 +10,13 @@ import (
 type painted struct {
 	*dashboard
 	display *display
+	cores   *cores
 }
 
 // newProgram leaves the keys and the commands to Bubble Tea, and the screen to the display.
 func newProgram(ctx context.Context, d *dashboard, screen *display) *tea.Program {
 	area := screen.size()
-	return tea.NewProgram(painted{d, screen},
+	return tea.NewProgram(painted{d, screen, &cores{}},
 		tea.WithContext(ctx), tea.WithInput(screen.in), tea.WithOutput(screen.out), tea.WithColorProfile(screen.colours),
 		tea.WithWindowSize(area.width, area.height),
 		// The frame timer runs even without a renderer. At this rate, it stops after one tick.
@@ -28,6 +29,7 @@ func (p painted) Init() tea.Cmd { return p.guarded(p.dashboard.Init()) }
 // Update implements tea.Model.
 func (p painted) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer p.leaveOnPanic()
+	p.cores.follow(msg, p.clock())
 	switch msg.(type) {
 	case resizedMsg:
 		return p, p.resize()

@@ -51,7 +51,7 @@ type pass struct {
 }
 
 func newPass(progress *Progress) *pass {
-	return &pass{progress: cmp.Or(progress, new(Progress)), readers: min(runtime.GOMAXPROCS(0), maxReaders)}
+	return &pass{progress: cmp.Or(progress, new(Progress)), readers: min(runtime.NumCPU(), maxReaders)}
 }
 
 // job is a record that has changed, with about how many bytes are new in it.

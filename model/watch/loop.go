@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"time"
 
@@ -71,6 +72,8 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		snapshot.Problems = append(snapshot.Problems, rows.CleanProblems(slices.Concat(problems, l.exits.follow(result)))...)
 		e.Progress.scanned(e.obstacle(result))
 		publish(snapshot)
+		// On one core, this lets the snapshot be shown before the ledger is written.
+		runtime.Gosched()
 		rest := min(maxRest, restFactor*time.Since(began))
 
 		var unsettled bool

@@ -80,7 +80,7 @@ func (a *app) root() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			economise()
+			collectMore()
 			_, options.Detach = tmux.Current()
 			return a.dashboard(cmd.Context(), backend, options)
 		},

@@ -12,6 +12,7 @@ import (
 
 	"agentwall/locks"
 	"agentwall/model"
+	"agentwall/proc"
 	"agentwall/proc/safetext"
 )
 
@@ -53,6 +54,7 @@ func (a *app) log(ctx context.Context, since time.Time, follow bool) error {
 	defer cancel()
 	// Each event is garbage as soon as it is printed, and little else is kept.
 	debug.SetGCPercent(50)
+	proc.ShedStartUp()
 	feed := local.Store.Feed()
 	defer feed.Close()
 	out, printed := bufio.NewWriter(a.out), false

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -145,7 +146,8 @@ func TestGrowthWithOldTranscripts(t *testing.T) {
 		call := proctest.ClaudeCall{
 			ID: fmt.Sprint("msg_", i), Session: proctest.UUID(), Cwd: l.Path(fmt.Sprint("project-", i%projects)), Time: time.Now().AddDate(0, 0, -10),
 		}
-		l.Age(l.Write(proctest.Transcript(".claude", call.Cwd, call.Session), call.Line()), time.Since(call.Time))
+		path := l.Age(l.Write(proctest.Transcript(".claude", call.Cwd, call.Session), call.Line()), time.Since(call.Time))
+		l.Age(filepath.Dir(path), time.Since(call.Time))
 	}
 	// The one pass that counts their tokens is no part of the idle cost.
 	proctest.Must(t, l.Command(l.agentwall, "usage").Run())
@@ -153,7 +155,7 @@ func TestGrowthWithOldTranscripts(t *testing.T) {
 	t.Logf("beside 5,000 old transcripts in 500 projects: %v, which is %.1f times the CPU (target: 2)", with, float64(with.cpu)/float64(without.cpu))
 }
 
-// killAll ends sessions in turn as by SIGKILL, which leaves the marker, and as by SIGTERM, which does not.
+// killAll ends sessions. Every second one leaves its marker behind, as after a crash, and so stays on the wall.
 func killAll(owners []*proctest.Child, markers []string, first int) {
 	for i, owner := range owners {
 		if (first+i)%2 == 0 {

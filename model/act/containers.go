@@ -24,7 +24,7 @@ func whyNotOnHost(row model.Session) *model.Refusal {
 
 // checkNotLikelyContained does the same for a conversation that a row without a session id seems to have had.
 func (p *resumePlanner) checkNotLikelyContained(row Row) error {
-	for _, other := range p.view.AllRows() {
+	for other := range p.view.EachRow() {
 		if other.Container != "" && other.Agent == row.Agent && other.SessionID == "" && other.LikelySessionID == row.SessionID {
 			row.Container = other.Container
 			return whyNotOnHost(row.Session)

@@ -103,7 +103,7 @@ func (k *killer) look(depth scan.Depth) bool {
 	k.view = k.Look(scan.Query{Depth: depth})
 	var found tree.Tree
 	rowOf := map[proc.Identity]string{}
-	for _, row := range k.view.AllRows() {
+	for row := range k.view.EachRow() {
 		for _, job := range k.jobs {
 			if !slices.ContainsFunc(job.rows, func(r Row) bool { return r.ID == row.ID }) {
 				continue

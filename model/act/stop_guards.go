@@ -108,7 +108,7 @@ func chooseOwner(t target, pid int) (proc.Identity, error) {
 
 // checkPIDNotInDeadLock refuses a bare pid that a dead or doubtful lock names, since that file is where the number most likely came from.
 func checkPIDNotInDeadLock(view *rows.Result, id proc.Identity) error {
-	for _, row := range view.AllRows() {
+	for row := range view.EachRow() {
 		if slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.Identity == id }) {
 			return nil
 		}

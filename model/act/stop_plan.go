@@ -150,7 +150,7 @@ func (p *stopPlanner) stopOwner(row Row, owner proc.Identity, whole bool) error 
 	}
 	spared := row.Spared
 	if !job.ownerStays() {
-		job.rows = slices.DeleteFunc(p.view.AllRows(), func(other Row) bool { return !slices.Contains(other.Owners, owner) })
+		job.rows = p.view.RowsWhere(func(other *Row) bool { return slices.Contains(other.Owners, owner) })
 		var below []model.Member
 		own := p.view.Descendants(owner)
 		job.members, below = own.Members, own.Spared
@@ -175,8 +175,8 @@ func (p *stopPlanner) checkHostsNoOthers(row Row, spared []model.Member) error {
 	if row.Role != model.Daemon {
 		return nil
 	}
-	hosted := slices.DeleteFunc(p.view.AllRows(), func(other Row) bool {
-		return other.Agent != row.Agent || !slices.ContainsFunc(spared, func(m model.Member) bool { return slices.Contains(other.Owners, m.Identity) })
+	hosted := p.view.RowsWhere(func(other *Row) bool {
+		return other.Agent == row.Agent && slices.ContainsFunc(spared, func(m model.Member) bool { return slices.Contains(other.Owners, m.Identity) })
 	})
 	if len(hosted) == 0 {
 		return nil

@@ -123,23 +123,22 @@ func resolve(view *rows.Result, text string) (target, error) {
 	if strings.TrimSpace(text) == "" {
 		return target{}, notFound("an unset variable, perhaps? `agentwall ls` shows the ids", "the target is empty")
 	}
-	rows := slices.DeleteFunc(view.AllRows(), func(row Row) bool { return row.Outside })
-	matches := func(match func(Row) bool) []Row {
-		return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return !match(row) })
+	matches := func(match func(*Row) bool) []Row {
+		return view.RowsWhere(func(row *Row) bool { return !row.Outside && match(row) })
 	}
-	found := matches(func(row Row) bool { return row.ID == text })
+	found := matches(func(row *Row) bool { return row.ID == text })
 	if len(found) == 0 {
-		found = matches(func(row Row) bool { return row.SessionID == text })
+		found = matches(func(row *Row) bool { return row.SessionID == text })
 	}
 	path, isPath := pathOf(text)
 	if len(found) == 0 && isPath {
 		return resolvePath(view, path)
 	}
-	if t, ok := resolveShown(rows, text); len(found) == 0 && ok {
-		return t, nil
-	}
 	if len(found) == 0 {
-		found = matches(func(row Row) bool {
+		if t, ok := resolveShown(view, text); ok {
+			return t, nil
+		}
+		found = matches(func(row *Row) bool {
 			prefix := strings.TrimPrefix(text, row.Agent+":")
 			return len(prefix) >= model.MinPrefix && strings.HasPrefix(row.SessionID, prefix)
 		})
@@ -154,20 +153,30 @@ func resolve(view *rows.Result, text string) (target, error) {
 }
 
 // resolveShown takes a path as we show it, with a secret in its name masked.
-func resolveShown(rows []Row, text string) (target, bool) {
-	for _, row := range rows {
-		if claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool { return c.Path != text }); len(claims) > 0 {
-			return target{row: row, claims: claims, handle: text, byPath: true}, true
+func resolveShown(view *rows.Result, text string) (target, bool) {
+	for row := range view.EachRow() {
+		if claims := claimsWhere(row, func(c *locks.Claim) bool { return c.Path == text }); len(claims) > 0 && !row.Outside {
+			return target{row: *row, claims: claims, handle: text, byPath: true}, true
 		}
 	}
 	return target{}, false
 }
 
+// claimsWhere copies only the claims that match, since it is asked of every row for each of a command's targets.
+func claimsWhere(row *Row, match func(*locks.Claim) bool) (found []locks.Claim) {
+	for i := range row.Claims {
+		if match(&row.Claims[i]) {
+			found = append(found, row.Claims[i])
+		}
+	}
+	return found
+}
+
 func resolvePath(view *rows.Result, path string) (target, error) {
 	file, _ := locks.Stat(path)
-	for _, row := range view.AllRows() {
-		claims := slices.DeleteFunc(slices.Clone(row.Claims), func(c locks.Claim) bool {
-			return c.File.Inode != file.Inode || c.File.Dev != file.Dev || filepath.Base(c.File.Path) != filepath.Base(path)
+	for row := range view.EachRow() {
+		claims := claimsWhere(row, func(c *locks.Claim) bool {
+			return c.File.Inode == file.Inode && c.File.Dev == file.Dev && filepath.Base(c.File.Path) == filepath.Base(path)
 		})
 		if len(claims) > 0 && claims[0].Entry != "" {
 			return target{}, refuse(model.CodeAmbiguous, "name an entry by its id, which `agentwall ls` shows", claims[0].Path+" is a registry of several owners")
@@ -177,7 +186,7 @@ func resolvePath(view *rows.Result, path string) (target, error) {
 			if strings.Contains(claims[0].Path, redact.Mask) {
 				path = claims[0].Path
 			}
-			return target{row: row, claims: claims, handle: path, byPath: true}, nil
+			return target{row: *row, claims: claims, handle: path, byPath: true}, nil
 		}
 	}
 	if slices.Contains(view.Problems, locks.SkippedProblem(filepath.Dir(path))) {
@@ -196,11 +205,11 @@ func notFound(hint, reason string) error {
 }
 
 // unknown refuses a target that names nothing, and gives the id of what a person may have meant.
-func unknown(text string, matches func(func(Row) bool) []Row) error {
+func unknown(text string, matches func(func(*Row) bool) []Row) error {
 	hint := "`agentwall ls` shows the ids"
 	pid, notPID := proc.ParsePID(text)
-	named := matches(func(row Row) bool { return row.Name == text || row.ID == row.Agent+":"+text })
-	owned := matches(func(row Row) bool {
+	named := matches(func(row *Row) bool { return row.Name == text || row.ID == row.Agent+":"+text })
+	owned := matches(func(row *Row) bool {
 		return notPID == nil && slices.ContainsFunc(row.Processes, func(m model.Member) bool { return m.PID == pid })
 	})
 	switch {

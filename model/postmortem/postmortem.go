@@ -95,7 +95,7 @@ func gather(engine *watch.Engine, choose func([]model.Event) (model.Event, bool)
 	}
 	// A session gets its title after its start was logged.
 	names := map[string]string{}
-	for _, row := range now.AllRows() {
+	for row := range now.EachRow() {
 		names[row.ID] = row.Name
 	}
 	for i, survivor := range report.Survived {
@@ -175,7 +175,7 @@ func survivors(events []model.Event, death model.Event) []model.EventSession {
 func readCalls(now *rows.Result, events []model.Event, moment time.Time) []model.Call {
 	// A session that was known only by its pid is in the history under that.
 	names, rowIDs := map[string]string{}, map[string][]string{}
-	for _, row := range now.AllRows() {
+	for row := range now.EachRow() {
 		id := model.RowID(row.Agent, cmp.Or(row.SessionID, row.Conversation.Likely))
 		names[id], rowIDs[id] = row.Name, append(rowIDs[id], row.ID)
 	}

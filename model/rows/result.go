@@ -39,6 +39,16 @@ func (r *Result) EachRow() iter.Seq[*Row] {
 	}
 }
 
+// RowsWhere copies the rows that match, on the wall or not.
+func (r *Result) RowsWhere(match func(*Row) bool) (found []Row) {
+	for row := range r.EachRow() {
+		if match(row) {
+			found = append(found, *row)
+		}
+	}
+	return found
+}
+
 // EachClaim yields the claims of the rows in the scope.
 func (r *Result) EachClaim() iter.Seq[*locks.Claim] {
 	return func(yield func(*locks.Claim) bool) {

@@ -63,7 +63,7 @@ func (e *Engine) UsageReport(ctx context.Context, query model.UsageQuery, zone u
 		index = usage.Open(e.Store, e.Scope.Bounds(), prices.New(nil))
 	}
 	names := map[string]string{}
-	for _, row := range result.AllRows() {
+	for row := range result.EachRow() {
 		names[row.ID] = row.Name
 	}
 	var prober locks.Prober

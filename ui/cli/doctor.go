@@ -169,7 +169,7 @@ func watcherFinding(local *fleet.Local) finding {
 // skipped lists the files in folders of plain locks that are not taken for claims, and the sessions outside the scope.
 func skipped(view *rows.Result) []model.Problem {
 	list, claimed, outside := []model.Problem{}, map[string]bool{}, 0
-	for _, row := range view.AllRows() {
+	for row := range view.EachRow() {
 		for _, c := range row.Claims {
 			claimed[c.File.Path] = true
 		}

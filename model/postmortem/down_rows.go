@@ -14,9 +14,9 @@ const lastSignOfLife = "last sign of life"
 func withDownRows(events []model.Event, now *rows.Result) []model.Event {
 	var deaths []model.Event
 	logged := diedIn(events)
-	for _, row := range now.AllRows() {
+	for row := range now.EachRow() {
 		ending := row.Ending
-		if row.State != model.Down || ending == nil || ending.Logged && logged[row.ID] {
+		if row.Outside || row.State != model.Down || ending == nil || ending.Logged && logged[row.ID] {
 			continue
 		}
 		died := model.EventSession{

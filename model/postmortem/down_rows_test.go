@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -30,6 +31,20 @@ func TestADeathThatNobodyLoggedHasAPostmortem(t *testing.T) {
 	report, err := Report(engine, "", time.Time{})
 	if err != nil || !report.Unseen || len(report.Died) != 1 || len(report.Calls) != 1 || !report.Calls[0].Open {
 		t.Errorf("%+v, %v", report, err)
+	}
+}
+
+func TestADeathInAnotherHomeHasNoPostmortemHere(t *testing.T) {
+	t.Parallel()
+	home, elsewhere, kernel := t.TempDir(), t.TempDir(), fakekernel.New()
+	// A running agent makes its profile evidence for every home.
+	kernel.Spawn(fakekernel.Spec{Exe: "/usr/bin/claude", Env: map[string]string{"HOME": elsewhere}})
+	agenttest.Put(t, filepath.Join(elsewhere, ".claude/sessions/4321.json"), `{"pid":4321,"sessionId":"`+agenttest.SomeID+`","status":"busy"}`)
+	for scope, want := range map[string]error{home: ErrNoDeath, elsewhere: nil} {
+		engine := watch.New(kernel, scan.NewScope(scope, true), builtin.All(), filepath.Join(scope, "state"))
+		if report, err := Report(engine, "", time.Time{}); !errors.Is(err, want) {
+			t.Errorf("in %s: %+v, %v; want %v", scope, report, err, want)
+		}
 	}
 }
 

@@ -201,16 +201,7 @@ func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 			continue
 		}
 		if p.err != nil && !missing(p.err) {
-			// An agent may put a secret in a file's name, which only its claim knows how to mask.
-			switch {
-			case len(p.claims) > 0:
-				path = p.claims[0].Path
-			case place.Required:
-				path = filepath.Join(place.Dir, redact.Text(name))
-			default:
-				path = place.Dir
-			}
-			problems = append(problems, problem(path, p.err))
+			problems = append(problems, problem(pathToShow(place, name, p.claims), p.err))
 		}
 		if claims == nil && len(p.claims) > 0 && place.Skip == nil {
 			claims = make([]Claim, 0, len(names))
@@ -218,6 +209,17 @@ func (r *Reader) Claims(place Place) (claims []Claim, problems []Problem) {
 		claims = append(claims, p.claims...)
 	}
 	return claims, problems
+}
+
+// pathToShow names a file in a problem. An agent may put a secret in a file's name, which only its claim knows how to mask.
+func pathToShow(place Place, name string, claims []Claim) string {
+	switch {
+	case len(claims) > 0:
+		return claims[0].Path
+	case place.Required:
+		return filepath.Join(place.Dir, redact.Text(name))
+	}
+	return place.Dir
 }
 
 func missing(err error) bool {

@@ -25,12 +25,12 @@ func TestRefusedSignalsAreOneAlertInFiveMinutesWithNoCommandLine(t *testing.T) {
 		})}
 		a := New(history.Open(t.TempDir()), config.Alerts{Flags: tc.flags}, []Route{route}, func(string) {})
 		// Each pair is when a signal was refused and when it is seen, in seconds. The last is old news.
-		for _, at := range [][2]time.Duration{{0, 1}, {0, 2}, {200, 201}, {200, 400}, {420, 421}, {2000, 3000}} {
+		for _, at := range [][2]int{{0, 1}, {0, 2}, {200, 201}, {200, 400}, {420, 421}, {2000, 3000}} {
 			signal := &model.RefusedSignal{
-				Time: model.At(midnight.Add(at[0] * time.Second)), Signal: "SIGTERM", Reach: fence.OneProcess, Why: fence.Outside,
+				Time: model.At(midnight.Add(time.Duration(at[0]) * time.Second)), Signal: "SIGTERM", Reach: fence.OneProcess, Why: fence.Outside,
 				Target: model.Party{PID: 7, Name: "tmux: server"}, Sender: model.Party{Command: "sh ./private-plan.sh"},
 			}
-			wall := model.Snapshot{Time: model.At(midnight.Add(at[1] * time.Second))}
+			wall := model.Snapshot{Time: model.At(midnight.Add(time.Duration(at[1]) * time.Second))}
 			logged := []model.Event{{Kind: model.EventFence, Refused: signal, Sessions: []model.EventSession{{ID: "claude:a", Name: "api"}}}}
 			if tc.remote {
 				wall.Sessions, logged = []model.Session{{ID: "claude:a", Via: "far", Name: "api", Fence: &model.Fence{Last: signal}}}, nil

@@ -150,7 +150,8 @@ func (d *dormantRows) addTo(snapshot *model.Snapshot) {
 			// That is worked out anew for each snapshot.
 			wall[len(wall)-1].Usage = nil
 		}
-		snapshot.Sessions = append(wall, awake...)
+		wall = append(wall, awake...)
+		snapshot.Sessions = wall
 	}
 	d.lastWall = snapshot.Sessions
 }

@@ -43,6 +43,9 @@ func postmortemParagraphs(report model.Postmortem, brief bool) []paragraph {
 		return s.ID
 	}
 	all := []paragraph{{"", timeOfDeath(report) + ": " + units.Count(len(report.Died), "session") + " died.", bad}}
+	if len(report.Died) == 0 {
+		all[0] = paragraph{"", timeOfDeath(report) + ": no session died.", plain}
+	}
 	for _, s := range report.Died {
 		who := id(s) + textIf(len(s.PIDs) > 0, ", pid "+model.Numbers(s.PIDs))
 		all = append(all, paragraph{"  " + s.Time.Local().Format(preciseTime) + "  ", s.Name + " (" + who + "): " + s.Cause, bold})

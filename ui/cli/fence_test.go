@@ -76,7 +76,7 @@ func TestARefusedSignalShowsEverywhereAndAResumeIsFencedAgain(t *testing.T) {
 	sentence := fmt.Sprintf("billing: the fence refused SIGTERM to pid %d sleep", h.Bystander.PID)
 	for _, o := range []outcome{
 		h.run("log").prints(`fence +` + sentence + `: sent by sh \S+cleanup.sh .*\[claude:.*\n +under pid \d+: \S*sh -c 'until`),
-		h.run("postmortem").prints(sentence + `\n +sent by pid \d+: sh \S+cleanup.sh`),
+		h.run("postmortem").prints(`no session died`).prints(sentence + `\n +sent by pid \d+: sh \S+cleanup.sh`),
 		h.run("log", "--json").prints(`"refused":\{.*"signal":"SIGTERM","call":"kill","reach":"process","why":"outside".*cleanup.sh`),
 		h.run("ls", "--json").prints(`"fence":\{"refused":1,`),
 	} {

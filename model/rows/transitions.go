@@ -56,10 +56,17 @@ func (r *Result) Transitions() (news []ledger.Transition) {
 func (r *Result) seen(row *Row, scan *ledger.Scan) ledger.Seen {
 	record := r.Records[row.ID]
 	seen := ledger.Seen{
-		Session: row.ForLedger(), Scan: scan, Children: r.unmarkedChildren(row),
+		Session: row.ForLedger(), Scan: scan,
 		Relaunched: tookOver(r.World, record, row.Owners[0]), OnlyLaunched: row.OnlyLaunched(),
 		NoConversation: row.Activity.NoConversation,
 	}
+	// Another agentwall may have noted a child that this one cannot place, or finds too young to note.
+	if seen.Relaunched || record.Boot == r.Machine.Boot && slices.Equal(record.Owners, row.Owners) {
+		seen.Children = slices.DeleteFunc(slices.Clone(record.Children), func(id proc.Identity) bool {
+			return r.Find(id) == nil || slices.Contains(row.Owners, id)
+		})
+	}
+	seen.Children = r.addUnmarkedChildren(seen.Children, row)
 	if r.Memory.lastAlive[row.ID].isLastingOrphan() {
 		seen.WhyOrphan = row.whyOrphan
 	}
@@ -71,8 +78,8 @@ func (r *Result) seen(row *Row, scan *ledger.Scan) ledger.Seen {
 	return seen
 }
 
-// unmarkedChildren are the processes of a live row whose environment does not say which session they belong to.
-func (r *Result) unmarkedChildren(row *Row) (ids []proc.Identity) {
+// addUnmarkedChildren adds the processes of a live row whose environment does not say which session they belong to.
+func (r *Result) addUnmarkedChildren(ids []proc.Identity, row *Row) []proc.Identity {
 	members := row.Processes
 	for _, s := range r.ByOwner[row.Owners[0]] {
 		if row.Shared && s.Role == model.Daemon && r.Trees[s.ID] != nil {
@@ -81,7 +88,7 @@ func (r *Result) unmarkedChildren(row *Row) (ids []proc.Identity) {
 	}
 	for _, m := range members {
 		p := r.Find(m.Identity)
-		if p == nil || m.Owner || m.Leftover || len(ids) == maxChildren {
+		if p == nil || m.Owner || m.Leftover || len(ids) >= maxChildren || slices.Contains(ids, m.Identity) {
 			continue
 		}
 		isPassing := r.Watch != nil && r.Time.Sub(p.Started) < passingCommand && !p.Is(row.Agent)

@@ -27,6 +27,18 @@ func TestTheLedgerBridgesAGapInWatching(t *testing.T) {
 			tool.Exit(0)
 			m.expect(p, first)
 		},
+		"a young child that a command saw, when a watcher sees the agent's second process carry on": func(m *machine) {
+			launcher := crush(m.shell, env{"TMUX_PANE": "%1"})
+			second := crush(launcher, nil)
+			m.Advance(time.Minute)
+			p := detach(second, sleep(env{"CRUSH": "1"}))
+			m.record()
+			kill(launcher)
+			m.engine.BeginWatching(history.Gap{})
+			m.record()
+			kill(second)
+			m.expect(p, "crush:pid-")
+		},
 		"a child of one of two owners": func(m *machine) {
 			m.claude(m.shell, first)
 			twin := m.claude(m.shell, first)

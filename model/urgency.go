@@ -59,20 +59,33 @@ func (s Session) Urgency(now time.Time) int {
 
 // SortByUrgency puts the rows that need a person first.
 func SortByUrgency(sessions []Session, now time.Time) {
-	// Rows are large, so their places are sorted and each is moved once.
-	ranks, places := make([]int, len(sessions)), make([]int, len(sessions))
-	for i := range sessions {
-		ranks[i], places[i] = sessions[i].Urgency(now), i
+	SortRowsByUrgency(sessions, func(s *Session) *Session { return s }, now)
+}
+
+// SortRowsByUrgency does the same for any rows that hold a session. Rows are large, so it sorts their places and then moves each once.
+func SortRowsByUrgency[Row any](rows []Row, sessionOf func(*Row) *Session, now time.Time) {
+	ranks, order := make([]int, len(rows)), make([]int, len(rows))
+	for i := range rows {
+		ranks[i], order[i] = sessionOf(&rows[i]).Urgency(now), i
 	}
-	slices.SortFunc(places, func(i, j int) int {
-		a, b := &sessions[i], &sessions[j]
-		if ranks[i] != ranks[j] || a.Name != b.Name {
-			return cmp.Or(ranks[i]-ranks[j], cmp.Compare(a.Name, b.Name))
+	slices.SortFunc(order, func(i, j int) int {
+		if ranks[i] != ranks[j] {
+			return ranks[i] - ranks[j]
 		}
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID), i-j)
+		return cmp.Or(CompareNames(sessionOf(&rows[i]), sessionOf(&rows[j])), i-j)
 	})
-	unsorted := slices.Clone(sessions)
-	for to, from := range places {
-		sessions[to] = unsorted[from]
+	// Order says from which place each place takes its row. It falls into cycles, and each is turned by one.
+	for start := range rows {
+		first, to := rows[start], start
+		for order[to] != start {
+			from := order[to]
+			rows[to], order[to], to = rows[from], to, from
+		}
+		rows[to], order[to] = first, to
 	}
+}
+
+// CompareNames orders rows that are equally urgent.
+func CompareNames(a, b *Session) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID))
 }

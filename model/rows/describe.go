@@ -40,28 +40,8 @@ func (d *Draft) Finish(answers []world.Answer, memory Memory) *Result {
 		}
 	}
 	r.Memory.keepRecent(memory, d.records, r.Time)
-	sortByUrgency(r.Rows, r.Time)
+	model.SortRowsByUrgency(r.Rows, func(row *Row) *model.Session { return &row.Session }, r.Time)
 	return r
-}
-
-// sortByUrgency sorts the places of the rows and then moves each once, since rows are large.
-func sortByUrgency(rows []Row, now time.Time) {
-	ranks, order := make([]int, len(rows)), make([]int, len(rows))
-	for i := range rows {
-		ranks[i], order[i] = rows[i].Urgency(now), i
-	}
-	slices.SortFunc(order, func(i, j int) int {
-		return cmp.Or(ranks[i]-ranks[j], cmp.Compare(rows[i].Name, rows[j].Name), cmp.Compare(rows[i].ID, rows[j].ID))
-	})
-	// Order says from which place each place takes its row. It falls into cycles, and each is turned by one.
-	for start := range rows {
-		first, to := rows[start], start
-		for order[to] != start {
-			from := order[to]
-			rows[to], order[to], to = rows[from], to, from
-		}
-		rows[to], order[to] = first, to
-	}
 }
 
 func (d describer) describe(row *Row, q world.Question, answer world.Answer) {

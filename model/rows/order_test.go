@@ -18,7 +18,7 @@ func TestRowsAreSortedByUrgencyThenNameThenID(t *testing.T) {
 		for _, i := range rand.Perm(len(sorted)) {
 			rows = append(rows, Row{Session: sorted[i]})
 		}
-		sortByUrgency(rows, time.Now())
+		model.SortRowsByUrgency(rows, func(row *Row) *model.Session { return &row.Session }, time.Now())
 		got := ""
 		for _, row := range rows {
 			got += row.ID

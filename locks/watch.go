@@ -33,6 +33,8 @@ type Watcher struct {
 	// awaited are the folders on the way to a place.
 	awaited map[string]bool
 	touched []string
+	// lost says that a file may have changed that is not among the touched.
+	lost bool
 }
 
 // NewWatcher never fails. Where the system gives no watches, Sync reports that as a problem.
@@ -73,9 +75,16 @@ func (w *Watcher) relay() {
 			if !open {
 				return
 			}
-			w.hint()
+			w.noteLoss()
 		}
 	}
+}
+
+func (w *Watcher) noteLoss() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lost = true
+	w.hint()
 }
 
 func (w *Watcher) matters(path string) bool {
@@ -87,16 +96,20 @@ func (w *Watcher) matters(path string) bool {
 	}
 	if len(w.touched) < maxTouched {
 		w.touched = append(w.touched, path)
+	} else {
+		w.lost = true
 	}
 	return true
 }
 
-// Touched lists claim files that have changed since the last call. In a storm it leaves some out.
-func (w *Watcher) Touched() (paths []string) {
+// Touched lists claim files that have changed since the last call. Lost says that it may have left some out, as it does
+// in a storm and before a folder's watch has begun.
+func (w *Watcher) Touched() (paths []string, lost bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	paths, w.touched = w.touched, nil
-	return paths
+	paths, lost = w.touched, w.lost
+	w.touched, w.lost = nil, false
+	return paths, lost
 }
 
 // Sync watches exactly these places. For a folder that is missing it watches
@@ -159,7 +172,7 @@ func (w *Watcher) add(dir string) error {
 	}
 	// Something may have been written before the watch began. A second name for a watched folder adds no watch.
 	if len(w.notify.WatchList()) > before {
-		w.hint()
+		w.noteLoss()
 	}
 	return nil
 }

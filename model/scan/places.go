@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -245,6 +246,16 @@ func (g *search) visit(agent string, place locks.Place, roots []string, outside 
 		return
 	}
 	g.visited[key] = true
+	// A file that is skipped is not counted, and so would be read under its folder's second name.
+	if g.skip != nil && place.Match != nil {
+		if folder, err := locks.Stat(place.Dir + "/"); err == nil {
+			key[0] = fmt.Sprint(folder.Dev, ":", folder.Inode)
+			if g.visited[key] {
+				return
+			}
+			g.visited[key] = true
+		}
+	}
 	place.Skip = g.skip
 	claims, problems := g.files.Claims(place)
 	place.Skip = nil

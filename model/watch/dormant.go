@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"agentwall/locks"
@@ -47,6 +46,10 @@ type dormantRow struct {
 
 type dormantFile struct {
 	row *dormantRow
+	// inode, size and written are as the file was read.
+	inode   uint64
+	size    int64
+	written time.Time
 	// lastListed is the number of the last scan that found the file in its folder.
 	lastListed int
 }
@@ -68,6 +71,16 @@ func (d *dormantRows) wake(row *dormantRow) {
 	for _, path := range row.paths {
 		delete(d.byPath, path)
 	}
+}
+
+// changedFiles looks at every dormant file, for when changes may have gone unreported.
+func (d *dormantRows) changedFiles() (paths []string) {
+	for path, was := range d.byPath {
+		if now, err := locks.Stat(path); err != nil || now.Inode != was.inode || now.Size != was.size || !now.ModTime.Equal(was.written) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // wakeChanged wakes the rows that are due, and those whose files were touched or whose records have changed.
@@ -143,7 +156,7 @@ func (d *dormantRows) addTo(snapshot *model.Snapshot) {
 			if dormant == nil {
 				continue
 			}
-			for len(awake) > 0 && cmp.Or(urgencies[0]-dormant.urgency, compareNames(&awake[0], row)) < 0 {
+			for len(awake) > 0 && cmp.Or(urgencies[0]-dormant.urgency, model.CompareNames(&awake[0], row)) < 0 {
 				wall, awake, urgencies = append(wall, awake[0]), awake[1:], urgencies[1:]
 			}
 			wall = append(wall, *row)
@@ -156,19 +169,17 @@ func (d *dormantRows) addTo(snapshot *model.Snapshot) {
 	d.lastWall = snapshot.Sessions
 }
 
-func compareNames(a, b *model.Session) int {
-	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
-}
-
 // pick lets a result's dead rows go dormant. Without allWatched, a change to some file would go unreported.
 func (d *dormantRows) pick(result *rows.Result, allWatched bool) {
 	if d.byID == nil {
 		d.byID, d.byPath, d.restless = map[string]*dormantRow{}, map[string]*dormantFile{}, map[string]bool{}
 	}
-	files, listed := len(d.byPath), map[string]bool{}
+	files, listed, shared := len(d.byPath), map[string]bool{}, map[string]bool{}
 	for _, place := range result.Places {
 		files += place.Claims
 		listed[place.Dir] = listed[place.Dir] || place.Match != nil && !place.Sparse
+		// Another host's writes raise no event here.
+		shared[place.Dir] = shared[place.Dir] || place.Shared != ""
 	}
 	manyFiles, manyRecords := files >= manyRows, len(result.Records) >= manyRows
 	for row := range result.EachRow() {
@@ -178,8 +189,9 @@ func (d *dormantRows) pick(result *rows.Result, allWatched bool) {
 		// A new owner of some formats only takes a kernel lock, of which nothing tells us. That is rare after a day.
 		isLongDead := row.Folded(result.Time) && result.Records[row.ID].Agent == ""
 		needsRereading := func(c locks.Claim) bool {
-			changesUnseen := !allWatched || c.LockOnly || c.HoldFile != ""
-			return changesUnseen && !isLongDead || !listed[filepath.Dir(c.File.Path)] || !standsAlone(&c)
+			folder := filepath.Dir(c.File.Path)
+			changesUnseen := !allWatched || shared[folder] || c.LockOnly || c.HoldFile != ""
+			return changesUnseen && !isLongDead || !listed[folder] || !standsAlone(&c)
 		}
 		if !slices.ContainsFunc(row.Claims, needsRereading) {
 			d.add(row, result)
@@ -211,7 +223,7 @@ func (d *dormantRows) add(row *rows.Row, result *rows.Result) {
 	for i := range row.Claims {
 		c := &row.Claims[i]
 		dormant.folder, dormant.paths = cmp.Or(dormant.folder, c.Conversation.Cwd), append(dormant.paths, c.File.Path)
-		d.byPath[c.File.Path] = &dormantFile{dormant, d.scans}
+		d.byPath[c.File.Path] = &dormantFile{row: dormant, inode: c.File.Inode, size: c.File.Size, written: c.File.ModTime, lastListed: d.scans}
 	}
 	d.byID[row.ID] = dormant
 }

@@ -142,3 +142,26 @@ func TestWithoutWatchesAYoungDeadLockIsReadAtEveryScan(t *testing.T) {
 		t.Errorf("got %+v", findSession(wall, id))
 	}
 }
+
+func TestAWriteBeforeTheWatchBeganWakesItsRow(t *testing.T) {
+	t.Parallel()
+	c := newCrowd(t)
+	c.step(true)
+	id := "pidfile:" + c.Write("run/1.pid", c.Bystander.Number())
+	c.loop.folders.Sync([]locks.Place{{Dir: c.Path("run")}})
+	if wall, derived := c.step(true); findSession(wall, id).Status != model.Live || derived != 1 {
+		t.Errorf("%d rows were worked out, and that one is %+v", derived, findSession(wall, id))
+	}
+}
+
+func TestADormantLockShowsOnceThoughItsFolderHasTwoNames(t *testing.T) {
+	t.Parallel()
+	c := newCrowd(t)
+	proctest.Must(t, os.Symlink("run", c.Path("also-run")))
+	scope := c.engine.Scope
+	scope.Dirs = append(slices.Clone(scope.Dirs), c.Path("also-run"))
+	c.engine = New(proc.Native, scope, c.engine.Agents, storeOf(c.Home).Dir())
+	for range 2 {
+		c.session()
+	}
+}

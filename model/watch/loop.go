@@ -116,7 +116,11 @@ type loop struct {
 // look scans all but the dormant rows.
 func (l *loop) look(e *Engine, depth scan.Depth) *rows.Result {
 	records, _ := e.Ledger.Read() // the scan reports a ledger that cannot be read
-	l.dormant.wakeChanged(l.folders.Touched(), records, e.Kernel.Now())
+	touched, lost := l.folders.Touched()
+	if lost {
+		touched = append(touched, l.dormant.changedFiles()...)
+	}
+	l.dormant.wakeChanged(touched, records, e.Kernel.Now())
 	result := e.Look(l.dormant.query(depth))
 	for l.dormant.wakeDisturbed(result) {
 		result = e.Look(l.dormant.query(scan.Tick))

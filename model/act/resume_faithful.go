@@ -53,7 +53,7 @@ func launchNotes(row Row, notes []string) (steps []model.Step) {
 		add(model.Warn, "its environment was never seen", "its endpoint, proxy and keys are not known, so it gets those of the shell that starts it")
 	default:
 		add(model.Warn, "its launch was never seen",
-			"its flags, endpoint and keys are not known, so it gets the agent's defaults and the environment of the shell that starts it")
+			"its flags, endpoint, keys and any fence are not known, so it gets the agent's defaults and the environment of the shell that starts it")
 	}
 	return steps
 }

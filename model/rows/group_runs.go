@@ -18,7 +18,8 @@ func (g grouping) attachRun(c locks.Claim) {
 		// The run's lock says nothing of the agent's work, and is no second owner.
 		s, c.Role = hosts[0], model.Guard
 		s.Claims, s.Conversation.RunName = append(s.Claims, c), c.Conversation.RunName
-		s.Conversation.Fenced = c.Conversation.Fenced
+		// One run can be inside another, and either can have the fence.
+		s.Conversation.Fenced = s.Conversation.Fenced || c.Conversation.Fenced
 		delete(g.ByID, id)
 	case len(hosts) == 0 && command != nil && command.Plays(agents.Runner) && g.Time.Sub(command.Started) < startingTime:
 		delete(g.ByID, id) // the agent's session is about to appear

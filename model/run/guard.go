@@ -17,8 +17,10 @@ import (
 )
 
 const (
-	// recordAfter is when a guardian records its agent, once, in case nobody is watching.
+	// recordAfter is when a guardian records its agent, in case nobody is watching.
 	recordAfter = 4 * time.Second
+	// recordFencedEvery is how often it does so again under a fence, so that a conversation that began later is fenced at its resume.
+	recordFencedEvery = 15 * time.Second
 	// ledgerPatience is how long a busy state folder may hold up the end of a tree.
 	ledgerPatience = 300 * time.Millisecond
 )
@@ -75,10 +77,13 @@ func (r *Runner) Guard(fd int) error {
 
 // awaitEnd waits for the command's end, or for a reason to bring that about. The result is empty if no tree was ended.
 func (a *activeRun) awaitEnd(g *tether.Guardian) (exit *proc.Exit, why string, result model.Result) {
-	for look := time.After(recordAfter); exit == nil && why == ""; {
+	for look, depth := time.After(recordAfter), scan.Full; exit == nil && why == ""; {
 		select {
 		case <-look:
-			a.recordAgent()
+			a.recordAgent(depth)
+			if g.Fenced {
+				look, depth = time.After(recordFencedEvery), scan.Tick
+			}
 		case status := <-g.Exited:
 			exit = &status
 		case why = <-g.Cut:
@@ -101,8 +106,8 @@ func (a *activeRun) awaitEnd(g *tether.Guardian) (exit *proc.Exit, why string, r
 }
 
 // recordAgent puts a living agent in the ledger, since TERM makes it remove its marker. It returns the scan that it made.
-func (a *activeRun) recordAgent() *rows.Result {
-	view := a.Look(scan.Query{Depth: scan.Full})
+func (a *activeRun) recordAgent(depth scan.Depth) *rows.Result {
+	view := a.Look(scan.Query{Depth: depth})
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -121,7 +126,7 @@ func (a *activeRun) tree(view *rows.Result) tree.Tree {
 }
 
 func (a *activeRun) endTree() model.Result {
-	view := a.recordAgent()
+	view := a.recordAgent(scan.Full)
 	a.endingBegan = a.Kernel.Now()
 	return a.EndTree(context.Background(), view, a.tree)
 }

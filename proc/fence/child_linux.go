@@ -18,8 +18,8 @@ import (
 // supervisor has taken up the call for b, that call fails with EINTR. So the supervisor ends a by itself, and answers once a has
 // died. It does so only where nobody can tell: the child has no handler to learn who sent the signal.
 
-// childPatience is how long a sender waits for its child to die.
-const childPatience = 100 * time.Millisecond
+// childPatience is how long a sender waits for its child to die. Tests raise it.
+var childPatience = 100 * time.Millisecond
 
 var ending = []syscall.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGKILL, unix.SIGTERM}
 

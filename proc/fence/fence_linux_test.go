@@ -16,6 +16,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -24,7 +25,10 @@ import (
 	"agentwall/proc/proctest"
 )
 
-func TestMain(m *testing.M) { proctest.Main(m, map[string]proctest.Program{"send": send}) }
+func TestMain(m *testing.M) {
+	childPatience = time.Minute
+	proctest.Main(m, map[string]proctest.Program{"send": send})
+}
 
 // ways are all that the stand-in has to signal one process.
 var ways = []string{"kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "pidfd", "folder"}
@@ -58,7 +62,7 @@ func send(args []string) int {
 	return 0
 }
 
-// fenced runs a script as the tool of a command inside a fence, until the fence is empty. It returns the words that were printed.
+// fenced runs a script as the tool of a command inside a fence. It returns the words that were printed.
 func fenced(t *testing.T, h *proctest.Home, script string) (words string, refusals []Refusal) {
 	t.Helper()
 	f, err := New()
@@ -85,6 +89,7 @@ func fenced(t *testing.T, h *proctest.Home, script string) (words string, refusa
 		})
 	}()
 	proctest.Must(t, cmd.Wait())
+	close(f.jobs)
 	words = strings.Join(strings.Fields(out.String()), " ")
 	proctest.Eventually(t, "each EPERM is reported: "+words, func() bool {
 		mu.Lock()

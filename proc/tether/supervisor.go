@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -97,13 +98,25 @@ func (s *supervision) changed(status syscall.WaitStatus) {
 		p, _ := proc.Lookup(s.pid)
 		_ = proc.Signal(p.Identity, syscall.SIGCONT) // it may have been killed since
 	case status.Continued():
-	case s.startSupervisor() == nil:
+	case s.restartSupervisor():
 		s.brief(s.briefing.Command)
 	default:
 		// Calls that fail are better than calls that wait for ever.
 		s.pid = 0
 		_ = syscall.Close(s.Listener)
 	}
+}
+
+// restartSupervisor tries for some seconds, since the lack of memory that killed the last one may not be over.
+func (s *supervision) restartSupervisor() bool {
+	for pause := 100 * time.Millisecond; pause < 5*time.Second; pause *= 2 {
+		if s.startSupervisor() == nil {
+			return true
+		}
+		_ = s.socket.Close()
+		time.Sleep(pause)
+	}
+	return false
 }
 
 // AttendFence makes this process a fence's supervisor. It returns the listener, once the guardian has started the command.

@@ -167,3 +167,28 @@ func TestAFenceIsRefusedWhereItCannotBeHad(t *testing.T) {
 		t.Error("the command ran unfenced")
 	}
 }
+
+func TestAFenceWarnsOfAnAgentWhoseDaemonRunsItsTools(t *testing.T) {
+	h := newFencedHome(t)
+	for words, want := range map[string]string{
+		"npx @openai/codex": "shared daemon", "cline": "shared hub", "claude --bg": "background session",
+		"codex --no-daemon": `\A\z`, "claude": `\A\z`,
+	} {
+		o := h.run(append([]string{"run", "--fence", "true"}, strings.Fields(words)...)...).exits(0)
+		o.match("stderr", o.stderr, want)
+	}
+}
+
+func TestARunAroundAFencedRunKeepsTheFenceForAResume(t *testing.T) {
+	h := newFencedHome(t)
+	proctest.Need(t, "tmux")
+	cmd := h.ClaudeCommand(proctest.Claude{})
+	run := h.command(slices.Concat([]string{"run", "--"}, h.command("run", "--fence", "--").Args, cmd.Args)...)
+	run.Env = cmd.Env
+	h.Launch(run)
+	proctest.Eventually(t, "the row has both runs", func() bool {
+		rows := h.wallRows()
+		return len(rows) == 1 && len(rows[0].Claims) == 3
+	})
+	h.run("resume", cmd.Args[2], "--replace", "--detach", "--dry-run").exits(0).prints("--fence")
+}

@@ -81,8 +81,8 @@ func (a *app) runTethered(request run.Request) error {
 		scopeArgs = []string{"--home", scope.Home}
 	}
 	request.GuardArgs, request.SupervisorArgs = append([]string{guardVerb}, scopeArgs...), append([]string{fence.Command}, scopeArgs...)
-	if request.Fenced && filepath.Base(request.Argv[0]) == "codex" && !slices.Contains(request.Argv, "--no-daemon") {
-		fmt.Fprintln(a.errOut, "agentwall: Codex runs its tools in a shared daemon, which is outside the fence if it runs already (use `codex --no-daemon`)")
+	if gap := gapInFence(request.Argv); request.Fenced && gap != "" {
+		fmt.Fprintln(a.errOut, "agentwall:", gap)
 	}
 	exit, warning, err := run.New(local.Core).Run(request)
 	if f, ok := errors.AsType[*tether.Failure](err); ok {
@@ -101,6 +101,23 @@ func (a *app) runTethered(request run.Request) error {
 		return &failure{code: code}
 	}
 	return nil
+}
+
+// gapInFence warns of an agent that has its tools run by a daemon. A wrapper such as env or npx may come before the agent.
+func gapInFence(argv []string) string {
+	const outside = ", which is outside the fence if it runs already"
+	runs := func(program string) bool {
+		return slices.ContainsFunc(argv, func(word string) bool { return filepath.Base(word) == program })
+	}
+	switch {
+	case runs("codex") && !slices.Contains(argv, "--no-daemon"):
+		return "Codex runs its tools in a shared daemon" + outside + " (use `codex --no-daemon`)"
+	case runs("cline"):
+		return "Cline runs its tools in a shared hub" + outside
+	case runs("claude") && (slices.Contains(argv, "--bg") || slices.Contains(argv, "--background")):
+		return "Claude Code runs a background session under its daemon" + outside
+	}
+	return ""
 }
 
 // guardCommand is the second process of a run.

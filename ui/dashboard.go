@@ -107,11 +107,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 // View implements tea.Model. It changes nothing.
-func (d *dashboard) View() tea.View {
-	view := tea.NewView(d.frame)
-	view.AltScreen = true
-	return view
-}
+func (d *dashboard) View() tea.View { return tea.NewView(d.frame) }
 
 // press gives a key to the dialog, the composer, the filter or the key table, whichever has the focus.
 func (d *dashboard) press(msg tea.KeyPressMsg) tea.Cmd {

@@ -50,8 +50,11 @@ type pass struct {
 	saveError error
 }
 
+// cores is read at the start, since a dashboard that is left alone lowers it.
+var cores = runtime.GOMAXPROCS(0)
+
 func newPass(progress *Progress) *pass {
-	return &pass{progress: cmp.Or(progress, new(Progress)), readers: min(runtime.NumCPU(), maxReaders)}
+	return &pass{progress: cmp.Or(progress, new(Progress)), readers: min(cores, maxReaders)}
 }
 
 // job is a record that has changed, with about how many bytes are new in it.

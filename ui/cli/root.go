@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -17,12 +18,27 @@ import (
 	"agentwall/model"
 	"agentwall/model/act"
 	"agentwall/proc/safetext"
+	"agentwall/proc/starter"
 	"agentwall/proc/tmux"
 	"agentwall/ui"
 )
 
+// The main thread does nothing but wait in Main. Linux hands it every signal that is sent to the process, and a thread
+// that is stuck on a dead mount cannot run a handler, so Ctrl-C and TERM would go unheard.
+func init() { runtime.LockOSThread() }
+
 // Main runs a command line and returns its exit code. The version is "" unless the build stamped one.
 func Main(args []string, version string) int {
+	// The starter ends in an exec. From any other thread, that makes the process look dead for a moment.
+	if len(args) > 0 && args[0] == starter.Command {
+		return execute(args, version)
+	}
+	code := make(chan int)
+	go func() { code <- execute(args, version) }()
+	return <-code
+}
+
+func execute(args []string, version string) int {
 	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, version: versionOf(version)}
 	root := a.root()
 	root.SetArgs(args)

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,6 +125,34 @@ func TestAWatcherThatHangsOnItsStateFolderSaysSoAndEndsOnTerm(t *testing.T) {
 	k.await(t, model.AlertStuck)
 	h.awaitPrinted(1, model.EventAlert)
 	endsOnTerm(t, watcher)
+}
+
+func TestACommandThatHangsOnADeadMountEndsOnTerm(t *testing.T) {
+	t.Parallel()
+	if needFUSE(t); !proctest.InNamespace(t) {
+		return
+	}
+	h := newHome(t)
+	h.stalePIDFile()
+	deadMount(t, h.Path("run"))
+	// Which thread gets stuck is a matter of chance.
+	for range 10 {
+		command := h.Launch(h.command("reap", "--all", "--yes"))
+		var stuck string
+		proctest.Eventually(t, "a thread waits for the mount", func() bool {
+			threads, _ := filepath.Glob("/proc/" + command.Number() + "/task/*")
+			for _, thread := range threads {
+				if waitsIn, _ := os.ReadFile(thread + "/wchan"); strings.Contains(string(waitsIn), "fuse") {
+					stuck = filepath.Base(thread)
+				}
+			}
+			return stuck != ""
+		})
+		if stuck == command.Number() {
+			t.Fatal("the main thread is stuck, and the kernel gives the signals to that one")
+		}
+		endsOnTerm(t, command)
+	}
 }
 
 func TestADashboardSaysThatItsScanHangs(t *testing.T) {

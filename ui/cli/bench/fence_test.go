@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -26,7 +26,7 @@ func TestFence(t *testing.T) {
 		return
 	}
 	given, _ := strconv.Atoi(os.Getenv("BENCH_ROUNDS"))
-	rounds, home := cmp.Or(given, 7), t.TempDir()
+	rounds, home := cmp.Or(given, 20), t.TempDir()
 	agentwall := filepath.Join(home, "agentwall")
 	// Guardians and supervisors outlive `run`. They must come to us, for their CPU time to be counted.
 	proctest.Must(t, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
@@ -46,7 +46,7 @@ func TestFence(t *testing.T) {
 				took, used := timed(t, agentwall, "--home", home, "run", "--fence="+strconv.Itoa(fenced), "sh", "-c", `sh -c "$0"; exit`, work.script)
 				wall[fenced], cpu[fenced] = append(wall[fenced], took), append(cpu[fenced], used)
 			}
-			t.Logf("medians of %d: wall %s; CPU %s", rounds, compared(wall), compared(cpu))
+			t.Logf("%d pairs: wall %s; CPU %s", rounds, compared(wall), compared(cpu))
 		})
 	}
 }
@@ -71,8 +71,16 @@ func childrenCPU() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
+// compared goes by the pairs of neighbouring runs, since the machine's speed drifts by far more than the fence costs.
 func compared(samples [2][]time.Duration) string {
-	plain, fenced := percentile(samples[0], 50), percentile(samples[1], 50)
-	spread := (slices.Max(samples[0]) - slices.Min(samples[0])).Round(time.Millisecond)
-	return fmt.Sprintf("%v fenced, %v plain (its runs spread over %v): %+.1f%%", fenced, plain, spread, 100*(float64(fenced)/float64(plain)-1))
+	var sum, squares float64
+	for i, plain := range samples[0] {
+		excess := 100 * math.Log(float64(samples[1][i])/float64(plain))
+		sum, squares = sum+excess, squares+excess*excess
+	}
+	n := float64(len(samples[0]))
+	mean := sum / n
+	standardError := math.Sqrt((squares/n - mean*mean) / (n - 1))
+	return fmt.Sprintf("%+.1f%% (standard error %.1f), with medians of %v fenced and %v plain",
+		100*math.Expm1(mean/100), standardError, percentile(samples[1], 50), percentile(samples[0], 50))
 }

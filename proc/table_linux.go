@@ -61,7 +61,17 @@ func (b *buffer) link(path string) string {
 	return string(b.bytes[:n])
 }
 
+// stat looks twice at a process that seems to have gone. When another thread than the first calls exec, the two swap
+// their numbers, and a read that overlaps with that finds a thread, a zombie or nothing (de_thread in fs/exec.c).
 func (b *buffer) stat(pid int, boot time.Time) (stat, error) {
+	s, err := b.statOnce(pid, boot)
+	if s.thread || s.Zombie || errors.Is(err, unix.ESRCH) {
+		return b.statOnce(pid, boot)
+	}
+	return s, err
+}
+
+func (b *buffer) statOnce(pid int, boot time.Time) (stat, error) {
 	line, err := b.read(pidPath(pid, "stat"))
 	if err != nil {
 		return stat{}, err

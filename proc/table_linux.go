@@ -14,7 +14,10 @@ import (
 // maxKernelFile bounds a command line or an environment.
 const maxKernelFile = 4 << 20
 
-var errForeignProc = errors.New("/proc belongs to another pid namespace, so no process can be identified")
+var (
+	errForeignProc = errors.New("/proc belongs to another pid namespace, so no process can be identified")
+	errUnsettled   = errors.New("the process kept changing while it was read")
+)
 
 // procDir is /proc, opened once and checked to number processes as we do.
 var procDir = sync.OnceValues(func() (int, error) {
@@ -61,14 +64,24 @@ func (b *buffer) link(path string) string {
 	return string(b.bytes[:n])
 }
 
-// stat looks twice at a process that seems to have gone. When another thread than the first calls exec, the two swap
-// their numbers, and a read that overlaps with that finds a thread, a zombie or nothing (de_thread in fs/exec.c).
+// stat waits out an exec by another thread than the first. The two then swap their numbers, and a read that overlaps
+// with that finds what seems a thread, or nothing (de_thread in fs/exec.c).
 func (b *buffer) stat(pid int, boot time.Time) (stat, error) {
-	s, err := b.statOnce(pid, boot)
-	if s.thread || s.Zombie || errors.Is(err, unix.ESRCH) {
-		return b.statOnce(pid, boot)
+	for pause := time.Duration(0); pause < time.Second; pause = 2*pause + 50*time.Microsecond {
+		time.Sleep(pause)
+		s, err := b.statOnce(pid, boot)
+		if midExec := errors.Is(err, unix.ESRCH) || s.thread && !b.hasOtherLeader(pid); !midExec {
+			return s, err
+		}
 	}
-	return s, err
+	return stat{}, errUnsettled
+}
+
+// hasOtherLeader reports that a number is that of a thread in some other process.
+func (b *buffer) hasOtherLeader(pid int) bool {
+	status, _ := b.read(pidPath(pid, "status"))
+	leader := statusNumbers(string(status), "Tgid")
+	return len(leader) == 1 && leader[0] != 0 && leader[0] != pid
 }
 
 func (b *buffer) statOnce(pid int, boot time.Time) (stat, error) {

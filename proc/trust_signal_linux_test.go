@@ -18,7 +18,7 @@ func TestTrustAPidReusedAfterSignalsOwnCheckIsNotHit(t *testing.T) {
 	}
 	h := proctest.NewHome(t)
 	want, reused := 5, 0
-	if os.Getenv("AGENTWALL_TRUST") == "long" {
+	if proctest.Long() {
 		want = 1000
 	}
 	for try := 0; reused < want; try++ {

@@ -1,13 +1,13 @@
 package act
 
 import (
-	"os"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"agentwall/model"
+	"agentwall/proc/proctest"
 )
 
 // answerCounts are how some rounds went. Astray are the answers that reached another request than the one in their plan.
@@ -16,7 +16,7 @@ type answerCounts struct{ done, refused, unconfirmed, astray int }
 // A key that is on its way cannot be called back, so a few go astray. None of those may be reported as done.
 func TestTrustAnswersMeetRequestsThatSwapAtRandom(t *testing.T) {
 	askers, rounds := 2, 10
-	if os.Getenv("AGENTWALL_TRUST") == "long" {
+	if proctest.Long() {
 		askers, rounds = 10, 100
 	}
 	counts := make([]answerCounts, askers)

@@ -41,7 +41,7 @@ func TestTrustEveryGuardIsTested(t *testing.T) {
 		proctest.Unavailable(t, "no pid namespace can be made here: "+string(out))
 	}
 	r := newRunner(t, source, targets)
-	if os.Getenv("AGENTWALL_TRUST") != "long" {
+	if !proctest.Long() {
 		targets = sample(t, targets, 2)
 	}
 	for _, target := range targets {

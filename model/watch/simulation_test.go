@@ -28,7 +28,7 @@ import (
 // reported once, no clean exit may be reported as a death, and no conversation may be lost from sight. Odd seeds play on macOS.
 func TestTrustRandomHistories(t *testing.T) {
 	histories := 60
-	if os.Getenv("AGENTWALL_TRUST") == "long" {
+	if proctest.Long() {
 		histories = 10_000
 	}
 	firstSeed, err := strconv.Atoi(cmp.Or(os.Getenv("AGENTWALL_SEED"), "1"))

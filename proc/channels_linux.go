@@ -30,7 +30,7 @@ func Channels(pids []int) (map[int][]Channel, error) {
 			switch kind {
 			case "pipe":
 				// The mode of the link says which end it is.
-				if info, err := os.Lstat(procPath(pid, "fd/"+strconv.Itoa(fd))); err == nil {
+				if info, err := os.Lstat(Path(pid, "fd/"+strconv.Itoa(fd))); err == nil {
 					channels[pid] = append(channels[pid], Channel{FD: fd, ID: id, Peer: id, Reads: info.Mode()&0o400 != 0, Writes: info.Mode()&0o200 != 0})
 				}
 			case "socket":
@@ -180,8 +180,8 @@ func dumpUnixSockets() (replies [][]byte, err error) {
 
 // ReadDetails reads a process's arguments, folder and signal handlers.
 func ReadDetails(pid int) Details {
-	block, _ := os.ReadFile(procPath(pid, "cmdline"))
-	_, rest, _ := strings.Cut(firstLine(procPath(pid, "status")), "\nSigCgt:\t")
+	block, _ := os.ReadFile(Path(pid, "cmdline"))
+	_, rest, _ := strings.Cut(firstLine(Path(pid, "status")), "\nSigCgt:\t")
 	field, _, _ := strings.Cut(rest, "\n")
 	handled, _ := strconv.ParseUint(field, 16, 64)
 	return Details{Argv: parseArgv(block), Cwd: Cwd(pid), HandlesTerm: handled&termBit != 0}
@@ -189,7 +189,7 @@ func ReadDetails(pid int) Details {
 
 // Service names the systemd service or the container that a process runs in, or is "". Children inherit it.
 func Service(pid int) string {
-	for line := range strings.Lines(firstLine(procPath(pid, "cgroup"))) {
+	for line := range strings.Lines(firstLine(Path(pid, "cgroup"))) {
 		if !strings.HasPrefix(line, "0::") && !strings.Contains(line, ":name=systemd:") {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 const PathOnly = unix.O_PATH
 
 // RootFolder is the way to a process's own view of the files.
-func RootFolder(pid int) string { return procPath(pid, "root") }
+func RootFolder(pid int) string { return Path(pid, "root") }
 
 // OpenInContainer opens a container path as the container would, so that neither a link nor ".." leads out of it.
 func OpenInContainer(path string, flags int) (*os.File, error) {

@@ -11,7 +11,8 @@ import (
 	"time"
 )
 
-func procPath(pid int, file string) string { return "/proc/" + pidPath(pid, file) }
+// Path is that of a file in a process's folder under /proc.
+func Path(pid int, file string) string { return "/proc/" + pidPath(pid, file) }
 
 func firstLine(path string) string {
 	content, _ := os.ReadFile(path)
@@ -36,7 +37,7 @@ func ThisMachine() Machine {
 
 // Namespace is the inode of a process's pid namespace, or 0 if it cannot be read.
 func Namespace(pid int) uint64 {
-	link, _ := os.Readlink(procPath(pid, "ns/pid"))
+	link, _ := os.Readlink(Path(pid, "ns/pid"))
 	return namespaceIn(link)
 }
 
@@ -47,7 +48,7 @@ func namespaceIn(link string) uint64 {
 
 // Cwd is a process's folder, or "" if it cannot be read.
 func Cwd(pid int) string {
-	dir, _ := os.Readlink(procPath(pid, "cwd"))
+	dir, _ := os.Readlink(Path(pid, "cwd"))
 	return strings.TrimSuffix(dir, " (deleted)")
 }
 
@@ -68,7 +69,7 @@ func UID(pid int) (uid int, ok bool) {
 
 // EntryTime is the time on a process's /proc entry: the wall clock when it was first looked at.
 func EntryTime(pid int) time.Time {
-	info, err := os.Stat(procPath(pid, ""))
+	info, err := os.Stat(Path(pid, ""))
 	if err != nil {
 		return time.Time{}
 	}
@@ -77,7 +78,7 @@ func EntryTime(pid int) time.Time {
 
 // descriptors maps a process's open descriptors to what they name.
 func descriptors(pid int) map[int]string {
-	fds, _ := numbersIn(procPath(pid, "fd"))
+	fds, _ := numbersIn(Path(pid, "fd"))
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
 	links := make(map[int]string, len(fds))
@@ -89,7 +90,7 @@ func descriptors(pid int) map[int]string {
 
 func isFile(pid, fd int, file File) bool {
 	var st syscall.Stat_t
-	return syscall.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &st) == nil && st.Ino == file.Inode && st.Dev == file.Dev
+	return syscall.Stat(Path(pid, "fd/"+strconv.Itoa(fd)), &st) == nil && st.Ino == file.Inode && st.Dev == file.Dev
 }
 
 // openOn lists a process's descriptors for a file.
@@ -107,7 +108,7 @@ func openOn(pid int, file File) []int {
 func HasOpen(pid int, file File) bool { return len(openOn(pid, file)) > 0 }
 
 func bytesWritten(pid int) (n uint64) {
-	_, rest, _ := strings.Cut(firstLine(procPath(pid, "io")), "\nwrite_bytes: ")
+	_, rest, _ := strings.Cut(firstLine(Path(pid, "io")), "\nwrite_bytes: ")
 	_, _ = fmt.Sscan(rest, &n) // it stays 0 where the kernel does not count
 	return n
 }

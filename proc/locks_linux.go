@@ -97,7 +97,7 @@ func (l *Locks) match(listed []heldLock, file File, named int) (held, possible b
 func locksTwin(pid int, file File) bool {
 	for fd, link := range descriptors(pid) {
 		var st unix.Stat_t
-		if carriesLock(pid, fd) && strings.HasPrefix(link, "/") && unix.Stat(procPath(pid, "fd/"+strconv.Itoa(fd)), &st) == nil &&
+		if carriesLock(pid, fd) && strings.HasPrefix(link, "/") && unix.Stat(Path(pid, "fd/"+strconv.Itoa(fd)), &st) == nil &&
 			st.Ino == file.Inode && st.Dev != file.Dev {
 			return true
 		}
@@ -106,7 +106,7 @@ func locksTwin(pid int, file File) bool {
 }
 
 func carriesLock(pid, fd int) bool {
-	return strings.Contains(firstLine(procPath(pid, "fdinfo/"+strconv.Itoa(fd))), "\nlock:")
+	return strings.Contains(firstLine(Path(pid, "fdinfo/"+strconv.Itoa(fd))), "\nlock:")
 }
 
 // onMount reports a lock on the file system that holds this file.

@@ -109,8 +109,8 @@ func writableIn(mounts []mount, device, source string) bool {
 	})
 }
 
-// statusNumbers reads the numbers on one line of a status or fdinfo file.
-func statusNumbers(status, name string) (numbers []int) {
+// StatusNumbers reads the numbers on one line of a status or fdinfo file.
+func StatusNumbers(status, name string) (numbers []int) {
 	_, rest, _ := strings.Cut(status, "\n"+name+":")
 	line, _, _ := strings.Cut(rest, "\n")
 	for word := range strings.FieldsSeq(line) {
@@ -120,4 +120,4 @@ func statusNumbers(status, name string) (numbers []int) {
 }
 
 // nested reads from a status file that the process has a second pid, in a namespace below ours.
-func nested(status string) bool { return len(statusNumbers(status, "NSpid")) > 1 }
+func nested(status string) bool { return len(StatusNumbers(status, "NSpid")) > 1 }

@@ -27,7 +27,7 @@ func (m Mounts) InContainer(dir string, namespaces map[uint64]bool) bool {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	pids, _ := numbersIn("/proc")
+	pids, _ := PIDs()
 	for _, pid := range pids {
 		if inOneOf(pid, namespaces) && visibleIn(m.ours, readMounts(strconv.Itoa(pid)), dir) {
 			return true
@@ -42,6 +42,6 @@ func inOneOf(pid int, namespaces map[uint64]bool) bool {
 	if namespace := Namespace(pid); namespace != 0 {
 		return namespaces[namespace]
 	}
-	status, _ := os.ReadFile(procPath(pid, "status"))
+	status, _ := os.ReadFile(Path(pid, "status"))
 	return nested(string(status))
 }

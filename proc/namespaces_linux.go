@@ -20,13 +20,13 @@ var ownBootOffset = sync.OnceValues(func() (time.Duration, bool) {
 func BootClockOf(pid int) BootClock {
 	own, supported := ownBootOffset()
 	ours, _ := os.Readlink("/proc/self/ns/time")
-	theirs, _ := os.Readlink(procPath(pid, "ns/time"))
+	theirs, _ := os.Readlink(Path(pid, "ns/time"))
 	if theirs == ours && (ours != "" || !supported) {
 		return BootClock{}
 	}
 	// The file describes the namespace of the process's next child, which is its own unless it has made a new one.
-	next, _ := os.Readlink(procPath(pid, "ns/time_for_children"))
-	offset, ok := parseBootOffset(firstLine(procPath(pid, "timens_offsets")))
+	next, _ := os.Readlink(Path(pid, "ns/time_for_children"))
+	offset, ok := parseBootOffset(firstLine(Path(pid, "timens_offsets")))
 	if !ok || !supported || next != theirs {
 		return BootClock{Unknown: true}
 	}
@@ -40,7 +40,7 @@ func innerPIDs(pid int, buf *buffer) []int {
 		return nil
 	}
 	status, _ := buf.read(pidPath(pid, "status"))
-	pids := statusNumbers(string(status), "NSpid")
+	pids := StatusNumbers(string(status), "NSpid")
 	return pids[min(1, len(pids)):]
 }
 
@@ -51,8 +51,8 @@ func (m Mounts) CanWrite(pid int, file File) bool {
 
 func permitted(pid int, file File) bool {
 	var dir, own unix.Stat_t
-	status := firstLine(procPath(pid, "status"))
-	users, groups := statusNumbers(status, "Uid"), append(statusNumbers(status, "Gid"), statusNumbers(status, "Groups")...)
+	status := firstLine(Path(pid, "status"))
+	users, groups := StatusNumbers(status, "Uid"), append(StatusNumbers(status, "Gid"), StatusNumbers(status, "Groups")...)
 	if unix.Stat(filepath.Dir(file.Path), &dir) != nil || unix.Lstat(file.Path, &own) != nil || slices.Contains(users, 0) {
 		return true
 	}
@@ -66,7 +66,7 @@ func permitted(pid int, file File) bool {
 
 // mountedWritable answers yes where the mounts cannot be told, since a wrong no would let a live lock be reaped.
 func (m Mounts) mountedWritable(pid int, path string) bool {
-	text, err := os.ReadFile(procPath(pid, "mountinfo"))
+	text, err := os.ReadFile(Path(pid, "mountinfo"))
 	if err != nil {
 		return probe(pid) != Absent
 	}
@@ -74,7 +74,7 @@ func (m Mounts) mountedWritable(pid int, path string) bool {
 	id, path := locate(path)
 	// After chroot, the mount that holds a process's root folder is missing from its list.
 	if !slices.ContainsFunc(theirs, func(other mount) bool { return other.point == "/" }) {
-		if root, err := os.Readlink(procPath(pid, "root")); err == nil && Within(path, root) {
+		if root, err := os.Readlink(Path(pid, "root")); err == nil && Within(path, root) {
 			return true
 		}
 	}
@@ -95,7 +95,7 @@ func locate(path string) (mountID int, resolved string) {
 	}
 	defer unix.Close(fd)
 	resolved, _ = os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
-	if ids := statusNumbers(firstLine("/proc/self/fdinfo/"+strconv.Itoa(fd)), "mnt_id"); len(ids) == 1 {
+	if ids := StatusNumbers(firstLine("/proc/self/fdinfo/"+strconv.Itoa(fd)), "mnt_id"); len(ids) == 1 {
 		return ids[0], resolved
 	}
 	return -1, resolved

@@ -13,7 +13,7 @@ import (
 // Orphaned says how a process's output shows that its launcher died, or "".
 // Stdin and the parent's pid prove nothing: nohup leaves both the same way.
 func Orphaned(pid int) string {
-	path := procPath(pid, "fd/1")
+	path := Path(pid, "fd/1")
 	link, _ := os.Readlink(path)
 	switch {
 	case strings.HasPrefix(link, "/dev/pts/") && strings.HasSuffix(link, " (deleted)"):

@@ -80,7 +80,7 @@ func (b *buffer) stat(pid int, boot time.Time) (stat, error) {
 // hasOtherLeader reports that a number is that of a thread in some other process.
 func (b *buffer) hasOtherLeader(pid int) bool {
 	status, _ := b.read(pidPath(pid, "status"))
-	leader := statusNumbers(string(status), "Tgid")
+	leader := StatusNumbers(string(status), "Tgid")
 	return len(leader) == 1 && leader[0] != 0 && leader[0] != pid
 }
 
@@ -120,6 +120,9 @@ func Lookup(pid int) (Process, Presence) {
 	return s.Process, Present
 }
 
+// PIDs lists the numbers of all processes, and reads nothing of them.
+func PIDs() ([]int, error) { return numbersIn("/proc") }
+
 // numbersIn lists the entries of a folder whose names are numbers.
 func numbersIn(path string) ([]int, error) {
 	dir, err := os.Open(path)
@@ -141,7 +144,7 @@ func listProcesses() ([]Process, error) {
 	if _, err := procDir(); err != nil {
 		return nil, err
 	}
-	pids, err := numbersIn("/proc")
+	pids, err := PIDs()
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (s sender) doomedChild(n *notification) (child proc.Process, found bool) {
 		return child, false
 	}
 	// Programs with threads, such as Node's and Go's, have their calls restarted.
-	if !hasSignal(s.status, "SigCgt:", unix.SIGCHLD) || !slices.Equal(numbersAfter(s.status, "Threads:"), []int{1}) {
+	if !hasSignal(s.status, "SigCgt:", unix.SIGCHLD) || !slices.Equal(proc.StatusNumbers(s.status, "Threads"), []int{1}) {
 		return child, false
 	}
 	child, _ = processOf(s.ourPID(n.argument(0)))
@@ -43,7 +43,7 @@ func (s sender) doomedChild(n *notification) (child proc.Process, found bool) {
 	survives = survives || strings.Contains(readProc(child.PID, "wchan"), "sigtimedwait")
 	// With one user all round, the kernel allows us just what it allows the sender.
 	ours := slices.Repeat([]int{os.Getuid()}, 4)
-	return child, !survives && slices.Equal(numbersAfter(status, "Uid:"), ours) && slices.Equal(numbersAfter(s.status, "Uid:"), ours)
+	return child, !survives && slices.Equal(proc.StatusNumbers(status, "Uid"), ours) && slices.Equal(proc.StatusNumbers(s.status, "Uid"), ours)
 }
 
 func hasSignal(status, label string, signal syscall.Signal) bool {

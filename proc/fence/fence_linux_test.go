@@ -178,8 +178,8 @@ func TestANumberMeansWhatItDoesInTheSendersNamespace(t *testing.T) {
 	expect(t, words, "eperm eperm eperm")
 	// A kernel before 6.11 cannot be asked, and a search must give the same.
 	inside := sender{thread: first.PID, depth: 1}
-	if want := refusals[0].Target.PID; want <= first.PID || inside.search("NSpid:", 2) != want || inside.search("NSpgid:", 2) != want {
-		t.Errorf("pid 2 is %d to the kernel, and %d to a search", want, inside.search("NSpid:", 2))
+	if want := refusals[0].Target.PID; want <= first.PID || inside.search("NSpid", 2) != want || inside.search("NSpgid", 2) != want {
+		t.Errorf("pid 2 is %d to the kernel, and %d to a search", want, inside.search("NSpid", 2))
 	}
 }
 

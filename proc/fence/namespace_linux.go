@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"golang.org/x/sys/unix"
+
+	"agentwall/proc"
 )
 
 // ourPID is our number for the process that the sender knows by this one, or 0 if there is none.
@@ -15,7 +17,7 @@ func (s sender) ourPID(number int) int {
 	if err == nil || errors.Is(err, unix.ESRCH) {
 		return pid
 	}
-	return s.search("NSpid:", number)
+	return s.search("NSpid", number)
 }
 
 // ourGroup is our number for the process group that the sender knows by this one, or 0 if there is none.
@@ -27,7 +29,7 @@ func (s sender) ourGroup(number int) int {
 		return leader
 	}
 	// A group outlives its leader.
-	if member := s.search("NSpgid:", number); member != 0 {
+	if member := s.search("NSpgid", number); member != 0 {
 		id, _ := unix.Getpgid(member)
 		return id
 	}
@@ -36,7 +38,7 @@ func (s sender) ourGroup(number int) int {
 
 // askKernel translates a pid in one step, which takes Linux 6.11.
 func (s sender) askKernel(number int) (int, error) {
-	namespace, err := unix.Open(procPath(s.thread, "ns/pid"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	namespace, err := unix.Open(proc.Path(s.thread, "ns/pid"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -58,7 +60,7 @@ func (s sender) search(label string, number int) int {
 
 // numberOf is a process's pid or group as the sender knows it, or 0 if the sender cannot see the process.
 func (s sender) numberOf(pid int, label string) int {
-	numbers := numbersAfter(readProc(pid, "status"), label)
+	numbers := proc.StatusNumbers(readProc(pid, "status"), label)
 	if len(numbers) <= s.depth {
 		return 0
 	}
@@ -70,7 +72,7 @@ func (s sender) numberOf(pid int, label string) int {
 
 // namespaceAbove names the pid namespace that lies some steps above a process's own. It is 0 if we may not look.
 func namespaceAbove(pid, steps int) uint64 {
-	namespace, err := unix.Open(procPath(pid, "ns/pid"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	namespace, err := unix.Open(proc.Path(pid, "ns/pid"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	for ; err == nil && steps > 0; steps-- {
 		below := namespace
 		namespace, err = unix.IoctlRetInt(below, unix.NS_GET_PARENT)

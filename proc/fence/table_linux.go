@@ -48,11 +48,9 @@ func (liveTable) gone(p proc.Process) bool {
 	return presence == proc.Absent || now.Zombie
 }
 
-func procPath(pid int, file string) string { return "/proc/" + strconv.Itoa(pid) + "/" + file }
-
 // readProc is empty for a file that cannot be read.
 func readProc(pid int, file string) string {
-	fd, err := unix.Open(procPath(pid, file), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(proc.Path(pid, file), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return ""
 	}
@@ -72,24 +70,16 @@ func fieldsAfter(text, label string) []string {
 	return nil
 }
 
-func numbersAfter(text, label string) (numbers []int) {
-	for _, field := range fieldsAfter(text, label) {
-		number, _ := strconv.Atoi(field)
-		numbers = append(numbers, number)
-	}
-	return numbers
-}
-
 // sameProcess reports that two threads belong to one process.
 func sameProcess(a, b int) bool {
-	return a == b || a > 0 && unix.Access(procPath(a, "task/"+strconv.Itoa(b)), unix.F_OK) == nil
+	return a == b || a > 0 && unix.Access(proc.Path(a, "task/"+strconv.Itoa(b)), unix.F_OK) == nil
 }
 
 // processOf is the process that has a number, or that a thread of this number belongs to. One that is hidden from us has only its pid.
 func processOf(number int) (p proc.Process, exists bool) {
 	p, presence := proc.Lookup(number)
 	if presence == proc.Thread {
-		leader := numbersAfter(readProc(number, "status"), "Tgid:")
+		leader := proc.StatusNumbers(readProc(number, "status"), "Tgid")
 		if leader == nil {
 			return p, false
 		}
@@ -104,15 +94,13 @@ func processOf(number int) (p proc.Process, exists bool) {
 // processesWhere reads the processes whose pid passes a test.
 func processesWhere(wanted func(pid int) bool) iter.Seq[proc.Process] {
 	return func(yield func(proc.Process) bool) {
-		dir, err := os.Open("/proc")
+		pids, err := proc.PIDs()
 		if err != nil {
 			yield(proc.Process{})
 			return
 		}
-		defer dir.Close()
-		names, _ := dir.Readdirnames(0)
-		for _, name := range names {
-			if pid, err := strconv.Atoi(name); err == nil && wanted(pid) {
+		for _, pid := range pids {
+			if wanted(pid) {
 				if p, exists := processOf(pid); exists && !yield(p) {
 					return
 				}

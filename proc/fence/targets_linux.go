@@ -34,7 +34,7 @@ type sender struct {
 
 func senderOf(thread int) sender {
 	s := sender{thread: thread, status: readProc(thread, "status")}
-	if numbers := numbersAfter(s.status, "NStgid:"); numbers != nil {
+	if numbers := proc.StatusNumbers(s.status, "NStgid"); numbers != nil {
 		s.Process, _ = proc.Lookup(numbers[0])
 		s.depth = len(numbers) - 1
 	} else {
@@ -96,7 +96,7 @@ func (s sender) everyone() iter.Seq[proc.Process] {
 			p, _ := proc.Lookup(pid)
 			return pid > 1 && !p.Kernel
 		}
-		return s.numberOf(pid, "NSpid:") > 1
+		return s.numberOf(pid, "NSpid") > 1
 	})
 }
 
@@ -110,9 +110,9 @@ func (s sender) throughDescriptor(fd int, wholeGroup bool) (Reach, iter.Seq[proc
 		return reach, targets(s.PID)
 	}
 	name := strconv.Itoa(fd)
-	info, err := os.ReadFile(procPath(s.thread, "fdinfo/"+name))
+	info, err := os.ReadFile(proc.Path(s.thread, "fdinfo/"+name))
 	// The pid is -1 once the process has gone, and 0 if it is outside our pid namespace.
-	switch pid := numbersAfter(string(info), "Pid:"); {
+	switch pid := proc.StatusNumbers(string(info), "Pid"); {
 	case os.IsNotExist(err):
 		return reach, nobody
 	case err != nil, slices.Equal(pid, []int{0}), wholeGroup && slices.Equal(pid, []int{-1}):
@@ -127,11 +127,11 @@ func (s sender) throughDescriptor(fd int, wholeGroup bool) (Reach, iter.Seq[proc
 func (s sender) behindFolder(link string) int {
 	var system unix.Statfs_t
 	var folder, ours unix.Stat_t
-	path := procPath(s.thread, link)
+	path := proc.Path(s.thread, link)
 	if unix.Statfs(path, &system) != nil || system.Type != unix.PROC_SUPER_MAGIC || unix.Stat(path, &folder) != nil || unix.Stat("/proc", &ours) != nil {
 		return 0
 	}
-	switch pid := numbersAfter(readProc(s.thread, link+"/status"), "Tgid:"); {
+	switch pid := proc.StatusNumbers(readProc(s.thread, link+"/status"), "Tgid"); {
 	case pid == nil:
 		return 0
 	case folder.Dev == ours.Dev:

@@ -76,18 +76,21 @@ func (r RefusedSignal) whom(process string) string {
 }
 
 // Sentence says what was refused, and who sent it. Nothing of a command line comes before its first colon.
-func (r RefusedSignal) Sentence() string {
+func (r RefusedSignal) Sentence() string { return r.Summary() + ": sent by " + r.Sender.Command }
+
+// Summary is Sentence without the sender, for where the lineage follows.
+func (r RefusedSignal) Summary() string {
 	what := r.Signal
 	if r.Count > 1 {
 		what = units.Count(r.Count, "more signal") + ", the last a " + r.Signal
 	}
-	// A colon in a name, as in "tmux: server", would be taken for that one.
+	// A colon in a name, as in "tmux: server", would be taken for the one before the sender.
 	target := fmt.Sprintf("pid %d %s", r.Target.PID, strings.ReplaceAll(r.Target.Name, ":", ""))
 	text := "the fence refused " + what + " to " + r.whom(target)
 	if isGroup := r.Reach == fence.OwnGroup || r.Reach == fence.OtherGroup; isGroup && r.Target.PID != 0 {
 		text += ", which has " + target + " in it"
 	}
-	return text + ": sent by " + r.Sender.Command
+	return text
 }
 
 // Lineage is the sender and its ancestors, one to a line.
@@ -97,10 +100,4 @@ func (r RefusedSignal) Lineage() []string {
 		lines = append(lines, fmt.Sprintf("under pid %d: %s", p.PID, p.Command))
 	}
 	return lines
-}
-
-// Summary is Sentence without the sender, for where the lineage follows.
-func (r RefusedSignal) Summary() string {
-	summary, _, _ := strings.Cut(r.Sentence(), ": ")
-	return summary
 }

@@ -45,7 +45,7 @@ func NewDraft(forest *tree.Forest, records ledger.Records, inUse map[proc.Identi
 		row := &d.rows[i]
 		q := d.questionFor(row)
 		q.Alone = len(row.Owners) > 0 && liveIn[[2]string{row.Agent, row.Conversation.Cwd}] <= 1
-		if q.Transcript || q.Owner != nil || len(q.MayBeOrphans)+len(q.Leftovers) > 0 {
+		if q.Transcript || q.Owner != nil || len(q.MayBeOrphans)+len(q.Processes) > 0 {
 			d.Questions, d.asking = append(d.Questions, q), append(d.asking, i)
 		}
 	}

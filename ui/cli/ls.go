@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -30,12 +29,6 @@ func (a *app) lsCommand() *cobra.Command {
 	a.jsonFlag(cmd)
 	a.reachFlags(cmd)
 	return cmd
-}
-
-// collectLess is for a command that exits after one scan, so that on most machines collecting garbage would only cost time.
-func collectLess() {
-	debug.SetGCPercent(800)
-	economise()
 }
 
 func (a *app) list() error {

@@ -35,3 +35,9 @@ func collectMore() {
 	}
 	economise()
 }
+
+// collectLess is for a command that exits after one scan, so that on most machines collecting garbage would only cost time.
+func collectLess() {
+	debug.SetGCPercent(800)
+	economise()
+}

@@ -29,7 +29,7 @@ func init() { runtime.LockOSThread() }
 
 // Main runs a command line and returns its exit code. The version is "" unless the build stamped one.
 func Main(args []string, version string) int {
-	// The starter ends in an exec. From any other thread, that makes the process look dead for a moment.
+	// The starter ends in an exec. From any other thread, the process would for a moment look dead to other programs.
 	if len(args) > 0 && args[0] == starter.Command {
 		return execute(args, version)
 	}

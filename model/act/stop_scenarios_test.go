@@ -88,6 +88,9 @@ func TestAStopPlansOnlyWhatItsTargetNames(t *testing.T) {
 			}
 			m.plan(stopPID(m.shell.Spawn(spec{Exe: "/usr/bin/runsv"})))
 		},
+		"no supervisor of a fence": func(m *machine) {
+			m.refuses(stopPID(m.shell.Spawn(spec{Exe: "/usr/bin/signal-fence"})), model.CodeProtected)
+		},
 	})
 }
 

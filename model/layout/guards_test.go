@@ -164,7 +164,7 @@ var guards = []guard{
 		"TestResumeYieldsToAnotherUnderWay"),
 	in("model/act", survivors{
 		"draft.targets": 0, "checkAvailable": 0,
-		"resolve":     2, // a path with a masked name
+		"resolve":     1, // a path with a masked name
 		"resolvePath": 9, // two claims with one name in one row; masked names; a link out of the home; the hint
 	}, "TestATargetIsOneThingInThisHome", "TestAReapTakesOnlyWhatItsPlanNamed", "TestTargetsAreNeverNamesOrLoosePrefixes",
 		"TestPidsThatMeanEverythingAreRefused", "TestStopRefusesWhatIsNotOurs", "TestARegistryIsNoTarget",

@@ -20,7 +20,7 @@ import (
 	"agentwall/proc/proctest"
 )
 
-// target is one function of the table in guards_test.go, with its mutants.
+// target is one function of the table of guards, with its mutants.
 type target struct {
 	dir, function string
 	mutants       []mutant
@@ -56,9 +56,9 @@ func TestTrustEveryGuardIsTested(t *testing.T) {
 			t.Logf("%d of %d mutants killed%s", len(target.mutants)-len(survivors), len(target.mutants), strings.Join(survivors, ""))
 			switch {
 			case len(survivors) > target.survivors:
-				t.Errorf("%d survive, and guards_test.go allows %d: add a test that notices, or name one there", len(survivors), target.survivors)
+				t.Errorf("%d survive, and the table of guards allows %d: add a test that notices, or name one there", len(survivors), target.survivors)
 			case len(survivors) < target.survivors:
-				t.Errorf("only %d survive: lower the %d in guards_test.go", len(survivors), target.survivors)
+				t.Errorf("only %d survive: lower the %d in the table of guards", len(survivors), target.survivors)
 			}
 		})
 	}
@@ -70,7 +70,7 @@ func findTargets(t *testing.T, source program) (targets []target) {
 	for _, g := range guards {
 		for _, test := range g.tests {
 			if dirs := source.testPackages[test]; len(dirs) != 1 {
-				t.Errorf("guards_test.go names the test %s, which must be in exactly one package, and is in %q", test, dirs)
+				t.Errorf("the table of guards names the test %s, which must be in exactly one package, and is in %q", test, dirs)
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(g.functions)) {

@@ -97,6 +97,9 @@ var zonedLayouts = []string{
 // nanoseconds since 1970. Anything else gives the zero time.
 func Time(value gjson.Result) time.Time {
 	text := strings.TrimSpace(value.String())
+	if text == "" {
+		return time.Time{}
+	}
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
 		// Only the years 2001 to 2286 have ten digits of seconds, which tells the unit.
 		for _, perSecond := range []float64{1, 1e3, 1e6, 1e9} {

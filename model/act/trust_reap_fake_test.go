@@ -131,7 +131,7 @@ func (k *contestingKernel) take(lock *contestedLock) {
 		proctest.Must(k.t, os.WriteFile(lock.path+".new", []byte(lock.text), 0o600))
 		fallthrough
 	default:
-		err = takeovers[lock.how](lock.path, []byte(lock.text))
+		_, err = takeOver(lock.path, lock.text, lock.how)
 	}
 	proctest.Must(k.t, err)
 }
@@ -194,26 +194,26 @@ func reapOnFakeKernel(t *testing.T, home string, n int, random *rand.Rand, sweep
 // raceReapsOnFakeKernel races this many reaps, and a few more that check and then remove.
 func raceReapsOnFakeKernel(t *testing.T, reaps int) {
 	const batch = 200
-	home := proctest.MemoryDir(t)
-	race := func(name string, reaps int, sweep sweeper) (tally fakeReapTally) {
-		random, began := rand.New(rand.NewPCG(7, 8)), time.Now()
-		for tally.races < reaps {
+	economiseLongRun(t)
+	race := func(t *testing.T, reaps int, sweep sweeper) (tally fakeReapTally) {
+		home, random, note := proctest.MemoryDir(t), rand.New(rand.NewPCG(7, 8)), proctest.Progress(t, &tally)
+		for ; tally.races < reaps; note() {
 			inVirtualTime(t, func(t *testing.T) { reapOnFakeKernel(t, home, batch, random, sweep, &tally) })
 		}
-		t.Logf("fake kernel, %s: %v, in %v", name, tally, time.Since(began).Round(time.Millisecond))
 		return tally
 	}
-	if tally := race("agentwall", reaps, applyPlan); tally.lost > 0 {
-		t.Error("a live lock was lost")
-	} else if tally.met < tally.races {
-		t.Error("some new owners never came, so the harness no longer finds each step of a reap")
-	}
-	plain := func(_ *testing.T, core *Core, plan model.Plan) model.Result {
-		return checkThenRemove(core.Kernel, plan)
-	}
-	if race("check, then remove", proctest.Trials(batch, 10_000), plain).lost == 0 {
-		t.Error("a plain remove lost nothing, so this harness proves nothing")
-	}
+	t.Run("fake kernel, agentwall", func(t *testing.T) {
+		if tally := race(t, reaps, applyPlan); tally.lost > 0 {
+			t.Error("a live lock was lost")
+		} else if tally.met < tally.races {
+			t.Error("some new owners never came, so the harness no longer finds each step of a reap")
+		}
+	})
+	t.Run("fake kernel, check and then remove", func(t *testing.T) {
+		if race(t, proctest.Trials(batch, 10_000), checkThenRemove).lost == 0 {
+			t.Error("a plain remove lost nothing, so this harness proves nothing")
+		}
+	})
 }
 
 // A long run has more of these after those on the real kernel.

@@ -2,6 +2,7 @@ package act
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -26,27 +27,77 @@ func spin(d time.Duration, meanwhile func()) {
 	}
 }
 
-// takeovers are the ways in which a new owner takes a dead lock. Its text is ready in path.new.
-var takeovers = []func(path string, text []byte) error{
-	func(path string, text []byte) error {
-		_ = syscall.Unlink(path)
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(text)
-		return errors.Join(err, file.Close())
-	},
-	func(path string, _ []byte) error { return syscall.Rename(path+".new", path) },
-	func(path string, text []byte) error { return os.WriteFile(path, text, 0o600) },
+// takeOver takes a dead lock in one of the first three ways. For a rename, the text is ready in path.new.
+// Held is the time from before the file was opened until after it was written.
+func takeOver(path, text string, how takeover) (held time.Duration, err error) {
+	if how == byRenaming {
+		return 0, syscall.Rename(path+".new", path)
+	}
+	flags := syscall.O_TRUNC
+	if how == byCreating {
+		_, flags = syscall.Unlink(path), syscall.O_EXCL
+	}
+	began := time.Now()
+	fd, err := syscall.Open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_CLOEXEC|flags, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	_, err = syscall.Write(fd, []byte(text))
+	held = time.Since(began)
+	return held, errors.Join(err, syscall.Close(fd))
 }
 
+// newOwner is one that has taken a lock on the real kernel.
+type newOwner struct {
+	path string
+	how  takeover
+	held time.Duration
+	// late says that the sweep was over when it came.
+	late bool
+}
+
+// stalled reports the one owner whose write a reap may lose: it had the dead file open, unwritten, for the whole quarantine.
+func (o newOwner) stalled() bool { return o.how == byRewriting && o.held > locks.Quarantine }
+
 type reapTally struct {
-	// overlapped counts the new owners that came while the sweep ran, and met those that the sweep saw.
-	races, overlapped, met, stalled int
-	// lost counts by takeover.
-	lost     [3]int
-	absences []time.Duration
+	// races counts the new owners that came while their sweep ran, and met those that made it leave their file alone.
+	sweeps, races, met int
+	// lost counts by takeover. It leaves out the writers that stalled.
+	lost [byRewriting + 1]int
+	// stalls counts those writers, and lostToStalls has the length of each stall that cost a write.
+	stalls       int
+	lostToStalls []time.Duration
+	absences     []time.Duration
+}
+
+func (tally *reapTally) loses() bool { return slices.Max(tally.lost[:]) > 0 }
+
+func (tally *reapTally) String() string {
+	text := fmt.Sprintf("%d reaps in %d sweeps, %d met the new owner, lost %v (created, renamed over, rewritten); "+
+		"%d writers stalled past %v, of which %d lost their write %v; %d locks seen absent and back",
+		tally.races, tally.sweeps, tally.met, tally.lost, tally.stalls, locks.Quarantine, len(tally.lostToStalls), tally.lostToStalls, len(tally.absences))
+	if slices.Sort(tally.absences); len(tally.absences) > 0 {
+		at := func(percent int) time.Duration { return tally.absences[(len(tally.absences)-1)*percent/100] }
+		text += fmt.Sprintf(" (%v at the median, %v at the 95th percentile, %v at most)", at(50), at(95), at(100))
+	}
+	return text
+}
+
+// count adds one new owner, and whether its lock is there after the sweep.
+func (tally *reapTally) count(owner newOwner, kept bool) {
+	if !owner.late {
+		tally.races++
+	}
+	if owner.stalled() {
+		tally.stalls++
+	}
+	switch {
+	case kept:
+	case owner.stalled():
+		tally.lostToStalls = append(tally.lostToStalls, owner.held)
+	default:
+		tally.lost[owner.how]++
+	}
 }
 
 // absenceWatch polls live locks, and times those that are missing until they are back.
@@ -68,73 +119,89 @@ func (w *absenceWatch) poll() {
 	}
 }
 
-// raceReaps sweeps dead locks while new owners take every fourth. Each owner
-// starts when the file before its own goes, which is when the sweep turns to its own.
-func (f *fixture) raceReaps(n int, random *rand.Rand, sweep sweeper, tally *reapTally) {
-	const stride = 4
-	for i := range n * stride {
-		f.Write("run/"+strconv.Itoa(i)+".pid", deadPID(i))
+// takeoverOf is how the Nth file of a sweep is taken, if it is.
+func takeoverOf(n int) takeover { return takeover(n % int(byRewriting+1)) }
+
+// chase follows a sweep through its files. Each new owner starts when the file before its own goes, which is when the sweep
+// turns to its own. The files that the sweep passes while this has no CPU get no owner, and are not counted as raced.
+func chase(t *testing.T, paths []string, text string, random *rand.Rand, swept *atomic.Bool) (owners []newOwner, absences []time.Duration) {
+	waiting := func(path string) bool { return !swept.Load() && proctest.Exists(path) }
+	for waiting(paths[0]) {
+		time.Sleep(time.Millisecond)
 	}
-	plan, text := f.Plan(reapAll), []byte(f.Bystander.Number())
-	if len(plan.Steps) != n*stride {
+	watch := absenceWatch{since: map[string]time.Time{}}
+	for i := 1; i < len(paths)-1; i++ {
+		if !waiting(paths[i-1]) {
+			continue
+		}
+		for waiting(paths[i-1]) {
+			watch.poll()
+		}
+		spin(time.Duration(random.IntN(1000<<random.IntN(7))), func() {})
+		owner := newOwner{path: paths[i], how: takeoverOf(i), late: swept.Load()}
+		var err error
+		if owner.held, err = takeOver(owner.path, text, owner.how); err != nil {
+			t.Error(err)
+		}
+		owners, watch.latest = append(owners, owner), owner.path
+		watch.poll()
+		// A file that has an owner does not go, so it cannot be the next owner's cue.
+		i++
+	}
+	for waiting(paths[len(paths)-1]) || len(watch.since) > 0 && !swept.Load() {
+		watch.poll()
+	}
+	watch.poll()
+	return owners, watch.spans
+}
+
+// raceReaps sweeps dead locks while new owners take as many as they can reach in time.
+func (f *fixture) raceReaps(files int, random *rand.Rand, sweep sweeper, tally *reapTally) {
+	for i := range files {
+		proctest.Must(f.t, os.WriteFile(f.Path("run", strconv.Itoa(i)+".pid"), []byte(deadPID(i)), 0o600))
+	}
+	plan, text := f.Plan(reapAll), f.Bystander.Number()
+	if len(plan.Steps) != files {
 		f.t.Fatalf("the plan has %d steps: %v", len(plan.Steps), plan.Refusal)
 	}
-	raced := func(i int) string { return plan.Steps[i*stride+1].Path }
-	for i := range n {
-		f.Write(strings.TrimPrefix(raced(i), f.Dir)+".new", string(text))
+	var paths []string
+	for i, step := range plan.Steps {
+		if paths = append(paths, step.Path); takeoverOf(i) == byRenaming {
+			proctest.Must(f.t, os.WriteFile(step.Path+".new", []byte(text), 0o600))
+		}
 	}
 	var swept atomic.Bool
-	var owners sync.WaitGroup
-	took, watch := make([]time.Duration, n), absenceWatch{since: map[string]time.Time{}}
-	owners.Go(func() {
-		for i := range n {
-			for proctest.Exists(plan.Steps[i*stride].Path) && !swept.Load() {
-				watch.poll()
-			}
-			spin(time.Duration(random.IntN(1000<<random.IntN(8))), func() {})
-			if !swept.Load() {
-				tally.overlapped++
-			}
-			start := time.Now()
-			if err := takeovers[i%3](raced(i), text); err != nil {
-				f.t.Error(err)
-			}
-			took[i], watch.latest = time.Since(start), raced(i)
-			watch.poll()
-		}
-		for !swept.Load() {
-			watch.poll()
-		}
-		watch.poll()
-	})
+	var chasing sync.WaitGroup
+	var owners []newOwner
+	var absences []time.Duration
+	chasing.Go(func() { owners, absences = chase(f.t, paths, text, random, &swept) })
 	result := sweep(f.t, f.Core, plan)
 	swept.Store(true)
-	owners.Wait()
-	for i := range n {
-		content, _ := os.ReadFile(raced(i))
-		switch {
-		case string(content) == string(text):
-		case took[i] > locks.Quarantine:
-			tally.stalled++
-		default:
-			tally.lost[i%3]++
-		}
-		_, _ = os.Remove(raced(i)), os.Remove(raced(i)+".new")
+	chasing.Wait()
+	for _, owner := range owners {
+		content, _ := os.ReadFile(owner.path)
+		tally.count(owner, string(content) == text)
+		_ = os.Remove(owner.path)
 	}
+	for i, path := range paths {
+		if takeoverOf(i) == byRenaming {
+			_ = syscall.Unlink(path + ".new")
+		}
+	}
+	tally.sweeps, tally.absences = tally.sweeps+1, append(tally.absences, absences...)
+	tally.met += len(slices.DeleteFunc(result.Steps, func(s model.Step) bool { return s.Error == "" }))
 	if left, _ := os.ReadDir(f.Path("run")); len(left) != 1 || result.Outcome != model.Done {
 		f.t.Fatalf("%s: %s; the folder still has %v", result.Outcome, result.Summary, left)
 	}
-	tally.races, tally.absences = tally.races+n, append(tally.absences, watch.spans...)
-	tally.met += len(slices.DeleteFunc(result.Steps, func(s model.Step) bool { return s.Error == "" }))
 }
 
-func checkThenRemove(kernel proc.Kernel, plan model.Plan) model.Result {
+func checkThenRemove(_ *testing.T, core *Core, plan model.Plan) model.Result {
 	plan.Steps = slices.Clone(plan.Steps)
 	for i, step := range plan.Steps {
 		content, _ := os.ReadFile(step.Path)
 		pid, err := proc.ParsePID(string(content))
 		if err == nil {
-			if _, presence := kernel.Lookup(pid); presence == proc.Absent {
+			if _, presence := core.Kernel.Lookup(pid); presence == proc.Absent {
 				_ = syscall.Unlink(step.Path)
 				continue
 			}
@@ -145,40 +212,44 @@ func checkThenRemove(kernel proc.Kernel, plan model.Plan) model.Result {
 }
 
 func TestTrustReapsRacingNewOwnersLoseNoLock(t *testing.T) {
-	race := func(name string, sweep sweeper, wantsMore func(reapTally) bool) (tally reapTally) {
-		f, random, began := newFixture(t), rand.New(rand.NewPCG(3, 4)), time.Now()
-		for wantsMore(tally) {
-			f.raceReaps(proctest.Trials(50, 250), random, sweep, &tally)
+	// On a busy machine the two sides may not run at once for a while. So a race goes on for up to this many sweeps.
+	patience := proctest.Trials(10, 2000)
+	race := func(t *testing.T, tally *reapTally, sweep sweeper, wantsMore, reached func() bool) {
+		f, random, note := newFixture(t), rand.New(rand.NewPCG(3, 4)), proctest.Progress(t, tally)
+		for ; wantsMore() || !reached() && tally.sweeps < patience; note() {
+			f.raceReaps(proctest.Trials(200, 1000), random, sweep, tally)
 		}
-		t.Logf("real kernel, %s: %d reaps, %d with the new owner coming while the reap ran, and %d of those seen by it; "+
-			"lost %v (created, renamed over, rewritten), and %d to a writer stalled past %v; %d seen absent and back, in %v",
-			name, tally.races, tally.overlapped, tally.met, tally.lost, tally.stalled, locks.Quarantine, len(tally.absences),
-			time.Since(began).Round(time.Millisecond))
-		if slices.Sort(tally.absences); len(tally.absences) > 0 {
-			at := func(percent int) time.Duration { return tally.absences[(len(tally.absences)-1)*percent/100] }
-			t.Logf("%s: absent for %v at the median, %v at the 95th percentile, %v at most", name, at(50), at(95), at(100))
+		// Only a long run has the time to insist on this.
+		if !reached() && proctest.Long() {
+			t.Error("the race was not reached, so this proves nothing")
+		} else if !reached() && !tally.loses() {
+			t.Skip("the race was not reached")
 		}
-		return tally
 	}
-	loses := func(tally reapTally) bool { return tally.lost != [3]int{} }
-	// On a busy machine the two sides may not run at once for a while.
-	limit, withinBudget := proctest.Trials(500, 20_000), realRaces(t, 100)
-	ours := race("agentwall", applyPlan, func(tally reapTally) bool { return withinBudget(tally.races) || tally.met == 0 && tally.races < limit })
-	if loses(ours) {
-		t.Error("a live lock was lost")
-	}
-	if proctest.Long() && ours.races < allRaces {
+	var ours, control reapTally
+	t.Run("real kernel, check and then remove", func(t *testing.T) {
+		race(t, &control, checkThenRemove, func() bool { return control.sweeps < proctest.Trials(1, 100) }, control.loses)
+	})
+	t.Run("real kernel, agentwall", func(t *testing.T) {
+		withinBudget := realRaces(t, 0)
+		race(t, &ours, applyPlan, func() bool { return ours.sweeps < 2 || withinBudget(ours.races) }, func() bool { return ours.met > 0 })
+		if ours.loses() {
+			t.Error("a live lock was lost")
+		}
+	})
+	if ours.races < allRaces {
 		raceReapsOnFakeKernel(t, allRaces-ours.races)
 	}
-	plain := func(_ *testing.T, _ *Core, plan model.Plan) model.Result { return checkThenRemove(proc.Native, plan) }
-	if !loses(race("check, then remove", plain, func(tally reapTally) bool {
-		return tally.races < proctest.Trials(100, 10_000) || !loses(tally) && tally.races < limit
-	})) {
-		// Only a long run, which has the machine to itself, can insist on this.
-		if t.Log("a plain remove lost nothing, so the race was not reached"); proctest.Long() {
-			t.Fail()
-		}
-		t.SkipNow()
+}
+
+func TestOnlyAMeasuredStallInTheDeadFileExcusesALostLock(t *testing.T) {
+	var tally reapTally
+	for _, how := range []takeover{byCreating, byRenaming, byRewriting} {
+		tally.count(newOwner{how: how, held: locks.Quarantine}, false)
+		tally.count(newOwner{how: how, held: 2 * locks.Quarantine}, false)
+	}
+	if tally.lost != [3]int{2, 2, 1} || !slices.Equal(tally.lostToStalls, []time.Duration{2 * locks.Quarantine}) {
+		t.Error(&tally)
 	}
 }
 

@@ -129,6 +129,8 @@ func stopOnFakeKernel(t *testing.T, home string, owners int, random *rand.Rand, 
 	}
 	// A bare pid cannot tell its owner from a process that started within two seconds of the claim.
 	k.Advance(3 * time.Second)
+	// The reader of claims goes by the other clock, and reads a file again at each scan for as long as that is so new.
+	time.Sleep(3 * time.Second)
 	result := core.Apply(t.Context(), core.Plan(request), nil)
 	if result.Outcome == model.Refused && owners == 1 && len(k.reuses) == 0 {
 		tally.refused++
@@ -153,27 +155,31 @@ func stopOnFakeKernel(t *testing.T, home string, owners int, random *rand.Rand, 
 // raceStopsOnFakeKernel races this many stops, and a few more that signal by pid.
 func raceStopsOnFakeKernel(t *testing.T, stops int) {
 	const batch = 49
-	home := proctest.MemoryDir(t)
-	race := func(name string, stops int, byPID bool) (tally fakeStopTally) {
-		random, began := rand.New(rand.NewPCG(5, 6)), time.Now()
-		for tally.stops < stops {
+	economiseLongRun(t)
+	race := func(t *testing.T, stops int, byPID bool) (hit int) {
+		var tally fakeStopTally
+		home, random, note := proctest.MemoryDir(t), rand.New(rand.NewPCG(5, 6)), proctest.Progress(t, &tally)
+		for ; tally.stops < stops; note() {
 			inVirtualTime(t, func(t *testing.T) {
 				stopOnFakeKernel(t, home, batch, random, byPID, &tally)
 				stopOnFakeKernel(t, home, 1, random, byPID, &tally)
 			})
 		}
-		t.Logf("fake kernel, %s: %v, in %v", name, tally, time.Since(began).Round(time.Millisecond))
 		if tally.beforeRead+tally.beforeSignal < tally.stops*9/10 {
-			t.Errorf("%s: too few stops met a reused pid", name)
+			t.Error("too few stops met a reused pid")
 		}
-		return tally
+		return tally.hit
 	}
-	if race("agentwall", stops, false).hit > 0 {
-		t.Error("a bystander was signalled")
-	}
-	if race("check, then kill", proctest.Trials(100, 10_000), true).hit == 0 {
-		t.Error("a plain kill hit nobody, so this harness proves nothing")
-	}
+	t.Run("fake kernel, agentwall", func(t *testing.T) {
+		if race(t, stops, false) > 0 {
+			t.Error("a bystander was signalled")
+		}
+	})
+	t.Run("fake kernel, check and then kill", func(t *testing.T) {
+		if race(t, proctest.Trials(100, 10_000), true) == 0 {
+			t.Error("a plain kill hit nobody, so this harness proves nothing")
+		}
+	})
 }
 
 // A long run has more of these after those on the real kernel.

@@ -68,6 +68,11 @@ type stopTally struct {
 	bySignal                           [stopSignals]int
 }
 
+func (tally stopTally) String() string {
+	return fmt.Sprintf("%d stops, %d pids reused (%d between the last look and the signal: %v before STOP, TERM, CONT, STOP, KILL; "+
+		"%d beside the signal), %d bystanders signalled", tally.stops, tally.reused, tally.inWindow, tally.bySignal, tally.free, tally.hit)
+}
+
 // raceStops stops a batch of owners, each of which dies and loses its number after the core's last look at it.
 func (f *fixture) raceStops(n int, random *rand.Rand, deliver func(proc.Identity, syscall.Signal) error, tally *stopTally) {
 	sleep := proctest.Need(f.t, "sleep")
@@ -80,6 +85,10 @@ func (f *fixture) raceStops(n int, random *rand.Rand, deliver func(proc.Identity
 	}
 	// Start times count in ticks of 10 ms, and no real pid counter wraps within one.
 	time.Sleep(20 * time.Millisecond)
+	// A process shows its environment, by which its home is known, only once it has had the CPU.
+	for owner := range heirs {
+		proctest.Eventually(f.t, "an owner has started", func() bool { return len(proc.WholeEnvironment(owner)) > 0 })
+	}
 	f.Signal = func(id proc.Identity, signal syscall.Signal) error {
 		h := heirs[id]
 		if h == nil {
@@ -146,24 +155,14 @@ func TestTrustStopsRacingPidReuseHitNoBystander(t *testing.T) {
 	if !proctest.InNamespace(t) {
 		return
 	}
-	race := func(name string, wantsMore func(done int) bool, deliver func(proc.Identity, syscall.Signal) error) (tally stopTally) {
-		f, random, began := newFixture(t), rand.New(rand.NewPCG(1, 2)), time.Now()
-		for wantsMore(tally.stops) {
-			f.raceStops(50, random, deliver, &tally)
+	race := func(t *testing.T, tally *stopTally, wantsMore func(done int) bool, deliver func(proc.Identity, syscall.Signal) error) {
+		f, random, note := newFixture(t), rand.New(rand.NewPCG(1, 2)), proctest.Progress(t, tally)
+		for ; wantsMore(tally.stops); note() {
+			f.raceStops(50, random, deliver, tally)
 		}
-		t.Logf("real kernel, %s: %d stops, %d pids reused (%d between the last look and the signal: %v before STOP, TERM, CONT, STOP, KILL; %d beside the signal), %d bystanders signalled, in %v",
-			name, tally.stops, tally.reused, tally.inWindow, tally.bySignal, tally.free, tally.hit, time.Since(began).Round(time.Millisecond))
 		if tally.inWindow < tally.stops/2 {
-			t.Errorf("%s: too few handovers fell in the window", name)
+			t.Error("too few handovers fell in the window")
 		}
-		return tally
-	}
-	ours := race("agentwall", realRaces(t, 100), proc.Signal)
-	if ours.hit > 0 {
-		t.Error("a bystander was signalled")
-	}
-	if proctest.Long() && ours.stops < allRaces {
-		raceStopsOnFakeKernel(t, allRaces-ours.stops)
 	}
 	// The core has just checked the identity, so this is check-then-kill.
 	plain := func(id proc.Identity, signal syscall.Signal) error {
@@ -174,7 +173,18 @@ func TestTrustStopsRacingPidReuseHitNoBystander(t *testing.T) {
 		}
 		return nil
 	}
-	if race("check, then kill", func(done int) bool { return done < proctest.Trials(50, 1000) }, plain).hit == 0 {
-		t.Error("a plain kill hit nobody, so this harness proves nothing")
+	var ours, control stopTally
+	t.Run("real kernel, check and then kill", func(t *testing.T) {
+		if race(t, &control, func(done int) bool { return done < proctest.Trials(50, 1000) }, plain); control.hit == 0 {
+			t.Error("a plain kill hit nobody, so this harness proves nothing")
+		}
+	})
+	t.Run("real kernel, agentwall", func(t *testing.T) {
+		if race(t, &ours, realRaces(t, 100), proc.Signal); ours.hit > 0 {
+			t.Error("a bystander was signalled")
+		}
+	})
+	if ours.stops < allRaces {
+		raceStopsOnFakeKernel(t, allRaces-ours.stops)
 	}
 }

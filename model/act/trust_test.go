@@ -3,6 +3,8 @@ package act
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,14 +17,25 @@ import (
 )
 
 // allRaces is how many stops, and how many reaps, a long run races in all.
-const allRaces = 1_000_000
+var allRaces = proctest.Trials(0, proctest.Scaled(1_000_000))
 
 // realRaces says whether a test should race more on the real kernel. A short run wants a fixed number.
 // A long one goes on until it has them all, or has used its half of the budget.
 func realRaces(t *testing.T, short int) (wantsMore func(done int) bool) {
 	deadline := time.Now().Add(proctest.RealBudget(t) / 2)
 	return func(done int) bool {
-		return done < short || proctest.Long() && done < allRaces && time.Now().Before(deadline)
+		return done < short || done < allRaces && time.Now().Before(deadline)
+	}
+}
+
+// economiseLongRun suits the runtime to a run on the fake kernel, which has one thread of work and keeps little of what it allocates.
+func economiseLongRun(t *testing.T) {
+	if proctest.Long() {
+		threads, percent := runtime.GOMAXPROCS(1), debug.SetGCPercent(800)
+		t.Cleanup(func() {
+			runtime.GOMAXPROCS(threads)
+			debug.SetGCPercent(percent)
+		})
 	}
 }
 

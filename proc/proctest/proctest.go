@@ -5,6 +5,7 @@ package proctest
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -159,11 +160,13 @@ func InNamespace(t *testing.T) bool {
 	// The shell is the namespace's init, and collects its orphans.
 	cmd := exec.Command(unshare[0], append(unshare[1:], "sh", "-c", `"$@" & wait $!`, "init", self, "-test.v", "-test.timeout=0", "-test.run", pattern)...)
 	cmd.Env = append(os.Environ(), insideVariable+"="+t.Name())
-	out, err := cmd.CombinedOutput()
-	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
-		t.Fatalf("inside the namespace: %v\n%s", err, out)
+	// The output is passed on as it comes, so that a long run shows its progress.
+	var out strings.Builder
+	both := io.MultiWriter(&out, t.Output())
+	cmd.Stdout, cmd.Stderr = both, both
+	if err := cmd.Run(); err != nil || !strings.Contains(out.String(), "--- PASS: "+t.Name()) {
+		t.Fatalf("the test did not pass inside the namespace: %v", err)
 	}
-	t.Logf("inside the namespace:\n%s", out)
 	return false
 }
 

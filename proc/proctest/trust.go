@@ -1,7 +1,11 @@
 package proctest
 
 import (
+	"fmt"
 	"os"
+	"strconv"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -15,6 +19,14 @@ func Trials(short, long int) int {
 		return long
 	}
 	return short
+}
+
+// Scaled is as much of a long run's total as AGENTWALL_TRUST_PERCENT asks for, which is all of it by default.
+func Scaled(total int) int {
+	if percent, err := strconv.Atoi(os.Getenv("AGENTWALL_TRUST_PERCENT")); err == nil {
+		return total * percent / 100
+	}
+	return total
 }
 
 // RealBudget is how long the stops and the reaps of a long run may together take on the real kernel.
@@ -40,4 +52,39 @@ func MemoryDir(t testing.TB) string {
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
+}
+
+// progressEvery is how often a long run logs its counts.
+const progressEvery = 30 * time.Second
+
+// Progress logs the counts of a run now and then, and once more when its test ends, whether or not that has failed.
+// The run calls the result between two trials, from any goroutine that may read the counts.
+func Progress(t testing.TB, counts fmt.Stringer) (note func()) {
+	began, cpuBefore := time.Now(), cpuTime()
+	report := func(when string) {
+		fmt.Fprintf(t.Output(), "%s: %v; in %v, with %v of CPU\n",
+			when, counts, time.Since(began).Round(time.Second/10), (cpuTime() - cpuBefore).Round(time.Second/10))
+	}
+	t.Cleanup(func() { report("in all") })
+	var mu sync.Mutex
+	last := began
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(last) >= progressEvery {
+			last = time.Now()
+			report("so far")
+		}
+	}
+}
+
+// cpuTime is that of this process, and of the children that it has collected.
+func cpuTime() (sum time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		if syscall.Getrusage(who, &usage) == nil {
+			sum += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+	}
+	return sum
 }

@@ -3,6 +3,8 @@ package act
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"agentwall/locks"
 	"agentwall/model"
@@ -48,6 +50,9 @@ type Traits struct {
 var actions = map[model.Action]func() action{}
 
 func register(name model.Action, create func() action) { actions[name] = create }
+
+// Names lists the actions that there are, in order.
+func Names() []model.Action { return slices.Sorted(maps.Keys(actions)) }
 
 // TraitsOf describes a request's action. An unknown action has no traits.
 func TraitsOf(request model.Request) Traits {

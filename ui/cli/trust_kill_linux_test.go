@@ -10,18 +10,58 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
 	"agentwall/model"
+	"agentwall/model/act"
 	"agentwall/proc/proctest"
 )
 
 const stateDir = ".local/state/agentwall/"
 
-// interruption sets a home up for a command that will be killed. Finish is what a person does next, and checks the outcome.
-type interruption func(h home) (args []string, finish func())
+// interruption is one command that is killed.
+type interruption struct {
+	// action is the one that the command takes.
+	action  model.Action
+	prepare func(home) trial
+}
+
+// noAction is for a command that only writes to the state folder.
+const noAction model.Action = ""
+
+// trial is a command in a home that has been set up for it.
+type trial struct {
+	args, env []string
+	// exits is its code if it is left alone.
+	exits int
+	// victim is the first argument of a child to kill in the command's place, if any.
+	victim string
+	// meanwhile, if set, gives a command that runs on something to do, and then asks it to go.
+	meanwhile func(*tracer)
+	// finish is what a person does next, and checks the outcome.
+	finish func()
+}
+
+func TestEveryActionIsKilledInSomeTrial(t *testing.T) {
+	t.Parallel()
+	untried := act.Names()
+	for _, command := range interruptions {
+		untried = slices.DeleteFunc(untried, func(name model.Action) bool { return name == command.action })
+	}
+	if len(untried) > 0 {
+		t.Errorf("the table of interruptions has no command for %v", untried)
+	}
+}
+
+type killTally struct{ commands, kills atomic.Int64 }
+
+func (tally *killTally) String() string {
+	return fmt.Sprintf("%d commands done, %d kills", tally.commands.Load(), tally.kills.Load())
+}
 
 // A short run kills three commands at one step each. A long one kills every command at every step.
 func TestTrustAKillAtAnyStepLosesNothing(t *testing.T) {
@@ -35,56 +75,103 @@ func TestTrustAKillAtAnyStepLosesNothing(t *testing.T) {
 	if !proctest.Long() {
 		names = []string{"reap", "stop", "usage"}
 	}
-	kills, random := 0, rand.New(rand.NewPCG(9, 10))
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
-			steps := len(interrupt(t, interruptions[name], 0).steps)
+	var tally killTally
+	note := proctest.Progress(t, &tally)
+	sideBySide(3, len(names), func(i int) {
+		t.Run(names[i], func(t *testing.T) {
+			command := interruptions[names[i]]
+			steps := len(interrupt(t, command, 0).steps)
 			if steps == 0 {
 				proctest.Unavailable(t, "the command did not run")
 			}
-			first, last := 1, 2*steps
+			first, last, kills := 1, 2*steps, 0
 			if !proctest.Long() {
-				first = 1 + steps/3 + random.IntN(1+steps/3)
+				first = 1 + steps/3 + rand.New(rand.NewPCG(9, uint64(i))).IntN(1+steps/3)
 				last = first
 			}
 			// The number of steps can differ a little from run to run, so this goes on until a run gets to its end.
 			for n := first; n <= last; n++ {
-				if interrupt(t, interruptions[name], n).killed {
+				if interrupt(t, command, n).killed {
 					kills++
+					tally.kills.Add(1)
 				} else if n > steps {
 					break
 				}
+				note()
+			}
+			tally.commands.Add(1)
+			if t.Logf("killed at %d steps; left alone, it took %d", kills, steps); kills == 0 {
+				t.Error("it was never killed")
+			}
+		})
+	})
+}
+
+// sideBySide has a few workers share some jobs, since each job mostly waits.
+func sideBySide(workers, jobs int, do func(job int)) {
+	var all sync.WaitGroup
+	var taken atomic.Int64
+	for range workers {
+		all.Go(func() {
+			for job := int(taken.Add(1)); job <= jobs; job = int(taken.Add(1)) {
+				do(job - 1)
 			}
 		})
 	}
-	t.Logf("%d commands were killed at %d steps in all", len(names), kills)
+	all.Wait()
 }
 
 // interrupt runs one command in a new home, kills it at its Nth step, and checks what the next runs find.
-func interrupt(t *testing.T, prepare interruption, n int) (run traced) {
+func interrupt(t *testing.T, command interruption, n int) (run traced) {
 	t.Run(fmt.Sprint("step ", n), func(t *testing.T) {
 		h := newHome(t)
-		args, finish := prepare(h)
-		before := h.remembered()
-		var err error
-		run, err = killAtStep(h.command(args...), n)
+		trial := command.prepare(h)
+		before, cmd := h.remembered(), h.command(trial.args...)
+		cmd.Env = append(cmd.Env, trial.env...)
+		tracer, err := startTracer(cmd, trial.victim, n)
+		proctest.Must(t, err)
+		if trial.meanwhile != nil {
+			trial.meanwhile(tracer)
+		}
+		run, err = tracer.wait()
 		proctest.Must(t, err)
 		defer func() {
 			if t.Failed() {
 				t.Logf("its steps were %v", run.steps)
 			}
 		}()
-		if !run.killed && run.code != 0 {
-			t.Fatalf("%q exited %d", args, run.code)
+		if !run.killed && run.code != trial.exits {
+			t.Fatalf("%q exited %d", trial.args, run.code)
+		}
+		if n == 0 {
+			h.expectTaken(command.action, before)
 		}
 		h.expectOpensWhole(before)
-		finish()
+		trial.finish()
 		h.expectOpensWhole(before)
 		if aside := h.filesLike(".agentwall-*"); len(aside) > 0 {
 			t.Errorf("these are still set aside: %v", aside)
 		}
 	})
 	return run
+}
+
+// expectTaken wants a command to have taken the action that the table says, as far as the history can tell.
+func (h home) expectTaken(action model.Action, before remembered) {
+	h.t.Helper()
+	if action == noAction || act.TraitsOf(model.Request{Action: action}).Unlogged {
+		return
+	}
+	isAction := func(event string) bool { return gjson.Get(event, "action").Str == string(action) }
+	if added := h.remembered().events[len(before.events):]; !slices.ContainsFunc(added, isAction) {
+		h.t.Errorf("the command did not %s: it logged %v", action, added)
+	}
+}
+
+// logged lists the events of some kinds as agentwall reads them.
+func (h home) logged(kinds ...model.EventKind) []model.Event {
+	events := parseEvents(h.run("log", "--json").exits(0).stdout)
+	return slices.DeleteFunc(events, func(e model.Event) bool { return !slices.Contains(kinds, e.Kind) })
 }
 
 // remembered is what a state folder holds: the lines of its history, and the ledger's record of each session.

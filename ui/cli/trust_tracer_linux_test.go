@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"agentwall/proc"
 	"agentwall/proc/proctest"
 )
 
@@ -71,39 +73,115 @@ type traced struct {
 	code   int
 }
 
-// killAtStep runs agentwall, and sends it SIGKILL at its Nth step, counted from 1. With 0 it runs to its end.
-// The steps of the programs that it starts do not count, and those live on.
+// tracer runs agentwall, and sends it SIGKILL at its Nth step, counted from 1. With 0 it runs to its end.
+// The steps of other processes do not count, and those live on.
+type tracer struct {
+	cmd *exec.Cmd
+	// victim is the first argument of a descendant that is traced in the command's place, if any.
+	victim string
+	killAt int
+	ended  chan struct{}
+
+	mu  sync.Mutex
+	run traced
+	err error
+}
+
 func killAtStep(cmd *exec.Cmd, n int) (traced, error) {
-	listener, err := startHeld(cmd)
+	t, err := startTracer(cmd, "", n)
 	if err != nil {
 		return traced{}, err
 	}
-	var mu sync.Mutex
-	var run traced
-	go serveCalls(listener, func(call *heldCall) bool {
-		if !proctest.Exists(fmt.Sprintf("/proc/%d/task/%d", cmd.Process.Pid, call.thread)) {
+	return t.wait()
+}
+
+func startTracer(cmd *exec.Cmd, victim string, killAt int) (*tracer, error) {
+	listener, err := startHeld(cmd)
+	if err != nil {
+		return nil, err
+	}
+	t := &tracer{cmd: cmd, victim: victim, killAt: killAt, ended: make(chan struct{})}
+	go serveCalls(listener, t.mayGoOn)
+	go func() {
+		_ = cmd.Wait() // the exit code says the rest
+		close(t.ended)
+	}()
+	return t, nil
+}
+
+// traces reports that a thread is the traced process's.
+func (t *tracer) traces(thread int) bool {
+	if t.victim == "" {
+		return proctest.Exists(fmt.Sprintf("/proc/%d/task/%d", t.cmd.Process.Pid, thread))
+	}
+	commandLine, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", thread))
+	_, arguments, _ := strings.Cut(string(commandLine), "\x00")
+	return strings.HasPrefix(arguments, t.victim+"\x00")
+}
+
+func (t *tracer) mayGoOn(call *heldCall) bool {
+	if !t.traces(int(call.thread)) {
+		return true
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, next := range call.steps() {
+		if t.run.killed {
+			break
+		}
+		if t.run.steps = append(t.run.steps, next); len(t.run.steps) == t.killAt {
+			t.kill(call, next)
+		}
+	}
+	return !t.run.killed
+}
+
+func (t *tracer) kill(call *heldCall, at step) {
+	// The victim is known by its identity before anything is done to it. It may just be exiting, from another thread.
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", call.thread))
+	_, group, _ := strings.Cut(string(status), "\nTgid:")
+	var pid int
+	_, _ = fmt.Sscan(group, &pid)
+	victim, presence := proc.Lookup(pid)
+	if presence != proc.Present || !t.traces(pid) {
+		return
+	}
+	var err error
+	if at.halfway {
+		err = call.writeHalf()
+	}
+	if proc.Signal(victim.Identity, syscall.SIGKILL) == nil {
+		t.run.killed, t.err = true, err
+	}
+}
+
+// await waits for a condition, or for the command's end.
+func (t *tracer) await(test *testing.T, what string, holds func() bool) {
+	test.Helper()
+	proctest.Eventually(test, what, func() bool {
+		select {
+		case <-t.ended:
 			return true
+		default:
+			return holds()
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		for _, next := range call.steps() {
-			if run.killed {
-				break
-			}
-			if run.steps = append(run.steps, next); len(run.steps) == n {
-				if next.halfway {
-					err = call.writeHalf()
-				}
-				run.killed, err = true, errors.Join(err, cmd.Process.Kill())
-			}
-		}
-		return !run.killed
 	})
-	_ = cmd.Wait() // the exit code says the rest
-	mu.Lock()
-	defer mu.Unlock()
-	run.code = cmd.ProcessState.ExitCode()
-	return run, err
+}
+
+// signal does nothing to a command that has ended.
+func (t *tracer) signal(signal os.Signal) { _ = t.cmd.Process.Signal(signal) }
+
+// wait waits for the command's end, and gives a signal's as a shell would.
+func (t *tracer) wait() (traced, error) {
+	<-t.ended
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// A descendant that is traced may run on, and is left to finish.
+	t.killAt, t.run.code = 0, t.cmd.ProcessState.ExitCode()
+	if status := t.cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		t.run.code = 128 + int(status.Signal())
+	}
+	return t.run, t.err
 }
 
 // startHeld starts the test binary so that its calls are held, and returns their listener.

@@ -25,4 +25,7 @@ func TestAUserOwnsTheirFilesAndWhatRootLeftInTheirFolder(t *testing.T) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
+	if core.owns(proc.File{Path: filepath.Join(t.TempDir(), "gone/a.pid"), UID: 0}) {
+		t.Error("root's file in a folder that cannot be looked at counts as the user's")
+	}
 }

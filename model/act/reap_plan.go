@@ -67,8 +67,9 @@ func (c *Core) owns(file proc.File) bool {
 	if file.UID == uid {
 		return true
 	}
-	dir, err := locks.Stat(filepath.Dir(file.Path) + "/")
-	return err == nil && file.UID == 0 && dir.UID == uid
+	// A folder that cannot be looked at has the UID 0, and so does not make root's file the caller's.
+	dir, _ := locks.Stat(filepath.Dir(file.Path) + "/")
+	return file.UID == 0 && dir.UID == uid
 }
 
 func (p *reapPlanner) planAll() {

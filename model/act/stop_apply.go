@@ -22,15 +22,15 @@ var stopVerbs = []model.Verb{model.Signal, model.Ask, model.Note}
 func (p *stopPlanner) keepToApproved(plan model.Plan) *model.Refusal {
 	named := keys(plan, append(stopVerbs, model.Keep)...)
 	for key := range keys(p.Plan, stopVerbs...) {
-		if !named[key] && key.Kind == model.OwnerKey {
+		if !named[key] {
 			return changed("another process owns the session now, or its owner has another session")
 		}
 	}
 	// Another owner that died meanwhile left processes that the plan did not show.
 	for i := range p.stops {
-		if job := &p.stops[i]; !job.owner.IsZero() && named[oneOfSeveral(job.owner)] {
+		if job := &p.stops[i]; named[oneOfSeveral(job.owner)] {
 			job.whole = false
-			job.members = slices.DeleteFunc(job.members, func(m model.Member) bool { return m.Leftover && m.Of != job.owner })
+			job.members = slices.DeleteFunc(job.members, func(m model.Member) bool { return m.Of != job.owner })
 		}
 	}
 	// What the plan spared stays spared, even if its client has hung up since.

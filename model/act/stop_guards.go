@@ -87,7 +87,7 @@ func chooseOwner(t target, pid int) (proc.Identity, error) {
 		if pid != 0 && c.PID != pid {
 			continue
 		}
-		if err := checkClaimHasOwner(c, t.row.Name); err == nil && !slices.Contains(owners, c.Owner) {
+		if err := checkClaimHasOwner(c, t.row.Name); err == nil {
 			owners = append(owners, c.Owner)
 		} else if objection == nil {
 			objection = err

@@ -194,7 +194,7 @@ func resolvePath(view *rows.Result, path string) (target, error) {
 	}
 	hint := "`agentwall ls` shows the targets"
 	// A file is read because it is named, so --dir can add only a folder that is not read yet.
-	if folder, err := locks.Stat(path + "/"); err == nil && folder.Mode.IsDir() && !slices.Contains(view.Looked, path) {
+	if folder, _ := locks.Stat(path + "/"); folder.Mode.IsDir() && !slices.Contains(view.Looked, path) {
 		hint = "for a folder of pid files, use --dir"
 	}
 	return target{}, notFound(hint, path+" is not a lock or pid file")

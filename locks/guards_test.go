@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"agentwall/proc/proctest"
@@ -59,6 +60,18 @@ func TestRemoveWaitsOutTheQuarantine(t *testing.T) {
 	if proctest.Must(t, removeOne(d)); time.Since(began) < Quarantine {
 		t.Errorf("it was gone for good after %v", time.Since(began))
 	}
+}
+
+func TestRemoveDoesNotWaitWhenNothingWasSetAside(t *testing.T) {
+	d := doom(t, put(t, t.TempDir(), "a.pid", "41"))
+	proctest.Must(t, os.Remove(d.File.Path))
+	// This clock moves only by sleeping.
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		if err := removeOne(d); !errors.Is(err, ErrChanged) || time.Since(began) > 0 {
+			t.Errorf("got %v after %v", err, time.Since(began))
+		}
+	})
 }
 
 func TestRemoveYieldsToTheAgentsOwnLock(t *testing.T) {

@@ -74,10 +74,36 @@ func TestAFileThatCouldNotBePutBackIsNotSetAside(t *testing.T) {
 	imitateNFS(t)
 	system.link = func(int, string, int, string, int) error { return unix.EPERM }
 	dir := t.TempDir()
-	if removeOne(doom(t, put(t, dir, "a.pid", "41"))) == nil {
+	expectCause(t, removeOne(doom(t, put(t, dir, "a.pid", "41"))), "not permitted")
+	holds(t, dir, map[string]string{"a.pid": "41"})
+}
+
+func TestOnNFSAFileStaysIfItsTrialLinkCannotBeUnlinked(t *testing.T) {
+	imitateNFS(t)
+	dir := t.TempDir()
+	d := doom(t, put(t, dir, "a.pid", "41"))
+	system.link = func(fromDir int, from string, toDir int, to string, flags int) error {
+		return errors.Join(unix.Linkat(fromDir, from, toDir, to, flags), os.Remove(d.Aside))
+	}
+	if removeOne(d) == nil {
 		t.Error("it gave no error")
 	}
 	holds(t, dir, map[string]string{"a.pid": "41"})
+}
+
+func TestOnNFSWithNoLockServiceNothingCountsAsLocked(t *testing.T) {
+	imitateNFS(t)
+	system.recordLock = func(uintptr, int, *unix.Flock_t) error { return unix.ENOLCK }
+	system.flock = func(fd, _ int) error {
+		if fd < 0 {
+			t.Error("a lock was tried on a file that is not open")
+		}
+		return unix.ENOLCK
+	}
+	dir := t.TempDir()
+	files := []Doomed{doom(t, put(t, dir, "a.pid", "41")), doom(t, put(t, dir, "SingletonLock", "->box-41"))}
+	proctest.Must(t, Remove([]Group{{Files: files}})[0])
+	holds(t, dir, nil)
 }
 
 func TestALockThatFailsGivesItsRealCause(t *testing.T) {

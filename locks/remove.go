@@ -191,11 +191,11 @@ func closeIfOpen(file *os.File) {
 // except on NFS, where the query sees both and so makes up for a flock that this descriptor may not take.
 func locked(file *os.File) bool {
 	query := unix.Flock_t{Type: unix.F_WRLCK}
-	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &query) == nil && query.Type != unix.F_UNLCK {
+	if system.recordLock(file.Fd(), unix.F_GETLK, &query) == nil && query.Type != unix.F_UNLCK {
 		return true
 	}
-	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+	err := system.flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	_ = system.flock(int(file.Fd()), unix.LOCK_UN)
 	return errors.Is(err, unix.EWOULDBLOCK)
 }
 

@@ -12,7 +12,8 @@ var system = struct {
 	renameExclusive func(dir folder, from, to string) error
 	link            func(fromDir int, from string, toDir int, to string, flags int) error
 	flock           func(fd, how int) error
-}{renameExclusive, unix.Linkat, unix.Flock}
+	recordLock      func(fd uintptr, command int, lock *unix.Flock_t) error
+}{renameExclusive, unix.Linkat, unix.Flock, unix.FcntlFlock}
 
 // takeName moves an agent's file to a name of ours in one step, so that
 // whichever file has the name at that moment is moved, and none is deleted.
@@ -50,7 +51,7 @@ func (f folder) giveName(aside, name string) error {
 	}
 	// An earlier try that was cut off after its link left the file under both names.
 	if errors.Is(err, fs.ErrExist) {
-		if named, unseen := f.stat(name, name); unseen == nil && named.Same(ours) {
+		if named, _ := f.stat(name, name); named.Same(ours) {
 			return f.unlink(aside)
 		}
 	}

@@ -33,6 +33,14 @@ func TestOnlyAnExactCopyCountsAsRestored(t *testing.T) {
 	}
 }
 
+func TestAFileThatCannotBeReadIsNotTakenForAnEmptyCopy(t *testing.T) {
+	saved, err := Read(put(t, t.TempDir(), "a.lock", ""))
+	proctest.Must(t, errors.Join(err, os.Truncate(saved.Path, MaxClaim+1), os.Chtimes(saved.Path, time.Time{}, saved.ModTime)))
+	if err := Restore(saved, Bounds{}); !errors.Is(err, ErrTaken) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestACopyThatCannotBeWrittenGivesItsRealCause(t *testing.T) {
 	dir := t.TempDir()
 	saved, err := Read(put(t, dir, "a.pid", "->41"))

@@ -27,6 +27,16 @@ func TestSignalTakesAZombieForGone(t *testing.T) {
 	}
 }
 
+func TestSignalTakesOnlyAProcessThatIsPresent(t *testing.T) {
+	child := proctest.NewHome(t).Start("sleep", "600")
+	for _, presence := range []proc.Presence{proc.Absent, proc.Thread} {
+		look := func(int) (proc.Process, proc.Presence) { return proc.Process{Identity: child.Identity}, presence }
+		if err := proc.Verified(child.Identity, syscall.SIGCONT, look); !errors.Is(err, proc.ErrGone) {
+			t.Errorf("presence %v: got %v", presence, err)
+		}
+	}
+}
+
 func TestSignalSaysThatAHiddenProcessIsNotGone(t *testing.T) {
 	if !proctest.InNamespace(t) {
 		return

@@ -22,6 +22,17 @@ func TestParsePID(t *testing.T) {
 	}
 }
 
+func TestARefusedPidSaysWhatIsWrongWithIt(t *testing.T) {
+	for text, want := range map[string]string{
+		" \n": "an empty value", "99999999999999999999": "a number of 20 digits", "4.0": "not a whole number", "+5": "not a whole number",
+		"0": "the whole process group", "-1": "many processes", "2147483648": "31 bits",
+	} {
+		if _, err := proc.ParsePID(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func FuzzParsePID(f *testing.F) {
 	for _, seed := range []string{"42", " 0042\r\n", "0", "-1", "+7", "2147483647", "4294967297", "1e3", "0x10", "٤٢", ""} {
 		f.Add(seed)

@@ -22,10 +22,11 @@ func verified(id Identity, signal syscall.Signal, look func(int) (Process, Prese
 	if id.PID == 1 || id.PID == os.Getpid() {
 		return fmt.Errorf("pid %d is never signalled", id.PID)
 	}
+	send := func() error { return syscall.Kill(id.PID, signal) }
 	// The handle pins whoever has the number now, so what is verified next is what gets the signal.
-	handle, pinned := pin(id.PID)
-	if pinned {
+	if handle, pinned := pin(id.PID); pinned {
 		defer unpin(handle)
+		send = func() error { return signalHandle(handle, signal) }
 	}
 	p, presence := look(id.PID)
 	if presence == Hidden {
@@ -34,12 +35,7 @@ func verified(id Identity, signal syscall.Signal, look func(int) (Process, Prese
 	if presence != Present || p.Identity != id || p.Zombie {
 		return ErrGone
 	}
-	var err error
-	if pinned {
-		err = signalHandle(handle, signal)
-	} else {
-		err = syscall.Kill(id.PID, signal)
-	}
+	err := send()
 	if errors.Is(err, syscall.ESRCH) {
 		return ErrGone
 	}

@@ -67,7 +67,7 @@ func BoundaryOf(comm string, p proc.Program) Boundary {
 		return FenceSupervisor
 	case base == "ssh" && (strings.HasSuffix(cmdline.First(p.Argv), "[mux]") || slices.ContainsFunc(p.Args(), makesMaster)):
 		return SSHMaster
-	case strings.HasPrefix(comm, "PM2 v"), p.Script != "" && filepath.Base(p.Script) == "supervisord":
+	case strings.HasPrefix(comm, "PM2 v"), filepath.Base(p.Script) == "supervisord":
 		return ServiceManager
 	case !strings.Contains(p.Exe, "/extensions/") && slices.ContainsFunc(editorFolders, func(dir string) bool { return strings.Contains(p.Exe, dir) }):
 		return TextEditor

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agentwall/proc"
+	"agentwall/proc/fence"
 )
 
 func TestABoundaryIsToldFromItsLookalikes(t *testing.T) {
@@ -25,5 +26,8 @@ func TestABoundaryIsToldFromItsLookalikes(t *testing.T) {
 	}
 	if got := BoundaryOf("vi", proc.Program{Exe: "/usr/bin/python3", Script: "/home/dev/vi"}); got != "" {
 		t.Errorf("a script called vi is %q", got)
+	}
+	if got := BoundaryOf(fence.SupervisorName, proc.Program{Exe: "/usr/bin/agentwall"}); got != FenceSupervisor {
+		t.Errorf("the supervisor of a fence is %q", got)
 	}
 }

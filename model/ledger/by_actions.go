@@ -63,9 +63,9 @@ func (t Reaped) apply(e *edit) { e.amend(t.Session, func(r *Record) { r.Cleared 
 type Restored struct{ ID string }
 
 func (t Restored) apply(e *edit) {
-	r, known := e.records[t.ID]
+	r := e.records[t.ID]
 	// A record with no owner was made by the reap itself.
-	if !known || len(r.Owners) == 0 && !r.Pinned && r.Dismissal == nil {
+	if len(r.Owners) == 0 && !r.Pinned && r.Dismissal == nil {
 		e.forget(t.ID)
 		return
 	}

@@ -23,7 +23,8 @@ type RunEnded struct {
 
 func (t RunEnded) apply(e *edit) {
 	for _, agent := range t.Agents {
-		if old, known := e.records[agent.ID]; !known || old.Seen.Before(t.Began) {
+		// The record is of an earlier launch, or there is none.
+		if e.records[agent.ID].Seen.Before(t.Began) {
 			e.put(agent.ID, t.newRecord(e, agent))
 		}
 	}

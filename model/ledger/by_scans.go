@@ -21,8 +21,8 @@ type Scan struct {
 
 // stillCurrent reports that a record is about the same owners as when the scan read it.
 func (s *Scan) stillCurrent(id string, r Record) bool {
-	read, known := s.Records[id]
-	return known && read.Seen.Equal(r.Seen.Time) && slices.Equal(read.Owners, r.Owners)
+	read := s.Records[id]
+	return read.Seen.Equal(r.Seen.Time) && slices.Equal(read.Owners, r.Owners)
 }
 
 // Seen notes a live session. Every scanner may.
@@ -47,7 +47,7 @@ func (t Seen) apply(e *edit) {
 		return
 	}
 	// An agent's second process carries on when the first one dies, if only for a moment. The two make one death.
-	carriesOn := known && t.Relaunched && r.Ending == nil
+	carriesOn := known && t.Relaunched
 	begins := !sameOwner && !carriesOn || r.Ending != nil
 	if begins {
 		r = t.begin(e)

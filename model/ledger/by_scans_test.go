@@ -80,6 +80,12 @@ func TestSeenOpensARecordForEachNewOwner(t *testing.T) {
 			m.see(a)
 			m.expectEvents()
 		},
+		"so are two owners from the start": func(m *machine) {
+			a := m.spawn("a")
+			a.Owners = append(a.Owners, m.spawn("a").owner.Identity)
+			m.see(a)
+			m.expectEvents("start: a started", "duplicate: a has 2")
+		},
 		"an orphan is news once, and not while we stop it": func(m *machine) {
 			a, stopped := m.start("a"), m.start("stopped")
 			m.write(ledger.StopBegan{Session: stopped.Session, Owner: stopped.owner.Identity})
@@ -205,7 +211,30 @@ func TestASlowScannerDoesNotUndoNewerNews(t *testing.T) {
 			m.write(slow)
 			m.expectFate("a", "")
 		},
-		"but its own news of the same owner counts": func(m *machine) {
+		"a stop that has ended its owner": func(m *machine) {
+			a := m.start("a")
+			slow, stop := m.seen(a), ledger.StopBegan{Session: a.Session, Owner: a.owner.Identity}
+			m.write(stop)
+			a.owner.Exit(0)
+			m.write(ledger.StopEnded(stop), slow)
+			m.write(m.exited(a, killed))
+			m.expectFate("a", model.Ended)
+		},
+		"but the last owner's ending does not hide the next owner": func(m *machine) {
+			a, next := m.start("a"), m.spawn("a")
+			slow := m.seen(next)
+			m.end(a, killed)
+			m.write(slow)
+			m.expectEvents("down: a is down", "start: a is live again")
+		},
+		"nor does a record that has been forgotten since": func(m *machine) {
+			m.write(ledger.Reaped{Session: deadRow("a", model.Ended, m.Now())})
+			slow := m.seen(m.spawn("a"))
+			m.write(ledger.Restored{ID: "a"})
+			m.write(slow)
+			m.expectEvents("start: a started")
+		},
+		"and its own news of the same owner counts": func(m *machine) {
 			a := m.spawn("a")
 			slow := m.seen(a)
 			m.see(a)

@@ -18,6 +18,11 @@ func TestAnEndingIsLoggedOnceItsSecondHasPassed(t *testing.T) {
 			m.expectEvents("down: a is down")
 			m.expect(!m.scan().Records.Unsettled(), "nothing waits")
 		},
+		"even if it went with a watcher at no known time": func(m *machine) {
+			m.end(m.start("a"), ledger.Ending{Exit: killed.Exit, WithWatcher: true})
+			m.settleAfter(time.Minute)
+			m.expectEvents("down: a is down")
+		},
 		"even if the clock is set back": func(m *machine) {
 			m.end(m.start("a"), quietly)
 			m.StepClock(-time.Hour)

@@ -19,6 +19,19 @@ func TestUndoTakesBackADismissalAndNoLaterReap(t *testing.T) {
 				m.expect(m.remembers(row.ID) && r.Cleared.IsZero() && r.Pinned == (row.ID == "pinned"), row.ID+" is as before")
 			}
 		},
+		"with a pin that was set since": func(m *machine) {
+			lock := ledger.Session{ID: "lock", Status: model.Stale}
+			m.write(ledger.Dismissed{Session: lock}, ledger.Pinned{Session: lock}, ledger.Undismissed{ID: "lock"})
+			m.expect(m.record("lock").Pinned, "the pin stays")
+		},
+		"of a session that is known only by its pid": func(m *machine) {
+			a := m.spawn("a")
+			a.Conversation.SessionID = ""
+			m.see(a)
+			m.end(a, killed)
+			m.write(ledger.Dismissed{Session: a.Session}, ledger.Undismissed{ID: "a"})
+			m.expectFate("a", model.Down)
+		},
 		"a reap of a dismissed row is undone first": func(m *machine) {
 			lock := ledger.Session{ID: "lock", Status: model.Stale}
 			m.write(ledger.Dismissed{Session: lock})

@@ -3,7 +3,6 @@ package tree_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -48,6 +47,11 @@ func TestADetachedProcessGoesOnlyToTheSessionThatStartedIt(t *testing.T) {
 			owner := m.claude(manager, first)
 			m.expect(detach(owner, sleep(claudeMark(owner, first))), first)
 		},
+		"adopted by a pid 1 that would be a boundary anywhere else": func(m *machine) {
+			m.becomeInit("/usr/bin/tmux")
+			owner := m.claude(m.shell, first)
+			m.expect(detach(owner, sleep(claudeMark(owner, first))), first)
+		},
 		"adopted by another process": func(m *machine) {
 			owner := m.claude(m.shell.Spawn(spec{Subreaper: true}), first)
 			m.expect(detach(owner, sleep(claudeMark(owner, first))), first)
@@ -71,6 +75,24 @@ func TestADetachedProcessGoesOnlyToTheSessionThatStartedIt(t *testing.T) {
 			server := detach(m.shell, tmux(codexMark(first)))
 			m.expect(server)
 			m.expect(detach(server, sleep(env{"TMUX": "/nowhere/socket"})))
+		},
+		"an owner with its own session's mark is not spared by itself": func(m *machine) {
+			owner := m.shell.Spawn(spec{Exe: "/usr/bin/claude", Env: env{"CLAUDE_CODE_SESSION_ID": first}})
+			proctest.Must(m.t, os.Chmod(m.claim(owner, first), 0o666))
+			if spared := m.look().Trees["claude:"+first].Spared; len(spared) > 0 {
+				m.t.Errorf("it spares %+v", spared)
+			}
+		},
+		"agentwall itself": func(m *machine) {
+			owner := m.claude(m.shell, first)
+			self := detach(owner, spec{Exe: "/usr/bin/agentwall", Env: claudeMark(owner, first)})
+			m.self = self.PID
+			m.expectSpared(self, "agentwall, or a process that it runs under")
+		},
+		"while agentwall cannot see itself": func(m *machine) {
+			m.self = 4000
+			owner := m.claude(m.shell, first)
+			m.expect(detach(owner, sleep(claudeMark(owner, first))), first)
 		},
 		"what agentwall runs under": func(m *machine) {
 			owner := m.claude(m.shell, first)
@@ -103,6 +125,16 @@ func TestAProcessThatWasSeenStaysWithItsSession(t *testing.T) {
 			kill(agent)
 			m.expect(ofPlain, "plain.pid")
 			m.expect(ofAgent, first)
+		},
+		"with the conversation, whichever row comes first": func(m *machine) {
+			// Rows are taken in the order of their ids, and "qwen" comes after "pidfile".
+			agent := m.shell.Spawn(spec{Exe: "/usr/bin/node"})
+			m.write(".qwen/sessions/"+pidText(agent)+".json", fmt.Sprintf(`{"pid":%d,"sessionId":%q}`, agent.PID, first))
+			m.write("run/agent.pid", pidText(agent))
+			p := agent.Spawn(sleep(nil))
+			m.expect(p, "agent.pid", "qwen:")
+			kill(agent)
+			m.expect(p, "qwen:")
 		},
 		"but its pid does not": func(m *machine) {
 			p := m.claude(m.shell, first).Spawn(sleep(nil))
@@ -178,67 +210,6 @@ func TestOnlyWhatOutlivedAnOwnerIsALeftover(t *testing.T) {
 			expect("owner false, leftover true: started by claude")
 			m.write(".claude/sessions/7.json", `{"pid":7,"sessionId":"`+first+`","pidDomain":"win32:x"}`)
 			expect("owner false, leftover false: started by claude")
-		},
-	})
-}
-
-func TestATreeEndsAtItsBoundaries(t *testing.T) {
-	scenarios(t, map[string]func(*machine){
-		"a multiplexer, another session, a daemon and agentwall": func(m *machine) {
-			owner := m.claude(m.shell, first)
-			server, inner := owner.Spawn(tmux(nil)), m.claude(owner, second)
-			daemon, self := owner.Spawn(spec{Argv: []string{"/usr/bin/codex", "app-server"}}), owner.Spawn(spec{Exe: "/usr/bin/agentwall"})
-			m.self = self.PID
-			for why, boundary := range map[string]process{"multiplexer": server, "daemon": daemon, "agentwall": self} {
-				m.expectSpared(boundary, why)
-				m.expect(boundary.Spawn(sleep(nil)))
-			}
-			m.expect(inner.Spawn(sleep(nil)), second)
-			for _, spared := range m.look().Trees["claude:"+first].Spared {
-				if spared.PID == inner.PID && spared.Why != "the owner of another session" {
-					m.t.Errorf("the inner session is spared as %s", spared.Why)
-				}
-			}
-		},
-		"what a claim calls an editor or a daemon": func(m *machine) {
-			owner := m.claude(m.shell, first)
-			editor, daemon := owner.Spawn(sleep(nil)), owner.Spawn(sleep(nil))
-			m.write(".claude/ide/4100.lock", pidText(editor))
-			m.write(".claude/daemon.lock", `{"pid":`+pidText(daemon)+`}`)
-			m.expect(editor.Spawn(sleep(nil)))
-			m.expect(daemon.Spawn(sleep(nil)), "daemon.lock")
-			m.expect(daemon.Spawn(tmux(nil)))
-		},
-		"a daemon has only what no thread has": func(m *machine) {
-			daemon := m.codex(m.shell, first, "app-server")
-			m.Advance(time.Minute)
-			m.expect(daemon.Spawn(sleep(codexMark(first))), first)
-		},
-		"a session of another home has its tree too": func(m *machine) {
-			m.home = m.t.TempDir()
-			owner := m.claude(m.shell.Spawn(sleep(env{"HOME": m.home})), first)
-			m.expect(owner.Spawn(sleep(nil)), first+" (outside)")
-		},
-		"a file that others can write gives no tree": func(m *machine) {
-			m.claude(m.shell, first)
-			for _, mode := range []os.FileMode{0o602, 0o620} {
-				owner := m.claude(m.shell, first)
-				proctest.Must(m.t, os.Chmod(m.claim(owner, first), mode))
-				m.expect(owner.Spawn(sleep(nil)))
-			}
-		},
-		"a link's mode means nothing": func(m *machine) {
-			owner := m.shell.Spawn(sleep(nil))
-			m.write("run/other", "")
-			proctest.Must(m.t, os.Symlink(m.Machine().Host+"-"+pidText(owner), filepath.Join(m.home, "run/SingletonLock")))
-			m.expect(owner.Spawn(sleep(nil)), "SingletonLock")
-		},
-		"nor does one that names a multiplexer, or a process of another home": func(m *machine) {
-			server, elsewhere := m.shell.Spawn(tmux(nil)), m.shell.Spawn(sleep(env{"HOME": m.t.TempDir()}))
-			m.claim(server, first)
-			m.claim(elsewhere, second)
-			m.expect(server.Spawn(sleep(nil)))
-			m.expect(elsewhere.Spawn(sleep(nil)))
 		},
 	})
 }

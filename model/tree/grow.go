@@ -130,11 +130,9 @@ func (g *grower) placed(p *world.Process) bool {
 
 func (g *grower) growOwners(s *Session) {
 	for _, id := range s.Owners {
-		switch owner := g.Find(id); {
-		case owner == nil:
-		case mayBeStoppedThrough(s, owner):
+		if owner := g.Find(id); mayBeStoppedThrough(s, owner) {
 			g.add(s, owner, originIn(s, id), "its owner")
-		default:
+		} else {
 			g.addService(s, owner)
 		}
 	}
@@ -188,7 +186,6 @@ func (g *grower) spare(s *Session, p *world.Process, why string) {
 func (g *grower) growServices(s *Session) {
 	for _, id := range s.Owners {
 		switch owner := g.Find(id); {
-		case owner == nil:
 		case s.Shared:
 			g.treeOf(s).Spared = append(g.treeOf(s).Spared, owner.Member("the shared daemon that runs it"))
 		case s.Role == model.Daemon:

@@ -34,14 +34,14 @@ func (g *grower) addKernelSessions(sessionOf func(origin) *Session) {
 	}
 	slices.SortFunc(inside, world.OldestFirst)
 	for _, p := range inside {
-		if g.placed(p) || g.RunsUs(p) || g.Boundary(p) != "" {
+		if g.placed(p) || g.RunsUs(p) {
 			continue
 		}
-		// A spared process in the same kernel session could have started it just as well.
-		ambiguous := slices.ContainsFunc(inside, func(other *world.Process) bool {
+		// A boundary is spared. So is all that is no older in its kernel session, which it could have started just as well.
+		spared := slices.ContainsFunc(inside, func(other *world.Process) bool {
 			return other.Session == p.Session && other.Start <= p.Start && g.Boundary(other) != ""
 		})
-		if _, underBoundary := g.above(p, g.spared); !underBoundary && !ambiguous {
+		if _, underBoundary := g.above(p, g.spared); !underBoundary && !spared {
 			from := origins[p.Session]
 			from.madeInTree = true
 			g.add(sessionOf(from), p, from, "shares a tool's terminal session")

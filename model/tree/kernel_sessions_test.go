@@ -27,6 +27,21 @@ func TestAKernelSessionCountsOnlyIfTheTreeMadeIt(t *testing.T) {
 			kill(launcher)
 			m.expect(job)
 		},
+		"the user's shell's, in which a tool left a child before it made its own": func(m *machine) {
+			job := detach(m.shell, sleep(nil))
+			tool := m.claude(m.shell, first).Spawn(sleep(nil))
+			tool.Spawn(sleep(nil))
+			tool.Exec(ownSession)
+			m.expect(job)
+			m.expect(m.shell)
+		},
+		"a zombie in a tool's": func(m *machine) {
+			zombie := detach(m.claude(m.shell, first).Spawn(ownSession), spec{KeepsZombies: true}).Spawn(sleep(nil))
+			m.expect(zombie, first)
+			zombie.Exit(0)
+			m.Advance(time.Minute)
+			m.expect(zombie)
+		},
 		"a tool that forks as it ends": func(m *machine) {
 			tool := m.claude(m.shell, first).Spawn(ownSession)
 			m.look()

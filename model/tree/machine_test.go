@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"agentwall/locks/agents/builtin"
+	"agentwall/model"
 	"agentwall/model/rows"
 	"agentwall/model/scan"
 	"agentwall/model/watch"
@@ -163,7 +164,7 @@ func (m *machine) expect(p process, sessions ...string) {
 			}
 		}
 	}
-	if !slices.EqualFunc(got, sessions, strings.Contains) {
+	if slices.Sort(got); !slices.EqualFunc(got, sessions, strings.Contains) {
 		m.t.Errorf("pid %d is in the trees of %q, want %q", p.PID, got, sessions)
 	}
 }
@@ -178,6 +179,21 @@ func (m *machine) expectSpared(p process, why string) {
 		}
 	}
 	m.t.Errorf("pid %d is not spared as %s", p.PID, why)
+}
+
+// expectWhy wants a process in the first session's tree, for a reason.
+func (m *machine) expectWhy(p process, why string) {
+	m.t.Helper()
+	members := m.look().Trees["claude:"+first].Members
+	if !slices.ContainsFunc(members, func(member model.Member) bool { return member.Identity == p.Identity && member.Why == why }) {
+		m.t.Errorf("pid %d is not listed as %q in %+v", p.PID, why, members)
+	}
+}
+
+// becomeInit makes pid 1 a program of the user's, as in a container.
+func (m *machine) becomeInit(exe string) process {
+	m.Init().Exec(spec{Exe: exe, UID: new(os.Getuid()), Env: env{"HOME": m.home}})
+	return m.Init()
 }
 
 func pidText(p process) string { return strconv.Itoa(p.PID) }

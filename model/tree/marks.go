@@ -142,7 +142,7 @@ func (g *grower) followSessionID(mark world.Mark, p *world.Process) (origin, boo
 		if len(older) > 0 {
 			return originIn(s, older[0]), len(older) == 1
 		}
-		if slices.ContainsFunc(s.Claims, func(c locks.Claim) bool { return c.IsFile() && c.Status.Gone() }) {
+		if slices.ContainsFunc(s.Claims, func(c locks.Claim) bool { return c.Status.Gone() }) {
 			return from, true
 		}
 	}

@@ -22,7 +22,14 @@ func TestAMarkWithAPidLeadsOnlyToItsOwnOwner(t *testing.T) {
 			m.expect(detach(owner, sleep(claudeMark(owner, first))), first)
 			m.expect(detach(owner, sleep(claudeMark(owner, second))), second)
 		},
-		"so does a dead owner's marker": func(m *machine) {
+		"among those of the mark's agent, and never for a lock": func(m *machine) {
+			owner := m.claude(m.shell, first)
+			owner.Lock(m.write(".codex/thread-writer-locks/"+second+".lock", ""))
+			m.write(".claude/daemon.lock", `{"pid":`+pidText(owner)+`}`)
+			m.expect(detach(owner, sleep(claudeMark(owner, second))), first)
+			m.expect(detach(owner, sleep(env{"CLAUDE_PID": pidText(owner)})), first)
+		},
+		"a dead owner's marker decides too": func(m *machine) {
 			m.skipOnMacOS("a marker's start is in whole seconds, and so identifies no dead owner")
 			owner := m.claude(m.shell, first)
 			p := owner.Spawn(sleep(claudeMark(owner, first)))
@@ -58,6 +65,13 @@ func TestAMarkWithAPidLeadsOnlyToItsOwnOwner(t *testing.T) {
 			m.quit(owner)
 			m.record()
 			kill(neighbour)
+			m.expect(p, first)
+		},
+		"nor does a dead lock with the pid that names no session": func(m *machine) {
+			owner := m.claude(m.shell, first)
+			p := owner.Spawn(sleep(claudeMark(owner, first)))
+			m.write(".claude/daemon.lock", `{"pid":`+pidText(owner)+`}`)
+			m.quit(owner)
 			m.expect(p, first)
 		},
 		"nor do those of another agent with the pid": func(m *machine) {
@@ -143,6 +157,10 @@ func TestAMarkWithAPidLeadsOnlyToItsOwnOwner(t *testing.T) {
 			m.hidden = owner.PID
 			m.expect(detach(owner, sleep(claudeMark(owner, first))))
 		},
+		"the mark of a living owner has no session id": func(m *machine) {
+			owner := m.claude(m.shell, first)
+			m.expect(detach(owner, sleep(env{"CLAUDE_PID": pidText(owner)})), first)
+		},
 		"the mark has no session id": func(m *machine) {
 			owner := m.shell.Spawn(sleep(nil))
 			p := owner.Spawn(sleep(env{"OPENCODE_PID": pidText(owner)}))
@@ -188,6 +206,60 @@ func TestAMarkWithOnlyAnIDNeedsItsOwnerAccountedFor(t *testing.T) {
 			owner := m.claude(m.shell, first)
 			m.claude(m.shell, first)
 			m.expect(detach(owner, sleep(env{"CLAUDE_CODE_SESSION_ID": first})))
+		},
+	})
+}
+
+func TestANeighbourInAnotherTerminalIsNotInDoubtOnceTheOwnerOnRecordHasDied(t *testing.T) {
+	neighbour := func(m *machine, pane string) { m.claude(m.shell.Spawn(sleep(env{"TMUX_PANE": pane})), second) }
+	leftover := func(m *machine) process {
+		return detach(m.shell, sleep(env{"CLAUDE_CODE_SESSION_ID": first, "TMUX_PANE": "%1"}))
+	}
+	recordedOwner := func(m *machine) process {
+		defer m.record()
+		return m.claude(m.shell.Spawn(sleep(env{"TMUX_PANE": "%3"})), first)
+	}
+	scenarios(t, map[string]func(*machine){
+		"so the process is a leftover": func(m *machine) {
+			neighbour(m, "%2")
+			m.quit(recordedOwner(m))
+			m.expect(leftover(m), first)
+		},
+		"but one in the same terminal is": func(m *machine) {
+			neighbour(m, "%1")
+			m.quit(recordedOwner(m))
+			m.expect(leftover(m))
+		},
+		"and any is, with no record": func(m *machine) {
+			neighbour(m, "%2")
+			m.expect(leftover(m))
+		},
+		"or with one of an earlier boot": func(m *machine) {
+			m.Reboot()
+			m.boot()
+			m.quit(recordedOwner(m))
+			m.Reboot()
+			m.boot()
+			m.Advance(time.Minute)
+			neighbour(m, "%2")
+			m.expect(leftover(m))
+		},
+		"or of two owners": func(m *machine) {
+			neighbour(m, "%2")
+			twin := m.claude(m.shell, first)
+			m.quit(recordedOwner(m))
+			m.quit(twin)
+			m.expect(leftover(m))
+		},
+		"or of an owner that is younger than the process": func(m *machine) {
+			neighbour(m, "%2")
+			p := leftover(m)
+			m.quit(recordedOwner(m))
+			m.expect(p)
+		},
+		"or of one that lives on in another session": func(m *machine) {
+			m.claim(recordedOwner(m), second)
+			m.expect(leftover(m))
 		},
 	})
 }

@@ -1,10 +1,13 @@
 package tree_test
 
 import (
+	"path/filepath"
 	"testing"
 	"time"
 
 	"agentwall/model/history"
+	"agentwall/model/ledger"
+	"agentwall/proc/proctest"
 )
 
 func TestTheLedgerBridgesAGapInWatching(t *testing.T) {
@@ -38,6 +41,15 @@ func TestTheLedgerBridgesAGapInWatching(t *testing.T) {
 			m.record()
 			kill(second)
 			m.expect(p, "crush:pid-")
+		},
+		"but what a watcher has seen itself counts for more": func(m *machine) {
+			owner := m.claude(m.shell, first)
+			p := owner.Spawn(sleep(nil))
+			proctest.Must(m.t, m.engine.Record(m.look()))
+			kill(owner)
+			m.expectWhy(p, "started by claude")
+			m.restart()
+			m.expectWhy(p, "seen under it")
 		},
 		"a child of one of two owners": func(m *machine) {
 			m.claude(m.shell, first)
@@ -76,6 +88,11 @@ func TestTheLedgerBridgesAGapInWatching(t *testing.T) {
 			}
 			m.expect(child)
 			m.expect(survivor)
+			// A resume moves the record to this boot, with its ending.
+			launched := ledger.Launched{Session: ledger.Session{ID: "claude:" + first}, Process: m.shell.Spawn(sleep(nil)).Identity}
+			_, err := ledger.Open(history.Open(filepath.Join(m.home, "state")), m).Write(launched)
+			proctest.Must(m.t, err)
+			m.expect(survivor)
 		},
 	})
 }
@@ -110,6 +127,9 @@ func TestABareMarkGoesByItsTerminal(t *testing.T) {
 		"an agent and its relaunched child": func(m *machine) {
 			launcher := crush(m.shell, left)
 			m.expect(detach(crush(launcher, nil), sleep(mark)), pidText(launcher))
+		},
+		"a process of the agent that has no session": func(m *machine) {
+			m.expect(detach(m.shell.Spawn(spec{Argv: []string{"/usr/bin/crush", "--help"}, Env: left}), sleep(mark)))
 		},
 		"no sign of a terminal": func(m *machine) {
 			m.expect(detach(crush(m.shell, env{"TMUX": "/nowhere/socket"}), sleep(mark)))

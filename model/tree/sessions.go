@@ -35,7 +35,7 @@ type Session struct {
 	Conversation locks.Conversation
 	Status       model.Status
 	Claims       []locks.Claim
-	// Owners are the living owners that can be seen.
+	// Owners are the living owners that can be seen, so the world has each of them.
 	Owners []proc.Identity
 	// Lock marks a lock that belongs to no conversation, and Role is what its owner is.
 	Lock bool

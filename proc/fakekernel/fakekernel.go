@@ -100,6 +100,12 @@ func (k *Kernel) Observer() *Process {
 	return k.processes[selfPID]
 }
 
+// Init is pid 1. In a container it can be any program, which Exec makes it.
+func (k *Kernel) Init() *Process {
+	defer k.locked()()
+	return k.processes[initPID]
+}
+
 // Advance lets time pass.
 func (k *Kernel) Advance(d time.Duration) {
 	defer k.locked()()

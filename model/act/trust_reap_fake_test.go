@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -128,7 +129,7 @@ func (k *contestingKernel) take(lock *contestedLock) {
 			proctest.Must(k.t, err)
 		})
 	case byRenaming:
-		proctest.Must(k.t, os.WriteFile(lock.path+".new", []byte(lock.text), 0o600))
+		proctest.Must(k.t, writeFile(lock.path+".new", lock.text, syscall.O_EXCL))
 		fallthrough
 	default:
 		_, err = takeOver(lock.path, lock.text, lock.how)

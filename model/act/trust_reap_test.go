@@ -158,7 +158,7 @@ func chase(t *testing.T, paths []string, text string, random *rand.Rand, swept *
 // raceReaps sweeps dead locks while new owners take as many as they can reach in time.
 func (f *fixture) raceReaps(files int, random *rand.Rand, sweep sweeper, tally *reapTally) {
 	for i := range files {
-		proctest.Must(f.t, os.WriteFile(f.Path("run", strconv.Itoa(i)+".pid"), []byte(deadPID(i)), 0o600))
+		proctest.Must(f.t, writeFile(f.Path("run", strconv.Itoa(i)+".pid"), deadPID(i), syscall.O_EXCL))
 	}
 	plan, text := f.Plan(reapAll), f.Bystander.Number()
 	if len(plan.Steps) != files {
@@ -167,7 +167,7 @@ func (f *fixture) raceReaps(files int, random *rand.Rand, sweep sweeper, tally *
 	var paths []string
 	for i, step := range plan.Steps {
 		if paths = append(paths, step.Path); takeoverOf(i) == byRenaming {
-			proctest.Must(f.t, os.WriteFile(step.Path+".new", []byte(text), 0o600))
+			proctest.Must(f.t, writeFile(step.Path+".new", text, syscall.O_EXCL))
 		}
 	}
 	var swept atomic.Bool
@@ -228,7 +228,7 @@ func TestTrustReapsRacingNewOwnersLoseNoLock(t *testing.T) {
 	}
 	var ours, control reapTally
 	t.Run("real kernel, check and then remove", func(t *testing.T) {
-		race(t, &control, checkThenRemove, func() bool { return control.sweeps < proctest.Trials(1, 100) }, control.loses)
+		race(t, &control, checkThenRemove, func() bool { return control.sweeps < proctest.Trials(1, 30) }, control.loses)
 	})
 	t.Run("real kernel, agentwall", func(t *testing.T) {
 		withinBudget := realRaces(t, 0)

@@ -154,7 +154,8 @@ func stopOnFakeKernel(t *testing.T, home string, owners int, random *rand.Rand, 
 
 // raceStopsOnFakeKernel races this many stops, and a few more that signal by pid.
 func raceStopsOnFakeKernel(t *testing.T, stops int) {
-	const batch = 49
+	// A smaller batch pays more for each scan's search of the home, and a larger one for matching rows with jobs.
+	const batch = 99
 	economiseLongRun(t)
 	race := func(t *testing.T, stops int, byPID bool) (hit int) {
 		var tally fakeStopTally

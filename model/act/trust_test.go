@@ -1,10 +1,12 @@
 package act
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -59,7 +61,17 @@ func coreOn(t *testing.T, kernel proc.Kernel, home string) (core *Core, lockDir 
 	return New(watch.New(kernel, scope, builtin.All(), state)), lockDir
 }
 
+// writeFile makes fewer than half the system calls of os.WriteFile. Further flags go to open.
+func writeFile(path, text string, flags int) error {
+	fd, err := syscall.Open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_CLOEXEC|flags, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = syscall.Write(fd, []byte(text))
+	return errors.Join(err, syscall.Close(fd))
+}
+
 func writeAt(t *testing.T, path, text string, at time.Time) {
-	proctest.Must(t, os.WriteFile(path, []byte(text), 0o600))
+	proctest.Must(t, writeFile(path, text, syscall.O_TRUNC))
 	proctest.Must(t, os.Chtimes(path, at, at))
 }

@@ -79,7 +79,7 @@ func (h home) runAgent(killGuardian bool) trial {
 				return slices.Equal(h.Processes(), []proc.Identity{h.Bystander.Identity})
 			})
 			if wasUp {
-				h.run("resume", id, "--dry-run").exits(0).prints(`run --name=nightly .*claude --resume ` + id + ` --model opus`)
+				h.run("resume", id, "--dry-run").exits(0).prints(`resume nightly\n`).prints(`claude --resume ` + id + ` --model opus .*under run`)
 			}
 			h.run(append(named, "true")...).exits(0)
 		},

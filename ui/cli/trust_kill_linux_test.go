@@ -72,6 +72,8 @@ func TestTrustAKillAtAnyStepLosesNothing(t *testing.T) {
 	}
 	needTracing(t)
 	names := slices.Sorted(maps.Keys(interruptions))
+	// The watcher's trials wait longest, so they go first.
+	slices.Reverse(names)
 	if !proctest.Long() {
 		names = []string{"reap", "stop", "usage"}
 	}

@@ -219,7 +219,8 @@ func TestTrustResumesThatRaceOrAreKilledStartOneAgent(t *testing.T) {
 		}
 	})
 	t.Run("agentwall", func(t *testing.T) {
-		const homesAtOnce = 4
+		// A resume mostly waits, so several homes are at work at once.
+		const homesAtOnce = 6
 		var tally resumeTally
 		rounds, note := proctest.Trials(1, 10), proctest.Progress(t, &tally)
 		homes := proctest.Trials(resumesPerRound, proctest.Scaled(10_000)) / resumesPerRound / rounds

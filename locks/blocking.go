@@ -4,7 +4,7 @@ import "time"
 
 // Passing reports a lock that may be held for just a moment of ordinary work, and so is not worth a row yet.
 func (c Claim) Passing(now time.Time) bool {
-	return c.Brief > 0 && !c.Status.Gone() && now.Sub(c.Time()).Abs() < c.Brief
+	return !c.Status.Gone() && now.Sub(c.Time()).Abs() < c.Brief
 }
 
 // Tempered is a claim's verdict, limited to what is sure if its format is newer than we know.

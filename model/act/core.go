@@ -9,6 +9,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"os"
 	"time"
 
 	"agentwall/model"
@@ -23,10 +24,14 @@ type Core struct {
 	Detached Launcher
 	// Starter is the command that calls starter.Main with the argument that is added to it. Empty, it is our own program.
 	Starter []string
+	// ownProgram finds the file that we run from.
+	ownProgram func() (string, error)
 }
 
 // New returns a core that resumes in tmux.
-func New(engine *watch.Engine) *Core { return &Core{Engine: engine, Detached: tmuxLauncher{}} }
+func New(engine *watch.Engine) *Core {
+	return &Core{Engine: engine, Detached: tmuxLauncher{}, ownProgram: os.Executable}
+}
 
 // Terminal is the caller's terminal, for a resume that takes it over.
 type Terminal struct {

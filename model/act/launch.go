@@ -99,7 +99,7 @@ func (c *Core) prepareAs(command proc.Command, was *locks.Environment) (proc.Com
 
 // underRun wraps a command in `agentwall run`, with the name and the fence that it had.
 func (c *Core) underRun(command proc.Command, was locks.Conversation) (proc.Command, error) {
-	self, err := os.Executable()
+	self, err := c.ownProgram()
 	wrapper := []string{self, "run", "--name=" + was.RunName}
 	if was.Fenced {
 		wrapper = append(wrapper, "--fence")

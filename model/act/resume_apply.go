@@ -52,8 +52,9 @@ func (c *Core) resumeOne(ctx context.Context, plan model.Plan, request model.Req
 	unlock()
 	result = d.record(result)
 	if launched := d.action.(*resumeAction).launched; launched != nil {
+		// In the caller's terminal, this lasts until the agent exits.
 		launched.Release()
-		if _, ended := launched.Ended(); ended && result.Outcome == model.Done && !request.Detach {
+		if !request.Detach {
 			result.Summary += "; it has since exited"
 		}
 	}

@@ -68,7 +68,7 @@ func (l *launch) getReady(ctx context.Context, launcher Launcher, patience time.
 	defer listener.Close()
 	argv := l.Starter
 	if argv == nil {
-		self, err := os.Executable()
+		self, err := l.ownProgram()
 		if err != nil {
 			return err
 		}

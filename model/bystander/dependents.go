@@ -101,7 +101,7 @@ func (p *node) withKind() string {
 }
 
 func (s *sparing) spare(p *node, why string) {
-	if p != nil && !p.target && s.why[p.PID] == "" {
+	if !p.target && s.why[p.PID] == "" {
 		s.why[p.PID], s.queue = why, append(s.queue, p)
 	}
 }
@@ -148,7 +148,7 @@ func (s *sparing) spareTerminalOf(p *node) {
 	if p.TTY == 0 || leader == nil {
 		return
 	}
-	if maker := s.byPID[leader.PPID]; maker != nil && !maker.target && maker.TTY != p.TTY {
+	if maker := s.byPID[leader.PPID]; maker != nil && maker.TTY != p.TTY {
 		s.spare(maker, "it provides the terminal of "+p.String())
 	}
 }

@@ -54,7 +54,7 @@ func (f Finder) readNeighbourhood(ending Ending) (n neighbourhood, err error) {
 		if p == nil || listed[id] {
 			return &node{}
 		}
-		added := &node{Process: p.Process, name: p.Name(), kind: p.Boundary}
+		added := &node{Process: p.Process, name: p.Name(), kind: p.Boundary, target: p.Plays(agents.Runner)}
 		listed[id], *list = true, append(*list, added)
 		return added
 	}
@@ -62,8 +62,8 @@ func (f Finder) readNeighbourhood(ending Ending) (n neighbourhood, err error) {
 		listed[id] = true
 	}
 	for _, m := range ending.Members {
-		if p := f.Find(m.Identity); p != nil {
-			add(&n.ending, m.Identity).target = m.Owner || p.Plays(agents.Runner)
+		if added := add(&n.ending, m.Identity); m.Owner {
+			added.target = true
 		}
 	}
 	slices.SortFunc(n.ending, func(a, b *node) int { return world.OldestFirst(f.Get(a.PID), f.Get(b.PID)) })
@@ -75,7 +75,7 @@ func (f Finder) readNeighbourhood(ending Ending) (n neighbourhood, err error) {
 	}
 	// A master that persists has shed its parent and its environment, while its proxy still has the session's marks.
 	for p := range f.All() {
-		if p.Comm == "ssh" && p.Boundary == agents.SSHMaster {
+		if p.Boundary == agents.SSHMaster {
 			add(&n.spared, p.Identity)
 		}
 	}
@@ -127,7 +127,7 @@ func asRunning(program proc.Program, channels []proc.Channel, detached bool) age
 	return r
 }
 
-// eachUser visits the processes of the live sessions, and those under the spared, with words for who each is.
+// eachUser visits the processes of the live sessions, and the spared with those under them, with words for who each is.
 func (f Finder) eachUser(spared []*node, visit func(id proc.Identity, who string)) {
 	for id, t := range f.Trees {
 		s := f.ByID[id]
@@ -141,10 +141,8 @@ func (f Finder) eachUser(spared []*node, visit func(id proc.Identity, who string
 		}
 	}
 	for _, n := range spared {
-		f.Walk(f.Get(n.PID), func(p, parent *world.Process) bool {
-			if parent != nil {
-				visit(p.Identity, fmt.Sprintf("pid %d %s", p.PID, p.Name()))
-			}
+		f.Walk(f.Get(n.PID), func(p, _ *world.Process) bool {
+			visit(p.Identity, fmt.Sprintf("pid %d %s", p.PID, p.Name()))
 			return true
 		})
 	}

@@ -1,84 +1,113 @@
 package layout
 
-// resumeAndControlGuards decide what may be started, answered or signalled one process at a time.
+// resumeAndControlGuards decide what may be started, answered or signalled one process at a time,
+// which processes others depend on, and how a lock that blocks an agent is read.
 var resumeAndControlGuards = []guard{
 	// What may not be done on the host for a session in a container.
-	in("model/act", survivors{
-		"whyNotOnHost": 2, // the hint
-	}, "TestAnAgentInAContainerIsJudgedAndStoppedFromTheHost", "TestAvailableJudgesByThePublicRow"),
+	in("model/act", survivors{"whyNotOnHost": 0}, "TestARowThatCannotBeResumedSaysWhatToDoInstead", "TestAvailableJudgesByThePublicRow",
+		"TestAnAgentInAContainerIsJudgedAndStoppedFromTheHost"),
 
-	// Resume.
-	in("model/act", survivors{
-		"checkEnoughTerminals": 1, // refusing more than need be
-		"planAllDown":          1, // which reason is given
-	}, "TestResumeNeedsATerminalForEachSession", "TestResumeDownSkipsWhatDiedLongAgo",
-		"TestAResumeMakesWayOnlyForItsOwnSession", "TestResumingAllThatAreDownIsNotDoneIfOneStaysDown"),
-	in("model/act", survivors{
-		"resolveOnRecord": 4, // which refusal is given, and a record that cannot be read
-	}, "TestResumeTakesNoLoosePrefixOfAConversation", "TestAConversationThatWasNeverSeenGoesByItsTitle"),
-	in("model/act", survivors{
-		"resumeAction.Available": 3, // the hint, and claims after the first, which vacate checks too
-		"whyStillOwned":          1, // the hint
-		"vacate":                 2, // another agent with the same id, and a dead claim outside the home
-	}, "TestAvailableJudgesByThePublicRow", "TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeNeverGuessesAConversation",
-		"TestResumeIsRefusedWhileAnyOwnerMayLive", "TestResumeSaysWhyItCannot",
+	// Which conversations a resume takes.
+	in("model/act", survivors{"checkEnoughTerminals": 0, "planAllDown": 0},
+		"TestResumingAllThatAreDownGivesEveryReasonAndEachAWindow", "TestResumeNeedsATerminalForEachSession",
+		"TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeDownSkipsWhatDiedLongAgo",
+		"TestResumingAllThatAreDownIsNotDoneIfOneStaysDown"),
+	in("model/act", survivors{"resolveOnRecord": 0}, "TestRecordsAreSearchedOnlyForAnIDThatNoRowHas",
+		"TestRecordsThatCannotBeReadAreNotTakenForEmpty", "TestResumeTakesNoLoosePrefixOfAConversation",
+		"TestAConversationThatWasNeverSeenGoesByItsTitle"),
+	in("model/act", survivors{"resumeRow": 0}, "TestAnUnknownFolderComesFromTheRecordWithTheVerySameID", "TestWhatIsNoFileIsNoOtherUsers",
+		"TestASessionOfARunComesBackUnderItsNameAndFence", "TestAFileInPlaceOfTheFolderRefusesTheResume",
+		"TestResumingAllThatAreDownGivesEveryReasonAndEachAWindow", "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
+		"TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeSaysWhyItCannot", "TestAnotherUsersClaimIsNeitherReapedNorResumed",
+		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestAnEndpointWithACredentialIsNeverStoredAndNeverLeftOut",
+		"TestAConversationThatAContainerLikelyHadIsNotResumedOnTheHost", "TestReplaceHandsTheOwnersKeyToItsSuccessor"),
+	in("model/act", survivors{"findProgram": 0, "tmuxLauncher.Describe": 0}, "TestAProgramIsFoundByItsPathOrInAnAbsoluteFolderOfPATH",
+		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestResumeNeedsATerminalForEachSession"),
+
+	// No conversation gets a second owner.
+	in("model/act", survivors{"resumeAction.Available": 0, "whyStillOwned": 0, "vacate": 0},
+		"TestARowThatCannotBeResumedSaysWhatToDoInstead", "TestAvailableJudgesByThePublicRow",
+		"TestOnlyALivingClaimOfTheSameAgentOwnsAConversation", "TestAResumeMakesWayOnlyForItsOwnSession",
+		"TestResumeNeverGuessesAConversation", "TestResumeIsRefusedWhileAnyOwnerMayLive", "TestResumeSaysWhyItCannot",
 		"TestAnOwnerThatCameDuringTheStopEndsTheResume"),
-	in("model/act", survivors{
-		"checkNotOpenIn": 8, // agents that write no claims, locks in the same folder, and an owner that had switched
-	}, "TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeNeverGuessesAConversation"),
-	in("model/act", survivors{
-		"replace": 1, // a second owner
-	}, "TestAClaimWithNoOwnerToStopDirectsNoSignal", "TestAResumeMakesWayOnlyForItsOwnSession",
-		"TestReplaceKeepsTheGuardsOfStop"),
-	in("model/act", survivors{
-		"resumeRow": 11, // checks that others repeat; the flags, secrets and run name that the launch carries over
-	}, "TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeSaysWhyItCannot", "TestAnotherUsersClaimIsNeitherReapedNorResumed",
-		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched",
-		"TestAFlagThatCannotBeRepeatedRefusesTheResumeUnlessItIsForced"),
-	in("model/act", survivors{
-		"resumeOne": 5, // what follows a launch that succeeded
-	}, "TestResumeYieldsToAnotherUnderWay", "TestWithNoLockToTakeNothingIsReapedOrResumed",
-		"TestAResumeMakesWayOnlyForItsOwnSession"),
-	in("model/act", survivors{
-		"resumePlanner.resume": 11, // where the launch goes, and what follows one that succeeded
-		"makeWay":              4,  // the note in the ledger, and work that is only saved
-	}, "TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeNeedsATerminalForEachSession", "TestReplaceKeepsTheGuardsOfStop",
+	in("model/act", survivors{"checkNotOpenIn": 0, "hasNoClaim": 0}, "TestANeighbourThatCouldHaveSwitchedToAConversationBlocksItsResume",
+		"TestANeighbourOfAVersionWithNoMarkerMayHaveSwitchedSessions", "TestAResumeMakesWayOnlyForItsOwnSession",
+		"TestResumeNeverGuessesAConversation"),
+	in("model/act", survivors{"replace": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
+		"TestAClaimWithNoOwnerToStopDirectsNoSignal", "TestAResumeMakesWayOnlyForItsOwnSession", "TestReplaceKeepsTheGuardsOfStop"),
+	in("model/act", survivors{"makeWay": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds", "TestAResumeMakesWayOnlyForItsOwnSession",
 		"TestAnOwnerThatCameDuringTheStopEndsTheResume"),
-	in("model/act", survivors{
-		"findProgram":           3, // a program given by its path, and a relative entry of PATH
-		"tmuxLauncher.Describe": 1, // refusing although tmux is there
-	}, "TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestResumeNeedsATerminalForEachSession"),
+	in("model/act", survivors{"resumeOne": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds", "TestResumeYieldsToAnotherUnderWay",
+		"TestWithNoLockToTakeNothingIsReapedOrResumed", "TestADetachedResumeSaysHowToGetThere",
+		"TestAResumeInThisTerminalLastsUntilItsAgentExits"),
+
+	// Where a resume runs, and what is typed in its old pane.
+	in("model/act", survivors{"resumePlanner.resume": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
+		"TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeNeedsATerminalForEachSession", "TestReplaceKeepsTheGuardsOfStop",
+		"TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched", "TestAResumeInThisTerminalTypesNothingInTheOldPane",
+		"TestADaemonsResumeNeedsNoTerminal", "TestADaemonsResumeTypesNothingInTheOldPane", "TestADetachedResumeSaysHowToGetThere",
+		"TestAResumeInThisTerminalLastsUntilItsAgentExits", "TestNothingIsTypedInTheOldPaneWhileTheOwnerLives"),
+	in("model/act", survivors{"planPlace": 0}, "TestThePlanNamesTheOldPaneOnlyWhileItCanTakeTheAgent",
+		"TestAnEndpointWithACredentialIsNeverStoredAndNeverLeftOut", "TestResumeNeedsATerminalForEachSession",
+		"TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched", "TestADaemonsResumeNeedsNoTerminal",
+		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestAResumeInThisTerminalLastsUntilItsAgentExits"),
+
+	// A resume repeats its launch, or says how it differs.
+	in("model/act", survivors{"checkSecrets": 0, "lostSecrets": 0}, "TestOnlyASecretThatTheAgentReadsRefusesAResume"),
+	in("model/act", survivors{"checkFlagsRepeat": 0, "launchNotes": 0}, "TestThePlanSaysHowMuchOfALaunchIsUnknown",
+		"TestResumingAllThatAreDownGivesEveryReasonAndEachAWindow", "TestOnlyAFlagThatHeldTheAgentBackRefusesAResume"),
+	in("locks/agents/cmdline", survivors{"Launch": 0, "operands": 0, "Sift": 0, "isJSON": 0, "isRelativePath": 0, "unknownFlag": 0},
+		"TestAFlagIsRepeatedOnlyIfItWillMeanTheSame", "TestWordsThatAreNoFlagsAreNamedAndNeverQuoted"),
+	in("locks/agents/cmdline", survivors{"isCredential": 0, "holdsCredential": 0, "jsonHoldsCredential": 0},
+		"TestACredentialIsToldFromTalkOfOne"),
 
 	// What an answer or a prompt may reach.
 	in("model/act", survivors{"checkShownWhole": 0, "checkMayContact": 0, "checkApproved": 0},
 		"TestOnlyARequestThatCanBeShownIsApproved", "TestNoAgentAnswersItselfOrAnotherUsers", "TestAStepMustBeTheApprovedOne"),
-	in("proc/tmux", survivors{
-		"rowPattern": 2, // a control character or a broken one, which tmux does not give in a row
-	}, "TestAKeyGoesOnlyToTheScreenThatWasRead"),
+	in("proc/tmux", survivors{"rowPattern": 0}, "TestAKeyGoesOnlyToTheScreenThatWasRead"),
 	in("proc/screen", survivors{"Spells": 0}, "TestRowsSpellOnlyTheirOwnText"),
-	in("locks/agents/claude", survivors{
-		"answerKey": 0, "checkInputEmpty": 0,
-		"findDialog":      1, // a blank screen
-		"checkInputHolds": 1, // with no input box, it refuses in other words
-	}, "TestOnlyTheRequestsOwnDialogIsAnswered", "TestOnlyAnEmptyInputBoxTakesAPrompt"),
+	in("locks/agents/claude", survivors{"answerKey": 0, "checkInputEmpty": 0, "findDialog": 0, "checkInputHolds": 0},
+		"TestOnlyTheRequestsOwnDialogIsAnswered", "TestOnlyAnEmptyInputBoxTakesAPrompt",
+		"TestAScreenWithNoInputBoxIsNotTakenForAnotherText"),
 
 	// Which one process of a tree may be stopped.
-	in("model/act", survivors{
-		"checkNotSpared":   0,
-		"checkPartOfATree": 7, // other words or another code for the same refusal; a row outside the scope
-		"isAgent":          6, // an owner that is not the agent's program, what it runs under, and a process that has just gone
-	}, "TestAPortOfAnAgentOrADaemonIsRefused", "TestAPortIsFreedAndItsAgentGoesOn", "TestALeftoverGivesUpItsPort",
+	in("model/act", survivors{"checkNotSpared": 0, "checkPartOfATree": 0, "isAgent": 0},
+		"TestAListenerThatMayNotBeStoppedIsRefusedInItsOwnWords", "TestAPortOfAnAgentOrADaemonIsRefused",
+		"TestASessionCannotGoOnWithoutItsOwnerOrWhatThatRunsUnder", "TestAPortIsFreedAndItsAgentGoesOn", "TestALeftoverGivesUpItsPort",
 		"TestAPortThatIsNotJustOneSessionsIsRefused"),
+
+	// What a stop spares because others depend on it.
+	in("model/bystander", survivors{
+		"dependedOn": 0, "spare": 0, "spareHelpersOf": 0, "feeds": 0, "spareTerminalOf": 0, "spareLauncherOf": 0,
+	}, "TestWhatStaysKeepsItsChildrenButNeverATarget", "TestAHelperIsSparedOnlyIfItIsTalkedToBothWays",
+		"TestASharedServerKeepsTheReadersOfItsLog", "TestWhatStaysKeepsTheProgramThatMadeItsTerminal",
+		"TestASharedServerKeepsALauncherThatCouldPassTermOn"),
+	in("model/bystander", survivors{"DependedOn": 0, "readNeighbourhood": 0, "classify": 0, "asRunning": 0, "eachUser": 0},
+		"TestOnlyALiveSessionThatStaysKeepsAServer", "TestWhatIsSparedKeepsItsServersUnlessItIsASharedDaemon",
+		"TestNoClientKeepsAnOwnerOrAnAgent", "TestAnSSHMasterOfNoSessionKeepsItsProxy", "TestAPerUserDaemonIsToldByItsSockets",
+		"TestSocketsAreReadOnlyWhereTheyCanMatter"),
+	in("model/bystander", survivors{"InUse": 0}, "TestALeftoverIsInUseWhileWhatStaysOfItsOwnTreeNeedsIt",
+		"TestATickTrustsWhatWasReadOfTheSameLeftoversForAWhile"),
+
+	// The locks that block an agent.
+	in("locks/agents/blocking", survivors{"ownerRecord": 0, "held": 0, "jsonOwner": 0, "lasting": 0},
+		"TestALocksOwnerIsReadFromItsRecordAlone", "TestAnOwnersStartAndBootAreReadInEachForm"),
+	in("locks/agents/blocking", survivors{"place": 0, "folderOnly": 0, "withOwner": 0, "qwenLease": 0, "worktree": 0},
+		"TestAFileOfAnotherPurposeIsNoLock", "TestALeaseThatIsBeingTakenOverIsNeverRemoved",
+		"TestOnlyARepositoryWithAWorkingFolderGivesItsLockOne"),
+	in("locks/agents/blocking", survivors{"annotated": 0, "format.check": 0, "word": 0},
+		"TestOnlyANoveltyThatBearsOnTheOwnerKeepsAFile", "TestAPlaceWithNoParserIsLeftToTheUsualOne"),
+	in("locks", survivors{"Passing": 0, "Tempered": 0}, "TestOnlyAYoungLockThatMayBeHeldIsPassing",
+		"TestANewerFormatProvesALivingOwnerAndNoDeadOne"),
+	in("model/scan", survivors{"withoutPassing": 0, "byOpener": 0, "removalOf": 0}, "TestALockThatNamesNoOwnerGoesByWhoHasItOpen",
+		"TestALockThatWasJustTakenHasARowOnlyIfItIsNamed"),
 
 	// Who may signal whom inside a fence.
 	in("proc/fence", survivors{"judge": 0, "objection": 0, "isAtOrUnder": 0, "inTree": 0, "isAgent": 0, "runsAgentOf": 0},
 		"TestWhoMaySignalWhom", "TestACommandThatResetItsLimitsStillHasItsTree"),
 
 	// The name of a run.
-	in("model/run", survivors{
-		"release":    0,
-		"takeName":   2, // a state folder that cannot be locked; a pid that is no process does not run either
-		"releaseFor": 1, // a name that another run has taken meanwhile
-	}, "TestANameIsTakenOverOnlyFromARunThatIsGoneHere", "TestANameIsTakenWhileAnyPartOfItsRunIsThere",
-		"TestARunReleasesOnlyItsOwnFile"),
+	in("model/run", survivors{"release": 0, "takeName": 0, "releaseFor": 0}, "TestANameIsTakenOverOnlyFromARunThatIsGoneHere",
+		"TestAStateFolderThatCannotBeLockedIsNotBlamedOnAnotherRun", "TestAKilledGuardiansFileIsLeftToTheRunThatHasTakenItsName",
+		"TestANameIsTakenWhileAnyPartOfItsRunIsThere", "TestARunReleasesOnlyItsOwnFile"),
 }

@@ -34,7 +34,7 @@ func (r *Runner) takeName(name string) (*runName, error) {
 	here := r.Kernel.Machine()
 	// With its guardian killed, a run has no kernel lock, and may yet have its command.
 	local := old.Boot == here.Boot && old.Namespace == here.Namespace
-	alive := func(id proc.Identity) bool { return local && proc.CheckPID(int64(id.PID)) == nil && r.running(id) }
+	alive := func(id proc.Identity) bool { return local && r.running(id) }
 	if err == nil && !alive(old.Identity) && !alive(old.Run) {
 		return r.announce(name, path, unlock)
 	}

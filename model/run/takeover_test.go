@@ -50,3 +50,23 @@ func TestANameIsTakenOverOnlyFromARunThatIsGoneHere(t *testing.T) {
 		}
 	}
 }
+
+func TestAStateFolderThatCannotBeLockedIsNotBlamedOnAnotherRun(t *testing.T) {
+	state := filepath.Join(t.TempDir(), "state")
+	proctest.Must(t, os.WriteFile(state, nil, 0o600))
+	if _, err := runnerOf(state).takeName("x"); err == nil || model.CodeOf(err) == model.CodeBusy {
+		t.Errorf("got %v, want the folder's own error", err)
+	}
+}
+
+func TestAKilledGuardiansFileIsLeftToTheRunThatHasTakenItsName(t *testing.T) {
+	t.Parallel()
+	r, guardian := runnerOf(filepath.Join(t.TempDir(), "state")), proc.Identity{PID: proctest.DeadPID(0), Start: 1}
+	successor, err := r.takeName("x")
+	proctest.Must(t, err)
+	defer successor.unlock()
+	proctest.Must(t, (&runName{path: successor.path, token: "old"}).publish(agents.RunLock{Guardian: guardian}))
+	if r.releaseFor("x", guardian); !proctest.Exists(successor.path) {
+		t.Error("the file was removed without the name's lock")
+	}
+}

@@ -13,10 +13,18 @@ import (
 func withoutPassing(claims []world.Claim, now time.Time, named []string) []world.Claim {
 	return slices.DeleteFunc(claims, func(c world.Claim) bool {
 		return c.Passing(now) && !slices.ContainsFunc(named, func(path string) bool {
-			file, err := locks.Stat(path)
-			return err == nil && keyOf(file) == keyOf(c.File)
+			file, _ := locks.Stat(path) // one that is not there has no inode, and is no claim's file
+			return keyOf(file) == keyOf(c.File)
 		})
 	})
+}
+
+// removalOf keeps a lock that goes by its opener while its agent runs, except on Linux, which alone shows who has a file open.
+func (j *judge) removalOf(c locks.Claim) locks.Removal {
+	if c.OpenedBy != "" && j.machine.OS != "linux" {
+		c.Removal.Quiescent = true
+	}
+	return c.Removal
 }
 
 // byOpener is the verdict on a lock that names no owner, but that its writer keeps open. If no opener is seen, the verdict stands.

@@ -59,7 +59,7 @@ func (j *judge) all(read []unjudged) []world.Claim {
 		}
 		version := c.File.Path + c.File.Digest + c.Entry
 		c.Verdict = j.verdict(c.Claim, o, j.seenOwning[version])
-		c.Verdict = j.byOpener(c.Claim)
+		c.Verdict, c.Removal = j.byOpener(c.Claim), j.removalOf(c.Claim)
 		c.Verdict = c.Tempered()
 		j.noteOwner(&c.Claim, version, owning)
 		if !c.Owner.IsZero() {

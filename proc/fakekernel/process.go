@@ -245,7 +245,7 @@ func (p *Process) stat() proc.Process {
 	if p.firstSeen.IsZero() {
 		p.firstSeen = p.kernel.now()
 	}
-	comm := filepath.Base(p.exe)
+	_, comm := filepath.Split(p.exe)
 	entry := proc.Process{
 		Identity: p.Identity, PPID: p.parent.PID, Session: p.session, TTY: p.tty, Comm: comm[:min(len(comm), maxComm)],
 		Started: p.kernel.bootTime.Add(time.Duration(p.Start) * proc.Tick),

@@ -39,8 +39,12 @@ func TestAKeyGoesOnlyToTheScreenThatWasRead(t *testing.T) {
 	}
 	h.Tmux("send-keys", "-X", "-t", pane, "cancel")
 	proctest.Must(t, s.Press(pane, tmux.Condition{Rows: rows, Check: passes}, "y"))
-	proctest.Eventually(t, "a key has arrived", func() bool { return h.Read("typed") != "" })
-	if typed, buffers := h.Read("typed"), h.Tmux("list-buffers"); typed != "y" || buffers != "" {
+	// What tmux cannot be given stands for any one character, and does not break the script.
+	for _, odd := range []string{"rm\ta.b", "rm\xffa.b"} {
+		proctest.Must(t, s.Press(pane, tmux.Condition{Rows: slices.Replace(slices.Clone(rows), 3, 4, odd), Check: passes}, "y"))
+	}
+	proctest.Eventually(t, "the keys have arrived", func() bool { return len(h.Read("typed")) >= 3 })
+	if typed, buffers := h.Read("typed"), h.Tmux("list-buffers"); typed != "yyy" || buffers != "" {
 		t.Errorf("the program got %q, and tmux keeps %q", typed, buffers)
 	}
 }

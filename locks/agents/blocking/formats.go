@@ -36,10 +36,7 @@ var formats = map[agentKind]format{
 
 // check notes the first thing in a file that we do not know. Only one that bears on who the owner is limits the verdict.
 func (f format) check(claim *locks.Claim, c locks.Content) {
-	doc, flaw := locks.JSON(c)
-	if flaw != "" {
-		return
-	}
+	doc, _ := locks.JSON(c) // a flawed file has no fields
 	schema, release, status := doc.Get(f.schema), doc.Get(f.release), doc.Get("status")
 	switch pid := doc.Get("pid"); {
 	case schema.Type != gjson.Null && (schema.Type != gjson.Number || schema.Num > f.newest):

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,11 +115,7 @@ func qwenLease(c locks.Content) (locks.Claim, bool) {
 
 // snapshotIndex reads a lock of git's in a repository that only the agent uses.
 func snapshotIndex(locks.Content) (locks.Claim, bool) {
-	return locks.Claim{
-		Flaw: "git records no owner in this file", Brief: briefWithoutOwner, OpenedBy: "git",
-		// Only Linux shows whether a git has the file open.
-		Removal: locks.Removal{Quiescent: runtime.GOOS != "linux"},
-	}, true
+	return locks.Claim{Flaw: "git records no owner in this file", Brief: briefWithoutOwner, OpenedBy: "git"}, true
 }
 
 // projectIndex reads a lock of git's in a person's repository. A commit holds it, closed, for as long as its editor is open.

@@ -48,6 +48,7 @@ func TestOnlyTheRequestsOwnDialogIsAnswered(t *testing.T) {
 		{bash, "=| Bash command| make clean all|~| rm -r x|~" + choices, false},
 		{bash, "=| Tool use|~| make clean all|~" + choices, false},
 		{bash, " Bash command|~| make clean all|~" + choices, false},
+		{bash, "", false},
 		{bash, "=|~| make clean all|~" + choices, false},
 		{bash, "=| Bash command|~| rm -r x|~| make clean all|~" + choices, false},
 		{bash, "=| Bash command|~| make clean all|~" + choices + "=|❯|=", false},
@@ -141,5 +142,11 @@ func TestTheRequestIsTheCallThatIsAskedAbout(t *testing.T) {
 func TestALongPasteIsReadWithoutItsTags(t *testing.T) {
 	if got := withoutPasteTags("\n\n<pasted_content id=\"b9f3\">\none\ntwo\n</pasted_content id=\"b9f3\">\n"); got != "one\ntwo" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAScreenWithNoInputBoxIsNotTakenForAnotherText(t *testing.T) {
+	if err := checkInputHolds(drawn("$ go on"), "go on"); err == nil || !strings.Contains(err.Error(), "does not show the input box") {
+		t.Errorf("got %v", err)
 	}
 }

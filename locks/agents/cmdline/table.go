@@ -293,7 +293,7 @@ func unknownFlag(f Flag, wordFollows bool) Flag {
 		f.Name, f.fate = "an argument that starts with a dash", unclear
 	case wordFollows:
 		f.fate = unclear
-	case len(f.values) > 0 && isCredential(f.Name, f.Value()):
+	case isCredential(f.Name, f.Value()):
 		f.fate = Credential
 	}
 	return f

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"agentwall/locks"
@@ -82,11 +83,11 @@ func classifyVariable(name, value string) variableKind {
 	return setting
 }
 
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(env|file):[^}]*\}`) })
+
 // holdsSecret overlooks a config's references, such as {env:WORK_API_KEY}, which only say where a secret is.
 func holdsSecret(value string) bool {
-	if strings.Contains(value, "{") {
-		value = regexp.MustCompile(`\{(env|file):[^}]*\}`).ReplaceAllString(value, "")
-	}
+	value = reference().ReplaceAllString(value, "")
 	return redact.Text(value) != value
 }
 

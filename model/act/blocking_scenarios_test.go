@@ -60,7 +60,7 @@ func TestALockThatWasJustTakenHasARowOnlyIfItIsNamed(t *testing.T) {
 			holder := strconv.Itoa(m.shell.Spawn(sleep).PID)
 			named := m.write(".claude/.update.lock", holder)
 			m.write(".claude/history.jsonl.lock", holder)
-			for path, want := range map[string]int{named: 1, named + ".gone": 0} {
+			expectClaims := func(path string, want int) {
 				claims := 0
 				for range m.core.Look(scan.Query{Depth: scan.Fresh, Paths: []string{path}}).EachClaim() {
 					claims++
@@ -69,6 +69,10 @@ func TestALockThatWasJustTakenHasARowOnlyIfItIsNamed(t *testing.T) {
 					m.t.Errorf("naming %s shows %d claims, want %d", path, claims, want)
 				}
 			}
+			expectClaims(named, 1)
+			expectClaims(named+".gone", 0)
+			m.Advance(time.Minute)
+			expectClaims(named, 2)
 		},
 	})
 }

@@ -15,6 +15,8 @@ func TestAConversationThatAContainerLikelyHadIsNotResumedOnTheHost(t *testing.T)
 	}{
 		"in a container":       {model.Session{Agent: "gemini", LikelySessionID: "abcd", Container: "box"}, true},
 		"on the host":          {model.Session{Agent: "gemini", LikelySessionID: "abcd"}, false},
+		"another agent":        {model.Session{Agent: "qwen", LikelySessionID: "abcd", Container: "box"}, false},
+		"one that is known":    {model.Session{Agent: "gemini", SessionID: "efgh", LikelySessionID: "abcd", Container: "box"}, false},
 		"another conversation": {model.Session{Agent: "gemini", LikelySessionID: "efgh", Container: "box"}, false},
 	} {
 		planner := newResumePlanner(&draft{view: &rows.Result{Rows: []Row{{Session: tc.other}}}})

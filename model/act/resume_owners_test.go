@@ -51,6 +51,30 @@ func TestOnlyALivingClaimOfTheSameAgentOwnsAConversation(t *testing.T) {
 	}
 }
 
+func TestAResumeRetiresOnlyDeadClaimsOfItsAgent(t *testing.T) {
+	t.Parallel()
+	p, row := newFixture(t).plannerWithDeadRow()
+	living, ofRun := row.Claims[0], row.Claims[0]
+	living.Status, ofRun.Agent = model.Live, agents.RunAgent
+	row.Claims = append(row.Claims, living, ofRun)
+	if p.retireDeadClaims(row); len(p.Steps) != 1 || len(p.reaping.reaps) != 1 {
+		t.Errorf("the plan has %+v", p.Steps)
+	}
+}
+
+func TestASessionThatIsLostOrTakenDuringTheStopKeepsItsFiles(t *testing.T) {
+	t.Parallel()
+	p, row := newFixture(t).plannerWithDeadRow()
+	if err := p.recheckOwners("claude:" + proctest.UUID()); model.CodeOf(err) != model.CodeNotFound {
+		t.Errorf("for a session that has vanished, got %v", err)
+	}
+	p.view.Hidden = []Row{{Session: model.Session{Agent: row.Agent, SessionID: row.SessionID}, Outside: true, Claims: []locks.Claim{{}}}}
+	p.view.Hidden[0].Claims[0].Status = model.Live
+	if err := p.recheckOwners(row.ID); model.CodeOf(err) != model.CodeLive || len(p.reaping.reaps) > 0 {
+		t.Errorf("for one with a new owner, got %v and the steps %+v", err, p.Steps)
+	}
+}
+
 // silentAgent writes no claims, and last wrote to every conversation at one time.
 type silentAgent struct {
 	agents.Agent

@@ -148,6 +148,20 @@ func TestNothingIsTypedInTheOldPaneWhileTheOwnerLives(t *testing.T) {
 	f.present(true, f.Path("asked"))
 }
 
+func TestNothingIsTypedInAnOldPaneThatIsBusy(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	pane, row := f.diedInPane("")
+	pane.Say("cat >~/typed")
+	f.awaitPrompt(row, false)
+	f.do(resume(row.ID))
+	pane.Say("the end")
+	proctest.Eventually(t, "the pane's program has read a line", func() bool { return strings.HasSuffix(f.Read("typed"), "the end\n") })
+	if typed := f.Read("typed"); typed != "the end\n" {
+		t.Errorf("it has read %q", typed)
+	}
+}
+
 func TestADaemonsResumeNeedsNoTerminal(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -3,6 +3,7 @@ package act
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +64,14 @@ func TestAFileInPlaceOfTheFolderRefusesTheResume(t *testing.T) {
 	refusedFor(t, p.resumeRow(row), "is gone or unknown")
 }
 
+// A resume of all that are down names no target, so each row is checked as it is planned.
+func TestARowFromAContainerIsRefusedEvenIfItWasNotNamed(t *testing.T) {
+	t.Parallel()
+	p, row := newFixture(t).plannerWithDeadRow()
+	row.Container = "box"
+	refusedFor(t, p.resumeRow(row), "would run unconfined here")
+}
+
 func TestWhatIsNoFileIsNoOtherUsers(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
@@ -77,11 +86,14 @@ func TestASessionOfARunComesBackUnderItsNameAndFence(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	p, row := f.plannerWithDeadRow()
+	if proctest.Must(t, p.resumeRow(row)); filepath.Base(p.resumes[0].command.Argv[0]) != "claude" {
+		t.Errorf("a session of no run would run %q", p.resumes[0].command.Argv)
+	}
 	row.Conversation.RunName = "night"
 	for i, says := range []string{"under run", "under run --fence"} {
 		row.Conversation.Fenced = strings.HasSuffix(says, "--fence")
 		proctest.Must(t, p.resumeRow(row))
-		argv, why := p.resumes[i].command.Argv, p.Steps[len(p.Steps)-1].Why
+		argv, why := p.resumes[i+1].command.Argv, p.Steps[len(p.Steps)-1].Why
 		if !slices.Contains(argv, "--name=night") || slices.Contains(argv, "--fence") != row.Conversation.Fenced || !strings.HasSuffix(why, says) {
 			t.Errorf("it would run %q %s, want it %s", argv, why, says)
 		}

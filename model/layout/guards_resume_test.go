@@ -6,6 +6,7 @@ var resumeAndControlGuards = []guard{
 	// What may not be done on the host for a session in a container.
 	in("model/act", survivors{"whyNotOnHost": 0}, "TestARowThatCannotBeResumedSaysWhatToDoInstead", "TestAvailableJudgesByThePublicRow",
 		"TestAnAgentInAContainerIsJudgedAndStoppedFromTheHost"),
+	in("model/act", survivors{"checkNotLikelyContained": 0}, "TestAConversationThatAContainerLikelyHadIsNotResumedOnTheHost"),
 
 	// Which conversations a resume takes.
 	in("model/act", survivors{"checkEnoughTerminals": 0, "planAllDown": 0},
@@ -20,7 +21,7 @@ var resumeAndControlGuards = []guard{
 		"TestResumingAllThatAreDownGivesEveryReasonAndEachAWindow", "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
 		"TestAResumeMakesWayOnlyForItsOwnSession", "TestResumeSaysWhyItCannot", "TestAnotherUsersClaimIsNeitherReapedNorResumed",
 		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestAnEndpointWithACredentialIsNeverStoredAndNeverLeftOut",
-		"TestAConversationThatAContainerLikelyHadIsNotResumedOnTheHost", "TestReplaceHandsTheOwnersKeyToItsSuccessor"),
+		"TestARowFromAContainerIsRefusedEvenIfItWasNotNamed", "TestReplaceHandsTheOwnersKeyToItsSuccessor"),
 	in("model/act", survivors{"findProgram": 0, "tmuxLauncher.Describe": 0}, "TestAProgramIsFoundByItsPathOrInAnAbsoluteFolderOfPATH",
 		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestResumeNeedsATerminalForEachSession"),
 
@@ -35,7 +36,9 @@ var resumeAndControlGuards = []guard{
 		"TestResumeNeverGuessesAConversation"),
 	in("model/act", survivors{"replace": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
 		"TestAClaimWithNoOwnerToStopDirectsNoSignal", "TestAResumeMakesWayOnlyForItsOwnSession", "TestReplaceKeepsTheGuardsOfStop"),
-	in("model/act", survivors{"makeWay": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds", "TestAResumeMakesWayOnlyForItsOwnSession",
+	in("model/act", survivors{"makeWay": 0, "recheckOwners": 0, "retireDeadClaims": 0},
+		"TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds", "TestAResumeMakesWayOnlyForItsOwnSession",
+		"TestAResumeRetiresOnlyDeadClaimsOfItsAgent", "TestASessionThatIsLostOrTakenDuringTheStopKeepsItsFiles",
 		"TestAnOwnerThatCameDuringTheStopEndsTheResume"),
 	in("model/act", survivors{"resumeOne": 0}, "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds", "TestResumeYieldsToAnotherUnderWay",
 		"TestWithNoLockToTakeNothingIsReapedOrResumed", "TestADetachedResumeSaysHowToGetThere",
@@ -47,12 +50,18 @@ var resumeAndControlGuards = []guard{
 		"TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched", "TestAResumeInThisTerminalTypesNothingInTheOldPane",
 		"TestADaemonsResumeNeedsNoTerminal", "TestADaemonsResumeTypesNothingInTheOldPane", "TestADetachedResumeSaysHowToGetThere",
 		"TestAResumeInThisTerminalLastsUntilItsAgentExits", "TestNothingIsTypedInTheOldPaneWhileTheOwnerLives"),
+	in("model/act", survivors{"inOldPane": 0}, "TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched",
+		"TestNothingIsTypedInAnOldPaneThatIsBusy", "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
+		"TestNothingIsTypedInTheOldPaneWhileTheOwnerLives"),
 	in("model/act", survivors{"planPlace": 0}, "TestThePlanNamesTheOldPaneOnlyWhileItCanTakeTheAgent",
 		"TestAnEndpointWithACredentialIsNeverStoredAndNeverLeftOut", "TestResumeNeedsATerminalForEachSession",
 		"TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched", "TestADaemonsResumeNeedsNoTerminal",
 		"TestAMissingProgramIsFoundOutBeforeAnythingIsTouched", "TestAResumeInThisTerminalLastsUntilItsAgentExits"),
 
 	// A resume repeats its launch, or says how it differs.
+	in("model/act", survivors{"launch.restore": 0, "prepareAs": 0, "underRun": 0}, "TestALaunchGetsEachSecretFromWhereverItIs",
+		"TestACommandGetsItsOwnSettingsOrElseTheScopes", "TestARunThatIsResumedKeepsItsStateFolder",
+		"TestASessionOfARunComesBackUnderItsNameAndFence", "TestAMissingProgramIsFoundOutBeforeAnythingIsTouched"),
 	in("model/act", survivors{"checkSecrets": 0, "lostSecrets": 0}, "TestOnlyASecretThatTheAgentReadsRefusesAResume"),
 	in("model/act", survivors{"checkFlagsRepeat": 0, "launchNotes": 0}, "TestThePlanSaysHowMuchOfALaunchIsUnknown",
 		"TestResumingAllThatAreDownGivesEveryReasonAndEachAWindow", "TestOnlyAFlagThatHeldTheAgentBackRefusesAResume"),
@@ -60,6 +69,11 @@ var resumeAndControlGuards = []guard{
 		"TestAFlagIsRepeatedOnlyIfItWillMeanTheSame", "TestWordsThatAreNoFlagsAreNamedAndNeverQuoted"),
 	in("locks/agents/cmdline", survivors{"isCredential": 0, "holdsCredential": 0, "jsonHoldsCredential": 0},
 		"TestACredentialIsToldFromTalkOfOne"),
+	in("locks/agents", survivors{"classifyVariable": 0, "isRoute": 0, "holdsSecret": 0, "namesAFile": 0, "RememberEnvironment": 0},
+		"TestASettingIsStoredAndASecretNeverIs"),
+	in("locks/agents", survivors{"RestoreEnvironment": 0, "routesAlike": 0}, "TestARotatedKeyIsTakenOnlyFromAShellWithTheSameRoutes",
+		"TestOnlyAKeyIsEverTakenToHaveRotated", "TestAResumedAgentGetsNoSettingThatItDidNotHave"),
+	in("locks/agents", survivors{"NeedOf": 0, "readsVariable": 0}, "TestASecretMattersByWhatItsAgentDoesWithIt"),
 
 	// What an answer or a prompt may reach.
 	in("model/act", survivors{"checkShownWhole": 0, "checkMayContact": 0, "checkApproved": 0},
@@ -89,10 +103,21 @@ var resumeAndControlGuards = []guard{
 	in("model/bystander", survivors{"InUse": 0}, "TestALeftoverIsInUseWhileWhatStaysOfItsOwnTreeNeedsIt",
 		"TestATickTrustsWhatWasReadOfTheSameLeftoversForAWhile"),
 
+	// Which daemons a stop names, with the command that would end them.
+	in("model/bystander", survivors{
+		"Suspects": 0, "inCall": 0, "readCalls": 0, "lifetimeOf": 0, "unaccounted": 0, "detached": 0, "mayBeInScope": 0, "servesAll": 0,
+		"inOtherService": 0,
+	}, "TestADaemonThatDetachedDuringACallIsASuspect", "TestNoCallsAreReadForAProcessThatIsAccountedFor",
+		"TestADaemonWithAnotherExplanationIsNoSuspect", "TestEachSuspectIsNamedOnceForTheSessionWhoseCallWasOpen",
+		"TestWithNoHomeGivenASuspectMayBeInAnyFolder"),
+
 	// The locks that block an agent.
+	in("locks/agents/blocking", survivors{"under": 0, "claudeProjects": 0, "repositories": 0, "gitFolder": 0},
+		"TestAProjectLeadsToItsRepositoryButNotOutOfTheHome", "TestARecordedProjectIsSearchedOnlyIfItIsInReach",
+		"TestNoFolderIsSearchedInAHomeThatDoesNotAnswer"),
 	in("locks/agents/blocking", survivors{"ownerRecord": 0, "held": 0, "jsonOwner": 0, "lasting": 0},
 		"TestALocksOwnerIsReadFromItsRecordAlone", "TestAnOwnersStartAndBootAreReadInEachForm"),
-	in("locks/agents/blocking", survivors{"place": 0, "folderOnly": 0, "withOwner": 0, "qwenLease": 0, "worktree": 0},
+	in("locks/agents/blocking", survivors{"place": 0, "folderOnly": 0, "withOwner": 0, "qwenLease": 0, "worktree": 0, "projectIndex": 0},
 		"TestAFileOfAnotherPurposeIsNoLock", "TestALeaseThatIsBeingTakenOverIsNeverRemoved",
 		"TestOnlyARepositoryWithAWorkingFolderGivesItsLockOne"),
 	in("locks/agents/blocking", survivors{"annotated": 0, "format.check": 0, "word": 0},

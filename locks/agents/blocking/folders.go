@@ -64,7 +64,7 @@ func repositories(site agents.Search) (dirs []string) {
 	for _, project := range claudeProjects(site) {
 		dirs = append(dirs, site.Files.Searched("repository of "+project, func() []string {
 			dir := gitFolder(project)
-			if dir == "" || dir != filepath.Join(project, ".git") && !site.Reaches(dir) {
+			if dir != filepath.Join(project, ".git") && !site.Reaches(dir) {
 				return nil
 			}
 			return []string{dir}

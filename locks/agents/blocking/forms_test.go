@@ -111,9 +111,12 @@ func TestALeaseThatIsBeingTakenOverIsNeverRemoved(t *testing.T) {
 
 func TestOnlyARepositoryWithAWorkingFolderGivesItsLockOne(t *testing.T) {
 	for repository, hasFolder := range map[string]bool{"project/.git": true, "bare.git": false} {
-		claim, _ := worktree(onDisk(t, repository+"/worktrees/topic/locked", "", "claude session topic (pid 42)"))
-		if cwd := claim.Conversation.Cwd; (cwd != "") != hasFolder || hasFolder && !strings.HasSuffix(cwd, "/project") {
-			t.Errorf("a lock in %s has the folder %q", repository, cwd)
+		onWorktree, _ := worktree(onDisk(t, repository+"/worktrees/topic/locked", "", "claude session topic (pid 42)"))
+		onIndex, _ := projectIndex(onDisk(t, repository+"/index.lock", "", ""))
+		for _, cwd := range []string{onWorktree.Conversation.Cwd, onIndex.Conversation.Cwd} {
+			if (cwd != "") != hasFolder || hasFolder && !strings.HasSuffix(cwd, "/project") {
+				t.Errorf("a lock in %s has the folder %q", repository, cwd)
+			}
 		}
 	}
 }

@@ -56,8 +56,8 @@ func TestTheKillerEndsItsTreeAndNoMore(t *testing.T) {
 		},
 		"one leftover goes without the others, though no owner of theirs is known": func(m *machine) {
 			m.write(".codex/thread-writer-locks/"+first+".lock", "")
-			chosen := detach(m.shell, ofThread(first))
-			detach(m.shell, ofThread(first))
+			chosen := detach(m.shell, threadCommand)
+			detach(m.shell, threadCommand)
 			m.do(model.Request{Action: model.StopProcess, Targets: []string{first}, Process: new(strconv.Itoa(chosen.PID))})
 			m.expectSignalled(chosen)
 		},

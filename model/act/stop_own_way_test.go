@@ -40,10 +40,8 @@ func (m *machine) asksTheDaemon(agent string) (requests *int) {
 	return requests
 }
 
-// ofThread is a command of one of Codex's threads.
-func ofThread(id string) spec {
-	return spec{Exe: "/usr/local/bin/sleep", Env: map[string]string{"CODEX_THREAD_ID": id}}
-}
+// threadCommand is a command of the first session, as a thread of Codex.
+var threadCommand = spec{Exe: "/usr/local/bin/sleep", Env: map[string]string{"CODEX_THREAD_ID": first}}
 
 // expectStopWithinGrace wants a stop to be done before its grace has run out on the machine's clock.
 func (m *machine) expectStopWithinGrace(id string) model.Result {
@@ -61,13 +59,13 @@ func TestAnAgentsOwnWayToStop(t *testing.T) {
 	scenarios(t, map[string]func(*machine){
 		"a thread's command ends with no wait for the daemon, which stays": func(m *machine) {
 			m.asksTheDaemon("codex")
-			command := m.daemon(first).Spawn(ofThread(first))
+			command := m.daemon(first).Spawn(threadCommand)
 			m.expectText(m.expectStopWithinGrace(first).Summary, "it stays open in its daemon")
 			m.expectSignalled(command)
 		},
 		"a thread's command that survives is reported": func(m *machine) {
 			m.asksTheDaemon("codex")
-			m.unkillable = m.daemon(first).Spawn(ofThread(first)).PID
+			m.unkillable = m.daemon(first).Spawn(threadCommand).PID
 			m.expectText(m.apply(m.plan(request(model.Stop, first)), model.Failed).Summary, "1 process survived")
 		},
 		"the daemon is asked about each thread, even one with no process": func(m *machine) {

@@ -33,7 +33,8 @@ var interruptions = map[string]interruption{
 			h.expectFile(h.Path(stateDir, "history.1.jsonl"), true)
 		})
 	}},
-	"usage": {noAction, func(h home) trial { return h.countUsage(func() {}) }},
+	"a new worktree": {noAction, home.noteWorktree},
+	"usage":          {noAction, func(h home) trial { return h.countUsage(func() {}) }},
 	"usage with a damaged index": {noAction, func(h home) trial {
 		return h.countUsage(func() { h.Write(stateDir+"usage-1.index", "damage"+h.Read(stateDir+"usage-1.index")) })
 	}},
@@ -252,6 +253,25 @@ func (h home) expectUndone(files map[string]string) {
 		}
 	}
 	h.run("ls").prints(`search .* down`).prints(`billing .* down`)
+}
+
+// noteWorktree has one worktree that only the state folder still knows, and one that is new.
+func (h home) noteWorktree() trial {
+	h.Write("billing/.git/HEAD", "ref: refs/heads/main\n")
+	h.Write("billing/.git/objects/info/packs", "")
+	workIn := func(name string) {
+		h.Write("billing/.git/worktrees/"+name+"/HEAD", "ref: refs/heads/"+name+"\n")
+		h.Write("trees/"+name+"/.git", "gitdir: "+h.Path("billing/.git/worktrees", name)+"\n")
+		h.Claude(proctest.Claude{Name: name, Dir: h.Path("trees", name)}).Kill()
+	}
+	workIn("ant")
+	h.run("ls").exits(0)
+	proctest.Must(h.t, os.RemoveAll(h.Path("trees/ant")))
+	workIn("bee")
+	return h.repeatable([]string{"ls"}, func() {
+		proctest.Must(h.t, os.RemoveAll(h.Path("trees/bee")))
+		h.run("ls").prints(`^ant +billing `).prints(`^bee +billing `)
+	})
 }
 
 // countUsage has one call that only the index still knows, and one that is new.

@@ -136,6 +136,7 @@ func interrupt(t *testing.T, command interruption, n int) (run traced) {
 			trial.meanwhile(tracer)
 		}
 		run, err = tracer.wait()
+		t.Cleanup(run.removeSockets)
 		proctest.Must(t, err)
 		defer func() {
 			if t.Failed() {

@@ -48,19 +48,24 @@ func (h home) resumesOf(id string) int { return strings.Count(h.Read("launches")
 // expectOneResume resumes a session unless it is back already. The agent that then runs must be the Nth to have been started.
 func (h home) expectOneResume(id string, n int) {
 	h.t.Helper()
-	h.resumeUnlessLive(id)
+	h.resumeUnlessLive(id, n)
 	if owners, sole := h.ownersAfter(id, n); !sole {
 		h.t.Fatalf("the owners are %v, and %d agents were started, want one owner and %d", owners, h.resumesOf(id), n)
 	}
 }
 
-func (h home) resumeUnlessLive(id string) (resumed bool) {
+// resumeUnlessLive asks again while no Nth agent has come. The starter of a killed resume may have had no order,
+// and yet counts as the owner until it gets the CPU to exit.
+func (h home) resumeUnlessLive(id string, n int) (resumed bool) {
 	h.t.Helper()
-	last := h.run("resume", id, "--detach", "--yes")
-	if last.code != 0 {
-		last.exits(3).complains("is live")
-	}
-	return last.code == 0
+	proctest.Eventually(h.t, "the session is back", func() bool {
+		last := h.run("resume", id, "--detach", "--yes")
+		if resumed = last.code == 0; !resumed {
+			last.exits(3).complains("is live")
+		}
+		return resumed || h.resumesOf(id) >= n
+	})
+	return resumed
 }
 
 // ownersAfter waits for a session's Nth agent, and lists those that run. Sole says that it is alone, and that no later one was started.
@@ -104,6 +109,7 @@ func (r *resumeRace) resume(n int) (done bool) {
 		r.tally.beside.Add(1)
 	}
 	r.ended.Add(1)
+	r.t.Cleanup(run.removeSockets)
 	switch {
 	case err == nil && run.killed:
 		r.tally.killed.Add(1)
@@ -158,7 +164,7 @@ func (r *resumeRace) rounds(rounds int, note func()) {
 	for round := range rounds {
 		// Only one resume can retire a dead marker, which keeps out a rival too. After TERM there is none.
 		r.endOwner(owners[0], []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL}[round%2])
-		if !r.race(len(whole.steps)) && !r.resumeUnlessLive(r.id) {
+		if !r.race(len(whole.steps)) && !r.resumeUnlessLive(r.id, round+2) {
 			r.tally.orphaned.Add(1)
 		}
 		var sole bool

@@ -47,15 +47,34 @@ func (s step) String() string { return s.name }
 
 func (c *heldCall) descriptor() string { return fmt.Sprintf("/proc/%d/fd/%d", c.thread, c.args[0]) }
 
-// writeHalf does what the kernel does with a write that a fatal signal cuts short. agentwall writes only at a file's end.
-func (c *heldCall) writeHalf() error {
+// read copies from the caller's memory. It gives less than was asked for where that memory ends.
+func (c *heldCall) read(address, size uint64) ([]byte, error) {
 	memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", c.thread))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer memory.Close()
-	half := make([]byte, c.args[2]/2)
-	if _, err := memory.ReadAt(half, int64(c.args[1])); err != nil {
+	content := make([]byte, size)
+	n, err := memory.ReadAt(content, int64(address))
+	return content[:n], err
+}
+
+// socketFolder is the folder that this call makes for a starter's socket, or "".
+func (c *heldCall) socketFolder() string {
+	if c.number != unix.SYS_MKDIRAT {
+		return ""
+	}
+	content, _ := c.read(c.args[1], unix.NAME_MAX)
+	if path := unix.ByteSliceToString(content); strings.HasPrefix(path, "/tmp/agentwall-") {
+		return path
+	}
+	return ""
+}
+
+// writeHalf does what the kernel does with a write that a fatal signal cuts short. agentwall writes only at a file's end.
+func (c *heldCall) writeHalf() error {
+	half, err := c.read(c.args[1], c.args[2]/2)
+	if err != nil {
 		return err
 	}
 	file, err := os.OpenFile(c.descriptor(), os.O_WRONLY|os.O_APPEND, 0)
@@ -71,6 +90,14 @@ type traced struct {
 	steps  []step
 	killed bool
 	code   int
+	// socketFolders are those that it made. They lie outside the home, and a kill leaves them there.
+	socketFolders []string
+}
+
+func (run traced) removeSockets() {
+	for _, dir := range run.socketFolders {
+		_, _ = os.Remove(dir+"/s"), os.Remove(dir)
+	}
 }
 
 // tracer runs agentwall, and sends it SIGKILL at its Nth step, counted from 1. With 0 it runs to its end.
@@ -132,6 +159,9 @@ func (t *tracer) mayGoOn(call *heldCall) bool {
 		if t.run.steps = append(t.run.steps, next); len(t.run.steps) == t.killAt {
 			t.kill(call, next)
 		}
+	}
+	if dir := call.socketFolder(); dir != "" && !t.run.killed {
+		t.run.socketFolders = append(t.run.socketFolders, dir)
 	}
 	return !t.run.killed
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 )
 
@@ -16,11 +14,11 @@ const noticeLife = 8 * time.Second
 // banner is the line under the header. It holds the notice, a passing message about the last key.
 type banner struct {
 	notice string
-	style  lipgloss.Style
+	style  textStyle
 	toldAt time.Time
 }
 
-func (b *banner) tell(style lipgloss.Style, text string, now time.Time) {
+func (b *banner) tell(style textStyle, text string, now time.Time) {
 	*b = banner{text, style, now}
 }
 
@@ -51,7 +49,7 @@ func (b *banner) lines(snapshot model.Snapshot, progress, massDeathKey string, n
 }
 
 // worstWarning sums up what the events page has in full: a mass death, unreachable peers, or problems.
-func worstWarning(snapshot model.Snapshot) (string, lipgloss.Style) {
+func worstWarning(snapshot model.Snapshot) (string, textStyle) {
 	problems, lost, now := snapshot.Problems, unreachablePeers(snapshot), snapshot.Time.Time
 	switch headline := snapshot.Headline; {
 	case headline != nil:

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"agentwall/model"
@@ -76,7 +75,7 @@ func diffTitle(header string) string {
 	return names
 }
 
-func diffStyle(line string) lipgloss.Style {
+func diffStyle(line string) textStyle {
 	switch line[:min(1, len(line))] {
 	case "+":
 		return good

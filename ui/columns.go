@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 	"agentwall/proc/tmux"
 )
@@ -24,7 +22,7 @@ type column struct {
 	need        need
 	right       bool
 	text        func(entry) string
-	style       func(entry) lipgloss.Style
+	style       func(entry) textStyle
 	// cut, if set, shortens a text in place of clip.
 	cut func(e entry, text string, cells int) string
 	// wanted, if set, says whether the column makes sense for this wall and this grouping.
@@ -49,7 +47,7 @@ const (
 	extra
 )
 
-func quiet(entry) lipgloss.Style { return faint }
+func quiet(entry) textStyle { return faint }
 
 // whole lets a rare long word push the next cells of its own row aside, so that other rows need keep no room for it.
 func whole(_ entry, text string, _ int) string { return text }
@@ -88,7 +86,7 @@ var columns = []column{
 	{
 		title: "OWNER", least: 10, most: 12, growsEvery: 10, need: vital, cut: whole,
 		text:    func(e entry) string { return e.Status.Label() },
-		style:   func(e entry) lipgloss.Style { return statusStyle(e.Status) },
+		style:   func(e entry) textStyle { return statusStyle(e.Status) },
 		meaning: "whether the process that claims the session is really there",
 	},
 	{

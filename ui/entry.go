@@ -4,8 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 	"agentwall/proc/units"
 )
@@ -50,7 +48,7 @@ func (e entry) state() string {
 	return string(e.State)
 }
 
-func (e entry) stateStyle() lipgloss.Style {
+func (e entry) stateStyle() textStyle {
 	if e.Trouble() != "" && e.State != model.Down {
 		return troubleStyle(e.Trouble())
 	}
@@ -78,7 +76,7 @@ func (e entry) note(cells int) string {
 	return e.BriefNote(e.now)
 }
 
-func (e entry) noteStyle() lipgloss.Style {
+func (e entry) noteStyle() textStyle {
 	switch {
 	case e.Has(model.Unreachable):
 		return faint
@@ -100,7 +98,7 @@ func (e entry) memory() string {
 	return units.Size(e.RSS)
 }
 
-func (e entry) contextStyle() lipgloss.Style {
+func (e entry) contextStyle() textStyle {
 	if fourFifthsFull := e.Window > 0 && e.Tokens*5 >= e.Window*4; fourFifthsFull {
 		return caution
 	}

@@ -16,7 +16,7 @@ import (
 const minReadInterval = 400 * time.Millisecond
 
 // maxSilence is the longest that a pane goes unread because it seems silent. A read costs more than a whole scan.
-const maxSilence = 10 * time.Second
+const maxSilence = 30 * time.Second
 
 // throttle spaces out repeated reads, so that slow reads do not pile up.
 type throttle struct {

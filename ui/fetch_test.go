@@ -31,7 +31,7 @@ func TestASilentPaneIsReadOnlyNowAndThen(t *testing.T) {
 		}
 		return marks
 	}
-	if got := reads(8); got != "rr....r." {
+	if got := reads(18); got != "rr..............r." {
 		t.Errorf("a silent pane is read as %q", got)
 	}
 	// For 8 s, a further write would not show in the device's time.

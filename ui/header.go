@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 	"agentwall/proc"
 	"agentwall/proc/units"
@@ -61,7 +59,7 @@ func tallyWords(t model.Tally) []string {
 	for _, part := range []struct {
 		count int
 		word  string
-		style lipgloss.Style
+		style textStyle
 	}{
 		{t.Down, "down", bad}, {t.Duplicate, "duplicate", bad}, {t.Orphan, "orphan", bad},
 		{t.Failed, "failed", troubleStyle(model.TurnFailed)}, {t.Limited, "limited", troubleStyle(model.Limited)},

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"charm.land/lipgloss/v2"
-
 	tea "charm.land/bubbletea/v2"
 
 	"agentwall/model"
@@ -13,7 +11,7 @@ import (
 // farEnd is a step that reaches the end of any list.
 const farEnd = 1 << 30
 
-func (d *dashboard) tell(style lipgloss.Style, text string) { d.banner.tell(style, text, d.clock()) }
+func (d *dashboard) tell(style textStyle, text string) { d.banner.tell(style, text, d.clock()) }
 
 // move scrolls the open page, or else moves the cursor.
 func (d *dashboard) move(step int) {

@@ -3,8 +3,6 @@ package ui
 import (
 	"slices"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 )
 
@@ -70,7 +68,7 @@ func eventLines(snapshot model.Snapshot, events []model.Event, cells int) []stri
 	return lines
 }
 
-func eventStyle(event model.Event) lipgloss.Style {
+func eventStyle(event model.Event) textStyle {
 	switch {
 	case event.Kind == model.EventStart:
 		return good

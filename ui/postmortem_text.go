@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/locks/agents"
 	"agentwall/model"
 	"agentwall/proc/units"
@@ -22,7 +20,7 @@ const (
 // paragraph is a line of a report. Where it has to be wrapped, its text hangs after its lead.
 type paragraph struct {
 	lead, text string
-	style      lipgloss.Style
+	style      textStyle
 }
 
 // PostmortemText is a postmortem as the command prints it.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"agentwall/model"
 	"agentwall/proc/units"
 )
@@ -26,7 +24,7 @@ var costColumn = column{
 		}
 		return e.Usage.ShortCost()
 	},
-	style: func(e entry) lipgloss.Style {
+	style: func(e entry) textStyle {
 		if e.Usage == nil || e.Usage.Unpriced() {
 			return faint
 		}
@@ -123,7 +121,7 @@ func (d *dashboard) withSpending(banner []string) []string {
 	return banner
 }
 
-func quotaStyle(q model.Quota) lipgloss.Style {
+func quotaStyle(q model.Quota) textStyle {
 	switch {
 	case q.UsedPercent >= quotaNearlySpent:
 		return bad

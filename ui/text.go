@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -108,7 +107,7 @@ func rule(title string, cells int) string {
 }
 
 // boxed puts a frame with a title around lines, which have four cells less than the box.
-func boxed(frame lipgloss.Style, title string, content []string, cells int) []string {
+func boxed(frame textStyle, title string, content []string, cells int) []string {
 	title = clip(title, cells-6)
 	fill := strings.Repeat("─", max(0, cells-width(title)-5))
 	lines := []string{frame.Render("╭─ ") + bold.Render(title) + frame.Render(" "+fill+"╮")}
@@ -148,7 +147,7 @@ func timeOfDay(t, now time.Time) string {
 }
 
 // styled styles each line by itself, so that any of them can be shown without the others.
-func styled(style lipgloss.Style, lines []string) []string {
+func styled(style textStyle, lines []string) []string {
 	for i, line := range lines {
 		lines[i] = style.Render(line)
 	}

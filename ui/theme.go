@@ -1,7 +1,7 @@
 package ui
 
 import (
-	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"agentwall/model"
 )
@@ -9,20 +9,46 @@ import (
 // The colours are mid-tones that read on both a light and a dark background,
 // so the terminal is never asked which it has. Nothing is shown by colour alone.
 var (
-	plain    = lipgloss.NewStyle()
+	plain    = textStyle{}
 	bold     = plain.Bold(true)
-	selected = bold.Reverse(true)
-	faint    = tone("244")
-	bad      = tone("167").Bold(true)
-	caution  = tone("166")
-	good     = tone("29")
-	active   = tone("32")
-	doubt    = tone("133")
+	selected = textStyle{bold: true, reverse: true}
+	faint    = textStyle{colour: 244}
+	bad      = textStyle{colour: 167, bold: true}
+	caution  = textStyle{colour: 166}
+	good     = textStyle{colour: 29}
+	active   = textStyle{colour: 32}
+	doubt    = textStyle{colour: 133}
 )
 
-func tone(color string) lipgloss.Style { return plain.Foreground(lipgloss.Color(color)) }
+// textStyle is how a text looks. A style of Lip Gloss also lays its text out, which would be half the cost of a frame.
+type textStyle struct {
+	// colour is 0 for the terminal's own.
+	colour        ansi.IndexedColor
+	bold, reverse bool
+}
 
-func statusStyle(status model.Status) lipgloss.Style {
+// Bold is the same style in another weight.
+func (s textStyle) Bold(on bool) textStyle {
+	s.bold = on
+	return s
+}
+
+// Render puts the style's escape sequences around a text.
+func (s textStyle) Render(text string) string {
+	sequence := make(ansi.Style, 0, 3)
+	if s.bold {
+		sequence = sequence.Bold()
+	}
+	if s.reverse {
+		sequence = sequence.Reverse(true)
+	}
+	if s.colour != 0 {
+		sequence = sequence.ForegroundColor(s.colour)
+	}
+	return sequence.Styled(text)
+}
+
+func statusStyle(status model.Status) textStyle {
 	switch status {
 	case model.Live:
 		return good
@@ -35,7 +61,7 @@ func statusStyle(status model.Status) lipgloss.Style {
 	}
 }
 
-func stateStyle(state model.State) lipgloss.Style {
+func stateStyle(state model.State) textStyle {
 	switch state {
 	case model.Down:
 		return bad
@@ -52,7 +78,7 @@ func stateStyle(state model.State) lipgloss.Style {
 	}
 }
 
-func troubleStyle(trouble model.Flag) lipgloss.Style {
+func troubleStyle(trouble model.Flag) textStyle {
 	switch trouble {
 	case model.Finished:
 		return good.Bold(true)
@@ -72,7 +98,7 @@ func TroubleSign(trouble model.Flag) string {
 }
 
 // glyph is a row's sign, and the style that the row is known by.
-func glyph(row model.Session) (string, lipgloss.Style) {
+func glyph(row model.Session) (string, textStyle) {
 	switch {
 	case row.Has(model.Unreachable):
 		return "~", faint

@@ -3,6 +3,7 @@ package locks
 import (
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -64,6 +65,13 @@ func (p *Prober) Turn() {
 	}
 }
 
+// AllStillAnswer asks the last scan's folders again, and keeps them for the next scan.
+func (p *Prober) AllStillAnswer() bool {
+	p.Turn()
+	maps.Copy(p.asked, p.ahead)
+	return len(p.Silent()) == 0
+}
+
 func (p *probe) decide() { p.usable = p.answered.Load() && !p.gone }
 
 // askInTurn reports that every probe was answered in time.
@@ -75,6 +83,8 @@ func askInTurn(probes []*probe) bool {
 			one.ask()
 		}
 	}()
+	// On one core, the answers are in after this. No timer is set then, which would wake an idle watcher once more.
+	runtime.Gosched()
 	// The wait is in steps, so that a pause of our own process does not count against a folder.
 	const steps = 4
 	for range steps {

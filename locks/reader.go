@@ -101,6 +101,9 @@ func (r *Reader) Turn(fresh bool) {
 	}
 }
 
+// Relist makes List look at each folder again, as a new scan would. It drops nothing that the last scan used.
+func (r *Reader) Relist() { clear(r.listed) }
+
 // List gives the sorted names in a folder. The caller must not change them.
 func (r *Reader) List(dir string) ([]string, error) {
 	if l, ok := r.listed[dir]; ok {

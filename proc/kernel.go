@@ -30,6 +30,8 @@ type ProcessReader interface {
 	Lookup(pid int) (Process, Presence)
 	// LastPID is the number that was handed out last, or 0 if that cannot be known.
 	LastPID() int
+	// CPUClock is how long a process has run, to the nanosecond. It is 0 if the kernel does not tell.
+	CPUClock(pid int) time.Duration
 	// Program is what a process runs. It is torn if an exit or an exec came in the middle of the read.
 	Program(pid int, want Want) (program Program, torn bool)
 	// Environment is every variable that a process was started with, secrets included.
@@ -109,6 +111,7 @@ func (native) Self() int                                       { return os.Getpi
 func (native) Processes() ([]Process, error)                   { return listProcesses() }
 func (native) Lookup(pid int) (Process, Presence)              { return Lookup(pid) }
 func (native) LastPID() int                                    { return LastPID() }
+func (native) CPUClock(pid int) time.Duration                  { return cpuClock(pid) }
 func (native) Environment(id Identity) map[string]string       { return WholeEnvironment(id) }
 func (native) Details(pid int) Details                         { return ReadDetails(pid) }
 func (native) Cwd(pid int) string                              { return Cwd(pid) }

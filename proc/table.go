@@ -25,6 +25,8 @@ type Entry struct {
 	Marked bool
 	// readAs is the name that it had then, or "" if it must be read again.
 	readAs string
+	// clock is its CPU clock from just before TickLightly last read it.
+	clock time.Duration
 	// inner has its numbers in the pid namespaces below ours, once they have been read.
 	inner     []int
 	innerRead bool
@@ -46,6 +48,8 @@ type Table struct {
 	want    Want
 	entries map[int]*Entry
 	changed []int
+	// young has the pids of the processes that have started lately, so that a tick need not go through all.
+	young map[int]bool
 	// inside indexes processes by their inner numbers. It is nil until it is needed.
 	inside map[int][]*Entry
 	cursor cursor
@@ -53,7 +57,7 @@ type Table struct {
 
 // NewTable returns an empty table.
 func NewTable(kernel Kernel, want Want) *Table {
-	return &Table{kernel: kernel, want: want, entries: map[int]*Entry{}}
+	return &Table{kernel: kernel, want: want, entries: map[int]*Entry{}, young: map[int]bool{}}
 }
 
 // Scan lists every process anew. With reread, programs are read again too,
@@ -72,6 +76,7 @@ func (t *Table) Scan(reread bool) error {
 	for _, p := range processes {
 		e := merge(old[p.PID], p)
 		t.entries[p.PID], t.changed = e, append(t.changed, p.PID)
+		t.noteAge(e, now)
 		if e != old[p.PID] || reread || e.mayHaveExeced(now) {
 			unread = append(unread, e)
 		}
@@ -89,17 +94,56 @@ func (t *Table) Tick(tracked map[int]bool) error {
 			return err
 		}
 	}
-	due, born := fresh, t.kernel.Now().Add(-youth)
-	for pid, entry := range t.entries {
-		if entry.Started.After(born) || tracked[pid] {
-			due = append(due, pid)
-		}
-	}
-	slices.Sort(due)
-	for _, pid := range slices.Compact(due) {
+	for _, pid := range t.due(fresh, tracked) {
 		t.lookup(pid, true)
 	}
 	return nil
+}
+
+// TickLightly is Tick, but leaves out the processes that have not run since it last read them. Such a process can only
+// have got a new parent, or lost memory. It lists the pids that it has read, and does nothing if a Scan is needed.
+func (t *Table) TickLightly(tracked map[int]bool) (read []int, ok bool) {
+	fresh, ok := t.cursor.advance(t.kernel.LastPID(), len(t.entries))
+	if !ok {
+		return nil, false
+	}
+	for _, pid := range t.due(fresh, tracked) {
+		clock := t.kernel.CPUClock(pid)
+		if e := t.entries[pid]; e != nil && clock != 0 && clock == e.clock {
+			continue
+		}
+		if e, _ := t.lookup(pid, true); e != nil {
+			e.clock = clock
+		}
+		read = append(read, pid)
+	}
+	return read, true
+}
+
+// due lists the pids that a tick reads: the fresh ones, and those of the tracked and the young processes.
+func (t *Table) due(fresh []int, tracked map[int]bool) []int {
+	due, born := fresh, t.kernel.Now().Add(-youth)
+	for pid := range tracked {
+		if t.entries[pid] != nil {
+			due = append(due, pid)
+		}
+	}
+	for pid := range t.young {
+		if e := t.entries[pid]; e != nil && e.Started.After(born) {
+			due = append(due, pid)
+		} else {
+			delete(t.young, pid)
+		}
+	}
+	slices.Sort(due)
+	return slices.Compact(due)
+}
+
+// noteAge keeps a young process among those that every tick rereads.
+func (t *Table) noteAge(e *Entry, now time.Time) {
+	if now.Sub(e.Started) < youth {
+		t.young[e.PID] = true
+	}
 }
 
 // Lookup reads one pid now, and brings the table in line with what it finds.
@@ -114,9 +158,10 @@ func (t *Table) lookup(pid int, reread bool) (*Entry, Presence) {
 		delete(t.entries, pid)
 		return nil, presence
 	}
-	entry := merge(old, p)
+	entry, now := merge(old, p), t.kernel.Now()
 	t.entries[pid] = entry
-	if entry != old || reread && entry.mayHaveExeced(t.kernel.Now()) {
+	t.noteAge(entry, now)
+	if entry != old || reread && entry.mayHaveExeced(now) {
 		t.readProgram(entry)
 		if entry != old && t.inside != nil {
 			t.readInner(entry)

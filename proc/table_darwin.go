@@ -67,6 +67,8 @@ func readProgram(pid int, want Want, buf *buffer) (p Program, torn bool) {
 	return p, false
 }
 
+func cpuClock(int) time.Duration { return 0 }
+
 // Measure fills in memory and CPU time, which cost a call each on macOS.
 func Measure(p *Process) {
 	handle := process.Process{Pid: int32(p.PID)}

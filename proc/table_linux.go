@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -98,11 +99,19 @@ func readStat(pid int) (stat, error) {
 	return buf.stat(pid, bootTime())
 }
 
-// bootTime is exact to the clock's resolution, where /proc/stat gives whole seconds.
+// lastBootTime is what bootTime gave last, in nanoseconds.
+var lastBootTime atomic.Int64
+
+// bootTime is exact to a tick, where /proc/stat gives whole seconds. It moves only when the clock is set, so that two
+// readings of an unchanged process are equal.
 func bootTime() time.Time {
 	var up unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) // cannot fail for this clock
-	return time.Now().Round(0).Add(-time.Duration(up.Nano()))
+	boot := time.Now().UnixNano() - up.Nano()
+	if time.Duration(boot-lastBootTime.Load()).Abs() >= tick {
+		lastBootTime.Store(boot)
+	}
+	return time.Unix(0, lastBootTime.Load())
 }
 
 // Lookup reads what a pid stands for now.
@@ -187,6 +196,17 @@ func readProgram(pid int, want Want, buf *buffer) (p Program, torn bool) {
 
 // Measure fills in memory and CPU time. Linux has read them with the rest.
 func Measure(*Process) {}
+
+// cpuClock reads the clock that clock_getcpuclockid(3) would name, which costs a tenth of a read of stat.
+func cpuClock(pid int) time.Duration {
+	// A clock's number has room for 28 bits of a pid, and Linux hands out at most 22.
+	const schedulerClock, mostPIDs = 2, 1 << 22
+	var used unix.Timespec
+	if pid <= 0 || pid > mostPIDs || unix.ClockGettime(^int32(pid)<<3|schedulerClock, &used) != nil {
+		return 0
+	}
+	return time.Duration(used.Nano())
+}
 
 // LastPID is the number that the kernel handed out last in our pid namespace, or 0 if that cannot be known.
 func LastPID() int {

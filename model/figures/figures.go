@@ -48,6 +48,15 @@ type usage struct {
 	rss     uint64
 }
 
+// next is the usage after another reading of its process.
+func (u usage) next(p proc.Process, now time.Time) usage {
+	if window := now.Sub(u.at); window >= cpuWindow {
+		u = usage{at: now, cpuTime: p.CPUTime, percent: max(0, math.Round(1000*float64(p.CPUTime-u.cpuTime)/float64(window))/10)}
+	}
+	u.rss = p.RSS
+	return u
+}
+
 // Snapshot is a result's snapshot with its figures. After a tick, the slow ones may be a little old.
 func (r *Reader) Snapshot(result *rows.Result, depth scan.Depth) model.Snapshot {
 	if depth != scan.Tick || result.Time.Sub(r.read) > slowRefresh {
@@ -55,9 +64,7 @@ func (r *Reader) Snapshot(result *rows.Result, depth scan.Depth) model.Snapshot 
 		r.Projects.Forget()
 		r.Panes.Forget()
 	}
-	if depth != scan.Tick || result.Time.Sub(r.loadRead) > loadRefresh {
-		r.load, r.loadRead = r.meter.Read(), result.Time
-	}
+	r.readLoad(result.Time, depth != scan.Tick)
 	r.readPorts(result)
 	r.measure(result)
 	snapshot := result.Snapshot()
@@ -69,17 +76,53 @@ func (r *Reader) Snapshot(result *rows.Result, depth scan.Depth) model.Snapshot 
 	return snapshot
 }
 
-func (r *Reader) fill(s *model.Session, row *rows.Row, result *rows.Result) {
-	s.Processes = slices.Clone(s.Processes)
+// Renew is an earlier snapshot with the load, memory and CPU use of now, for a time in which nothing else has changed.
+// Latest gives a process as it is now. The two snapshots share their rows if no figure of any differs.
+func (r *Reader) Renew(snapshot model.Snapshot, now time.Time, latest func(pid int) proc.Process) model.Snapshot {
+	r.readLoad(now, false)
+	snapshot.Time, snapshot.Load = model.At(now), r.load
+	differs := false
+	for id, before := range r.usage {
+		after := before.next(latest(id.PID), now)
+		r.usage[id], differs = after, differs || after.rss != before.rss || after.percent != before.percent
+	}
+	if differs {
+		snapshot.Sessions = slices.Clone(snapshot.Sessions)
+		for i := range snapshot.Sessions {
+			r.fillUsage(&snapshot.Sessions[i])
+		}
+	}
+	return snapshot
+}
+
+func (r *Reader) readLoad(now time.Time, anyway bool) {
+	if anyway || now.Sub(r.loadRead) > loadRefresh {
+		r.load, r.loadRead = r.meter.Read(), now
+	}
+}
+
+// fillUsage gives a row a list of processes of its own, with their memory and CPU use.
+func (r *Reader) fillUsage(s *model.Session) {
+	s.Processes, s.RSS, s.CPU = slices.Clone(s.Processes), 0, 0
 	for i := range s.Processes {
 		m := &s.Processes[i]
-		m.RSS, m.CPU, m.Ports = r.usage[m.Identity].rss, r.usage[m.Identity].percent, r.ports[m.Identity]
-		s.RSS, s.CPU, s.Ports = s.RSS+m.RSS, s.CPU+m.CPU, append(s.Ports, m.Ports...)
+		m.RSS, m.CPU = r.usage[m.Identity].rss, r.usage[m.Identity].percent
+		s.RSS, s.CPU = s.RSS+m.RSS, s.CPU+m.CPU
+	}
+	s.CPU = math.Round(s.CPU*10) / 10
+}
+
+func (r *Reader) fill(s *model.Session, row *rows.Row, result *rows.Result) {
+	r.fillUsage(s)
+	for i := range s.Processes {
+		m := &s.Processes[i]
+		m.Ports = r.ports[m.Identity]
+		s.Ports = append(s.Ports, m.Ports...)
 		if m.Owner && s.Has(model.Duplicate) {
 			m.Pane, m.State = r.paneAround(result, result.Find(m.Identity)), stateOf(m.Identity, row.Claims)
 		}
 	}
-	s.CPU, s.Ports = math.Round(s.CPU*10)/10, slices.Compact(slices.Sorted(slices.Values(s.Ports)))
+	s.Ports = slices.Compact(slices.Sorted(slices.Values(s.Ports)))
 	r.setTerminal(s, row, result)
 	unread := result.Silent
 	if row.Conversation.HasPrivateHome() {
@@ -122,11 +165,7 @@ func (r *Reader) measure(result *rows.Result) {
 			// With one reading, the best figure is the average since the start.
 			u.at = p.Started
 		}
-		if window := result.Time.Sub(u.at); window >= cpuWindow {
-			u = usage{at: result.Time, cpuTime: p.CPUTime, percent: max(0, math.Round(1000*float64(p.CPUTime-u.cpuTime)/float64(window))/10)}
-		}
-		u.rss = p.RSS
-		usages[p.Identity] = u
+		usages[p.Identity] = u.next(p, result.Time)
 	}
 	r.usage = usages
 }

@@ -72,7 +72,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // TestDerivingDoesNoIO lists the functions that the pure packages may call. The clock and the kernel are not among them.
 func TestDerivingDoesNoIO(t *testing.T) {
 	purePackages := []string{"cmp", "iter", "maps", "slices", "strconv", "strings", "model", "safetext", "tree", "world"}
-	pureFunctions := []string{"fmt.Sprintf", "filepath.Base", "agents.ChosenRunName"}
+	pureFunctions := []string{"fmt.Sprintf", "filepath.Base", "reflect.DeepEqual", "agents.ChosenRunName"}
 	// These methods of an agent read its files.
 	readingMethods := []string{"Places", "Describe", "Calls", "Stopper", "Resume", "Failure", "WrittenSince"}
 	calls := 0

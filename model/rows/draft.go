@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"maps"
 	"slices"
 
 	"agentwall/locks"
@@ -27,8 +28,9 @@ func NewDraft(forest *tree.Forest, records ledger.Records, inUse map[proc.Identi
 	d := &Draft{forest: forest, records: records, rows: make([]Row, 0, len(forest.ByID)+len(forest.OnlyLeftovers))}
 	liveIn := map[[2]string]int{}
 	for _, sessions := range []map[string]*tree.Session{forest.ByID, forest.OnlyLeftovers} {
-		for id, s := range sessions {
-			row := newRow(s)
+		// In a fixed order, the answers of two scans can be compared.
+		for _, id := range slices.Sorted(maps.Keys(sessions)) {
+			row := newRow(sessions[id])
 			if t := forest.Trees[id]; t != nil {
 				row.takeTree(t, inUse)
 			}

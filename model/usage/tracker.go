@@ -40,6 +40,7 @@ type Tracker struct {
 	seed    maphash.Seed
 	states  uint64
 	ordered time.Time
+	shown   *summary
 
 	// These belong to Run.
 	active     []record
@@ -67,7 +68,8 @@ func (t *Tracker) Fill(snapshot *model.Snapshot, sources func() []Source, now ti
 	if progress := t.progress.Now(); progress.Total >= largePass {
 		counting = &progress
 	}
-	t.summary.Load().fill(snapshot, counting, now)
+	t.shown = t.summary.Load()
+	t.shown.fill(snapshot, counting, now)
 
 	states, every := uint64(1), listBusyEvery
 	for i := range snapshot.Sessions {
@@ -87,6 +89,11 @@ func (t *Tracker) Fill(snapshot *model.Snapshot, sources func() []Source, now ti
 		t.latest.Store(&order{sources(), sessionsOf(snapshot.Sessions)})
 		t.wake.Send()
 	}
+}
+
+// HasNews reports that Fill has other figures to give than it gave last. It is for the caller of Fill.
+func (t *Tracker) HasNews() bool {
+	return t.summary.Load() != t.shown || t.progress.Now().Total >= largePass
 }
 
 // Refresh has every record checked after the next Fill.

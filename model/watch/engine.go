@@ -50,6 +50,7 @@ type Engine struct {
 	// memory and tracked are what the last result hands to the next.
 	memory  rows.Memory
 	tracked map[int]bool
+	last    lastScan
 	// watch is nil unless the engine is watching.
 	watch *world.Watch
 }
@@ -80,9 +81,11 @@ func (e *Engine) Look(query scan.Query) *rows.Result {
 	forest := rows.Group(w, records, e.memory)
 	w.Claims = nil // the sessions have copies, and thousands of claims take much memory
 	draft := rows.NewDraft(forest, records, e.leftovers.InUse(e.Bystanders(forest), query.Depth))
-	result := draft.Finish(e.scanner.Answer(w, draft.Questions), e.memory)
+	answers := e.scanner.Answer(w, draft.Questions)
+	result := draft.Finish(answers, e.memory)
 
 	e.memory, e.tracked = result.Memory, result.Tracked()
+	e.last = e.last.followedBy(scan.Reading{World: w, Tracked: e.tracked, Questions: draft.Questions, Answers: answers}, records)
 	logScan(result, query.Depth, time.Since(began))
 	return result
 }
@@ -152,7 +155,7 @@ func (e *Engine) watchSoFar(now time.Time) *world.Watch {
 		return nil
 	}
 	soFar := *e.watch
-	soFar.Exits, soFar.Pause = maps.Clone(soFar.Exits), e.pulse.beat(false)
+	soFar.Exits, soFar.Pause = maps.Clone(soFar.Exits), e.pulse.beat()
 	maps.DeleteFunc(e.watch.Exits, func(_ proc.Identity, death proc.Death) bool { return now.Sub(death.Time) > keepExits })
 	return &soFar
 }

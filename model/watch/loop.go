@@ -17,7 +17,7 @@ import (
 
 const (
 	fullEvery = time.Minute
-	// gather lets the files of one change, or the deaths of one sweep, arrive before they are read.
+	// gather lets the files of one change arrive before they are read.
 	gather = 5 * time.Millisecond
 	// settlePoll is the refresh while an ending waits to be logged.
 	settlePoll = 250 * time.Millisecond
@@ -87,7 +87,16 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		if unsettled {
 			wait = min(refresh, settlePoll)
 		}
-		if wantsFull := l.pause(ctx, wait, rest); wantsFull {
+		wantsFull := l.pause(ctx, wait, rest)
+		// A watcher that misses changes to files, or has work left, must scan to find out.
+		mayRest := len(problems) == 0 && stateErr == nil && !unsettled
+		for mayRest && !l.hinted && time.Now().Before(nextFull) && e.renew(&snapshot, result.World, quietRefreshes*refresh) {
+			e.Progress.scanned("")
+			publish(snapshot)
+			heartbeat.Beat()
+			wantsFull = l.pause(ctx, refresh, 0)
+		}
+		if wantsFull {
 			nextFull, l.dormant = time.Now(), dormantRows{}
 		}
 	}
@@ -148,7 +157,8 @@ func (l *loop) pause(ctx context.Context, wait, rest time.Duration) (full bool) 
 	case <-l.wake:
 		return true
 	case <-l.exits.died:
-		time.Sleep(gather)
+		// On one core, this lets the other exits of a sweep be noted first.
+		runtime.Gosched()
 	case <-l.folders.Changed:
 		time.Sleep(max(gather, time.Until(rested)))
 	}

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"reflect"
+	"slices"
 	"time"
 
 	"agentwall/locks"
@@ -41,4 +43,12 @@ type Answer struct {
 	CPUTime []time.Duration
 	// BytesWritten has what each of the Leftovers has written to disk so far.
 	BytesWritten map[proc.Identity]float64
+}
+
+// SameAnswers reports that two scans were told the same, but for the counters that grow while a process runs.
+func SameAnswers(before, after []Answer) bool {
+	return slices.EqualFunc(before, after, func(a, b Answer) bool {
+		a.CPUTime, a.BytesWritten = b.CPUTime, b.BytesWritten
+		return reflect.DeepEqual(&a, &b)
+	})
 }

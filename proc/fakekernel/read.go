@@ -46,6 +46,9 @@ func (k *Kernel) LastPID() int {
 	return k.lastPID
 }
 
+// CPUClock implements proc.Kernel. It tells nothing, since a fake process changes without having run.
+func (*Kernel) CPUClock(int) time.Duration { return 0 }
+
 // Program implements proc.Kernel. An interpreter's script need not exist, but a real symlink to it is followed.
 func (k *Kernel) Program(pid int, want proc.Want) (program proc.Program, torn bool) {
 	defer k.locked()()

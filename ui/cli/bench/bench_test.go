@@ -74,7 +74,8 @@ func (l *load) steady(monitors []monitor) []figures {
 		screens = append(screens, s)
 		defer s.close()
 	}
-	time.Sleep(3 * time.Second)
+	// A dashboard stays open all day, so its first seconds are left out.
+	time.Sleep(15 * time.Second)
 	used := make([]figures, len(screens))
 	for i, s := range screens {
 		used[i] = figures{cpu: cpuOf(s.PID), wakeUps: float64(wakeUps(s.PID))}
@@ -194,6 +195,16 @@ func TestIdleDashboard(t *testing.T) {
 		l.against(targetCPU, "CPU, as a share of btop's", ratio(used[0].cpu, used[1].cpu))
 		l.against(targetWakeUps, "wake-ups a second", used[0].wakeUps)
 		l.against(targetMegabytes, "memory, in MB", used[0].megabytes)
+	})
+}
+
+// TestBusyDashboard has a transcript grow between any two refreshes, so that each must be a whole scan.
+func TestBusyDashboard(t *testing.T) {
+	underLoad(t, func(l *load) {
+		l.Start(append([]string{"sh", "-c", `while :; do for file; do echo "$0" >>"$file"; sleep .5; done; done`,
+			`{"type":"assistant","message":{"model":"m","content":[{"type":"text","text":"Reading the next file."}]}}`}, l.transcripts...)...)
+		used := l.steady(l.monitors()[:2])
+		t.Logf("CPU, as a share of btop's: %.2f", ratio(used[0].cpu, used[1].cpu))
 	})
 }
 

@@ -198,8 +198,8 @@ func TestGrowthAfterDeaths(t *testing.T) {
 		awaitEvent(fmt.Sprintf(`"name":"brief-%d","pids":[%d],"time"`, last, owners[sessions-1].PID))
 		started += sessions
 	}
-	measure := func() time.Duration {
-		time.Sleep(11 * time.Second)
+	measure := func(rest time.Duration) time.Duration {
+		time.Sleep(rest)
 		return cpuPerMinute(watcher.PID, func() {
 			pace := time.Tick(2500 * time.Millisecond)
 			for began := time.Now(); time.Since(began) < window(); <-pace {
@@ -207,12 +207,13 @@ func TestGrowthAfterDeaths(t *testing.T) {
 			}
 		})
 	}
-	first := measure()
+	first := measure(11 * time.Second)
 	t.Logf("a minute of watch with a start and a death every 2.5 s: CPU %v, %.1f MB", first, megabytes(watcher.PID))
 	for range batches {
 		liveAndDie(batchSize)
 	}
-	later := measure()
+	// A watcher remembers the dead for a minute. What is measured is the cost that stays.
+	later := measure(65 * time.Second)
 	t.Logf("the same after 2,000 deaths: CPU %v, %.1f MB, which is %.1f times the CPU (target: flat)",
 		later, megabytes(watcher.PID), float64(later)/float64(first))
 	watcher.Signal(syscall.SIGTERM)

@@ -34,7 +34,8 @@ type recentCall struct {
 }
 
 // sessionsOf lists the conversations of some rows, in a steady order.
-func sessionsOf(rows []model.Session) (sessions []sessionKey) {
+func sessionsOf(rows []model.Session) []sessionKey {
+	sessions := make([]sessionKey, 0, len(rows))
 	for i := range rows {
 		if rows[i].SessionID != "" {
 			sessions = append(sessions, sessionKey{rows[i].Agent, rows[i].SessionID})

@@ -19,10 +19,12 @@ const (
 	manyRows = 200
 	// dormantAfter is how long a row must have been dead, so that all it left behind has been seen.
 	dormantAfter = 10 * time.Second
+	// longSleep is the most that a row stays dormant if it has been dead for a day, and any change to its files would be reported.
+	longSleep = 10 * time.Minute
 )
 
 // dormantRows are dead rows that a watcher's scans leave out, and that it shows as they were. A row wakes when one of its
-// files or its record changes, or when anything new turns up under its id. Each also wakes once a minute, at a moment of
+// files or its record changes, or when anything new turns up under its id. Each also wakes now and then, at a moment of
 // its own, so that no scan has to hold them all. The zero value is ready.
 type dormantRows struct {
 	byID   map[string]*dormantRow
@@ -188,13 +190,16 @@ func (d *dormantRows) pick(result *rows.Result, allWatched bool) {
 		}
 		// A new owner of some formats only takes a kernel lock, of which nothing tells us. That is rare after a day.
 		isLongDead := row.Folded(result.Time) && result.Records[row.ID].Agent == ""
-		needsRereading := func(c locks.Claim) bool {
-			folder := filepath.Dir(c.File.Path)
-			changesUnseen := !allWatched || shared[folder] || c.LockOnly || c.HoldFile != ""
-			return changesUnseen && !isLongDead || !listed[folder] || !standsAlone(&c)
-		}
-		if !slices.ContainsFunc(row.Claims, needsRereading) {
-			d.add(row, result)
+		changesUnseen := slices.ContainsFunc(row.Claims, func(c locks.Claim) bool {
+			return !allWatched || shared[filepath.Dir(c.File.Path)] || c.LockOnly || c.HoldFile != ""
+		})
+		needsRereading := func(c locks.Claim) bool { return !listed[filepath.Dir(c.File.Path)] || !standsAlone(&c) }
+		switch {
+		case changesUnseen && !isLongDead || slices.ContainsFunc(row.Claims, needsRereading):
+		case isLongDead && !changesUnseen:
+			d.add(row, result, longSleep)
+		default:
+			d.add(row, result, fullEvery)
 		}
 	}
 }
@@ -216,9 +221,9 @@ func standsAlone(c *locks.Claim) bool {
 	return c.Entry == "" && c.Departed == nil && !mayBeUnreadable
 }
 
-func (d *dormantRows) add(row *rows.Row, result *rows.Result) {
+func (d *dormantRows) add(row *rows.Row, result *rows.Result, sleep time.Duration) {
 	// Chance spreads the rows that go dormant together over many scans.
-	due := result.Time.Add(fullEvery - rand.N(fullEvery/2))
+	due := result.Time.Add(sleep - rand.N(sleep/2))
 	dormant := &dormantRow{id: row.ID, urgency: row.Urgency(result.Time), record: versionOf(result.Records[row.ID]), due: due}
 	for i := range row.Claims {
 		c := &row.Claims[i]

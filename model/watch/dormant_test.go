@@ -165,3 +165,19 @@ func TestADormantLockShowsOnceThoughItsFolderHasTwoNames(t *testing.T) {
 		c.session()
 	}
 }
+
+func TestARowThatDiedDaysAgoSleepsLongOnlyWhileItsFolderIsWatched(t *testing.T) {
+	t.Parallel()
+	for _, allWatched := range []bool{true, false} {
+		c := newCrowd(t)
+		id := "pidfile:" + c.Age(c.Write("run/old.pid", strconv.Itoa(proctest.DeadPID(0))), 72*time.Hour)
+		c.step(allWatched)
+		isDormantAfter := func(wait time.Duration) bool {
+			c.loop.dormant.wakeChanged(nil, nil, time.Now().Add(wait))
+			return c.loop.dormant.byID[id] != nil
+		}
+		if !isDormantAfter(0) || isDormantAfter(fullEvery) != allWatched || isDormantAfter(longSleep) {
+			t.Errorf("with its folder watched (%v), the row woke at the wrong time", allWatched)
+		}
+	}
+}

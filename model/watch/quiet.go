@@ -32,10 +32,20 @@ type lastScan struct {
 
 func (s lastScan) followedBy(reading scan.Reading, records ledger.Records) lastScan {
 	next := lastScan{Reading: reading, records: records, changed: reading.World.Time}
-	if s.World != nil && maps.Equal(s.Tracked, reading.Tracked) && s.hasRecords(records) && world.SameAnswers(s.Answers, reading.Answers) {
+	if s.World != nil && maps.Equal(s.Tracked, reading.Tracked) && s.hasRecords(records) && world.SameAnswers(ofTheLiving(s.Reading), ofTheLiving(reading)) {
 		next.changed = s.changed
 	}
 	return next
+}
+
+// ofTheLiving leaves out the answers for the dead, of which each scan wakes others.
+func ofTheLiving(reading scan.Reading) (answers []world.Answer) {
+	for i := range reading.Questions {
+		if q := &reading.Questions[i]; q.Owner != nil || len(q.Processes) > 0 {
+			answers = append(answers, reading.Answers[i])
+		}
+	}
+	return answers
 }
 
 // hasRecords costs nothing while the ledger is unchanged, since it then gives the same map.

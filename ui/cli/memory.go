@@ -9,7 +9,7 @@ import (
 
 const (
 	// freeMemory is how much the runtime may take before it starts to economise.
-	freeMemory = 40 << 20
+	freeMemory = 52 << 20
 	// runtimeOverhead is about what the runtime needs beside the heap.
 	runtimeOverhead = 8 << 20
 )

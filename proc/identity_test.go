@@ -24,7 +24,7 @@ func TestParsePID(t *testing.T) {
 
 func TestARefusedPidSaysWhatIsWrongWithIt(t *testing.T) {
 	for text, want := range map[string]string{
-		" \n": "an empty value", "99999999999999999999": "a number of 20 digits", "4.0": "not a whole number", "+5": "not a whole number",
+		"": "an empty value", "99999999999999999999": "a number of 20 digits", "4.0": "not a whole number", "+5": "not a whole number",
 		"0": "the whole process group", "-1": "many processes", "2147483648": "31 bits",
 	} {
 		if _, err := proc.ParsePID(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -56,6 +56,7 @@ func TestAResumeRetiresOnlyDeadClaimsOfItsAgent(t *testing.T) {
 	p, row := newFixture(t).plannerWithDeadRow()
 	living, ofRun := row.Claims[0], row.Claims[0]
 	living.Status, ofRun.Agent = model.Live, agents.RunAgent
+	living.File.Path, ofRun.File.Path = living.File.Path+".living", ofRun.File.Path+".run"
 	row.Claims = append(row.Claims, living, ofRun)
 	if p.retireDeadClaims(row); len(p.Steps) != 1 || len(p.reaping.reaps) != 1 {
 		t.Errorf("the plan has %+v", p.Steps)

@@ -162,6 +162,15 @@ func TestNothingIsTypedInAnOldPaneThatIsBusy(t *testing.T) {
 	}
 }
 
+func TestNothingIsTypedInAnOldPaneThatSharesItsKeys(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	_, row := f.diedInPane("")
+	f.Tmux("set-option", "-w", "-t", "=agent:", "synchronize-panes", "on")
+	f.do(resume(row.ID))
+	f.present(false, f.Path("asked"))
+}
+
 func TestADaemonsResumeNeedsNoTerminal(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

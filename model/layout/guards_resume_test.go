@@ -52,7 +52,7 @@ var resumeAndControlGuards = []guard{
 		"TestAResumeInThisTerminalLastsUntilItsAgentExits", "TestNothingIsTypedInTheOldPaneWhileTheOwnerLives"),
 	in("model/act", survivors{"inOldPane": 0}, "TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched",
 		"TestNothingIsTypedInAnOldPaneThatIsBusy", "TestAResumeDoesNoMoreAndNoLessThanItsLaunchNeeds",
-		"TestNothingIsTypedInTheOldPaneWhileTheOwnerLives"),
+		"TestNothingIsTypedInTheOldPaneWhileTheOwnerLives", "TestNothingIsTypedInAnOldPaneThatSharesItsKeys"),
 	in("model/act", survivors{"planPlace": 0}, "TestThePlanNamesTheOldPaneOnlyWhileItCanTakeTheAgent",
 		"TestAnEndpointWithACredentialIsNeverStoredAndNeverLeftOut", "TestResumeNeedsATerminalForEachSession",
 		"TestTheOldPaneIsAskedForAKeyBeforeAnythingIsTouched", "TestADaemonsResumeNeedsNoTerminal",

@@ -17,11 +17,11 @@ import (
 )
 
 // judgeOn is a judge in the middle of a scan of an empty home.
-func judgeOn(t *testing.T, k proc.Kernel, depth Depth) *judge {
+func judgeOn(t *testing.T, k proc.Kernel) *judge {
 	t.Helper()
 	s := New(k, NewScope(t.TempDir(), true), nil, t.TempDir())
 	s.Scan(Query{Depth: Full}, Earlier{})
-	s.judge.begin(&world.World{Time: k.Now(), Machine: k.Machine()}, depth)
+	s.judge.begin(&world.World{Time: k.Now(), Machine: k.Machine()}, Full)
 	return s.judge
 }
 
@@ -39,7 +39,7 @@ func TestOnlyRootsFileOrItsUsersOwnDirectsASignalAtAProcess(t *testing.T) {
 	k := fakekernel.New()
 	owner, gone := k.Spawn(fakekernel.Spec{UID: new(user)}), k.Spawn(fakekernel.Spec{})
 	gone.Exit(0)
-	j := judgeOn(t, k, Full)
+	j := judgeOn(t, k)
 	for name, tc := range map[string]struct {
 		owner   proc.Identity
 		fileUID int
@@ -58,7 +58,7 @@ func TestOnlyRootsFileOrItsUsersOwnDirectsASignalAtAProcess(t *testing.T) {
 }
 
 func TestADeadClaimKeepsThePidThatItNames(t *testing.T) {
-	c := judgeOn(t, fakekernel.New(), Full).lastJudged(locks.Claim{PID: 4000, File: proc.File{Path: "/run/a.pid", Mode: 0o666}})
+	c := judgeOn(t, fakekernel.New()).lastJudged(locks.Claim{PID: 4000, File: proc.File{Path: "/run/a.pid", Mode: 0o666}})
 	if c.Status != model.Stale || c.PID != 4000 || c.NoSignal != "" {
 		t.Errorf("got %+v", c)
 	}
@@ -73,7 +73,7 @@ func (sharedEveryWay) InContainer(string, map[uint64]bool) bool { return true }
 
 func TestAFolderThatAHostAndAContainerShareIsDoubtedForTheHost(t *testing.T) {
 	k := fakekernel.New()
-	j := judgeOn(t, k, Full)
+	j := judgeOn(t, k)
 	j.sharing = newSharing(sharedEveryWay{k.Mounts()})
 	ofContainer := locks.Claim{PID: 7, Origin: locks.Origin{Namespace: 99}, File: proc.File{Path: "/run/b.pid", ModTime: k.Now()}}
 	if c := j.lastJudged(ofContainer, locks.Claim{PID: 4000, File: proc.File{Path: "/run/a.pid"}}); !strings.Contains(c.Reason, "NFS") {
@@ -94,7 +94,7 @@ func TestOnlyAnEmptyFileThatSaysNothingGoesByItsNeighbour(t *testing.T) {
 	} {
 		c := locks.Claim{Flaw: "no pid", Follows: dead.File.Path, File: proc.File{Path: "/run/ready"}}
 		tc.change(&c)
-		c = judgeOn(t, fakekernel.New(), Full).lastJudged(dead, c)
+		c = judgeOn(t, fakekernel.New()).lastJudged(dead, c)
 		if got := string(c.Status) + ": " + c.Reason; !strings.HasPrefix(got, tc.want) {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
 		}

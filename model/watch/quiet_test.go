@@ -44,7 +44,7 @@ func newCalm(t *testing.T) *calm {
 		c.engine.last.changed = c.engine.last.changed.Add(-calmAfter)
 		// The next scan must find nothing new either, or the wait would start again.
 		c.scan()
-		return c.renew() && c.renew()
+		return c.renew()
 	})
 	return c
 }

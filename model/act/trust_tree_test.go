@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -69,7 +70,9 @@ func stopShape(t *testing.T, s shape, delay time.Duration) (ended int, survived 
 	time.Sleep(delay)
 	result := f.do(model.Request{Action: model.Stop, Targets: []string{session.RowID}, Grace: 100 * time.Millisecond})
 	survived = anyLeft()
-	for _, step := range result.Steps {
+	// A suspect is named because it still runs.
+	gone := slices.DeleteFunc(result.Steps, func(step model.Step) bool { return step.Verb == model.Suspect })
+	for _, step := range gone {
 		if p, presence := proc.Lookup(step.PID); presence == proc.Present && !p.Zombie {
 			t.Errorf("%s was reported as %q, and runs", step.What, step.Why)
 		}
@@ -83,7 +86,7 @@ func stopShape(t *testing.T, s shape, delay time.Duration) (ended int, survived 
 		}
 		return !anyLeft()
 	})
-	return len(result.Steps), survived
+	return len(gone), survived
 }
 
 func TestTrustTreesLeaveNoSurvivor(t *testing.T) {

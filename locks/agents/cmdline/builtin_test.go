@@ -23,6 +23,7 @@ func FuzzFlagTables(f *testing.F) {
 	for _, seed := range []string{
 		"--model opus --add-dir /a /b --resume x -- --yolo", "-m=big -c a=1 exec -s read-only resume --last", "-yr -dc --new=1 -1 --no-color true",
 		`--settings {"env":{"API_KEY":"x"}} -p hello --allowedTools Bash Read --debug`, "--allow-tool --continue --worktree w --agent a",
+		"-y1 -yy.5",
 	} {
 		f.Add(seed)
 	}

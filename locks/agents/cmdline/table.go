@@ -199,9 +199,9 @@ func looksLikeFlag(word string) bool {
 	return err != nil || unicode.IsLetter(rune(word[1]))
 }
 
-// uncluster splits -abc into -a, -b and -c, as far as the letters are known to take no value.
+// uncluster splits -abc into -a, -b and -c, as far as the letters are known to take no value. The rest of -a1 would be no flag.
 func (t Table) uncluster(word string) (words []string) {
-	for len(word) > 2 && word[1] != '-' && word[2] != '=' && word[2] != '-' {
+	for len(word) > 2 && word[1] != '-' && word[2] != '=' && word[2] != '-' && looksLikeFlag("-"+word[2:]) {
 		_, whole := t.specs[word]
 		if spec, known := t.specs[word[:2]]; whole || !known || spec.takes != noValue {
 			break

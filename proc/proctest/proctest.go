@@ -148,6 +148,8 @@ func InNamespace(t *testing.T) bool {
 		return true
 	}
 	NeedLinux(t)
+	// Many of these tests mount something.
+	Need(t, "mount")
 	unshare := []string{Need(t, "unshare"), "--pid", "--fork", "--mount-proc", "--kill-child"}
 	if os.Getuid() != 0 {
 		unshare = append(unshare, "--map-root-user")
@@ -164,7 +166,11 @@ func InNamespace(t *testing.T) bool {
 	var out strings.Builder
 	both := io.MultiWriter(&out, t.Output())
 	cmd.Stdout, cmd.Stderr = both, both
-	if err := cmd.Run(); err != nil || !strings.Contains(out.String(), "--- PASS: "+t.Name()) {
+	err := cmd.Run()
+	if err == nil && strings.Contains(out.String(), "--- SKIP: "+t.Name()+" ") {
+		Unavailable(t, "the test was skipped inside the namespace")
+	}
+	if err != nil || !strings.Contains(out.String(), "--- PASS: "+t.Name()) {
 		t.Fatalf("the test did not pass inside the namespace: %v", err)
 	}
 	return false

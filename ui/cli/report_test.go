@@ -91,6 +91,8 @@ func TestDoctorSaysWhatIsWatchedAndSkipped(t *testing.T) {
 }
 
 func TestEscapeCodesReachNoOutput(t *testing.T) {
+	// A resume with no terminal is planned only if it could open a window.
+	proctest.Need(t, "tmux")
 	const codes = "\x1b[2J\x1b]0;title\x07\u009b1m\u202e\r"
 	h, id := newHome(t), proctest.UUID()
 	owner, cwd := proc.Identity{PID: proctest.DeadPID(1), Start: 1}, h.Path("proj")

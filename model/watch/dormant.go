@@ -19,6 +19,8 @@ const (
 	manyRows = 200
 	// dormantAfter is how long a row must have been dead, so that all it left behind has been seen.
 	dormantAfter = 10 * time.Second
+	// manyDue is the number of rows due to wake from which a scan is not put off, since it must hold them all in memory.
+	manyDue = 500
 	// longSleep is the most that a row stays dormant if it has been dead for a day, and any change to its files would be reported.
 	longSleep = 10 * time.Minute
 )
@@ -97,6 +99,16 @@ func (d *dormantRows) wakeChanged(touched []string, records ledger.Records, now 
 			d.wake(row)
 		}
 	}
+}
+
+// countDue is the number of rows that a scan would wake for their age.
+func (d *dormantRows) countDue(now time.Time) (due int) {
+	for _, row := range d.byID {
+		if now.After(row.due) {
+			due++
+		}
+	}
+	return due
 }
 
 // query is for the next scan, which leaves the dormant rows out.

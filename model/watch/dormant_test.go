@@ -181,3 +181,16 @@ func TestARowThatDiedDaysAgoSleepsLongOnlyWhileItsFolderIsWatched(t *testing.T) 
 		}
 	}
 }
+
+func TestAScanIsNotPutOffWhileManyRowsAreDueToWake(t *testing.T) {
+	t.Parallel()
+	c := newCrowd(t)
+	for i := range manyDue {
+		c.Age(c.Write(fmt.Sprintf("run/more-%d.pid", i), strconv.Itoa(proctest.DeadPID(i))), time.Hour)
+	}
+	c.step(true)
+	now, nextFull := time.Now(), time.Now().Add(time.Hour)
+	if early, late := c.loop.mustScan(nextFull, now), c.loop.mustScan(nextFull, now.Add(fullEvery)); early || !late {
+		t.Errorf("a scan is wanted at once: %v, and after a minute: %v", early, late)
+	}
+}

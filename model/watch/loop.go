@@ -87,10 +87,12 @@ func (e *Engine) Watch(ctx context.Context, kind history.WatcherKind, refresh ti
 		if unsettled {
 			wait = min(refresh, settlePoll)
 		}
+		// Only the world is kept through the pause, since the rows of a result can take much memory.
+		scanned := result.World
 		wantsFull := l.pause(ctx, wait, rest)
 		// A watcher that misses changes to files, or has work left, must scan to find out.
 		mayRest := len(problems) == 0 && stateErr == nil && !unsettled
-		for mayRest && !l.hinted && time.Now().Before(nextFull) && e.renew(&snapshot, result.World, quietRefreshes*refresh) {
+		for mayRest && !l.mustScan(nextFull, e.Kernel.Now()) && e.renew(&snapshot, scanned, quietRefreshes*refresh) {
 			e.Progress.scanned("")
 			publish(snapshot)
 			heartbeat.Beat()
@@ -120,6 +122,11 @@ type loop struct {
 	unwatched []model.Problem
 	// hinted is false when only the timer asked for this scan.
 	hinted bool
+}
+
+// mustScan reports a reason to scan although no session may have changed. Now is the kernel's time.
+func (l *loop) mustScan(nextFull, now time.Time) bool {
+	return l.hinted || !time.Now().Before(nextFull) || l.dormant.countDue(now) >= manyDue
 }
 
 // look scans all but the dormant rows.

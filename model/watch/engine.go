@@ -47,10 +47,9 @@ type Engine struct {
 	leftovers bystander.Leftovers
 	figures   figures.Reader
 	headline  headline
-	// memory and tracked are what the last result hands to the next.
-	memory  rows.Memory
-	tracked map[int]bool
-	last    lastScan
+	// memory and last are what one scan hands to the next.
+	memory rows.Memory
+	last   lastScan
 	// watch is nil unless the engine is watching.
 	watch *world.Watch
 }
@@ -72,7 +71,7 @@ func (e *Engine) Look(query scan.Query) *rows.Result {
 	defer e.mu.Unlock()
 	began := time.Now()
 	records, err := e.Ledger.Read()
-	w := e.scanner.Scan(query, scan.Earlier{Records: records, Tracked: e.tracked})
+	w := e.scanner.Scan(query, scan.Earlier{Records: records, Tracked: e.last.Tracked})
 	if err != nil {
 		w.Problems = slices.Insert(w.Problems, 0, model.Problem{Message: err.Error()})
 	}
@@ -84,8 +83,8 @@ func (e *Engine) Look(query scan.Query) *rows.Result {
 	answers := e.scanner.Answer(w, draft.Questions)
 	result := draft.Finish(answers, e.memory)
 
-	e.memory, e.tracked = result.Memory, result.Tracked()
-	e.last = e.last.followedBy(scan.Reading{World: w, Tracked: e.tracked, Questions: draft.Questions, Answers: answers}, records)
+	e.memory = result.Memory
+	e.last = e.last.followedBy(scan.Reading{World: w, Tracked: result.Tracked(), Questions: draft.Questions, Answers: answers}, records)
 	logScan(result, query.Depth, time.Since(began))
 	return result
 }
